@@ -1,0 +1,91 @@
+"""The public ways to count labels that are already in memory."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from confusion._arrays.columns import as_numbers, checked_columns
+from confusion._arrays.tally import tally
+from confusion._counts.cells import Cells
+from confusion._counts.errors import InputError
+from confusion._counts.grid import finest_grid, snap
+from confusion._counts.labels import Classes, Label, as_label, classes_of
+from confusion._counts.matrix import Matrix
+from confusion._counts.mistakes import refuse_scores_as_predictions
+from confusion._counts.paired import Paired
+from confusion._counts.scores import Scores, scores_of
+
+
+def count(
+    *,
+    actual: Iterable[object],
+    predicted: Iterable[object],
+    labels: Sequence[Label] | None = None,
+    weights: Iterable[float] | None = None,
+) -> Matrix:
+    """Count two sequences or arrays of labels, paired by position.
+
+    `labels` declares the classes and their order; any other label is then an error.
+
+    >>> count(actual=["cat", "dog", "dog"], predicted=["dog", "dog", "dog"]).to_table()
+    [[0, 1], [0, 2]]
+    """
+    return Matrix(*_count_labels({"actual": actual, "predicted": predicted}, labels, weights))
+
+
+def count_paired(
+    *,
+    actual: Iterable[object],
+    predicted: Iterable[object],
+    baseline: Iterable[object],
+    labels: Sequence[Label] | None = None,
+    weights: Iterable[float] | None = None,
+) -> Paired:
+    """Count two models' predictions for the same rows, for `mcnemar` and `difference`."""
+    columns = {"actual": actual, "predicted": predicted, "baseline": baseline}
+    return Paired(*_count_labels(columns, labels, weights))
+
+
+def count_scores(
+    *,
+    actual: Iterable[object],
+    score: Iterable[float],
+    positive: Label | None = None,
+    threshold: float | None = None,
+    labels: Sequence[Label] | None = None,
+    weights: Iterable[float] | None = None,
+) -> Scores:
+    """Count a two-class model's scores, for curves and for choosing a threshold.
+
+    A high score stands for `positive`. The counts at `threshold` stay exact however many distinct
+    scores there are.
+    """
+    if threshold is not None and not math.isfinite(threshold):
+        raise InputError(f"A threshold is a finite number, not {threshold}.")
+    (actuals, scores), amounts = checked_columns({"actual": actual, "score": score}, weights)
+    numbers = as_numbers(scores, "score")
+    bits = finest_grid(numbers, threshold)
+    cells, keys = tally([snap(numbers, bits, threshold), actuals], amounts)
+    classes = classes_of((as_label(key[1], "actual") for key in keys), labels)
+    plain = cells.regroup(lambda key: (float(key[0]), as_label(key[1], "actual")))
+    return scores_of(classes, plain, positive, threshold, bits)
+
+
+def _count_labels(
+    named: dict[str, Iterable[object]],
+    labels: Sequence[Label] | None,
+    weights: Iterable[float] | None,
+) -> tuple[Classes, Cells[Any]]:
+    cells, keys = tally(*checked_columns(named, weights))
+    seen = {
+        name: {value: as_label(value, name) for value in {key[i] for key in keys}}
+        for i, name in enumerate(named)
+    }
+    if labels is None:
+        for name in list(named)[1:]:
+            refuse_scores_as_predictions(seen["actual"].values(), seen[name].values(), name)
+    classes = classes_of((label for each in seen.values() for label in each.values()), labels)
+    if any(value is not label for each in seen.values() for value, label in each.items()):
+        plain = list(seen.values())
+        cells = cells.regroup(lambda key: tuple(map(dict.__getitem__, plain, key)))
+    return classes, cells

@@ -1,0 +1,1 @@
+"""The values that add: counts, matrices, groups, paired predictions and scores."""

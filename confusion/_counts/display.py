@@ -1,0 +1,41 @@
+"""How a value prints: as a labelled table, in a terminal and in a notebook."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from confusion._counts.cells import add_up
+from confusion._counts.text import aligned, amount
+
+MOST_SHOWN = 20
+
+
+class Grid(NamedTuple):
+    """Text cells whose first row and first column are headings."""
+
+    rows: Sequence[Sequence[str]]
+    caption: str = ""
+
+
+def grid(names: Sequence[str], table: Sequence[Sequence[float]]) -> Grid:
+    """A square table whose rows are actual, with its totals."""
+    table = [[*row, add_up(row)] for row in table]
+    totals = [add_up(column) for column in zip(*table, strict=True)] or [0]
+    headings = [*names, "total"]
+    body = [[name, *map(amount, row)] for name, row in zip(headings, [*table, totals], strict=True)]
+    return Grid([["actual ↓ predicted →", *headings], *body])
+
+
+class Tabular:
+    """Gives a value with a `_grid` its printed forms."""
+
+    def _grid(self) -> Grid:
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        rows, caption = self._grid()
+        return "\n".join(filter(None, [aligned(rows), caption]))
+
+    def _repr_html_(self) -> str:
+        from confusion.report._notebook import grid_html  # all markup lives in the templates
+
+        return grid_html(self._grid())

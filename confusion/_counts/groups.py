@@ -1,0 +1,128 @@
+"""A matrix for each group of rows."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias, TypeVar
+
+from confusion._counts import display
+from confusion._counts.cells import add_up
+from confusion._counts.errors import InputError, MissingKeyError, suggestion
+from confusion._counts.frozen import FrozenMap
+from confusion._counts.labels import Label, as_label, is_missing, natural_key, unite
+from confusion._counts.matrix import Matrix
+from confusion._counts.text import amount, listing, plural, printable, quoted
+
+Key: TypeAlias = tuple[Label | None, ...]
+V = TypeVar("V")
+
+
+def key_text(key: Key) -> str:
+    """A group's name."""
+    return ", ".join("(missing)" if part is None else printable(part) for part in key)
+
+
+def key_order(key: Key) -> list[tuple[object, ...]]:
+    return [natural_key(part) for part in key]
+
+
+def collect(items: Iterable[tuple[Key, V]]) -> dict[Key, list[V]]:
+    """The values under each key, with the keys in natural order."""
+    parts: defaultdict[Key, list[V]] = defaultdict(list)
+    for key, value in items:
+        parts[key].append(value)
+    return {key: parts[key] for key in sorted(parts, key=key_order)}
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Groups(display.Tabular, Mapping[Key, Matrix]):
+    """An immutable mapping from a group's key, a tuple with a value for each of `by`, to its matrix.
+
+    All the matrices share one label order. `None` in a key is a missing value.
+
+    >>> from confusion import count
+    >>> north = count(actual=[0, 1, 1], predicted=[0, 1, 0])
+    >>> Groups({("north",): north, ("south",): north + north}, by=["site"])
+    site   total  right  wrong
+    north      3      2      1
+    south      6      4      2
+    """
+
+    by: tuple[str, ...]
+    _matrices: FrozenMap[Key, Matrix]
+
+    def __init__(self, matrices: Mapping[Key, Matrix], *, by: Sequence[str]) -> None:
+        by = (by,) if isinstance(by, str) else tuple(by)
+        for key in matrices:
+            if not isinstance(key, tuple) or len(key) != len(by):
+                raise InputError(
+                    f"A group's key is a tuple with a value for {listing(map(quoted, by))}, "
+                    f"but one is {quoted(key)}."
+                )
+        classes = unite(matrix._classes for matrix in matrices.values())
+        plain = collect((tuple(map(_key_part, key)), m) for key, m in matrices.items())
+        shared = {key: Matrix(classes, Matrix._merge(ms)._cells) for key, ms in plain.items()}
+        object.__setattr__(self, "by", by)
+        object.__setattr__(self, "_matrices", FrozenMap(shared))
+
+    @cached_property
+    def overall(self) -> Matrix:
+        """All the groups together."""
+        return Matrix._merge(list(self.values()))
+
+    def marginal(self, *by: str) -> "Groups":
+        """The groups of some of the columns, adding over the others."""
+        for name in by:
+            if name not in self.by:
+                raise InputError(
+                    f"The groups are not by {quoted(name)}. {suggestion(name, self.by)}"
+                )
+        kept = [self.by.index(name) for name in by]
+        return _merged(((tuple(key[i] for i in kept), m) for key, m in self.items()), by)
+
+    def __getitem__(self, key: Key) -> Matrix:
+        if key not in self._matrices:
+            raise MissingKeyError(f"There is no group {quoted(key)}. {suggestion(key, self)}")
+        return self._matrices[key]
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._matrices
+
+    def __iter__(self) -> Iterator[Key]:
+        return iter(self._matrices)
+
+    def __len__(self) -> int:
+        return len(self._matrices)
+
+    def __add__(self, other: "Groups") -> "Groups":
+        return self._merge([self, other]) if isinstance(other, Groups) else NotImplemented
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    @staticmethod
+    def _merge(parts: Sequence["Groups"]) -> "Groups":
+        if len(columns := {part.by for part in parts}) > 1:
+            raise InputError(f"Groups by {listing(sorted(map(quoted, columns)))} do not add.")
+        return _merged((item for part in parts for item in part.items()), parts[0].by)
+
+    def _grid(self) -> display.Grid:
+        rows = [[printable(", ".join(self.by)), "total", "right", "wrong"]]
+        for key in list(self)[: display.MOST_SHOWN]:
+            classes = self[key]._by_class.values()
+            right, wrong = add_up([c.tp for c in classes]), add_up([c.fn for c in classes])
+            rows.append([key_text(key), *map(amount, (self[key].total, right, wrong))])
+        more = len(self) - display.MOST_SHOWN
+        return display.Grid(rows, f"And {plural(more, 'more group')}." if more > 0 else "")
+
+
+def _key_part(value: object) -> Label | None:
+    return None if is_missing(value) else as_label(value, "a group's key")
+
+
+def _merged(items: Iterable[tuple[Key, Matrix]], by: Sequence[str]) -> Groups:
+    pairs = list(items)
+    classes = unite(matrix._classes for _, matrix in pairs)  # once, and not once a group
+    shared = collect((key, Matrix(classes, matrix._cells)) for key, matrix in pairs)
+    return Groups({key: Matrix._merge(parts) for key, parts in shared.items()}, by=by)

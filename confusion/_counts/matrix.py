@@ -1,0 +1,195 @@
+"""The confusion matrix: sparse, labelled, weighted or not."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, TypeAlias, get_args
+
+from confusion._counts import display
+from confusion._counts.cells import Cells, add_up, as_count
+from confusion._counts.counts import Counts, unchecked
+from confusion._counts.errors import InputError, suggestion
+from confusion._counts.frozen import FrozenMap
+from confusion._counts.labels import Classes, Label, classes_of, unite
+from confusion._counts.text import amount, clipped, plural, printable, quoted
+
+Axis: TypeAlias = Literal["actual", "predicted"]
+Pair: TypeAlias = tuple[Label, Label]
+
+
+@dataclass(frozen=True, repr=False)
+class Matrix(display.Tabular):
+    """Counts of each (actual, predicted) pair. Make one with `count` or `Matrix.from_table`.
+
+    >>> m = Matrix.from_table([[15, 35], [40, 10]], labels=["cat", "dog"], rows="actual")
+    >>> m
+    actual ↓ predicted →  cat  dog  total
+    cat                    15   35     50
+    dog                    40   10     50
+    total                  55   45    100
+    >>> m.counts("dog")
+    Counts(tp=10, fp=35, fn=40, tn=15)
+    """
+
+    _classes: Classes
+    _cells: Cells[Pair]
+
+    @staticmethod
+    def from_table(
+        table: Iterable[Iterable[float]], *, labels: Sequence[Label], rows: Axis
+    ) -> "Matrix":
+        """A matrix from a finished square table. `rows` says which way it lies."""
+        _check_choice("rows", rows, get_args(Axis))
+        classes = classes_of((), labels)
+        lines = [list(line) for line in table]
+        if {len(lines), *map(len, lines)} != {len(classes.labels)}:
+            raise InputError(
+                f"With {plural(len(classes.labels), 'label')}, the table needs as many rows, each "
+                "of as many counts. Leave out any totals and headings."
+            )
+        cells = {}
+        for row, line in zip(classes.labels, lines, strict=True):
+            for column, value in zip(classes.labels, line, strict=True):
+                if count := as_count(value, "a cell of the table"):
+                    cells[(row, column) if rows == "actual" else (column, row)] = count
+        return Matrix(classes, Cells(cells))
+
+    @property
+    def labels(self) -> tuple[Label, ...]:
+        """The classes, in order."""
+        return self._classes.labels
+
+    @cached_property
+    def total(self) -> float:
+        """The number of rows, or the sum of their weights."""
+        return add_up(self._cells.weights.values())
+
+    @property
+    def cells(self) -> Mapping[Pair, float]:
+        """The non-zero counts by (actual, predicted), in label order."""
+        at = self._classes.position
+        weights = self._cells.weights
+        order = sorted(weights, key=lambda pair: (at[pair[0]], at[pair[1]]))
+        return FrozenMap(
+            ((self.labels[at[a]], self.labels[at[p]]), weights[a, p]) for a, p in order
+        )
+
+    def cell(self, *, actual: Label, predicted: Label) -> float:
+        """The count of one pair."""
+        find = self._classes.find
+        return self._cells.weights.get((find(actual), find(predicted)), 0)
+
+    def counts(self, label: Label, /) -> Counts:
+        """One class against the rest."""
+        return self._counts(self._classes.find(label))
+
+    def totals(self, axis: Axis, /) -> dict[Label, float]:
+        """How often each class is the actual one, or the predicted one."""
+        _check_choice("axis", axis, get_args(Axis))
+        each = zip(self.labels, map(self._counts, self.labels), strict=True)
+        return {label: c.tp + (c.fn if axis == "actual" else c.fp) for label, c in each}
+
+    def to_table(self, *, rows: Axis = "actual") -> list[list[float]]:
+        """Every count, zeros included, in label order."""
+        _check_choice("rows", rows, get_args(Axis))
+        get = self._cells.weights.get
+        if rows == "actual":
+            return [[get((a, p), 0) for p in self.labels] for a in self.labels]
+        return [[get((a, p), 0) for a in self.labels] for p in self.labels]
+
+    def shares(
+        self, *, of: Literal["actual", "predicted", "total"], rows: Axis = "actual"
+    ) -> list[list[float]]:
+        """Each count as a share of its actual class, its predicted class or the total.
+
+        A share of nothing is `nan`.
+        """
+        _check_choice("of", of, (*get_args(Axis), "total"))
+        wholes = [self.total] * len(self.labels) if of == "total" else [*self.totals(of).values()]
+        return [
+            [count / (wholes[i if of == rows else j] or math.nan) for j, count in enumerate(line)]
+            for i, line in enumerate(self.to_table(rows=rows))
+        ]
+
+    def __add__(self, other: "Matrix") -> "Matrix":
+        return self._merge([self, other]) if isinstance(other, Matrix) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._cells)  # not the labels, which may be far more than the cells
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    @staticmethod
+    def _merge(parts: Sequence["Matrix"]) -> "Matrix":
+        classes = unite(part._classes for part in parts)
+        return Matrix(classes, Cells.merge([part._cells for part in parts]))
+
+    @staticmethod
+    def _of(counts: Counts) -> "Matrix":
+        """The two-class matrix behind some counts."""
+        return Matrix(_TWO_CLASSES, counts._cells)  # type: ignore[arg-type]
+
+    @cached_property
+    def _by_class(self) -> Mapping[Label, Counts]:
+        """Each class that occurs, against the rest. Costs one pass over the non-zero cells."""
+        cells, at = self._cells, self._classes.position
+        counts = _one_against_rest(cells.weights)
+        if cells.rows and cells.squares:
+            rows, squares = _one_against_rest(cells.rows), _one_against_rest(cells.squares)
+            counts = {k: unchecked(*c._values, (rows[k], squares[k])) for k, c in counts.items()}
+        return {
+            self.labels[at[label]]: counts[label] for label in sorted(counts, key=at.__getitem__)
+        }
+
+    @cached_property
+    def _absent(self) -> Counts:
+        """The counts of any class that does not occur."""
+        weight, rows, squares = self._cells.total()
+        weighting = unchecked(0, 0, 0, rows), unchecked(0, 0, 0, squares)
+        return unchecked(0, 0, 0, weight, weighting if self._cells.weighted else None)
+
+    def _counts(self, label: Label) -> Counts:
+        return self._by_class.get(label) or self._absent
+
+    def _grid(self) -> display.Grid:
+        if len(self.labels) <= display.MOST_SHOWN:
+            return display.grid([clipped(printable(k), 24) for k in self.labels], self.to_table())
+        largest = sorted(self.cells.items(), key=lambda cell: -cell[1])[: display.MOST_SHOWN]
+        rows = [[printable(a), printable(p), amount(count)] for (a, p), count in largest]
+        return display.Grid(
+            [["actual", "predicted", "count"], *rows],
+            f"The largest of {plural(len(self._cells.weights), 'non-zero cell')}; "
+            f"{plural(len(self.labels), 'class')}, total {amount(self.total)}.",
+        )
+
+
+_TWO_CLASSES = Classes((False, True), declared=True)
+
+
+def _one_against_rest(cells: Mapping[Pair, float]) -> dict[Label, Counts]:
+    parts: defaultdict[Label, tuple[list[float], ...]] = defaultdict(lambda: ([], [], []))
+    for (actual, predicted), count in cells.items():
+        if actual == predicted:
+            parts[actual][0].append(count)
+        else:
+            parts[predicted][1].append(count)
+            parts[actual][2].append(count)
+    total = add_up(cells.values())
+    by_class = {}
+    for label, lists in parts.items():
+        tp, fp, fn = map(add_up, lists)
+        tn = total - tp - fp - fn
+        if isinstance(tn, float) and tn < total / 1000:
+            # Subtraction would leave rounding error where there should be a zero. No more than
+            # two classes can each touch nearly all the weight, so this stays one pass.
+            tn = add_up([count for pair, count in cells.items() if label not in pair])
+        by_class[label] = unchecked(tp, fp, fn, tn)
+    return by_class
+
+
+def _check_choice(name: str, value: str, choices: Sequence[str]) -> None:
+    if value not in choices:
+        raise InputError(f"{name} cannot be {quoted(value)}. {suggestion(value, choices)}")

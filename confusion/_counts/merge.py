@@ -1,0 +1,33 @@
+"""Adding many values at once."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+from confusion._counts.counts import Counts
+from confusion._counts.errors import InputError, UsageError
+from confusion._counts.groups import Groups
+from confusion._counts.matrix import Matrix
+from confusion._counts.paired import Paired
+from confusion._counts.scores import Scores
+from confusion._counts.text import listing
+
+Value = TypeVar("Value", Counts, Matrix, Groups, Paired, Scores)
+
+
+def merge(parts: Iterable[Value], /) -> Value:
+    """Add values of one kind. The result equals counting all their rows at once.
+
+    >>> from confusion import count
+    >>> merge([count(actual=["a"], predicted=["a"]), count(actual=["b"], predicted=["a"])]).labels
+    ('a', 'b')
+    """
+    values = list(parts)
+    if not values:
+        raise InputError("There is nothing to merge.")
+    kinds = {type(value) for value in values}
+    if len(kinds) > 1 or not kinds <= {Counts, Matrix, Groups, Paired, Scores}:
+        raise UsageError(
+            "merge takes values of one kind (Counts, Matrix, Groups, Paired or Scores), "
+            f"but got {listing(sorted(kind.__name__ for kind in kinds))}."
+        )
+    return values[0]._merge(values)

@@ -1,0 +1,34 @@
+"""Mistakes that would give plausible numbers, whether the labels come from arrays or files."""
+
+from collections.abc import Collection
+from typing import Any
+
+from confusion._counts.errors import InputError
+from confusion._counts.labels import Label, number_of
+
+WEIGHT_RULE = "A weight is zero, or a positive number from 1e-100 to 1e50."
+
+
+def is_weight(values: Any) -> Any:
+    """Which of an array or expression are weights whose squares and products stay within a float."""
+    return (values == 0) | ((values >= 1e-100) & (values <= 1e50))
+
+
+def refuse_scores_as_predictions(
+    actual: Collection[Label], predicted: Collection[Label], where: str
+) -> None:
+    """Fractions among the predictions, where no actual class is one, are scores."""
+    found = _fractions(predicted)
+    if found and not _fractions(actual):
+        raise InputError(
+            f"{where} holds fractions such as {min(found)}, which look like scores or "
+            "probabilities and not classes. Pass them as --score (score=, or count_scores), "
+            "or turn them into classes first."
+        )
+
+
+def _fractions(labels: Collection[Label]) -> list[float]:
+    numbers = (
+        number_of(each.replace(",", ".") if isinstance(each, str) else each) for each in labels
+    )
+    return [number for number in numbers if number is not None and number % 1]

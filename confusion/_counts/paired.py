@@ -1,0 +1,72 @@
+"""Two models' predictions for the same rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+from confusion._counts import display
+from confusion._counts.cells import Cells, Tally
+from confusion._counts.labels import Classes, Label, unite
+from confusion._counts.matrix import Matrix
+from confusion._counts.text import amount
+
+Triple: TypeAlias = tuple[Label, Label, Label]
+
+
+@dataclass(frozen=True, repr=False)
+class Paired(display.Tabular):
+    """Counts of each (actual, predicted, baseline) triple. Make one with `count_paired`.
+
+    >>> from confusion import count_paired
+    >>> count_paired(actual=[0, 1, 1], predicted=[0, 1, 1], baseline=[0, 1, 0])
+    predicted ↓ baseline →  right  wrong
+    right                       2      1
+    wrong                       0      0
+    """
+
+    _classes: Classes
+    _cells: Cells[Triple]
+
+    @cached_property
+    def predicted(self) -> Matrix:
+        """The matrix of the model under test."""
+        return Matrix(self._classes, self._cells.regroup(lambda key: (key[0], key[1])))
+
+    @cached_property
+    def baseline(self) -> Matrix:
+        """The matrix of the model that it is compared with."""
+        return Matrix(self._classes, self._cells.regroup(lambda key: (key[0], key[2])))
+
+    @property
+    def only_predicted_right(self) -> float:
+        """Rows that the model gets right and the baseline gets wrong."""
+        return self._where(predicted=True, baseline=False).weight
+
+    @property
+    def only_baseline_right(self) -> float:
+        """Rows that the baseline gets right and the model gets wrong."""
+        return self._where(predicted=False, baseline=True).weight
+
+    def __add__(self, other: "Paired") -> "Paired":
+        return self._merge([self, other]) if isinstance(other, Paired) else NotImplemented
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    @staticmethod
+    def _merge(parts: Sequence["Paired"]) -> "Paired":
+        classes = unite(part._classes for part in parts)
+        return Paired(classes, Cells.merge([part._cells for part in parts]))
+
+    def _where(self, *, predicted: bool, baseline: bool) -> Tally:
+        """The rows on which each model is right, or not, as stated."""
+        return self._cells.total(lambda k: (k[0] == k[1], k[0] == k[2]) == (predicted, baseline))
+
+    def _grid(self) -> display.Grid:
+        sides = {"right": True, "wrong": False}
+        body = [
+            [name, *(amount(self._where(predicted=p, baseline=b).weight) for b in sides.values())]
+            for name, p in sides.items()
+        ]
+        return display.Grid([["predicted ↓ baseline →", *sides], *body])

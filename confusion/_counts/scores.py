@@ -1,0 +1,188 @@
+"""How many positive and negative rows have each score."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate
+from typing import TypeAlias
+
+from confusion._counts import display
+from confusion._counts.cells import Cells
+from confusion._counts.counts import Counts, counts_of, unchecked
+from confusion._counts.errors import InputError
+from confusion._counts.grid import EXACT, MOST_SCORES, finest_grid, snap
+from confusion._counts.labels import Classes, Label, unite
+from confusion._counts.matrix import Matrix
+from confusion._counts.text import amount, exact, listing, printable, quoted
+
+ScoreKey: TypeAlias = tuple[float, Label]  # the score and the actual class
+DEFAULT_THRESHOLD = 0.5
+
+
+@dataclass(frozen=True, repr=False)
+class Scores(display.Tabular):
+    """Counts of each score, by actual class. Make one with `count_scores`.
+
+    A row is predicted positive when its score is at or above the threshold.
+
+    >>> from confusion import count_scores
+    >>> s = count_scores(actual=[0, 0, 1, 1], score=[0.1, 0.6, 0.5, 0.8])
+    >>> s.counts(0.5)
+    Counts(tp=2, fp=1, fn=0, tn=1)
+    """
+
+    positive: Label
+    threshold: float | None
+    _classes: Classes
+    _cells: Cells[ScoreKey]
+    _bits: int = EXACT
+
+    @property
+    def exact(self) -> bool:
+        """False once there were over 20,000 distinct scores, which were rounded down to a grid."""
+        return self._bits == EXACT
+
+    @cached_property
+    def thresholds(self) -> tuple[float, ...]:
+        """The distinct scores, lowest first."""
+        return tuple(sorted({score for score, _ in self._cells.weights}))
+
+    @property
+    def matrix(self) -> Matrix:
+        """The matrix at `threshold`, which defaults to 0.5 only for scores within 0 to 1."""
+        cut = operating_threshold(self.threshold, self.thresholds)
+        negative = self._negative
+        cells = self._cells.regroup(lambda k: (k[1], self.positive if k[0] >= cut else negative))
+        return Matrix(self._classes, cells)
+
+    def counts(self, threshold: float, /) -> Counts:
+        """The exact counts at a threshold."""
+        self._refuse_inexact(threshold)
+        return counts_of(self._cells.regroup(lambda k: (k[1] == self.positive, k[0] >= threshold)))
+
+    def curve(self) -> list[tuple[float, Counts]]:
+        """The counts at each of `thresholds`: any metric over them is a curve."""
+        layers = filter(None, (self._cells.weights, self._cells.rows, self._cells.squares))
+        steps = zip(self.thresholds, *map(self._sweep, layers), strict=True)
+        return [
+            (score, unchecked(c.tp, c.fp, c.fn, c.tn, (rest[0], rest[1])) if rest else c)
+            for score, c, *rest in steps
+        ]
+
+    def __add__(self, other: "Scores") -> "Scores":
+        return self._merge([self, other]) if isinstance(other, Scores) else NotImplemented
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    @staticmethod
+    def _merge(parts: Sequence["Scores"]) -> "Scores":
+        if len({(part.positive, part.threshold) for part in parts}) > 1:
+            raise InputError("Scores add only if they have the same positive class and threshold.")
+        bits = min(part._bits for part in parts)
+        merged = replace(
+            parts[0]._on_grid(bits),
+            _classes=two_classes(unite(part._classes for part in parts)),
+            _cells=Cells.merge([part._on_grid(bits)._cells for part in parts]),
+        )
+        if len(merged._cells.weights) <= MOST_SCORES:
+            return merged
+        import numpy as np
+
+        return merged._on_grid(finest_grid(np.array(merged.thresholds), merged.threshold, bits))
+
+    def _on_grid(self, bits: int) -> "Scores":
+        if bits >= self._bits:
+            return self
+        import numpy as np
+
+        snapped = snap(np.array(self.thresholds), bits, self.threshold).tolist()
+        moved = dict(zip(self.thresholds, snapped, strict=True))
+        return replace(self, _cells=self._cells.regroup(lambda k: (moved[k[0]], k[1])), _bits=bits)
+
+    @property
+    def _ceiling(self) -> float:
+        """No score is above this, though the grid may have rounded the highest one down."""
+        top = self.thresholds[-1]
+        return top if self.exact else top + abs(top) * 2.0 ** (1 - self._bits)
+
+    @property
+    def _negative(self) -> Label:
+        return next(label for label in self._classes.labels if label != self.positive)
+
+    def _refuse_inexact(self, threshold: float) -> None:
+        import numpy as np
+
+        if not np.isfinite(threshold):
+            raise InputError(f"A threshold is a finite number, not {threshold}.")
+        below = float(snap(np.array([float(threshold)]), self._bits, self.threshold)[0])
+        at = bisect_left(self.thresholds, below)
+        if below < threshold and self.thresholds[at : at + 1] == (below,):
+            raise InputError(
+                f"These scores were rounded to a grid, so the counts at {exact(threshold)} are not "
+                f"known exactly. Use {exact(below)}, or count again with threshold={threshold}."
+            )
+
+    def _split(self, layer: Mapping[ScoreKey, float]) -> tuple[list[float], list[float]]:
+        """The positives and the negatives at each of `thresholds`."""
+        negative = self._negative
+        return (
+            [layer.get((score, self.positive), 0) for score in self.thresholds],
+            [layer.get((score, negative), 0) for score in self.thresholds],
+        )
+
+    def _sweep(self, layer: Mapping[ScoreKey, float]) -> Iterator[Counts]:
+        # Both sides are summed, since subtracting from a total would blur a weighted zero.
+        split = self._split(layer)
+        tp, fp = (list(accumulate(reversed(side)))[::-1] for side in split)
+        fn, tn = (accumulate(side, initial=0) for side in split)
+        return map(unchecked, tp, fp, fn, tn)
+
+    def _grid(self) -> display.Grid:
+        rows = [["actual", "total", "lowest score", "highest score"]]
+        for label in self._classes.labels:
+            found = {s: n for (s, actual), n in self._cells.weights.items() if actual == label}
+            ends = [f"{end(found):g}" if found else "" for end in (min, max)]
+            rows.append([printable(label), amount(sum(found.values())), *ends])
+        return display.Grid(rows, f"Positive class: {printable(self.positive)}.")
+
+
+def operating_threshold(given: float | None, scores: Sequence[float]) -> float:
+    if given is not None:
+        return given
+    if scores and not 0 <= min(scores) <= max(scores) <= 1:
+        raise InputError(
+            f"The scores run from {min(scores):g} to {max(scores):g}, so 0.5 is no safe default. "
+            "Say where positive starts with --threshold (threshold=)."
+        )
+    return DEFAULT_THRESHOLD
+
+
+def two_classes(classes: Classes) -> Classes:
+    """The classes, if scores can stand for them."""
+    if len(classes.labels) != 2:
+        raise InputError(
+            "Scores need exactly two classes, but the classes are "
+            f"{listing(map(quoted, classes.labels)) or 'unknown'}. If one does not occur, declare "
+            "both with --label (labels=)."
+        )
+    return classes
+
+
+def scores_of(
+    classes: Classes,
+    cells: Cells[ScoreKey],
+    positive: Label | None,
+    threshold: float | None,
+    bits: int,
+) -> Scores:
+    """Scores from counted cells, once the classes are known."""
+    classes = two_classes(classes.completed())
+    chosen = classes.positive(positive)
+    if chosen is None:
+        raise InputError(
+            f"Say which class a high score stands for, {' or '.join(map(quoted, classes.labels))}, "
+            "with --positive (positive=)."
+        )
+    return Scores(chosen, threshold, classes, cells, bits)
