@@ -1,0 +1,45 @@
+"""How often the model is right, and how often it would be without trying."""
+
+from confusion._counts.counts import Counts
+from confusion._counts.labels import Label
+from confusion._counts.matrix import Matrix
+from confusion._metrics.arithmetic import actual_positives, proportion, ratio
+from confusion._metrics.define import UNIT, matrix_metric, sum_metric
+from confusion._metrics.rates import recall
+
+
+def right_and_wrong(c: Counts) -> tuple[float, float]:
+    return c.tp, c.fn
+
+
+@sum_metric(right_and_wrong, formula="right / n", better="higher", range=UNIT, percent=True)
+def accuracy(right: float, wrong: float) -> float:
+    """The share of rows predicted correctly."""
+    return proportion(right, right + wrong)
+
+
+@sum_metric(right_and_wrong, formula="wrong / n", better="lower", range=UNIT, percent=True,
+            aliases=("misclassification_rate", "zero_one_loss"))  # fmt: skip
+def error_rate(right: float, wrong: float) -> float:
+    """The share of rows predicted wrongly."""
+    return proportion(wrong, right + wrong)
+
+
+@sum_metric(lambda c: (recall._function(c), 1), only=actual_positives,
+            formula="mean of recall over the actual classes", better="higher", range=UNIT,
+            percent=True)  # fmt: skip
+def balanced_accuracy(recalls: float, classes: float) -> float:
+    """The accuracy that the model would have if every class were as common as the others."""
+    return ratio(recalls, classes)
+
+
+@matrix_metric(formula="rows of the commonest class / n", better=None, range=UNIT, percent=True,
+               title="No-information rate", aliases=("nir", "majority_rate"))  # fmt: skip
+def no_information_rate(m: Matrix, /) -> float:
+    """The accuracy of always guessing the commonest class."""
+    return ratio(max(map(actual_positives, m._by_class.values()), default=0), m.total)
+
+
+def commonest(m: Matrix) -> Label:
+    """The class with the most rows. The matrix must have some."""
+    return max(m._by_class, key=lambda label: actual_positives(m._by_class[label]))

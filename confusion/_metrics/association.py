@@ -1,0 +1,69 @@
+"""How much the prediction says about the actual class, whether or not it names it."""
+
+import math
+
+from confusion._counts.cells import add_up
+from confusion._counts.labels import Label
+from confusion._counts.matrix import Matrix
+from confusion._metrics.arithmetic import actual_positives, predicted_positives, ratio, root
+from confusion._metrics.define import POSITIVE, UNIT, matrix_metric
+
+
+def _margins(m: Matrix) -> tuple[dict[Label, float], dict[Label, float]]:
+    """The totals of the actual and of the predicted classes that occur."""
+    return (
+        {label: n for label, c in m._by_class.items() if (n := actual_positives(c))},
+        {label: n for label, c in m._by_class.items() if (n := predicted_positives(c))},
+    )
+
+
+@matrix_metric(formula="√(χ² / (n (min(rows, columns) - 1)))", better="higher", range=UNIT,
+               undefined_when="only one class occurs as actual, or only one is predicted",
+               title="Cramér's V")  # fmt: skip
+def cramers_v(m: Matrix, /) -> float:
+    """The strength of any association between actual and predicted, from 0 to 1."""
+    actual, predicted = _margins(m)
+    shares = [n * n / (actual[a] * predicted[p]) for (a, p), n in m._cells.weights.items()]
+    freedom = max(min(len(actual), len(predicted)) - 1, 0)
+    return root(ratio(min(max(math.fsum(shares) - 1, 0), freedom), freedom))
+
+
+@matrix_metric(formula="(Rand index - chance) / (1 - chance), over pairs of rows", better="higher",
+               range=(-0.5, 1.0), aliases=("ari",), title="Adjusted Rand index",
+               undefined_when="all rows share one class, or no two do")  # fmt: skip
+def adjusted_rand(m: Matrix, /) -> float:
+    """How well the model keeps together the rows that belong together, under any names."""
+    # A row makes no pair with itself: its squared weight comes off each sum of squares.
+    _, rows, own = m._cells.total()
+    actual, predicted = _margins(m)
+    both, by_actual, by_predicted, pairs = (
+        add_up([n * n for n in counts]) - own
+        for counts in (m._cells.weights.values(), actual.values(), predicted.values(), [m.total])
+    )
+    if len(actual) == len(predicted) and len(actual) in (1, rows):
+        return math.nan
+    chance = by_actual * by_predicted
+    return ratio(2 * (both * pairs - chance), (by_actual + by_predicted) * pairs - 2 * chance)
+
+
+@matrix_metric(formula="Σ share log₂(share / (actual share · predicted share))", better="higher", range=POSITIVE,
+               aliases=("mi",))  # fmt: skip
+def mutual_information(m: Matrix, /) -> float:
+    """The bits that the prediction gives about the actual class."""
+    actual, predicted = _margins(m)
+    cells = m._cells.weights.items()
+    bits = math.fsum(n * math.log2(n * m.total / (actual[a] * predicted[p])) for (a, p), n in cells)
+    return ratio(max(bits, 0), m.total)
+
+
+@matrix_metric(formula="entropy of each class's errors, in base 2 (q - 1), averaged by size",
+               better="lower", range=(0.0, 2 / (math.e * math.log(2))), aliases=("cen",),
+               undefined_when="there are no rows, or there is only one class")  # fmt: skip
+def confusion_entropy(m: Matrix, /) -> float:
+    """How widely the errors are scattered: 0 when there are none. It can pass 1 for two classes."""
+    if len(m.labels) < 2:
+        return math.nan
+    touch = {label: 2 * c.tp + c.fp + c.fn for label, c in m._by_class.items()}
+    errors = ((a, p, n) for (a, p), n in m._cells.weights.items() if a != p)
+    entropy = math.fsum(n * math.log(touch[a] * touch[p] / (n * n)) for a, p, n in errors)
+    return ratio(entropy, 2 * m.total * math.log(2 * len(m.labels) - 2))

@@ -1,0 +1,162 @@
+"""From a metric of one class to all the classes of a matrix."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias, get_args
+
+from confusion._counts.counts import Counts, unchecked
+from confusion._counts.errors import InputError, UsageError, suggestion
+from confusion._counts.labels import Label, as_label
+from confusion._counts.matrix import Matrix
+from confusion._counts.text import listing, printable, quoted
+from confusion._metrics.arithmetic import Term, actual_positives, ratio
+from confusion._metrics.types import (
+    ClassMetric,
+    CountsMetric,
+    MatrixMetric,
+    Metric,
+    Subject,
+    SumMetric,
+    require_metric,
+)
+
+Undefined: TypeAlias = Literal["undefined", "skip", "zero"]
+OfCounts: TypeAlias = CountsMetric | MatrixMetric
+_TREATMENT = {"undefined": "", "skip": ", where defined", "zero": ", undefined as 0"}
+
+
+def per_class(metric: OfCounts, matrix: Matrix, /) -> dict[Label, float]:
+    """The metric of each class against the rest, in label order."""
+    require_metric(metric, "per_class")
+    if not isinstance(matrix, Matrix):
+        raise UsageError(f"per_class takes a Matrix, not a {type(matrix).__name__}.")
+    return {label: metric(matrix._counts(label)) for label in matrix.labels}
+
+
+def for_class(metric: OfCounts, label: Label, /) -> MatrixMetric:
+    """The metric of one class, as a metric of the whole matrix.
+
+    >>> from confusion import count, recall
+    >>> for_class(recall, "dog")(count(actual=["cat", "dog", "dog"], predicted=["dog", "dog", "cat"]))
+    0.5
+    """
+    require_metric(metric, "for_class")
+    label = as_label(label, "for_class")
+    return ClassMetric(
+        name=f"for_class({metric.name}, {label!r})",
+        title=f"{metric.title} of {printable(label)}",
+        meaning=metric.meaning,
+        formula=metric.formula,
+        **_inherited(metric),
+        _function=lambda m: metric._value(m.counts(label)),
+        _recipe=(for_class, (metric, label)),
+        _metric=metric,
+        _label=label,
+    )
+
+
+def macro(metric: OfCounts, /, undefined: Undefined = "undefined") -> MatrixMetric:
+    """The plain mean over the classes: a rare class counts as much as a common one.
+
+    A class that is in neither column is ignored. Any other class whose value is undefined makes
+    the mean undefined, unless `undefined` is "skip" (leave it out) or "zero" (count it as 0).
+    """
+    return _average(macro, metric, undefined, lambda _: 1, "with every class counting equally")
+
+
+def weighted(metric: OfCounts, /, undefined: Undefined = "undefined") -> MatrixMetric:
+    """The mean over the classes, each weighted by its support. `undefined` is as for `macro`."""
+    return _average(weighted, metric, undefined, actual_positives, "weighted by their support")
+
+
+def micro(metric: OfCounts, /) -> MatrixMetric:
+    """The metric of all the classes' counts added together."""
+    require_metric(metric, "micro")
+    return SumMetric(
+        name=f"micro({metric.name})",
+        title=f"Micro {in_sentence(metric.title)}",
+        meaning=f"{metric.title} of all the classes' counts added together.",
+        formula=f"{metric.formula}, of the summed counts",
+        **_inherited(metric),
+        # A row is in the sums once for each class, so the result is no proportion of rows.
+        _function=lambda *sums: metric._value(unchecked(*sums)) + 0.0,
+        _term_for=lambda _: lambda c: c._values,
+        _takes_arrays=_on_arrays(metric),
+        _recipe=(micro, (metric,)),
+    )
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Average(SumMetric):
+    """A mean over the classes, which can say which of them leave it undefined."""
+
+    _metric: Metric
+
+    def _undefined_classes(self, subject: Subject) -> list[Label]:
+        classes = self._classes(subject).items()
+        return [label for label, c in classes if math.isnan(self._metric._value(c))]
+
+    def _why_undefined(self, subject: Subject) -> str:
+        if not (labels := self._undefined_classes(subject)):
+            return "there are no rows"
+        return (
+            f"{in_sentence(self._metric.title)} is undefined for {listing(map(quoted, labels))} "
+            f"({self._metric.undefined_when})"
+        )
+
+    def _over_the_rest(self) -> Metric:
+        assert self._recipe is not None
+        return self._recipe[0](self._metric, "skip")
+
+
+def _average(
+    maker: Callable[..., MatrixMetric],
+    metric: Metric,
+    undefined: Undefined,
+    weight: Callable[[Counts], float],
+    how: str,
+) -> MatrixMetric:
+    kind = maker.__name__
+    require_metric(metric, kind)
+    if undefined not in get_args(Undefined):
+        raise InputError(f"undefined cannot be {undefined!r}. {suggestion(undefined, _TREATMENT)}")
+
+    def term(c: Counts) -> tuple[float, float]:
+        return weight(c) * metric._value(c), weight(c)
+
+    def term_for(c: Counts) -> Term | None:
+        if undefined == "undefined" or not math.isnan(metric._value(c)):
+            return term
+        return None if undefined == "skip" else lambda c: (0, weight(c))
+
+    option = "" if undefined == "undefined" else f", undefined={undefined!r}"
+    return Average(
+        name=f"{kind}({metric.name}{option})",
+        title=f"{kind.title()} {in_sentence(metric.title)}{_TREATMENT[undefined]}",
+        meaning=f"The mean of {in_sentence(metric.title)} over the classes, {how}.",
+        formula=f"mean of {metric.formula}",
+        **_inherited(metric),
+        _function=ratio,
+        _term_for=term_for,
+        _takes_arrays=_on_arrays(metric),
+        _recipe=(maker, (metric, undefined)),
+        _metric=metric,
+    )
+
+
+def in_sentence(title: str) -> str:
+    """A title in the middle of a sentence: recall, but F1 and Scott's pi."""
+    first = title.split()[0]
+    keeps_capital = not first[1:].islower() or "'" in first or "-" in first
+    return title if keeps_capital else title[0].lower() + title[1:]
+
+
+def _on_arrays(metric: Metric) -> bool:
+    return metric._takes_arrays and isinstance(metric, CountsMetric)
+
+
+def _inherited(metric: Metric) -> dict[str, Any]:
+    return {
+        name: getattr(metric, name) for name in ("better", "range", "undefined_when", "percent")
+    }

@@ -1,0 +1,111 @@
+"""Every built-in metric, and the way from a name to a metric."""
+
+import ast
+import re
+from collections.abc import Callable, Mapping
+
+from confusion._counts.errors import InputError, UsageError, suggestion
+from confusion._counts.text import quoted
+from confusion._metrics import accuracy, agreement, association, diagnostic, overlap, ranking, rates
+from confusion._metrics.averages import for_class, macro, micro, weighted
+from confusion._metrics.types import Metric
+
+_MODULES = {
+    "Accuracy": accuracy,
+    "Rates": rates,
+    "F-scores and their kin": overlap,
+    "Diagnostic value": diagnostic,
+    "Agreement": agreement,
+    "Association": association,
+    "Scores": ranking,
+}
+FAMILIES: Mapping[str, tuple[Metric, ...]] = {
+    title: tuple(
+        value
+        for value in vars(module).values()
+        if isinstance(value, Metric) and value.__module__ == module.__name__
+    )
+    for title, module in _MODULES.items()
+}
+catalogue: tuple[Metric, ...] = tuple(metric for family in FAMILIES.values() for metric in family)
+
+# The functions that make a metric, each with a name to show as its example.
+MAKERS: Mapping[Callable[..., Metric], str] = {
+    overlap.fbeta: "fbeta(2)",
+    diagnostic.ppv_at_prevalence: "ppv_at_prevalence(0.01)",
+    diagnostic.npv_at_prevalence: "npv_at_prevalence(0.01)",
+    diagnostic.expected_cost: "expected_cost(fp=1, fn=5)",
+    macro: "macro(f1)",
+    weighted: "weighted(f1)",
+    micro: "micro(f1)",
+    for_class: "for_class(recall, 'dog')",
+}
+_BY_NAME = {name: metric for metric in catalogue for name in (metric.name, *metric.aliases)}
+_MAKER_BY_NAME = {maker.__name__: maker for maker in MAKERS}
+_LONGEST_NAME = 1000
+
+
+def lookup(name: str, /) -> Metric:
+    """The metric with this name or alias. The name is parsed, and never run as code.
+
+    >>> lookup("macro(fbeta(2))"), lookup("sensitivity")
+    (macro(fbeta(2)), recall)
+    """
+    try:
+        tree = ast.parse(name.strip()[:_LONGEST_NAME], mode="eval").body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return _named(name)
+    return _metric(tree)
+
+
+def resolve(metric: Metric | str) -> Metric:
+    if not isinstance(metric, Metric | str):
+        raise UsageError(
+            f"Expected a metric or its name, not a {type(metric).__name__}. For a function of "
+            "your own, use the decorator confusion.metric."
+        )
+    return lookup(metric) if isinstance(metric, str) else metric
+
+
+def _named(name: str) -> Metric:
+    key = re.sub(r"[\s-]+", "_", name.strip().casefold())
+    if key in _BY_NAME:
+        return _BY_NAME[key]
+    if key in _MAKER_BY_NAME:
+        raise InputError(f"{key} takes arguments, as in {MAKERS[_MAKER_BY_NAME[key]]}.")
+    # The habits of other libraries: f1_macro, macro_f1, f2.
+    parts = key.split("_")
+    averaged = [f"{kind}({each})" for kind in {"macro", "micro", "weighted"} & set(parts)
+                if (each := "_".join(part for part in parts if part != kind)) in _BY_NAME]  # fmt: skip
+    beta = [f"fbeta({key[1:]})"] if re.fullmatch(r"f[\d.]+", key) else []
+    hint = f"Did you mean {quoted((averaged or beta)[0])}?" if averaged or beta else ""
+    raise InputError(
+        f"There is no metric {quoted(name)}. {hint or suggestion(key, [*_BY_NAME, *_MAKER_BY_NAME])}"
+        " `confusion metrics` lists them all."
+    )
+
+
+def _metric(node: ast.expr) -> Metric:
+    if not (isinstance(node, ast.Call) and isinstance(node.func, ast.Name)):
+        return _named(ast.unparse(node))
+    name = node.func.id.casefold()
+    if name not in _MAKER_BY_NAME:
+        raise InputError(
+            f"No metric is made with {quoted(name)}. {suggestion(name, _MAKER_BY_NAME)}"
+        )
+    maker = _MAKER_BY_NAME[name]
+    wraps = int(maker in (macro, micro, weighted, for_class))
+    inner = list(map(_metric, node.args[:wraps]))
+    try:
+        named = {str(keyword.arg): _literal(keyword.value) for keyword in node.keywords}
+        return maker(*inner, *map(_literal, node.args[wraps:]), **named)
+    except InputError:
+        raise
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"Cannot read the metric {quoted(ast.unparse(node))}. Write it like {MAKERS[maker]}."
+        ) from error
+
+
+def _literal(node: ast.expr) -> object:
+    return node.id if isinstance(node, ast.Name) else ast.literal_eval(node)

@@ -1,0 +1,92 @@
+"""The decorators that make a metric from a function."""
+
+import inspect
+import math
+from collections.abc import Callable
+from typing import Any, NotRequired, TypedDict, TypeVar, Unpack
+
+from confusion._counts.counts import Counts
+from confusion._counts.errors import InputError
+from confusion._counts.matrix import Matrix
+from confusion._counts.scores import Scores
+from confusion._metrics.arithmetic import Term
+from confusion._metrics.types import (
+    Better,
+    CountsMetric,
+    MatrixMetric,
+    Metric,
+    ScoresMetric,
+    SumMetric,
+)
+
+M = TypeVar("M", bound=Metric)
+UNIT, SIGNED, POSITIVE = (0.0, 1.0), (-1.0, 1.0), (0.0, math.inf)
+
+
+class Facts(TypedDict):
+    """What describes a metric. Its name and meaning come from the function and its docstring."""
+
+    formula: str
+    better: Better
+    range: NotRequired[tuple[float, float]]
+    title: NotRequired[str]
+    aliases: NotRequired[tuple[str, ...]]
+    undefined_when: NotRequired[str]
+    percent: NotRequired[bool]
+
+
+def metric(**facts: Unpack[Facts]) -> Callable[[Callable[[Counts], float]], CountsMetric]:
+    """Make a metric from a function of one class's `Counts`.
+
+    It then works wherever a built-in does. `range` is unbounded unless given.
+
+    >>> from confusion import interval, proportion
+    >>> @metric(formula="(tp + fp + fn) / n", better="lower", range=(0, 1))
+    ... def workload(c):
+    ...     '''The share of rows that someone has to look at.'''
+    ...     return proportion(c.tp + c.fp + c.fn, c.total)
+    >>> print(interval(workload, Counts(tp=10, fp=5, fn=5, tn=80)))
+    0.200 (0.133 to 0.289)
+    """
+    return lambda function: _define(CountsMetric, function, facts)
+
+
+def matrix_metric(**facts: Unpack[Facts]) -> Callable[[Callable[[Matrix], float]], MatrixMetric]:
+    """Make a metric from a function of a whole `Matrix`, as `metric` does for one class."""
+    return lambda function: _define(MatrixMetric, function, facts)
+
+
+def scores_metric(**facts: Unpack[Facts]) -> Callable[[Callable[[Scores], float]], ScoresMetric]:
+    return lambda function: _define(ScoresMetric, function, facts)
+
+
+def sum_metric(
+    term: Term, only: Callable[[Counts], object] = bool, **facts: Unpack[Facts]
+) -> Callable[[Callable[..., float]], MatrixMetric]:
+    """Make a metric from a function whose arguments are `term` summed over the classes."""
+
+    def term_for(counts: Counts) -> Term | None:
+        return term if only(counts) else None
+
+    return lambda function: _define(SumMetric, function, facts, _term_for=term_for)
+
+
+def _define(kind: type[M], function: Callable[..., float], facts: Facts, **more: Any) -> M:
+    if facts["better"] not in ("higher", "lower", None):
+        raise InputError(f"better is 'higher', 'lower' or None, not {facts['better']!r}.")
+    name, doc = function.__name__, inspect.getdoc(function) or ""
+    defaults: dict[str, Any] = {
+        "title": name.replace("_", " ").capitalize(),
+        "range": (-math.inf, math.inf),
+    }
+    made = kind(
+        name=name,
+        meaning=" ".join(doc.split("\n\n")[0].split()),
+        _function=function,
+        _takes_arrays=function.__module__.startswith("confusion."),
+        **{**defaults, **facts, **more},
+    )
+    # help(), doctest and pickle find a metric as they would the function.
+    made.__dict__.update(__doc__=doc, __module__=function.__module__, __name__=name)
+    made.__dict__.update(__wrapped__=function, __signature__=inspect.signature(made.__call__))  # type: ignore[operator]
+    return made

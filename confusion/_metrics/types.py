@@ -1,0 +1,157 @@
+"""What a metric is: a small function, and what people need to know about it."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from confusion._counts.cells import add_up
+from confusion._counts.counts import Counts
+from confusion._counts.errors import UsageError
+from confusion._counts.labels import Label
+from confusion._counts.matrix import Matrix
+from confusion._counts.scores import Scores
+from confusion._metrics.arithmetic import Term
+
+Better: TypeAlias = Literal["higher", "lower"] | None
+Subject: TypeAlias = Counts | Matrix | Scores
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Metric:
+    """A named function of counts. `str(metric)` is the name that `lookup` takes."""
+
+    name: str
+    title: str
+    meaning: str
+    formula: str
+    better: Better
+    range: tuple[float, float]
+    aliases: tuple[str, ...] = ()
+    undefined_when: str = "there are no rows"
+    percent: bool = False
+    _function: Callable[..., float]
+    _takes_arrays: bool = False
+    # How to make it again from its parts, if it was not defined at the top of a module.
+    _recipe: tuple[Callable[..., "Metric"], tuple[object, ...]] | None = None
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Metric):
+            return NotImplemented
+        return (self._recipe or self._function) == (other._recipe or other._function)
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        return self._recipe or self._function.__qualname__
+
+    def _value(self, subject: Subject) -> float:
+        """The result as the function gave it, so that a proportion still has its terms."""
+        raise NotImplementedError
+
+    def _why_undefined(self, subject: Subject) -> str:
+        return self.undefined_when
+
+    def _refusal(self, subject: object, remedy: str) -> UsageError:
+        return UsageError(f"{self.name} cannot take a {type(subject).__name__}. {remedy}")
+
+
+class CountsMetric(Metric):
+    """A metric of one class against the rest. Takes a `Counts`."""
+
+    def __call__(self, counts: Counts, /) -> float:
+        return float(self._value(counts))
+
+    def _value(self, subject: Subject) -> float:
+        if isinstance(subject, Counts):
+            return self._function(subject)
+        raise self._refusal(
+            subject,
+            f"It describes one class: call {self.name}(m.counts(label)), "
+            f"per_class({self.name}, m) or macro({self.name})(m).",
+        )
+
+
+class MatrixMetric(Metric):
+    """A metric of all classes together. Takes a `Matrix` or a `Counts`."""
+
+    def __call__(self, matrix: Matrix | Counts, /) -> float:
+        return float(self._value(matrix))
+
+    def _value(self, subject: Subject) -> float:
+        return self._function(self._matrix(subject))
+
+    def _matrix(self, subject: Subject) -> Matrix:
+        if isinstance(subject, Matrix):
+            return subject
+        if isinstance(subject, Counts):
+            return Matrix._of(subject)
+        raise self._refusal(
+            subject, "Pass a Matrix or a Counts, such as count(actual=..., predicted=...) gives."
+        )
+
+
+class ScoresMetric(Metric):
+    """A metric over all thresholds. Takes a `Scores`."""
+
+    def __call__(self, scores: Scores, /) -> float:
+        return float(self._value(scores))
+
+    def _value(self, subject: Subject) -> float:
+        if isinstance(subject, Scores):
+            return self._function(subject)
+        raise self._refusal(subject, "It needs scores: see count_scores, or --score.")
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class SumMetric(MatrixMetric):
+    """A function of sums over the classes that occur.
+
+    One row touches two classes only, so these have a jackknife that costs one pass over the cells.
+    """
+
+    # What a class adds to the sums, chosen by its observed counts; None leaves it out.
+    _term_for: Callable[[Counts], Term | None]
+
+    def _value(self, subject: Subject) -> float:
+        classes = self._classes(subject)
+        return self._finish([term(classes[label]) for label, term in self._terms(classes).items()])
+
+    def _classes(self, subject: Subject) -> Mapping[Label, Counts]:
+        if isinstance(subject, Counts):
+            both: dict[Label, Counts] = {"negative": subject._flipped, "positive": subject}
+            return {label: c for label, c in both.items() if c.tp or c.fp or c.fn}
+        return self._matrix(subject)._by_class
+
+    def _terms(self, classes: Mapping[Label, Counts]) -> dict[Label, Term]:
+        return {label: term for label, c in classes.items() if (term := self._term_for(c))}
+
+    def _finish(self, terms: list[tuple[float, ...]]) -> float:
+        return self._function(*map(add_up, zip(*terms, strict=True))) if terms else math.nan
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ClassMetric(MatrixMetric):
+    """A metric of one named class, made by `for_class`."""
+
+    _metric: Metric
+    _label: Label
+
+
+def narrowed(metric: Metric, subject: Subject) -> tuple[Metric, Subject]:
+    """The same question in its plainest form: a `for_class` metric is its metric of a `Counts`."""
+    if isinstance(metric, ClassMetric):
+        return narrowed(metric._metric, metric._matrix(subject).counts(metric._label))
+    return metric, subject
+
+
+def require_metric(metric: object, caller: str) -> None:
+    if not isinstance(metric, Metric):
+        raise UsageError(
+            f"{caller} takes a metric such as confusion.f1, not a {type(metric).__name__}. Use "
+            "lookup(name) for a name, or the decorator confusion.metric for your own function."
+        )

@@ -1,0 +1,1 @@
+"""Intervals, gaps between groups, paired tests and the choice of a threshold."""

@@ -1,0 +1,44 @@
+"""Intervals and tests for k of n. With weights, both are effective sizes and need not be whole."""
+
+import math
+from collections.abc import Sequence
+
+from confusion._stats.estimate import z_for
+
+
+def wilson(k: float, n: float, level: float) -> tuple[float, float]:
+    """Wilson's score interval."""
+    z = z_for(level)
+    reach = z * math.sqrt(max(k * (n - k), 0) / n + z * z / 4)
+    return (k + z * z / 2 - reach) / (n + z * z), (k + z * z / 2 + reach) / (n + z * z)
+
+
+def clopper_pearson(k: float, n: float, level: float) -> tuple[float, float]:
+    """The exact interval, which holds at least as often as it says."""
+    from scipy.special import betaincinv
+
+    tail = (1 - level) / 2
+    return (
+        float(betaincinv(k, n - k + 1, tail)) if k > 0 else 0,
+        1 - float(betaincinv(n - k, k + 1, tail)) if k < n else 1,
+    )
+
+
+def at_least(k: float, n: float, p: float) -> float:
+    """The chance of k or more successes in n tries."""
+    from scipy.special import betainc
+
+    return float(betainc(k, max(n - k, 0) + 1, p)) if k > 0 else 1.0
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """P-values adjusted for their number, by Holm's step-down method.
+
+    >>> holm([0.01, 0.04, 0.03])
+    [0.03, 0.06, 0.06]
+    """
+    adjusted = [1.0] * len(p_values)
+    floor = 0.0
+    for rank, i in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        floor = adjusted[i] = min(max(floor, (len(p_values) - rank) * p_values[i]), 1)
+    return adjusted

@@ -1,0 +1,87 @@
+"""Intervals for two classes, from seeded draws of the Dirichlet(counts + 1/2) posterior."""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from confusion._counts.cells import Cells, Tally
+from confusion._counts.counts import OUTCOMES, Counts, unchecked
+from confusion._counts.grid import Floats
+from confusion._counts.labels import Classes, Label
+from confusion._counts.matrix import Matrix
+from confusion._metrics.types import CountsMetric, Metric, SumMetric
+from confusion._stats.estimate import z_for
+
+DRAWS = 4000
+SEED = 20_260_101
+_FINEST_LEVEL = 0.995  # past this too few draws lie in a tail, so the reach is scaled up
+
+
+@lru_cache(maxsize=8)  # the metrics of one group share its draws
+def draw(tallies: tuple[Tally, ...]) -> list[Floats]:
+    """Plausible values of each cell. A weighted cell has its own effective size."""
+    import numpy as np
+
+    generator = np.random.default_rng(SEED)
+    total = Tally(*map(math.fsum, zip(*tallies, strict=True)))
+    cells = [
+        generator.gamma(t.size + 0.5, t.unit if t.weight else total.unit, DRAWS) for t in tallies
+    ]
+    scale = total.weight / sum(cells)
+    return [cell * scale for cell in cells]
+
+
+def ends(values: Floats, level: float) -> tuple[float, float]:
+    """The central interval of the draws."""
+    import numpy as np
+
+    values = np.sort(values[np.isfinite(values)])
+    if not len(values):
+        return math.nan, math.nan
+    skipped = int(len(values) * (1 - min(level, _FINEST_LEVEL)) / 2)
+    low, middle, high = (float(values[i]) for i in (skipped, len(values) // 2, -1 - skipped))
+    stretch = max(z_for(level) / z_for(_FINEST_LEVEL), 1)
+    return middle - (middle - low) * stretch, middle + (high - middle) * stretch
+
+
+def two_sides(matrix: Matrix, occurring: Sequence[Label]) -> tuple[Classes, Label, Label]:
+    """The classes, and the negative and positive one, of a matrix in which at most two occur."""
+    classes = matrix._classes
+    if len(classes.labels) < 2:
+        classes = Classes((*classes.labels, f"not {classes.labels[0]}"), declared=True)
+    first = occurring[0]
+    second = next(label for label in (*occurring, *classes.labels[:2]) if label != first)
+    return classes, first, second
+
+
+def simulate(
+    metric: Metric,
+    observed: Counts | Matrix,
+    sides: tuple[Classes, Label, Label],
+    cells: list[Floats],
+) -> Floats:
+    """The metric of each drawn (tp, fp, fn, tn)."""
+    import numpy as np
+
+    classes, negative, positive = sides
+
+    def of_draw(c: Counts) -> Any:
+        if isinstance(metric, CountsMetric):
+            return metric._function(c)
+        if isinstance(metric, SumMetric):
+            return metric._finish(
+                [term(c if is_positive else c._flipped) for is_positive, term in terms]
+            )
+        return metric._value(Matrix(classes, Cells(dict(zip(pairs, c._values, strict=True)))))
+
+    side: Mapping[bool, Label] = {True: positive, False: negative}
+    pairs = [(side[actual], side[predicted]) for actual, predicted in OUTCOMES]
+    if isinstance(metric, SumMetric):
+        # The classes that an average leaves out, or takes as zero, are those that it did in fact.
+        chosen = metric._terms(metric._matrix(observed)._by_class)
+        terms = [(label == positive, term) for label, term in chosen.items()]
+    if metric._takes_arrays and isinstance(metric, CountsMetric | SumMetric):
+        with np.errstate(all="ignore"):
+            return np.asarray(of_draw(unchecked(*cells)), np.float64)  # type: ignore[arg-type]
+    return np.array([of_draw(c) for c in map(unchecked, *(cell.tolist() for cell in cells))])
