@@ -1,0 +1,187 @@
+"""Confusion-matrix metrics that can be trusted: count once, and the rest is pure functions.
+
+>>> import confusion as cf
+>>> m = cf.count(actual=["cat"] * 5 + ["dog"] * 95, predicted=["dog"] * 100)
+>>> cf.accuracy(m), cf.per_class(cf.recall, m)
+(0.95, {'cat': 0.0, 'dog': 1.0})
+
+`confusion.frames` counts files and data frames, and `confusion.report` renders an `Evaluation`.
+"""
+
+from confusion._arrays.count import count, count_paired, count_scores
+from confusion._audit.combine import combine
+from confusion._audit.evaluate import evaluate
+from confusion._audit.evaluation import Evaluation
+from confusion._audit.rules.check import Outcome, check
+from confusion._audit.rules.rule import Rule
+from confusion._counts.counts import Counts
+from confusion._counts.errors import ConfusionError
+from confusion._counts.groups import Groups
+from confusion._counts.labels import Label
+from confusion._counts.matrix import Matrix
+from confusion._counts.merge import merge
+from confusion._counts.paired import Paired
+from confusion._counts.scores import Scores
+from confusion._metrics.accuracy import accuracy, balanced_accuracy, error_rate, no_information_rate
+from confusion._metrics.agreement import (
+    bennett_s,
+    gwet_ac1,
+    kappa,
+    krippendorff_alpha,
+    linear_kappa,
+    mcc,
+    quadratic_kappa,
+    scott_pi,
+)
+from confusion._metrics.arithmetic import proportion, ratio
+from confusion._metrics.association import (
+    adjusted_rand,
+    confusion_entropy,
+    cramers_v,
+    mutual_information,
+)
+from confusion._metrics.averages import for_class, macro, micro, per_class, weighted
+from confusion._metrics.catalogue import catalogue, lookup
+from confusion._metrics.define import matrix_metric, metric
+from confusion._metrics.diagnostic import (
+    diagnostic_odds_ratio,
+    expected_cost,
+    lift,
+    negative_likelihood_ratio,
+    npv_at_prevalence,
+    positive_likelihood_ratio,
+    ppv_at_prevalence,
+    prevalence_threshold,
+)
+from confusion._metrics.overlap import (
+    f1,
+    fbeta,
+    fowlkes_mallows,
+    g_mean,
+    informedness,
+    jaccard,
+    markedness,
+)
+from confusion._metrics.ranking import average_precision, roc_auc
+from confusion._metrics.rates import (
+    detection_rate,
+    false_discovery_rate,
+    false_negative_rate,
+    false_omission_rate,
+    false_positive_rate,
+    negative_predictive_value,
+    precision,
+    prevalence,
+    recall,
+    selection_rate,
+    specificity,
+)
+from confusion._metrics.types import CountsMetric, MatrixMetric, Metric, ScoresMetric
+from confusion._stats.disparity import Disparity
+from confusion._stats.estimate import Estimate
+from confusion._stats.interval import interval
+from confusion._stats.majority import majority_test
+from confusion._stats.paired import difference, mcnemar
+from confusion._stats.parity import demographic_parity, disparity, equal_opportunity, equalized_odds
+from confusion._stats.thresholds import Threshold, best_threshold
+from confusion._version import VERSION as __version__  # noqa: N811
+
+# The names that medicine uses. Every other alias is for `lookup` alone.
+sensitivity = recall
+ppv = precision
+npv = negative_predictive_value
+
+__all__ = [
+    "ConfusionError",
+    "Counts",
+    "CountsMetric",
+    "Disparity",
+    "Estimate",
+    "Evaluation",
+    "Groups",
+    "Label",
+    "Matrix",
+    "MatrixMetric",
+    "Metric",
+    "Outcome",
+    "Paired",
+    "Rule",
+    "Scores",
+    "ScoresMetric",
+    "Threshold",
+    "__version__",
+    "accuracy",
+    "adjusted_rand",
+    "average_precision",
+    "balanced_accuracy",
+    "bennett_s",
+    "best_threshold",
+    "catalogue",
+    "check",
+    "combine",
+    "confusion_entropy",
+    "count",
+    "count_paired",
+    "count_scores",
+    "cramers_v",
+    "demographic_parity",
+    "detection_rate",
+    "diagnostic_odds_ratio",
+    "difference",
+    "disparity",
+    "equal_opportunity",
+    "equalized_odds",
+    "error_rate",
+    "evaluate",
+    "expected_cost",
+    "f1",
+    "false_discovery_rate",
+    "false_negative_rate",
+    "false_omission_rate",
+    "false_positive_rate",
+    "fbeta",
+    "for_class",
+    "fowlkes_mallows",
+    "g_mean",
+    "gwet_ac1",
+    "informedness",
+    "interval",
+    "jaccard",
+    "kappa",
+    "krippendorff_alpha",
+    "lift",
+    "linear_kappa",
+    "lookup",
+    "macro",
+    "majority_test",
+    "markedness",
+    "matrix_metric",
+    "mcc",
+    "mcnemar",
+    "merge",
+    "metric",
+    "micro",
+    "mutual_information",
+    "negative_likelihood_ratio",
+    "negative_predictive_value",
+    "no_information_rate",
+    "npv",
+    "npv_at_prevalence",
+    "per_class",
+    "positive_likelihood_ratio",
+    "ppv",
+    "ppv_at_prevalence",
+    "precision",
+    "prevalence",
+    "prevalence_threshold",
+    "proportion",
+    "quadratic_kappa",
+    "ratio",
+    "recall",
+    "roc_auc",
+    "scott_pi",
+    "selection_rate",
+    "sensitivity",
+    "specificity",
+    "weighted",
+]

@@ -1,0 +1,115 @@
+"""Findings about single classes."""
+
+from collections.abc import Iterator
+
+from confusion._audit.evaluation import Evaluation
+from confusion._audit.mistakes import confusions, taken_for, worst_first
+from confusion._audit.phrases import capital
+from confusion._audit.records import ClassResult, Finding, finding
+from confusion._counts.cells import add_up
+from confusion._counts.labels import Label
+from confusion._counts.text import amount, listing, percent, plural
+from confusion._metrics.arithmetic import actual_positives, predicted_positives
+
+# A class is worth a finding when its whole interval for the share missed lies above this.
+_NOTABLE_MISSES = 0.05
+# One confusion dominates when it is this share of the errors, well above the next, and not a handful.
+_DOMINANT_SHARE, _DOMINANT_ROWS = 0.25, 10
+
+
+def _unpredicted(ev: Evaluation) -> list[ClassResult]:
+    return [c for c in ev.classes if c.counts.fn and not predicted_positives(c.counts)]
+
+
+def _mostly(ev: Evaluation, label: Label) -> str:
+    others = taken_for(ev.matrix)[label]
+    names = listing((ev._phrases.label(other) for other, _ in others), most=2)
+    count, missed = others[0][1], ev.matrix._counts(label).fn
+    if count == missed:
+        return f"always for {names}"
+    return f"most often for {names} ({amount(count)}{' each' * (len(others) > 1)})"
+
+
+def never_predicted(ev: Evaluation) -> Iterator[Finding]:
+    found = sorted(_unpredicted(ev), key=lambda each: -each.counts.fn)
+    if not found:
+        return
+    names = listing((ev._phrases.label(each.label) for each in found), most=3)
+    rows = ev._phrases.rows(add_up([each.counts.fn for each in found]))
+    detail = f"It misses all of these {plural(len(found), 'class')}: {rows}."
+    if len(found) == 1:
+        detail = f"It mistakes that class ({rows}) {_mostly(ev, found[0].label)}."
+    yield finding("never_predicted", f"The model never predicts {names}.", detail)
+
+
+def never_actual(ev: Evaluation) -> Iterator[Finding]:
+    found = [c for c in ev.classes if c.counts.fp and not actual_positives(c.counts)]
+    if found:
+        names = listing((ev._phrases.label(each.label) for each in found), most=3)
+        yield finding(
+            "never_actual",
+            f"The model predicts {names}, which no row really is.",
+            f"That makes {ev._phrases.rows(add_up([each.counts.fp for each in found]))} wrong. "
+            "Check that both columns spell the classes alike.",
+        )
+
+
+def worst_classes(ev: Evaluation) -> Iterator[Finding]:
+    said = {each.label for each in _unpredicted(ev)}
+    notable = [
+        each
+        for each in worst_first(ev.classes)
+        if each.metrics["false_negative_rate"].low > _NOTABLE_MISSES and each.label not in said
+    ]
+    if len(ev.labels) == 2 and ev.positive is not None:
+        yield from (_two_class_error(ev, each) for each in notable)
+    elif notable:
+        worst, *rest = notable
+        detail = f"That is {_missed(ev, worst)}, mistaken {_mostly(ev, worst.label)}."
+        if rest:
+            others = (f"{ev._phrases.label(each.label)} ({_share(each)})" for each in rest[:2])
+            detail += f" Next worst: {listing(others)}."
+        name = ev._phrases.label(worst.label)
+        yield finding("worst_class", f"The model misses {_share(worst)} of {name}.", detail)
+
+
+def _share(each: ClassResult) -> str:
+    return percent(each.metrics["false_negative_rate"].value)
+
+
+def _missed(ev: Evaluation, each: ClassResult) -> str:
+    return f"{amount(each.counts.fn)} of {ev._phrases.rows(actual_positives(each.counts))}"
+
+
+def _two_class_error(ev: Evaluation, each: ClassResult) -> Finding:
+    assert ev.positive is not None
+    name, positive = ev._phrases.label(each.label), ev._phrases.label(ev.positive)
+    if each.label == ev.positive:
+        return finding(
+            "worst_class",
+            f"The model misses {_share(each)} of {name}.",
+            f"That is {_missed(ev, each)} (Type II errors).",
+        )
+    return finding(
+        "false_alarms",
+        f"The model raises a false alarm on {_share(each)} of {name}.",
+        f"It takes {_missed(ev, each)} for {positive} (Type I errors).",
+    )
+
+
+def dominant_confusion(ev: Evaluation) -> Iterator[Finding]:
+    wrong = confusions(ev.matrix)
+    if len(ev.labels) < 3 or not wrong or not ev.metrics["error_rate"].low > _NOTABLE_MISSES / 5:
+        return
+    ((actual, predicted), count), *others = wrong
+    errors = add_up([n for _, n in wrong])
+    rows = ev.matrix._cells.total(lambda pair: pair == (actual, predicted)).rows
+    leads = all(count >= 1.5 * n for _, n in others[:1])
+    if leads and count >= _DOMINANT_SHARE * errors and rows >= _DOMINANT_ROWS:
+        names = ev._phrases
+        yield finding(
+            "dominant_confusion",
+            f"{capital(names.label(actual))} taken for {names.label(predicted)} is the commonest "
+            "mistake:",
+            f"{names.rows(count)}, or {percent(count / errors, 0)} of all errors.",
+        )

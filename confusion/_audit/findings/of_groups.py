@@ -1,0 +1,114 @@
+"""Findings about gaps between groups. A gap is one only if it survives correction."""
+
+from collections.abc import Iterator
+
+from confusion._audit.evaluation import Evaluation
+from confusion._audit.phrases import columns, quote
+from confusion._audit.records import Finding, finding
+from confusion._counts.groups import key_text
+from confusion._counts.text import amount, decimal, listing, percent, plural
+from confusion._stats.disparity import Disparity, Gap
+
+FOUR_FIFTHS = 0.8
+_ON_TOP = 2  # gaps that rank above the model's overall errors
+_SUBJECTS = {
+    "false_positive_rate": "False alarms (Type I) fall",
+    "false_negative_rate": "Misses (Type II) fall",
+    "error_rate": "Errors fall",
+    "selection_rate": "The favourable prediction falls",
+}
+
+
+def under_four_fifths(gap: Gap) -> bool:
+    return gap.ratio.value < FOUR_FIFTHS - 1e-12  # 0.4 / 0.5 must not round to under
+
+
+def _ends(disparity: Disparity) -> tuple[Gap, Gap]:
+    assert disparity.clearest is not None
+    by_key = {gap.key: gap for gap in disparity.gaps}
+    return by_key[disparity.clearest[0]], by_key[disparity.clearest[1]]
+
+
+def _rate(gap: Gap) -> str:
+    return f"{percent(gap.estimate.value)} ({gap.support})"
+
+
+def _adverse(disparity: Disparity) -> list[Gap]:
+    if disparity.metric != "selection_rate":
+        return []
+    found = [gap for gap in disparity.gaps if gap.significant and under_four_fifths(gap)]
+    return sorted(found, key=lambda gap: gap.ratio.value)
+
+
+def _news(found: list[Disparity]) -> list[Disparity]:
+    """Crossed groups repeat what their columns show, so they speak only where those are silent."""
+    alone = {each.metric for each in found if len(each.by) == 1}
+    return [each for each in found if len(each.by) == 1 or each.metric not in alone]
+
+
+def _ranked(ev: Evaluation) -> list[Finding]:
+    def width(disparity: Disparity) -> float:
+        high, low = _ends(disparity)
+        return high.estimate.low - low.estimate.high
+
+    found = _news([each for each in ev.disparities if each.clearest])
+    found = [each for each in found if not _adverse(each)]
+    return [_gap(each) for each in sorted(found, key=width, reverse=True)]
+
+
+def _gap(disparity: Disparity) -> Finding:
+    high, low = _ends(disparity)
+    ratio = high.estimate.value / low.estimate.value if low.estimate.value else 0
+    often = f"{decimal(ratio, 1)} times as often" if ratio >= 1.15 else "more often"
+    return finding(
+        "group_gap",
+        f"{_SUBJECTS[disparity.metric]} {often} on {quote(key_text(high.key))} "
+        f"{'as' if ratio >= 1.15 else 'than'} on {quote(key_text(low.key))}:",
+        f"{_rate(high)} against {_rate(low)}, by {columns(disparity.by)}.",
+    )
+
+
+def clearest_gaps(ev: Evaluation) -> Iterator[Finding]:
+    yield from _ranked(ev)[:_ON_TOP]
+
+
+def other_gaps(ev: Evaluation) -> Iterator[Finding]:
+    yield from _ranked(ev)[_ON_TOP:]
+
+
+def impact(ev: Evaluation) -> Iterator[Finding]:
+    for disparity in _news([each for each in ev.disparities if _adverse(each)]):
+        assert ev.settings.favourable is not None
+        worst, *rest = _adverse(disparity)
+        best = next(gap for gap in disparity.gaps if gap.key == disparity.reference)
+        more = f" Also under four fifths: {plural(len(rest), 'more group')}." if rest else ""
+        yield finding(
+            "impact_ratio",
+            f"The favourable prediction reaches {quote(key_text(worst.key))} at "
+            f"{decimal(worst.ratio.value, 2)} of the rate for {quote(key_text(best.key))}, "
+            "under four fifths:",
+            f"{_rate(worst)} against {_rate(best)}, by {columns(disparity.by)}.{more}",
+        )
+
+
+def small_groups(ev: Evaluation) -> Iterator[Finding]:
+    small: dict[tuple[str, ...], dict[str, None]] = {}
+    for disparity in ev.disparities:
+        names = (
+            key_text(gap.key) for gap in disparity.gaps if gap.small or not gap.estimate.defined
+        )
+        small.setdefault(disparity.by, {}).update(dict.fromkeys(names))
+    by = next((by for by in small if small[by]), None)
+    if by is None:
+        return
+    least = f"at least {plural(ev.settings.min_count or 1, 'row')} behind it"
+    if ev.settings.min_share:
+        least += f", in a group with {percent(ev.settings.min_share)} of all rows"
+    others = sum(map(len, small.values())) - len(small[by])
+    yield finding(
+        "small_groups",
+        f"{amount(len(small[by]))} of {plural(len(ev._breakdowns[by]), 'group')} by {columns(by)} "
+        f"{'is' if len(small[by]) == 1 else 'are'} too small to judge fully:",
+        f"{listing(map(quote, small[by]), most=3)}. A rate needs {least}."
+        + (f" Other breakdowns have {amount(others)} more." if others else ""),
+    )

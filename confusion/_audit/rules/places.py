@@ -1,0 +1,84 @@
+"""Where a rule applies: which groups and classes, and which of them have rows enough."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from confusion._audit.evaluation import Breakdown, Evaluation
+from confusion._audit.plan import Plan
+from confusion._audit.records import Where
+from confusion._audit.rules.rule import Rule
+from confusion._audit.rules.runs import Baseline
+from confusion._audit.sample import Sample
+from confusion._counts.errors import InputError, suggestion
+from confusion._counts.groups import key_order
+from confusion._counts.labels import Label, match
+from confusion._counts.text import quoted
+from confusion._metrics.types import CountsMetric, Subject
+from confusion._stats.support import support
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A rule, today's evaluation, and the earlier results that say what should be there."""
+
+    rule: Rule
+    today: Evaluation
+    baseline: Baseline
+
+    def subject(self, sample: Sample, where: Where) -> Subject:
+        return sample._subject(self.rule._metric, self.label(where))
+
+    def label(self, where: Where) -> Label | None:
+        default = Plan(self.today.settings).label_for(self.rule._metric)
+        return default if where.label is None else where.label
+
+    def breakdowns(self) -> list[Breakdown]:
+        known = list(self.today._breakdowns)
+        if not known:
+            raise InputError(
+                f"The rule on {self.rule._metric.name} is about groups. Name them with by."
+            )
+        wanted = {name.strip().casefold() for name in self.rule.by}
+        found = [by for by in known if not wanted or {name.casefold() for name in by} == wanted]
+        if not found:
+            asked, names = ", ".join(self.rule.by), [", ".join(by) for by in known]
+            raise InputError(f"There are no groups by {quoted(asked)}. {suggestion(asked, names)}")
+        return found
+
+    def labels(self) -> list[Label | None]:
+        rule, today = self.rule, self.today
+        before = self.baseline.classes.labels if self.baseline.results else ()
+        if rule.each == "class":  # as for averages, a class that is in neither column is ignored
+            seen = [each.matrix._by_class for each in (today, *self.baseline.results)]
+            return list(dict.fromkeys(label for labels in seen for label in labels))
+        if rule.label is not None:
+            known = match(rule.label, today.labels)
+            known = match(rule.label, before) if known is None else known
+            return [today.matrix._classes.find(rule.label) if known is None else known]
+        if isinstance(rule._metric, CountsMetric) and self.label(Where()) is None:
+            name = rule._metric.name
+            raise InputError(
+                f"{name} describes one class. Name the positive class, give the rule a class or "
+                f'each = "class", or use macro({name}).'
+            )
+        return [None]
+
+    def places(self) -> Iterator[Where]:
+        """Today's places, and those that the baseline had."""
+        for label in self.labels():
+            if self.rule.each != "group":
+                yield Where(label=label)
+                continue
+            for by in self.breakdowns():
+                yield from self.groups(by, label)
+
+    def groups(self, by: Breakdown, label: Label | None) -> list[Where]:
+        results = (self.today, *self.baseline.results)
+        keys = {key for each in results for key in each._breakdowns.get(by, ())}
+        return [Where(by=by, key=key, label=label) for key in sorted(keys, key=key_order)]
+
+    def was_judged(self, where: Where, min_count: int) -> bool:
+        """Whether the place usually has rows enough, so that their absence is news."""
+        sample = self.baseline.sample(where)
+        rows = support(self.rule._metric, self.subject(sample, where)).rows if sample else 0
+        return rows > 0 and rows >= min_count * len(self.baseline.results)

@@ -1,0 +1,152 @@
+"""Earlier runs, and which of them make a baseline."""
+
+import datetime
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+from confusion._audit.evaluation import Evaluation
+from confusion._audit.reading import FullReading
+from confusion._audit.records import Verdict, Where
+from confusion._audit.rules.rule import Rule
+from confusion._audit.sample import Sample, pool
+from confusion._counts.errors import InputError
+from confusion._counts.labels import Classes, Label, spelling_key, unite
+from confusion._counts.text import listing, plural, quoted
+
+Signature: TypeAlias = Mapping[str, object]
+
+
+def signature(reading: FullReading, positive: Label | None) -> Signature:
+    """What two results must share for their counts to mean the same."""
+    roles = ("actual", "predicted", "score", "weight")
+    return {
+        **{f"{role} column": (getattr(reading, role) or "").casefold() for role in roles},
+        "threshold": reading.threshold,
+        "by columns": tuple(name.casefold() for name in reading.by),
+        "positive class": positive if positive is None else spelling_key(positive),
+    }
+
+
+def differences(ours: Signature, theirs: Signature) -> str:
+    return listing(name for name in ours if ours[name] != theirs[name])
+
+
+def united_classes(results: Sequence[Evaluation]) -> Classes:
+    """The classes of all the results, unless they spell one class in two ways."""
+    classes = unite(each.matrix._classes for each in results if each.rows.counted)
+    spellings: dict[str, Label] = {}
+    for label in classes.labels:
+        twin = spellings.setdefault(spelling_key(label), label)
+        if twin != label and not any({twin, label} <= set(each.labels) for each in results):
+            raise InputError(
+                f"One result has the class {quoted(twin)} and another {quoted(label)}. Declare the "
+                "classes with --label, so that every run spells them alike."
+            )
+    return classes if classes.labels else results[0].matrix._classes
+
+
+@dataclass(frozen=True)
+class Run:
+    """What is needed to choose among stored results. Only the chosen are loaded."""
+
+    date: datetime.date
+    verdict: Verdict | None
+    counted: float
+    signature: Signature
+    load: Callable[[], Evaluation]
+
+    @staticmethod
+    def of(ev: Evaluation) -> "Run":
+        if ev.settings.as_of is None:
+            raise InputError("Each evaluation in a history needs its date: give it as_of=.")
+        own = signature(ev.reading, ev.positive)
+        return Run(ev.settings.as_of, ev.verdict, ev.rows.counted, own, lambda: ev)
+
+    @cached_property
+    def evaluation(self) -> Evaluation:
+        return self.load()
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """The results that a drop is measured from. Without any, `missing` is the rule's status."""
+
+    results: Sequence[Evaluation]
+    note: str
+    missing: Verdict = "undetermined"
+
+    @cached_property
+    def classes(self) -> Classes:
+        return united_classes(self.results)
+
+    def sample(self, where: Where) -> Sample | None:
+        slices = [s for each in self.results if (s := each._slice(where.by, where.key))]
+        return pool(slices, self.classes) if slices else None
+
+
+def earlier(today: Evaluation, runs: Sequence[Run]) -> list[Run]:
+    """The runs before this one that had rows, oldest first."""
+    date = today.settings.as_of or datetime.date.max
+    return sorted(
+        (run for run in runs if run.date < date and run.counted), key=lambda run: run.date
+    )
+
+
+def comparable(today: Evaluation, run: Run) -> bool:
+    return not _mismatch(today, run.signature)
+
+
+def _mismatch(today: Evaluation, theirs: Signature) -> str:
+    ours = dict(signature(today.reading, today.positive))
+    if not today.rows.counted:  # a day without rows may know neither its columns nor its classes
+        return ""
+    return differences(ours, theirs)
+
+
+def baseline_for(
+    rule: Rule, today: Evaluation, runs: Sequence[Run], pinned: Mapping[str, Evaluation]
+) -> Baseline:
+    if rule.pin is not None:
+        return _pinned(rule.pin, today, pinned)
+    past = earlier(today, runs)
+    if rule.accept and rule.accept <= (today.settings.as_of or datetime.date.max):
+        if past and not (past := [run for run in past if run.date >= rule.accept]):
+            return Baseline((), f"This run sets the level accepted from {rule.accept}.", "pass")
+    if not past:
+        return Baseline((), "This is the first run, so there is no baseline to drop from.", "pass")
+    alike = [run for run in past if comparable(today, run)]
+    accepted = past[0] if rule.accept and past[0].date >= rule.accept else None
+    chosen = [run for run in alike if run.verdict != "fail" or run is accepted][-rule.window :]
+    full = len(chosen) == rule.window
+    unlike = [
+        r for r in past if not comparable(today, r) and not (full and r.date < chosen[0].date)
+    ]
+    left_out = ""
+    if unlike:
+        what = _mismatch(today, unlike[-1].signature)
+        left_out = f" Left out: {plural(len(unlike), 'run')} with another {what}."
+    if not chosen:
+        cause = (
+            "Every earlier run like this one failed" if alike else "No earlier run is like this one"
+        )
+        return Baseline(
+            (), f"{cause}, so there is no baseline.{left_out} To start anew, set accept to a date."
+        )
+    dates = " to ".join(dict.fromkeys(str(run.date) for run in (chosen[0], chosen[-1])))
+    results = [run.evaluation for run in chosen]
+    united_classes([today, *results])
+    return Baseline(
+        results, f"The baseline pools {plural(len(chosen), 'run')} ({dates}).{left_out}"
+    )
+
+
+def _pinned(name: str, today: Evaluation, pinned: Mapping[str, Evaluation]) -> Baseline:
+    if name not in pinned:
+        raise InputError(f"A rule pins {quoted(name)}. Pass that result in pinned=.")
+    result = pinned[name]
+    if what := _mismatch(today, signature(result.reading, result.positive)):
+        raise InputError(f"The pinned result {quoted(name)} was made with another {what}.")
+    united_classes([today, result])
+    return Baseline([result], f"The baseline is pinned to {quoted(name)}.")

@@ -1,0 +1,75 @@
+"""This run among the earlier ones."""
+
+from collections.abc import Iterator, Sequence
+
+from confusion._audit.evaluation import Evaluation
+from confusion._audit.plan import Plan
+from confusion._audit.records import Change, Point, Series, Trend, Where
+from confusion._audit.rules.rule import Rule
+from confusion._audit.rules.runs import Baseline, Run, comparable, earlier
+from confusion._audit.summary import headline_metrics
+from confusion._metrics.catalogue import lookup
+from confusion._metrics.types import Metric
+from confusion._stats.contrast import subtract
+from confusion._stats.estimate import Estimate, corrected
+from confusion._stats.interval import interval
+
+MOST_RUNS = 30
+_MOST_FAILING = 2
+
+
+def trend(
+    today: Evaluation, rules: Sequence[Rule], runs: Sequence[Run], baseline: Baseline
+) -> Trend | None:
+    past = [run for run in earlier(today, runs) if comparable(today, run)][1 - MOST_RUNS :]
+    if not past or today.settings.as_of is None:
+        return None
+    headline = [lookup(name) for name in headline_metrics(today)]
+    failing = [
+        (rule._metric, Where(by=check.by, key=check.key, label=check.label))
+        for rule, result in zip(rules, today.rules, strict=True)
+        for check in result.checks
+        if check.status == "fail" and bool(check.by) == bool(check.key)
+    ]
+    shown = dict.fromkeys([*failing[:_MOST_FAILING], *((metric, Where()) for metric in headline)])
+    results = [*(run.evaluation for run in past), today]
+    return Trend(
+        baseline_dates=tuple(filter(None, (each.settings.as_of for each in baseline.results))),
+        changes=tuple(_changes(today, headline, baseline)),
+        series=tuple(
+            Series(**vars(where), metric=metric.name, points=tuple(_points(metric, where, results)))
+            for metric, where in shown
+        ),
+    )
+
+
+def _points(metric: Metric, where: Where, results: Sequence[Evaluation]) -> Iterator[Point]:
+    plan = Plan(results[-1].settings)
+    label = plan.label_for(metric) if where.label is None else where.label
+    for each in results:
+        assert each.settings.as_of is not None
+        sample = each._slice(where.by, where.key)
+        if sample is None:
+            estimate = Estimate(reason="there are no rows")
+        elif not where.by and label is None and each.settings.level == plan.settings.level:
+            estimate = sample.metrics.get(metric.name) or plan.estimate(
+                metric, sample._subject(metric, None)
+            )
+        else:
+            estimate = plan.estimate(metric, sample._subject(metric, label))
+        yield Point(each.settings.as_of, estimate, each.verdict == "fail")
+
+
+def _changes(today: Evaluation, metrics: Sequence[Metric], baseline: Baseline) -> Iterator[Change]:
+    before, plan = baseline.sample(Where()), Plan(today.settings)
+    if before is None:
+        return
+    level = corrected(plan.settings.level, len(metrics))
+    for metric in metrics:
+        new, old = (
+            each._subject(metric, plan.label_for(metric)) for each in (today.overall, before)
+        )
+        ends = (
+            interval(metric, each, level=level, method="clopper-pearson") for each in (new, old)
+        )
+        yield Change(metric.name, plan.estimate(metric, old), subtract(*ends))
