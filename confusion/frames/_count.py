@@ -1,0 +1,84 @@
+"""The public ways to count a file or a frame."""
+
+import datetime
+import warnings
+from dataclasses import dataclass, fields, replace
+
+from confusion._audit.evaluate import evaluate_counted
+from confusion._audit.evaluation import Evaluation
+from confusion._audit.option import keywords
+from confusion._audit.reading import FullReading, GroupReading, Reading
+from confusion._audit.sample import Counted, pool
+from confusion._audit.settings import Settings
+from confusion._counts.errors import InputError
+from confusion._counts.groups import Groups
+from confusion._counts.matrix import Matrix
+from confusion._counts.text import listing, plural, quoted
+from confusion.frames._read import read
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(Settings, FullReading):
+    """Every option of an evaluation: the flags of `confusion report`, and the keys of a job."""
+
+    def __post_init__(self) -> None:
+        FullReading.__post_init__(self)
+        Settings.__post_init__(self)
+
+
+@keywords(Reading)
+def count(source: object, reading: Reading, /) -> Matrix:
+    """Count a file or a frame into a matrix.
+
+    >>> import polars as pl
+    >>> count(pl.DataFrame({"y": [0, 1, 1], "p": [0, 1, 0]}), actual="y", predicted="p").to_table()
+    [[1, 0], [1, 1]]
+    """
+    counted = _read_and_warn(source, reading)
+    return pool(counted.samples.values(), counted.classes).matrix
+
+
+@keywords(GroupReading)
+def count_by(source: object, reading: GroupReading, /) -> Groups:
+    """Count a matrix for each combination of the `by` columns, in one pass."""
+    if not reading.by:
+        raise InputError("count_by needs by=, the columns to group by.")
+    counted = _read_and_warn(source, reading)
+    return Groups({key: each.matrix for key, each in counted.samples.items()}, by=reading.by)
+
+
+@keywords(Options)
+def evaluate(source: object, options: Options, /) -> Evaluation:
+    """Count a file or a frame and evaluate it. The options are those of `confusion report`."""
+    counted = read(source, as_reading(options), options.positive)
+    refuse_no_rows(counted)
+    return evaluate_counted(counted, dated(options))
+
+
+def as_reading(options: Reading) -> FullReading:
+    known = (each.name for each in fields(FullReading))
+    return FullReading(**{name: getattr(options, name) for name in known if hasattr(options, name)})
+
+
+def dated(options: Options) -> Options:
+    return replace(options, as_of=options.as_of or datetime.date.today())
+
+
+def refuse_no_rows(counted: Counted) -> None:
+    if any(sample.matrix.total for sample in counted.samples.values()):
+        return
+    where = listing(quoted(source.name) for source in counted.sources) or "the frame"
+    why = listing(f"{plural(each.rows, 'row')} because {each.reason}" for each in counted.excluded)
+    raise InputError(
+        f"There are no rows to count in {where}. "
+        + (f"Left out: {why}." if why else "Check that the export finished.")
+    )
+
+
+def _read_and_warn(source: object, reading: Reading) -> Counted:
+    """A matrix has no place for notes, so those that matter become warnings."""
+    counted = read(source, as_reading(reading), None)
+    for note in counted.notes:
+        if note.warning:
+            warnings.warn(note.text, stacklevel=4)
+    return counted

@@ -1,0 +1,194 @@
+"""The rows of a delimited file, with every field of every line accounted for.
+
+Polars is fast, but pads short rows, and lets a stray quote swallow the rows after it. So it gets
+only blocks that are proven regular. Any other block goes through Python's `csv` module.
+"""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from confusion._audit.sample import Note
+from confusion._counts.errors import InputError
+from confusion._counts.text import plural, quoted
+from confusion.frames._columns import Picked
+from confusion.frames._inputs import Input
+from confusion.frames._table import Batch
+from confusion.frames._text import blocks
+
+_LONGEST_FIELD = 1 << 25
+_ROWS_AT_ONCE = 100_000
+_MOST_PROVEN_COLUMNS = 500  # the proof for quoted fields is a pattern that grows with the columns
+
+
+@dataclass(frozen=True)
+class Layout:
+    source: Input
+    encoding: str
+    separator: str
+    header_line: int
+    width: int
+    shift: int  # 1 if the first column has no heading
+    padded: bool  # whether each row ends with a separator that the header lacks
+
+    def error(self, line: int, text: str) -> InputError:
+        return InputError(f"{self.source.name}, line {line:,}: {text}")
+
+
+def batches(
+    layout: Layout, picked: Picked, notes: list[Note], ending: list[str]
+) -> Iterator[Batch]:
+    """Adds to `notes`, and puts the last field in `ending` if no line end follows it."""
+    stream, line, blank = _body(layout, ending), layout.header_line + 1, 0
+    schema = {str(i): pl.String for i in range(layout.width)}
+    shifted = {i: i + layout.shift for i in picked.positions.values()}
+    for block in stream:
+        if lines := _regular_lines(block, layout):
+            frame = pl.scan_csv(block, has_header=False, schema=schema, separator=layout.separator)
+            yield Batch(picked.select(frame, shifted), range(line, line + lines))
+            line += lines
+        else:
+            careful = _Careful(layout, picked, line)
+            yield from careful.read(block, stream)
+            line, blank = careful.line, blank + careful.blank
+    if blank:
+        notes.append(Note(f"Skipped {plural(blank, 'empty row')} in {quoted(layout.source.name)}."))
+
+
+def _body(layout: Layout, ending: list[str]) -> Iterator[bytes]:
+    """The blocks below the header, each ending with a line feed."""
+    skip = layout.header_line
+    for block in blocks(layout.source, layout.encoding):
+        start = 0
+        while skip and start < len(block):
+            start, skip = (block.find(b"\n", start) + 1) or len(block), skip - 1
+        block = block[start:]
+        if block and not block.endswith(b"\n"):
+            block = block.rstrip(b"\x1a")  # the end-of-file mark of old Windows tools
+            ending.append(block.rpartition(b"\n")[2].decode().rpartition(layout.separator)[2])
+            block += b"\n"
+        if block:
+            yield block
+
+
+def _regular_lines(block: bytes, layout: Layout) -> int:
+    """The number of lines, if each is one whole row that is not empty; else 0."""
+    separator, width = layout.separator.encode(), layout.width
+    data = np.frombuffer(block, np.uint8)
+    ends = np.flatnonzero(data == ord("\n"))
+    if np.diff(ends, prepend=-1).min() <= width or block.startswith(b"\xef\xbb\xbf"):
+        return 0
+    if layout.padded and (data[ends - 1] != separator[0]).any():
+        return 0
+    if b'"' not in block:
+        is_separator = (data == separator[0]).view(np.uint8)
+        # The sums wrap at 256, but cannot be too large if the total is right and none is too small.
+        each = np.add.reduceat(
+            is_separator, np.append(0, ends[:-1]), dtype=np.uint8 if width <= 256 else np.int64
+        )
+        regular = np.count_nonzero(is_separator) == len(ends) * (width - 1)
+        return len(ends) if regular and (each == width - 1).all() else 0
+    if width > _MOST_PROVEN_COLUMNS or separator.join([b'""'] * width) + b"\n" in block:
+        return 0
+    mark = re.escape(layout.separator) if layout.separator != "\t" else r"\t"
+    field = rf'(?:[^"\n{mark}]*|"(?:[^"\n]|"")*")'
+    pattern = rf"\A(?:{field}(?:{mark}{field}){{{width - 1}}}\n)*\z"
+    return len(ends) if pl.Series([block]).cast(pl.String).str.contains(pattern).item() else 0
+
+
+class _Careful:
+    """Reads a block with the `csv` module, and as many more as it takes to close a quoted field."""
+
+    def __init__(self, layout: Layout, picked: Picked, line: int) -> None:
+        self.layout, self.picked, self.line, self.blank = layout, picked, line, 0
+        self._wanted = sorted(set(picked.positions.values()))
+        self._rows: list[list[str]] = []
+        self._numbers: list[int] = []
+        self._spanning: list[tuple[int, list[str]]] = []
+
+    def read(self, block: bytes, stream: Iterator[bytes]) -> Iterator[Batch]:
+        pending: deque[str] = deque()
+        consumed: list[str] = []
+
+        def feed() -> Iterator[str]:
+            more: bytes | None = block
+            while more:
+                pending.extend(more.decode().split("\n")[:-1])
+                while pending:
+                    consumed.append(pending.popleft())
+                    yield f"{consumed[-1]}\n"
+                more = next(stream, None)
+
+        csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_FIELD))
+        reader = csv.reader(
+            feed(), delimiter=self.layout.separator, strict=True, skipinitialspace=True
+        )
+        try:
+            for cells in reader:
+                self._take(cells, consumed)
+                self.line += len(consumed)
+                consumed.clear()
+                if len(self._rows) == _ROWS_AT_ONCE or not pending:
+                    yield self._batch()
+                if not pending:
+                    return
+        except csv.Error as error:
+            raise self.layout.error(
+                self.line,
+                f"a quoted field does not close where it should ({error}). The file is cut off, or "
+                'has a stray quote: inside a quoted field, write each " as "".',
+            ) from error
+
+    def _take(self, cells: list[str], lines: Sequence[str]) -> None:
+        layout = self.layout
+        if not "".join(cells).strip():
+            self.blank += 1
+            return
+        if len(cells) != layout.width or (layout.padded and cells[-1].strip()):
+            cause = (
+                "The line is cut off, or is a note that does not belong among the rows"
+                if len(cells) < layout.width
+                else f"Put quotes around any value that holds a {quoted(layout.separator)}"
+            )
+            expected = layout.width - layout.padded
+            raise layout.error(
+                self.line, f"found {plural(len(cells), 'field')}, but expected {expected}. {cause}."
+            )
+        self._rows.append([cells[i + layout.shift] for i in self._wanted])
+        self._numbers.append(self.line)
+        if len(lines) > 1:
+            self._spanning.append((self.line, list(lines)))
+
+    def _batch(self) -> Batch:
+        self._refuse_swallowed_rows()
+        schema = {str(i): pl.String for i in self._wanted}
+        frame = pl.DataFrame(self._rows, schema=schema, orient="row").lazy()
+        batch = Batch(
+            self.picked.select(frame, {i: n for n, i in enumerate(self._wanted)}), self._numbers
+        )
+        self._rows, self._numbers, self._spanning = [], [], []
+        return batch
+
+    def _refuse_swallowed_rows(self) -> None:
+        """Two stray quotes make valid CSV of the rows between them. Those still look like rows."""
+        layout, positions = self.layout, self.picked.positions
+        at = [positions[role] for role in ("actual", "predicted") if role in positions]
+        if not (self._spanning and at):
+            return
+        labels = {row[self._wanted.index(i)].strip() for row in self._rows for i in at}
+        for number, lines in self._spanning:
+            split = [line.split(layout.separator) for line in lines if line.strip()]
+            if all(len(cells) == layout.width for cells in split) and all(
+                any(cells[i + layout.shift].strip(' "') in labels for i in at) for cells in split
+            ):
+                raise layout.error(
+                    number,
+                    f"a quote opens here and closes on line {number + len(lines) - 1:,}, yet each "
+                    'of those lines looks like a row. Remove the stray quotes, or write each " as '
+                    '"" inside a quoted field.',
+                )

@@ -1,0 +1,64 @@
+"""Which reader a file needs. Its first bytes decide, so standard input needs no flag."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from confusion._audit.reading import FullReading
+from confusion._counts.errors import InputError
+from confusion._counts.text import quoted
+from confusion.frames import _columnar, _delimited, _excel, _json
+from confusion.frames._columns import Picker
+from confusion.frames._finished import finished_table
+from confusion.frames._header import Row
+from confusion.frames._inputs import Input
+from confusion.frames._table import Table
+from confusion.frames._text import head, open_bytes
+
+_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]])')
+_OLD_EXCEL, _XLSX = b"\xd0\xcf\x11\xe0", b"PK\x03\x04"
+
+
+def _kind(source: Input, encoding: str) -> str:
+    with open_bytes(source) as file:
+        start = file.read(8)
+    suffix = source.path.suffix.casefold()
+    if start.startswith(b"PAR1") or suffix == ".parquet":
+        return "parquet"
+    if start.startswith((b"ARROW1", b"\xff\xff\xff\xff")):
+        return "arrow" if start.startswith(b"ARROW1") else "arrow stream"
+    if start.startswith((_XLSX, _OLD_EXCEL)) or suffix == ".xlsx":
+        return "excel"
+    text = head(source, encoding)
+    if not text.strip():
+        raise InputError(f"{quoted(source.name)} is empty: it has no rows, and no header.")
+    return "json" if _JSON.match(text) else "delimited"
+
+
+def open_table(source: Input, reading: FullReading) -> Table:
+    picker = Picker(quoted(source.name), reading, source.partitions)
+    if reading.matrix_rows:
+        return finished_table(source.name, small_grids(source, reading), reading)
+    match kind := _kind(source, reading.encoding):
+        case "excel":
+            table = _excel.excel_table(source, picker)
+        case "json":
+            table = _json.json_table(source, picker)
+        case "delimited":
+            table = _delimited.delimited_table(source, picker)
+        case _:
+            table = _columnar.columnar_table(source, kind, picker)
+    return replace(table, name=source.name)
+
+
+def small_grids(source: Input, reading: FullReading) -> Iterator[Sequence[Row]]:
+    """Each way to see a small file as rows of text: by each separator, or sheet by sheet."""
+    match kind := _kind(source, reading.encoding):
+        case "excel":
+            return _excel.grids(source, reading.sheet)
+        case "delimited":
+            return _delimited.grids(source, reading.encoding)
+        case "json":
+            raise InputError(f"Cannot read {quoted(source.name)} as JSON here. Save it as CSV.")
+        case _:
+            return _columnar.grids(source, kind)

@@ -1,0 +1,36 @@
+"""A file that names the classes."""
+
+from contextlib import ExitStack
+from pathlib import Path
+
+from confusion._audit.reading import FullReading
+from confusion._counts.errors import InputError
+from confusion._counts.text import quoted
+from confusion.frames._formats import small_grids
+from confusion.frames._inputs import find_inputs
+from confusion.frames._spelling import cleaned
+
+
+def read_names(path: Path, encoding: str) -> dict[str, str]:
+    """The second column by the first. A header does no harm: it names a class that is not there."""
+    with ExitStack() as stack:
+        source = find_inputs([path], stack)[0]
+        grids = list(small_grids(source, FullReading(encoding=encoding)))
+    rows = max(([row for row in grid if len(row.cells) > 1] for grid in grids), key=len, default=[])
+    if not rows:
+        raise InputError(f"{quoted(source.name)} needs two columns for --names: label, then name.")
+    header = [cell.strip().casefold() for cell in rows[0].cells]
+    first = int(len(header) > 2 and not header[0])  # after pandas' or R's index column
+    at = header.index("name") if "name" in header else first + 1
+    by = first + (at == first)
+    names: dict[str, str] = {}
+    for number, cells in (row for row in rows if not row.blank):
+        if len(cells) != len(header):
+            raise InputError(
+                f"{source.name}, line {number:,}: found {len(cells)} fields, but expected "
+                f"{len(header)}. Put quotes around a name that holds the separator."
+            )
+        label, name = cleaned(cells[by]), cleaned(cells[at])
+        if names.setdefault(label, name) != name:
+            raise InputError(f"{source.name}, line {number:,}: {quoted(label)} already has a name.")
+    return names

@@ -1,0 +1,56 @@
+"""From any source to counts: each table is grouped, then all are tidied together."""
+
+import os
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import replace
+
+import polars as pl
+
+from confusion._audit.reading import FullReading
+from confusion._audit.sample import Counted
+from confusion._counts.errors import InputError
+from confusion._counts.labels import Label
+from confusion.frames._assemble import assemble
+from confusion.frames._columnar import polars_table
+from confusion.frames._columns import Picker
+from confusion.frames._formats import open_table
+from confusion.frames._group_by import GroupBy
+from confusion.frames._inputs import Hasher, Input, find_inputs
+
+
+def read(
+    source: object,
+    reading: FullReading,
+    positive: Label | None,
+    progress: Callable[[str, int], None] = lambda name, rows: None,
+) -> Counted:
+    """`progress` hears a table's name, and how many more rows have been read."""
+    paths = [source] if isinstance(source, str | os.PathLike) else source
+    if isinstance(paths, list | tuple) and all(isinstance(p, str | os.PathLike) for p in paths):
+        with ExitStack() as stack:
+            return _read_files(find_inputs(paths, stack), reading, positive, progress)
+    if reading.matrix_rows:
+        raise InputError("matrix_rows is for files. For a table in memory, use Matrix.from_table.")
+    picker = Picker("the frame", reading)
+    if isinstance(source, pl.DataFrame | pl.LazyFrame):
+        part = GroupBy(reading, progress).run(polars_table(source, picker, as_text=False))
+    else:
+        from confusion.frames._engines import group_in_engine
+
+        part = group_in_engine(source, picker)
+    return assemble([part], reading, positive)
+
+
+def _read_files(
+    inputs: list[Input],
+    reading: FullReading,
+    positive: Label | None,
+    progress: Callable[[str, int], None],
+) -> Counted:
+    group_by = GroupBy(reading, progress)
+    with Hasher(inputs) as hasher:
+        parts = [group_by.run(open_table(each, reading)) for each in inputs]
+        sources, notes = hasher.sources([part.rows for part in parts])
+    counted = assemble(parts, reading, positive)
+    return replace(counted, sources=sources, notes=[*notes, *counted.notes])
