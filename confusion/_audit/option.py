@@ -32,12 +32,16 @@ def option(
     return field(default=default, metadata={Option: Option(help, section, metavar, **more)})
 
 
+def choices_of(annotation: object) -> list[str]:
+    """The values of a `Literal`, optional or not."""
+    kinds = (annotation, *get_args(annotation))
+    return [choice for kind in kinds if get_origin(kind) is Literal for choice in get_args(kind)]
+
+
 def check_choices(options: Any) -> None:
     """Refuse a value that is not among a `Literal` field's choices."""
     for each in fields(options):
-        kinds = (each.type, *get_args(each.type))
-        choices = [c for kind in kinds if get_origin(kind) is Literal for c in get_args(kind)]
-        value = getattr(options, each.name)
+        choices, value = choices_of(each.type), getattr(options, each.name)
         if choices and value != each.default and value not in choices:
             raise InputError(f"{each.name} cannot be {quoted(value)}. {suggestion(value, choices)}")
 

@@ -1,8 +1,10 @@
 """How many positive and negative rows have each score."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from decimal import ROUND_FLOOR, Context
 from functools import cached_property
 from itertools import accumulate
 from typing import TypeAlias
@@ -110,6 +112,20 @@ class Scores(display.Tabular):
     @property
     def _negative(self) -> Label:
         return next(label for label in self._classes.labels if label != self.positive)
+
+    def _shortest(self, threshold: float) -> float:
+        """The number with the fewest digits that cuts these scores as `threshold` does."""
+        at = bisect_left(self.thresholds, threshold)
+        if at == len(self.thresholds):
+            return math.floor(threshold) + 1
+        if not self.exact:  # a row may lie anywhere between two points of the grid
+            return threshold
+        below = self.thresholds[at - 1] if at else -math.inf
+        for digits in range(3, 17):
+            shorter = float(Context(digits, ROUND_FLOOR).create_decimal(repr(threshold)))
+            if shorter > below:
+                return shorter
+        return threshold
 
     def _refuse_inexact(self, threshold: float) -> None:
         import numpy as np

@@ -99,6 +99,8 @@ def _rounded(value: float, digits: int, whole: int) -> str:
         return f">{whole - step:.{digits}f}"
     if value > 0 and round(value, digits) == 0:
         return f"<{step:.{digits}f}"
+    if value < -1e-12 and round(value, digits) == 0:
+        return f">\N{MINUS SIGN}{step:.{digits}f}"
     return f"{value:z,.{digits}f}".replace("-", "\N{MINUS SIGN}")
 
 

@@ -3,11 +3,22 @@
 import os
 import secrets
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from confusion._counts.errors import InputError
 from confusion._counts.text import quoted
+
+
+def refuse_overwriting(outputs: Iterable[Path], inputs: Sequence[Path]) -> None:
+    for output in (path for path in outputs if path.exists()):
+        if output.is_dir():
+            raise InputError(f"The output {quoted(str(output))} is a folder. Name a file.")
+        if any(each.exists() and output.samefile(each) for each in inputs):
+            raise InputError(
+                f"The output {quoted(str(output))} is also an input, and would be overwritten. "
+                "Give the output another name."
+            )
 
 
 def write_all(contents: Mapping[Path, bytes]) -> None:

@@ -2,28 +2,19 @@
 
 import datetime
 import warnings
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 
 from confusion._audit.evaluate import evaluate_counted
 from confusion._audit.evaluation import Evaluation
 from confusion._audit.option import keywords
+from confusion._audit.options import Options
 from confusion._audit.reading import FullReading, GroupReading, Reading
 from confusion._audit.sample import Counted, pool
-from confusion._audit.settings import Settings
 from confusion._counts.errors import InputError
 from confusion._counts.groups import Groups
 from confusion._counts.matrix import Matrix
 from confusion._counts.text import listing, plural, quoted
 from confusion.frames._read import read
-
-
-@dataclass(frozen=True, kw_only=True)
-class Options(Settings, FullReading):
-    """Every option of an evaluation: the flags of `confusion report`, and the keys of a job."""
-
-    def __post_init__(self) -> None:
-        FullReading.__post_init__(self)
-        Settings.__post_init__(self)
 
 
 @keywords(Reading)

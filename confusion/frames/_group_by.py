@@ -16,6 +16,8 @@ from confusion.frames._limits import MOST_CLASSES, check_limits
 from confusion.frames._numbers import Numbers
 from confusion.frames._table import Part, Record, Table
 
+Progress = Callable[[str, int], None]  # hears a table's name, and how many more rows were read
+
 _DIGITS = 52  # of a float, after its first
 _BAND = 8  # weights within a factor of 2^8 share a scale
 
@@ -29,7 +31,7 @@ def key_roles(names: Sequence[str]) -> list[str]:
 class GroupBy:
     """Groups tables one after another. Their scores share a grid, which only gets coarser."""
 
-    def __init__(self, reading: FullReading, progress: Callable[[str, int], None]) -> None:
+    def __init__(self, reading: FullReading, progress: Progress) -> None:
         self._reading, self._progress, self._bits = reading, progress, EXACT
 
     def run(self, table: Table) -> Part:

@@ -41,11 +41,11 @@ class Input:
         }
 
 
-def expand(paths: Sequence[str | os.PathLike[str]]) -> list[Path]:
+def expand(paths: Sequence[str | os.PathLike[str]], base: Path) -> list[Path]:
     """The files that paths, folders and patterns name. An existing path is never a pattern."""
     files: dict[object, Path] = {}
-    for given in map(os.fspath, paths):
-        for path in _matches(given):
+    for given in (os.fspath(each) for each in paths):
+        for path in _matches(given, base):
             mark = STDIN if given == STDIN else (path.stat().st_dev, path.stat().st_ino)
             if mark in files:
                 raise InputError(
@@ -57,18 +57,18 @@ def expand(paths: Sequence[str | os.PathLike[str]]) -> list[Path]:
     return list(files.values())
 
 
-def _matches(given: str) -> Iterator[Path]:
-    literal = Path(given).expanduser()
-    if given == STDIN or literal.exists():
-        found = [literal]
-    else:
-        found = sorted(map(Path, glob.glob(str(literal), recursive=True)))
-    if not found and glob.has_magic(given):
-        raise InputError(f"No file is called, or matches the pattern, {quoted(given)}.")
+def _matches(given: str, base: Path) -> Iterator[Path]:
+    pattern = os.path.expanduser(given)
+    if given == STDIN:
+        yield Path(STDIN)
+        return
+    found = [base / pattern]
+    if glob.has_magic(given) and not found[0].exists():
+        found = sorted(base / each for each in glob.glob(pattern, root_dir=base, recursive=True))
     if not found:
-        raise no_such_file(literal)
+        raise InputError(f"No file is called, or matches the pattern, {quoted(str(base / given))}.")
     for path in found:
-        if not path.exists() and given != STDIN:
+        if not path.exists():
             raise no_such_file(path)
         yield from _parts(path) if path.is_dir() else [path]
 
@@ -88,7 +88,9 @@ def _parts(folder: Path) -> list[Path]:
     return parts
 
 
-def find_inputs(paths: Sequence[str | os.PathLike[str]], stack: ExitStack) -> list[Input]:
+def find_inputs(
+    paths: Sequence[str | os.PathLike[str]], stack: ExitStack, base: Path = Path()
+) -> list[Input]:
     def spooled(stream: BinaryIO) -> Path:
         path = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "input"
         with path.open("wb") as file:
@@ -96,11 +98,12 @@ def find_inputs(paths: Sequence[str | os.PathLike[str]], stack: ExitStack) -> li
         return path
 
     inputs = []
-    for path in expand(paths):
+    for path in expand(paths, base):
         if str(path) == STDIN:
             inputs.append(Input("standard input", spooled(sys.stdin.buffer)))
         elif path.is_file():
-            inputs.append(Input(printable(path.as_posix()), path))
+            name = path.relative_to(base) if path.is_relative_to(base) else path
+            inputs.append(Input(printable(name.as_posix()), path))
         else:  # a pipe
             inputs.append(Input(printable(path), spooled(stack.enter_context(path.open("rb")))))
     return inputs

@@ -18,14 +18,13 @@ def refuse_repeated_header(part: Part) -> None:
     names = [part.names[role] for role in part.roles[:2]]
     if len(names) < 2:
         return
-    headers = [record for record in part.records if record.values[0] in names]
-    like = {record.values[:2] for record in headers}
-    if like and like <= {tuple(names), tuple(names[::-1])} and len(part.records) > len(headers):
-        if not any(record.values[1] in names for record in part.records if record not in headers):
-            raise InputError(
-                f"{part.locate('actual', names)}: the header is repeated here, as when files are "
-                "joined. Remove that line, or give the files one by one."
-            )
+    pairs = {record.values[:2] for record in part.records}
+    with_names = {pair for pair in pairs if pair[0] in names or pair[1] in names}
+    if with_names and with_names != pairs and with_names <= {tuple(names), tuple(names[::-1])}:
+        raise InputError(
+            f"{part.locate('actual', names)}: the header is repeated here, as when files are "
+            "joined. Remove that line, or give the files one by one."
+        )
 
 
 def refuse_mistaken_columns(

@@ -41,7 +41,7 @@ class Numbers:
             text, values = None, column.cast(pl.Float64)
         else:  # a float32 goes by way of its digits, or its 0.7 would fall below a threshold of 0.7
             text = column.cast(pl.String).str.strip_chars()
-            text = text.set(text.is_in([*_MISSING_WORDS, *self.null]).fill_null(False), None)  # type: ignore[arg-type]
+            text = text.set(text.is_in([*_MISSING_WORDS, *self.null]).fill_null(False), None)
             values = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
             self._note_spellings(text)
         given = (column if text is None else text).is_not_null()

@@ -1,9 +1,9 @@
 """From any source to counts: each table is grouped, then all are tidied together."""
 
 import os
-from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
+from pathlib import Path
 
 import polars as pl
 
@@ -15,7 +15,7 @@ from confusion.frames._assemble import assemble
 from confusion.frames._columnar import polars_table
 from confusion.frames._columns import Picker
 from confusion.frames._formats import open_table
-from confusion.frames._group_by import GroupBy
+from confusion.frames._group_by import GroupBy, Progress
 from confusion.frames._inputs import Hasher, Input, find_inputs
 
 
@@ -23,13 +23,14 @@ def read(
     source: object,
     reading: FullReading,
     positive: Label | None,
-    progress: Callable[[str, int], None] = lambda name, rows: None,
+    progress: Progress = lambda name, rows: None,
+    base: Path = Path(),
 ) -> Counted:
-    """`progress` hears a table's name, and how many more rows have been read."""
+    """Relative paths start from `base`."""
     paths = [source] if isinstance(source, str | os.PathLike) else source
     if isinstance(paths, list | tuple) and all(isinstance(p, str | os.PathLike) for p in paths):
         with ExitStack() as stack:
-            return _read_files(find_inputs(paths, stack), reading, positive, progress)
+            return _read_files(find_inputs(paths, stack, base), reading, positive, progress)
     if reading.matrix_rows:
         raise InputError("matrix_rows is for files. For a table in memory, use Matrix.from_table.")
     picker = Picker("the frame", reading)
@@ -46,7 +47,7 @@ def _read_files(
     inputs: list[Input],
     reading: FullReading,
     positive: Label | None,
-    progress: Callable[[str, int], None],
+    progress: Progress,
 ) -> Counted:
     group_by = GroupBy(reading, progress)
     with Hasher(inputs) as hasher:

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import IO
+from typing import IO, Any
 
 from confusion._counts.errors import InputError
 from confusion._counts.text import quoted
@@ -19,6 +19,7 @@ else:
     from backports import zstd
 
 BLOCK = 1 << 24
+_PACKED: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\x28\xb5\x2f\xfd": zstd.open}
 _HEAD = 1 << 18
 _LONGEST_LINE = 1 << 28
 
@@ -29,10 +30,8 @@ def open_bytes(source: Input) -> Iterator[IO[bytes]]:
     try:
         with source.path.open("rb") as file:
             start = file.peek(4)[:4]
-            if start.startswith(b"\x1f\x8b"):
-                yield gzip.open(file)  # type: ignore[misc]
-            else:
-                yield zstd.open(file) if start == b"\x28\xb5\x2f\xfd" else file  # type: ignore[misc]
+            unpack = next((how for mark, how in _PACKED.items() if start.startswith(mark)), None)
+            yield unpack(file) if unpack else file
     except (EOFError, gzip.BadGzipFile, zlib.error, zstd.ZstdError) as error:
         raise InputError(
             f"The archive {quoted(source.name)} is cut off or damaged ({error}). Copy it again."

@@ -53,7 +53,7 @@ def cheaper_threshold(ev: Evaluation) -> Iterator[Finding]:
     if cost(there) < (1 - _WORTH_MOVING) * cost(now):
         yield finding(
             "cheaper_threshold",
-            f"A threshold of {exact(ev.scores.cheapest_threshold)} would cost "
+            f"A threshold of {exact(scores._shortest(ev.scores.cheapest_threshold))} would cost "
             f"{percent(1 - cost(there) / cost(now), 0)} less on these rows:",
             f"{decimal(cost(there))} a row against {decimal(cost(now))}, with {amount(there.fn)} "
             f"missed in place of {amount(now.fn)}. Confirm it on other rows.",

@@ -111,13 +111,15 @@ def baseline_for(
     if rule.pin is not None:
         return _pinned(rule.pin, today, pinned)
     past = earlier(today, runs)
+    accepted = None
     if rule.accept and rule.accept <= (today.settings.as_of or datetime.date.max):
-        if past and not (past := [run for run in past if run.date >= rule.accept]):
+        past = [run for run in past if run.date >= rule.accept]
+        if not past:
             return Baseline((), f"This run sets the level accepted from {rule.accept}.", "pass")
+        accepted = past[0]  # it counts even if it failed: that failure is what was accepted
     if not past:
         return Baseline((), "This is the first run, so there is no baseline to drop from.", "pass")
     alike = [run for run in past if comparable(today, run)]
-    accepted = past[0] if rule.accept and past[0].date >= rule.accept else None
     chosen = [run for run in alike if run.verdict != "fail" or run is accepted][-rule.window :]
     full = len(chosen) == rule.window
     unlike = [

@@ -15,7 +15,7 @@ from confusion._stats.estimate import Estimate, corrected
 from confusion._stats.interval import interval
 
 MOST_RUNS = 30
-_MOST_FAILING = 2
+_MOST_FAILING, _MOST_SERIES = 2, 4
 
 
 def trend(
@@ -38,7 +38,7 @@ def trend(
         changes=tuple(_changes(today, headline, baseline)),
         series=tuple(
             Series(**vars(where), metric=metric.name, points=tuple(_points(metric, where, results)))
-            for metric, where in shown
+            for metric, where in list(shown)[:_MOST_SERIES]
         ),
     )
 

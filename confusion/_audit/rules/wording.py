@@ -79,7 +79,10 @@ def of_check(check: Check, rule: Rule, ev: Evaluation) -> str:
             f"{gap_with_interval(check.drop, metric)}"
         )
     bound = "at least" if check.kind in ("at_least", "min_ratio") else "at most"
-    return capital(f"{what} is {value}; the limit is {bound} {limit}. {check.text}".rstrip())
+    allowed = (
+        "none is allowed" if check.drop and not check.limit else f"the limit is {bound} {limit}"
+    )
+    return capital(f"{what} is {value}; {allowed}. {check.text}".rstrip())
 
 
 def _apart(value: float, check: Check, metric: Metric) -> str:

@@ -1,0 +1,94 @@
+"""The demo: seeded, synthetic diabetes screening, with one real regression in its history."""
+
+import datetime
+import math
+import random
+from dataclasses import replace
+from pathlib import Path
+from statistics import NormalDist
+
+import polars as pl
+
+from confusion._audit.evaluate import evaluate_counted
+from confusion._audit.rules.check import with_rules
+from confusion._audit.rules.runs import Run
+from confusion._counts.errors import InputError
+from confusion._counts.text import quoted
+from confusion._files.atomic import write_all
+from confusion._files.results import history_path
+from confusion._jobs.job import load_job
+from confusion.frames._count import as_reading
+from confusion.frames._read import read
+
+_JOB = Path(__file__).with_name("demo_job.toml")
+_DATA = "synthetic_screening.csv"
+_DAYS, _BAD_DAYS = 21, 3
+_PATIENTS = {
+    "Harbour": 1500,
+    "Hillside": 1300,
+    "Northgate": 1700,
+    "Riverside": 1400,
+    "Mobile unit": 100,
+}
+_PREVALENCE = 0.14
+_FAULTY_CLINIC = "Riverside"
+# How far a diabetic patient's signal lies above a healthy one's, in standard deviations.
+_SEPARATION, _WHEN_FAULTY, _PREVIOUS_MODEL = 2.65, 1.75, 2.3
+_CUT = 1.55
+
+
+def write_demo(folder: Path) -> Path:
+    """Writes the job, its last day's file and the days before it, and returns the job's path."""
+    path = folder / "job.toml"
+    _refuse_other_files(folder, path)
+    write_all({path: _JOB.read_bytes()})
+    job = load_job(path)
+    last = job.options.as_of
+    assert last is not None
+    assert job.history is not None
+    files = {folder / _DATA: _patients(0).write_csv().encode()}
+    runs: list[Run] = []
+    for days_ago in range(_DAYS - 1, 0, -1):
+        date = last - datetime.timedelta(days_ago)
+        options = replace(job.options, as_of=date)
+        counted = read(_patients(days_ago), as_reading(options), options.positive)
+        evaluation = with_rules(evaluate_counted(counted, options), job.rules, runs, {})
+        runs.append(Run.of(evaluation))
+        files[history_path(job.history, date)] = evaluation.to_json().encode()
+    write_all(files)
+    return path
+
+
+def _refuse_other_files(folder: Path, job: Path) -> None:
+    """The demo replaces an earlier demo's files, and no one else's."""
+    if job.exists() and job.read_bytes().splitlines()[:1] == _JOB.read_bytes().splitlines()[:1]:
+        return
+    for pattern in (job.name, _DATA, "history", "report.*"):
+        for found in folder.glob(pattern):
+            raise InputError(f"The demo would overwrite {quoted(str(found))}. Name another folder.")
+
+
+def _patients(days_ago: int) -> pl.DataFrame:
+    uniform = random.Random(days_ago).random  # the one method whose stream Python keeps for ever
+
+    def normal() -> float:
+        return NormalDist().inv_cdf(uniform() or 0.5)
+
+    rows = []
+    for clinic, patients in _PATIENTS.items():
+        faulty = clinic == _FAULTY_CLINIC and days_ago < _BAD_DAYS
+        for _ in range(patients):
+            sex, ill, noise = (
+                "female" if uniform() < 0.52 else "male",
+                uniform() < _PREVALENCE,
+                normal(),
+            )
+            signal = noise + ill * (_WHEN_FAULTY if faulty else _SEPARATION)
+            previous = 0.8 * noise + 0.6 * normal() + ill * _PREVIOUS_MODEL
+            risk = round(1 / (1 + math.exp(2 * (_CUT - signal))), 3)
+            classes = (
+                "diabetic" if each else "healthy" for each in (ill, risk >= 0.5, previous >= _CUT)
+            )
+            rows.append((clinic, sex, *classes, risk))
+    columns = ["clinic", "sex", "diagnosis", "screening", "previous_model", "risk"]
+    return pl.DataFrame(rows, schema=columns, orient="row")

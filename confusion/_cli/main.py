@@ -1,0 +1,215 @@
+"""The command line's shape. What the commands do is in `commands`, loaded only when one runs."""
+
+import datetime
+import inspect
+import os
+import sys
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+import typer
+
+from confusion._audit.option import choices_of
+from confusion._audit.settings import REPORT
+from confusion._counts.errors import ConfusionError
+from confusion._counts.labels import Label
+from confusion._counts.text import printable
+from confusion._jobs.flags import FLAGS, Flag, is_list
+from confusion._version import VERSION
+
+F = TypeVar("F", bound=Callable[..., None])
+COULD_NOT_RUN = 2
+
+app = typer.Typer(
+    help="Confusion-matrix metrics with honest intervals, and reports that put per-class error "
+    "first. Start with: confusion demo",
+    epilog="Exit status: 0 done, and every rule passed; 1 a rule failed; 2 could not run; "
+    "3 a rule could not be decided.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+Outputs = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--output",
+        "-o",
+        metavar="PATH",
+        help="A file to write: .html, .pdf, .json, .md, or .xml for rules. Can be repeated.",
+        rich_help_panel=REPORT,
+    ),
+]
+AsJson = Annotated[
+    bool,
+    typer.Option(
+        "--json", help="Print the result as JSON, and nothing else.", rich_help_panel=REPORT
+    ),
+]
+Templates = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="DIR", help="Templates that override the built-in ones.", rich_help_panel=REPORT
+    ),
+]
+
+
+def _parameter(flag: Flag) -> inspect.Parameter:
+    kind: Any = flag.kind
+    if choices := choices_of(kind):
+        kind = Literal[tuple(choices)]
+    elif is_list(kind):
+        kind = list[str]
+    elif kind in (Label | None, datetime.date | None):
+        kind = str
+    option = typer.Option(
+        f"--{flag.key.replace('_', '-')}",
+        help=flag.option.help + (f" Default: {flag.default}." if flag.default else ""),
+        metavar=flag.option.metavar,
+        rich_help_panel=flag.option.section,
+    )
+    annotation: Any = Annotated[kind | None, option]
+    return inspect.Parameter(
+        flag.field, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
+    )
+
+
+def _with_flags(only: Collection[str] | None = None) -> Callable[[F], F]:
+    """Give a command's `**flags` the options that Python and job files have too."""
+
+    def decorate(command: F) -> F:
+        first, *own, _ = inspect.signature(command).parameters.values()
+        added = [_parameter(flag) for flag in FLAGS if only is None or flag.field in only]
+        command.__dict__["__signature__"] = inspect.Signature([first, *added, *own])
+        command.__annotations__ |= {each.name: each.annotation for each in added}
+        return command
+
+    return decorate
+
+
+def _run(name: str, *arguments: object, **flags: object) -> None:
+    """Any error, expected or not, is a few lines and exit 2: a crash is not a failed rule."""
+    try:
+        from confusion._cli import commands
+
+        given = {key: value for key, value in flags.items() if value is not None}
+        status: int = getattr(commands, name)(*arguments, **given)
+        sys.stdout.flush()
+    except BaseException as error:
+        if os.environ.get("CONFUSION_DEBUG"):
+            sys.excepthook(type(error), error, error.__traceback__)
+        print(f"error: {printable(_explain(error))}", file=sys.stderr)
+        status = COULD_NOT_RUN
+    raise typer.Exit(status)
+
+
+def _explain(error: BaseException) -> str:
+    if isinstance(error, KeyboardInterrupt):
+        return "Interrupted. No file is left half written."
+    if isinstance(error, ConfusionError | OSError):
+        return str(error)
+    cause = " ".join(str(error).split())[:300]
+    return f"Unexpected {type(error).__name__}: {cause} (CONFUSION_DEBUG=1 shows where)."
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"confusion {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", help="Print the version.", callback=_print_version, is_eager=True
+        ),
+    ] = False,
+) -> None: ...
+
+
+@app.command()
+@_with_flags()
+def report(
+    files: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="FILE...",
+            help="CSV, TSV, Parquet, Arrow, JSON or xlsx; a folder or a pattern; or - for stdin.",
+        ),
+    ],
+    *,
+    output: Outputs = None,
+    templates: Templates = None,
+    as_json: AsJson = False,
+    **flags: object,
+) -> None:
+    """Evaluate predictions: print a summary, and write each -o.
+
+    Example: confusion report predictions.csv --by site -o audit.pdf
+    """
+    _run("report", files, output or [], templates, as_json, **flags)
+
+
+@app.command()
+@_with_flags(only={"as_of"})
+def run(
+    paths: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="JOB.toml [FILE...]", help="The job, and any files to read in place of its own."
+        ),
+    ],
+    *,
+    output: Outputs = None,
+    as_json: AsJson = False,
+    **flags: object,
+) -> None:
+    """Run a job: evaluate, judge its rules and add to its history. -o replaces its outputs."""
+    _run("run", Path(paths[0]), paths[1:], output or [], as_json, **flags)
+
+
+@app.command()
+@_with_flags(only={"title", "display_rows", "paper"})
+def render(
+    results: Annotated[
+        list[str],
+        typer.Argument(metavar="RESULT.json...", help="Stored results, or a folder of them."),
+    ],
+    *,
+    output: Outputs = None,
+    templates: Templates = None,
+    as_json: AsJson = False,
+    **flags: object,
+) -> None:
+    """Report on stored results, with no data at hand. Several are added together."""
+    _run("render", results, output or [], templates, as_json, **flags)
+
+
+@app.command()
+def metrics(
+    name: Annotated[
+        str | None, typer.Argument(metavar="[NAME]", help="Such as recall, or 'macro(f1)'.")
+    ] = None,
+) -> None:
+    """List the metrics, or explain one."""
+    _run("metrics", name)
+
+
+@app.command()
+def demo(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write.")] = Path(
+        "confusion-demo"
+    ),
+) -> None:
+    """Write synthetic predictions, a job and its history, and report on them."""
+    _run("demo", folder)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    app(prog_name="confusion")

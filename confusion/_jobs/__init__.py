@@ -1,0 +1,1 @@
+"""Job files, and running one against its history."""

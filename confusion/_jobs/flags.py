@@ -1,0 +1,56 @@
+"""The options as they are written outside Python: as flags, and as the keys of a job."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, get_origin
+
+from confusion._audit.option import Option
+from confusion._audit.options import Options
+from confusion._counts.errors import InputError
+from confusion._counts.text import quoted
+from confusion._metrics.catalogue import lookup
+
+
+@dataclass(frozen=True)
+class Flag:
+    field: str
+    key: str
+    kind: Any
+    default: object
+    option: Option
+
+
+FLAGS = tuple(
+    Flag(each.name, option.flag or each.name, option.written or each.type, each.default, option)
+    for each in fields(Options)
+    if (option := each.metadata.get(Option))
+)
+
+
+def is_list(kind: object) -> bool:
+    origin: object = get_origin(kind)
+    return origin is list
+
+
+def options_from(written: Mapping[str, Any]) -> Options:
+    """Options from values by field name, in their written forms."""
+    values = dict(written)
+    values["metrics"] = list(map(lookup, values.get("metrics", ())))
+    values["keep"] = dict(_limits(values.get("keep", ())))
+    if names := values.get("names"):
+        from confusion.frames._names import read_names
+
+        values["names"] = read_names(Path(names), values.get("encoding", Options.encoding))
+    return Options(**values)
+
+
+def _limits(texts: Iterable[str]) -> Iterable[tuple[str, float]]:
+    for text in texts:
+        name, _, limit = text.rpartition("=")
+        try:
+            yield name.rstrip("<>"), float(limit if name else "")
+        except ValueError:
+            raise InputError(
+                f"Cannot read --keep {quoted(text)}. Write it like recall=0.95."
+            ) from None

@@ -1,0 +1,150 @@
+"""A job file, read into a typed value. Any mistake in it is refused here, before any work."""
+
+import datetime
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from confusion._audit.option import choices_of
+from confusion._audit.options import Options
+from confusion._audit.rules.rule import Rule
+from confusion._counts.errors import InputError, suggestion
+from confusion._counts.text import printable, quoted
+from confusion._files.missing import no_such_file
+from confusion._jobs.flags import FLAGS, is_list, options_from
+
+# For each key, the field that it fills and the type that it is written as.
+Keys = Mapping[str, tuple[str, Any]]
+
+JOB_KEYS: Keys = {
+    **{flag.key: (flag.field, str if flag.kind is Path else flag.kind) for flag in FLAGS},
+    "about": ("about", dict[str, object]),
+    "files": ("files", list[str]),
+    "output": ("output", list[str]),
+    "history": ("history", str),
+    "templates": ("templates", str),
+    "rule": ("rules", list[dict[str, object]]),
+}
+RULE_KEYS: Keys = {
+    "class" if each.name == "label" else each.name: (
+        each.name,
+        {"metric": str, "by": list[str]}.get(each.name, each.type),
+    )
+    for each in fields(Rule)
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    """What to read, judge and write. `confusion report` is a job with no rules and no history."""
+
+    options: Options
+    files: Sequence[str] = ()
+    outputs: Sequence[Path] = ()
+    base: Path = field(default_factory=Path)  # where relative `files` start
+    folder: Path = field(default_factory=Path)  # where relative pins start
+    history: Path | None = None
+    templates: Path | None = None
+    rules: Sequence[Rule] = ()
+    other_inputs: Sequence[Path] = ()
+
+
+def load_job(path: Path) -> Job:
+    if not path.is_file():
+        raise no_such_file(path)
+    try:
+        values = _typed(tomllib.loads(path.read_text(encoding="utf-8-sig")), JOB_KEYS)
+        return _job(values, path)
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{printable(path)} is not valid TOML in UTF-8: {error}.") from error
+    except InputError as error:
+        raise InputError(f"{printable(path)}: {error}") from error
+
+
+def _job(values: dict[str, Any], path: Path) -> Job:
+    folder = path.parent
+    paths = {key: folder / values.pop(key) for key in ("history", "templates") if key in values}
+    files, outputs = values.pop("files", ()), values.pop("output", ())
+    rules = [_rule(each, number) for number, each in enumerate(values.pop("rules", ()), 1)]
+    if "names" in values:
+        values["names"] = folder / values["names"]
+    values["about"] = {key: _as_text(value) for key, value in values.get("about", {}).items()}
+    for rule in rules:
+        looks_back = rule.max_drop is not None and rule.against == "history" and not rule.pin
+        if looks_back and "history" not in paths:
+            raise InputError(
+                'max_drop looks back on earlier runs. Add history = "a folder" for them.'
+            )
+    return Job(
+        options=options_from(values),
+        files=files,
+        outputs=[folder / each for each in outputs],
+        base=folder,
+        folder=folder,
+        history=paths.get("history"),
+        templates=paths.get("templates"),
+        rules=rules,
+        other_inputs=[
+            path,
+            *filter(None, [values.get("names")]),
+            *(folder / r.pin for r in rules if r.pin),
+        ],
+    )
+
+
+def _rule(written: Mapping[str, object], number: int) -> Rule:
+    try:
+        values = _typed(written, RULE_KEYS)
+        if "metric" not in values:
+            raise InputError('it needs a metric, such as metric = "recall".')
+        return Rule(**values)
+    except InputError as error:
+        raise InputError(f"rule {number}: {error}") from error
+
+
+def _typed(written: Mapping[str, object], keys: Keys) -> dict[str, Any]:
+    values = {}
+    for spelled, value in written.items():
+        key = spelled.replace("-", "_")
+        if key not in keys:
+            misplaced = keys is RULE_KEYS and key in JOB_KEYS
+            hint = "Move it above the first [table]." if misplaced else suggestion(key, keys)
+            raise InputError(f"There is no key {quoted(spelled)}. {hint}")
+        name, kind = keys[key]
+        if name in values:
+            raise InputError(f"The key {quoted(key)} is given twice.")
+        is_one_of_many = is_list(kind) and not isinstance(value, list)
+        try:
+            values[name] = msgspec.convert([value] if is_one_of_many else value, kind)
+        except msgspec.ValidationError as error:
+            choices = choices_of(kind)
+            hint = suggestion(value, choices) if choices else f"{error}."
+            raise InputError(f"{key} cannot be {quoted(value)}. {hint}") from error
+    _refuse_misplaced(values.get("about", {}))
+    return values
+
+
+def _refuse_misplaced(about: Mapping[str, object]) -> None:
+    """TOML puts every key below [about] into it, where a job's key would do nothing."""
+    for key in about.keys() & {
+        "files",
+        "output",
+        "history",
+        "by",
+        "positive",
+        "actual",
+        "predicted",
+    }:
+        raise InputError(f"The key {quoted(key)} stands under [about]. Move it above that line.")
+
+
+def _as_text(value: object) -> str:
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+def with_date(text: str, date: datetime.date) -> str:
+    return text.replace("{date}", str(date))

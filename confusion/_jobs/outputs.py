@@ -1,0 +1,54 @@
+"""Writing a command's outputs: all are checked first, and made before any is written."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from confusion._audit.evaluation import Evaluation
+from confusion._counts.errors import InputError
+from confusion._counts.text import quoted
+from confusion._files.atomic import refuse_overwriting, write_all
+from confusion.report._pdf import NoPangoError
+from confusion.report._render import render, renderer_for
+from confusion.report._templates import check_folder
+
+
+@dataclass(frozen=True)
+class Written:
+    """`no_pdf` is why the PDFs are not among the `paths`."""
+
+    paths: Sequence[Path]
+    warnings: Sequence[str]
+    no_pdf: str | None
+
+
+def check_outputs(
+    outputs: Sequence[Path], inputs: Sequence[Path], templates: Path | None, *, has_rules: bool
+) -> None:
+    """Refuse what can be refused before the long read."""
+    check_folder(templates)
+    refuse_overwriting(outputs, inputs)
+    for path in outputs:
+        renderer_for(path)
+        if path.suffix.casefold() == ".xml" and not has_rules:
+            raise InputError(
+                f"{quoted(str(path))} would list the checks of a job's rules, and there are none. "
+                "See `confusion run`."
+            )
+
+
+def write_outputs(
+    evaluation: Evaluation, outputs: Sequence[Path], templates: Path | None
+) -> Written:
+    contents, no_pdf = {}, None
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        for path in dict.fromkeys(outputs):
+            try:
+                contents[path] = render(evaluation, path, {"templates": templates})
+            except NoPangoError as error:
+                no_pdf = str(error)
+    write_all(contents)
+    texts = [str(each.message) for each in caught if each.category is UserWarning]
+    return Written(list(contents), list(dict.fromkeys(texts)), no_pdf)

@@ -1,0 +1,73 @@
+"""Running a job: check, count, judge, and only then write."""
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from confusion._audit.evaluate import evaluate_counted
+from confusion._audit.evaluation import Evaluation
+from confusion._audit.rules.check import with_rules
+from confusion._audit.rules.runs import Run
+from confusion._audit.sample import Counted, Note
+from confusion._counts.errors import InputError
+from confusion._counts.labels import classes_of, match
+from confusion._counts.text import quoted
+from confusion._files.results import history_path, read_history, read_result
+from confusion._jobs.job import Job, with_date
+from confusion._jobs.outputs import Written, check_outputs, write_outputs
+from confusion.frames._count import as_reading, dated, refuse_no_rows
+from confusion.frames._group_by import Progress
+from confusion.frames._inputs import expand
+from confusion.frames._read import read
+
+
+def run_job(job: Job, progress: Progress) -> tuple[Evaluation, Written]:
+    options = dated(job.options)
+    date = options.as_of
+    assert date is not None
+    files = [with_date(each, date) for each in job.files]
+    outputs = [Path(with_date(str(each), date)) for each in job.outputs]
+    inputs = [*expand(files, job.base), *job.other_inputs]
+    check_outputs(outputs, inputs, job.templates, has_rules=bool(job.rules))
+
+    runs: list[Run] = []
+    notes: list[Note] = []
+    stored = []
+    if job.history:
+        _check_history(job.history, outputs, date)
+        runs, notes = read_history(job.history, replacing=date)
+        stored.append(history_path(job.history, date))
+        check_outputs(stored, inputs, None, has_rules=True)
+    pinned = {rule.pin: read_result(job.folder / rule.pin) for rule in job.rules if rule.pin}
+
+    counted = read(files, as_reading(options), options.positive, progress, job.base)
+    if not job.rules:  # with rules, a day without rows is for them to call undetermined
+        refuse_no_rows(counted)
+    counted = _with_known_classes(replace(counted, notes=[*counted.notes, *notes]), job, runs)
+    evaluation = evaluate_counted(counted, options)
+    if job.rules or job.history:
+        evaluation = with_rules(evaluation, job.rules, runs, pinned)
+    return evaluation, write_outputs(evaluation, [*outputs, *stored], job.templates)
+
+
+def _check_history(folder: Path, outputs: Sequence[Path], date: datetime.date) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"The history {quoted(str(folder))} is a file, and has to be a folder.")
+    for path in outputs:
+        among = path.suffix == ".json" and path.resolve().parent == folder.resolve()
+        if among and path.stem != str(date):
+            raise InputError(
+                f"The output {quoted(str(path))} would land among the history. Move it."
+            )
+
+
+def _with_known_classes(counted: Counted, job: Job, runs: Sequence[Run]) -> Counted:
+    """A rare positive class may miss a day. If the history knows it, it is no typing mistake."""
+    wanted, labels = job.options.positive, counted.classes.completed().labels
+    if wanted is None or not labels or match(wanted, labels) is not None or not runs:
+        return counted
+    known = match(wanted, runs[-1].evaluation.labels)
+    if known is None or counted.classes.declared:
+        return counted
+    return counted.among(classes_of([*labels, known]))

@@ -1,0 +1,110 @@
+"""The public ways to render, and the format for each suffix."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeAlias, TypedDict, Unpack
+
+from confusion._audit.evaluation import Evaluation
+from confusion._audit.settings import Paper
+from confusion._counts.errors import InputError, UsageError, suggestion
+from confusion._counts.matrix import Axis
+from confusion._counts.text import listing, quoted
+from confusion._files.atomic import refuse_overwriting, write_all
+from confusion.report._pdf import to_pdf
+from confusion.report._templates import Folder, render_template
+from confusion.report._views.page import Page
+from confusion.report._views.table import PAPER, SCREEN
+
+
+class Look(TypedDict, total=False):
+    """`templates` is a folder whose files override ours. The rest override the evaluation's."""
+
+    templates: Folder
+    title: str | None
+    display_rows: Axis | None
+    paper: Paper | None
+
+
+def html(evaluation: Evaluation, /, **look: Unpack[Look]) -> str:
+    """The report as one self-contained page, with every class and group."""
+    view = Page(restyled(evaluation, look), SCREEN)
+    return render_template("report.html", look.get("templates"), page=view, contents=True)
+
+
+def pdf(evaluation: Evaluation, /, **look: Unpack[Look]) -> bytes:
+    """The report as a tagged PDF, with the worst classes and groups. Needs Pango."""
+    view = Page(restyled(evaluation, look), PAPER)
+
+    def markup(contents: bool) -> str:
+        return render_template("report.html", look.get("templates"), page=view, contents=contents)
+
+    return to_pdf(markup, view.evaluation, likely_long=view.likely_long)
+
+
+def markdown(evaluation: Evaluation, /, **look: Unpack[Look]) -> str:
+    """Page one, for a pull request or a chat."""
+    view = Page(restyled(evaluation, look), PAPER)
+    return render_template("summary.md", look.get("templates"), page=view)
+
+
+def _junit(evaluation: Evaluation, /, **look: Unpack[Look]) -> str:
+    if not evaluation.rules:
+        raise InputError("JUnit XML (.xml) lists the checks of a job's rules, and there are none.")
+    view = Page(restyled(evaluation, look), PAPER)
+    return render_template("junit.xml", look.get("templates"), page=view)
+
+
+def _json(evaluation: Evaluation, /, **look: Unpack[Look]) -> str:
+    return restyled(evaluation, look).to_json()
+
+
+Renderer: TypeAlias = Callable[..., str | bytes]
+_BY_SUFFIX: Mapping[str, Renderer] = {
+    ".html": html,
+    ".pdf": pdf,
+    ".json": _json,
+    ".md": markdown,
+    ".xml": _junit,
+}
+
+
+def write(evaluation: Evaluation, path: str | os.PathLike[str], /, **look: Unpack[Look]) -> None:
+    """Write the format that the suffix names, whole or not at all: .html, .pdf, .json, .md, .xml."""
+    content = render(evaluation, Path(path), look)
+    refuse_overwriting([Path(path)], [Path(source.name) for source in evaluation.sources])
+    write_all({Path(path): content})
+
+
+def render(evaluation: Evaluation, path: Path, look: Look) -> bytes:
+    content = renderer_for(path)(evaluation, **look)
+    return content.encode() if isinstance(content, str) else content
+
+
+def renderer_for(path: Path) -> Renderer:
+    if path.suffix.casefold() not in _BY_SUFFIX:
+        raise InputError(
+            f"Cannot tell what to write to {quoted(str(path))}. End its name with one of "
+            f"{listing(_BY_SUFFIX)}."
+        )
+    return _BY_SUFFIX[path.suffix.casefold()]
+
+
+def restyled(evaluation: Evaluation, look: Look) -> Evaluation:
+    if not isinstance(evaluation, Evaluation):
+        raise UsageError(
+            f"A report needs an Evaluation, not a {type(evaluation).__name__}: see evaluate."
+        )
+    for name in look.keys() - Look.__optional_keys__:
+        raise UsageError(
+            f"There is no option {quoted(name)}. {suggestion(name, Look.__annotations__)}"
+        )
+    own = evaluation.settings
+    settings = replace(
+        own,
+        title=look.get("title") or own.title,
+        display_rows=look.get("display_rows") or own.display_rows,
+        paper=look.get("paper") or own.paper,
+    )
+    return evaluation if settings == own else replace(evaluation, settings=settings)
