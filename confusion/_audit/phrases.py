@@ -9,7 +9,16 @@ from typing import Protocol
 from confusion._audit.records import Where
 from confusion._counts.groups import Key, key_text
 from confusion._counts.labels import Label, number_of, spelling_key
-from confusion._counts.text import UNDEFINED, amount, clipped, decimal, percent, plural, printable
+from confusion._counts.text import (
+    UNDEFINED,
+    amount,
+    clipped,
+    decimal,
+    listing,
+    percent,
+    plural,
+    printable,
+)
 from confusion._stats.estimate import Estimate
 
 _LONGEST = 40
@@ -25,6 +34,7 @@ class Phrases:
     """Words for one evaluation's classes and counts."""
 
     names: Mapping[Label, str]
+    in_full: Mapping[Label, str]  # the names that had to be shortened
     weighted: bool
 
     @staticmethod
@@ -32,7 +42,14 @@ class Phrases:
         names = {label: printable(given.get(label, label)) for label in labels}
         uses = Counter(names.values())  # ImageNet has two classes called crane
         unique = {k: f"{v} ({printable(k)})" if uses[v] > 1 else v for k, v in names.items()}
-        return Phrases(unique, weighted)
+        # A number keeps long names apart, however they are cut.
+        long = {k: name for k, name in unique.items() if len(name) > _LONGEST}
+        short = {
+            k: clipped(f"[{i}] {name}", _LONGEST) for i, (k, name) in enumerate(long.items(), 1)
+        }
+        return Phrases(
+            unique | short, {k: f"{short[k].split()[0]} {long[k]}" for k in long}, weighted
+        )
 
     def name(self, label: Label) -> str:
         return self.names.get(label) or printable(label)
@@ -53,7 +70,7 @@ class Phrases:
 
 
 def quote(text: str) -> str:
-    """A user's words in ours. Right-to-left text is isolated, or it reorders the numbers by it."""
+    """A user's words in ours. A mark closes right-to-left text, or it would reorder the numbers."""
     text = clipped(text, _LONGEST)
     if any(unicodedata.bidirectional(char) in ("R", "AL") for char in text):
         return f"“{text}\N{LEFT-TO-RIGHT MARK}”"
@@ -61,7 +78,7 @@ def quote(text: str) -> str:
 
 
 def columns(by: Sequence[str]) -> str:
-    return " and ".join(clipped(printable(name), _LONGEST) for name in by)
+    return listing(clipped(printable(name), _LONGEST) for name in by)
 
 
 def group(by: Sequence[str], key: Key) -> str:

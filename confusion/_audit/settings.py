@@ -10,7 +10,7 @@ from confusion._audit.option import as_tuple, check_choices, option
 from confusion._audit.reading import LABELS, SCORES
 from confusion._counts.errors import InputError, UsageError
 from confusion._counts.frozen import FrozenMap
-from confusion._counts.labels import Label, as_label
+from confusion._counts.labels import Label, as_label, as_text
 from confusion._counts.matrix import Axis
 from confusion._counts.text import quoted
 from confusion._metrics.catalogue import resolve
@@ -89,11 +89,16 @@ class Settings:
         if not isinstance(self.names, Mapping):
             raise UsageError("names= takes a mapping from each label to its name.")
         plain = {
-            "names": FrozenMap((as_label(k, "names"), str(v)) for k, v in self.names.items()),
+            "names": FrozenMap(
+                (as_label(k, "names"), as_text(v, "names")) for k, v in self.names.items()
+            ),
             "metrics": as_tuple(self.metrics),
             "keep": FrozenMap((resolve(k).name, float(v)) for k, v in self.keep.items()),
-            "about": FrozenMap((str(k), str(v)) for k, v in self.about.items()),
+            "about": FrozenMap(
+                (as_text(k, "about"), as_text(v, "about")) for k, v in self.about.items()
+            ),
             "as_of": self.as_of and as_date(self.as_of),
+            "title": self.title and as_text(self.title, "title"),
             "min_count": int(self.min_count),
             "min_share": float(self.min_share),
             "cost_fp": None if self.cost_fp is None else float(self.cost_fp),

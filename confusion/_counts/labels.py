@@ -20,14 +20,14 @@ _USUAL_PAIRS = (("0", "1"), ("false", "true"), ("no", "yes"))
 
 def as_label(value: object, where: str) -> Label:
     """The plain Python value for a label, so that 1, 1.0 and NumPy's 1 are one class."""
-    if type(value) in (str, int, bool):
+    if type(value) in (int, bool):
         return value  # type: ignore[return-value]
     if isinstance(value, Enum):
         return as_label(value.value, where)
     if type(value).__module__ == "numpy" and hasattr(value, "item"):
         value = value.item()
     if isinstance(value, str):
-        return str(value)
+        return as_text(value, where)
     if isinstance(value, int):
         return value
     if isinstance(value, float) and value - value == 0:
@@ -40,6 +40,16 @@ def as_label(value: object, where: str) -> Label:
         f"A label is text, a finite number or a boolean, but {where} holds the "
         f"{type(value).__name__} {quoted(value)}."
     )
+
+
+def as_text(value: object, where: str) -> str:
+    """Text that can be stored. Bytes that were never decoded cannot."""
+    text = str(value)
+    try:
+        text.encode()
+    except UnicodeError:
+        raise InputError(f"{where} holds {quoted(text)}, which is not valid text.") from None
+    return text
 
 
 def is_missing(value: object) -> bool:

@@ -17,18 +17,17 @@ def is_weight(values: Any) -> Any:
 def refuse_scores_as_predictions(
     actual: Collection[Label], predicted: Collection[Label], where: str
 ) -> None:
-    """Fractions among the predictions, where no actual class is one, are scores."""
-    found = _fractions(predicted)
-    if found and not _fractions(actual):
+    """Numbers with fractions among them, where no actual class has one, are scores."""
+    numbers = _numbers(predicted)
+    fractions = [number for number in numbers if number % 1]
+    if fractions and len(numbers) == len(predicted) and not any(n % 1 for n in _numbers(actual)):
         raise InputError(
-            f"{where} holds fractions such as {min(found)}, which look like scores or "
+            f"{where} holds fractions such as {min(fractions)}, which look like scores or "
             "probabilities and not classes. Pass them as --score (score=, or count_scores), "
             "or turn them into classes first."
         )
 
 
-def _fractions(labels: Collection[Label]) -> list[float]:
-    numbers = (
-        number_of(each.replace(",", ".") if isinstance(each, str) else each) for each in labels
-    )
-    return [number for number in numbers if number is not None and number % 1]
+def _numbers(labels: Collection[Label]) -> list[float]:
+    with_dots = (each.replace(",", ".") if isinstance(each, str) else each for each in labels)
+    return [number for number in map(number_of, with_dots) if number is not None]

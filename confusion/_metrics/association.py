@@ -6,7 +6,7 @@ from confusion._counts.cells import add_up
 from confusion._counts.labels import Label
 from confusion._counts.matrix import Matrix
 from confusion._metrics.arithmetic import actual_positives, predicted_positives, ratio, root
-from confusion._metrics.define import POSITIVE, UNIT, matrix_metric
+from confusion._metrics.define import POSITIVE, SIGNED, UNIT, matrix_metric
 
 
 def _margins(m: Matrix) -> tuple[dict[Label, float], dict[Label, float]]:
@@ -29,7 +29,7 @@ def cramers_v(m: Matrix, /) -> float:
 
 
 @matrix_metric(formula="(Rand index - chance) / (1 - chance), over pairs of rows", better="higher",
-               range=(-0.5, 1.0), aliases=("ari",), title="Adjusted Rand index",
+               range=SIGNED, aliases=("ari",), title="Adjusted Rand index",
                undefined_when="all rows share one class, or no two do")  # fmt: skip
 def adjusted_rand(m: Matrix, /) -> float:
     """How well the model keeps together the rows that belong together, under any names."""

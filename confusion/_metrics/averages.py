@@ -139,6 +139,7 @@ def _average(
         **_inherited(metric),
         _function=ratio,
         _term_for=term_for,
+        _unseen_term=term if undefined == "undefined" else None,
         _takes_arrays=_on_arrays(metric),
         _recipe=(maker, (metric, undefined)),
         _metric=metric,

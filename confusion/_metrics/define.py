@@ -68,7 +68,9 @@ def sum_metric(
     def term_for(counts: Counts) -> Term | None:
         return term if only(counts) else None
 
-    return lambda function: _define(SumMetric, function, facts, _term_for=term_for)
+    return lambda function: _define(
+        SumMetric, function, facts, _term_for=term_for, _unseen_term=term
+    )
 
 
 def _define(kind: type[M], function: Callable[..., float], facts: Facts, **more: Any) -> M:

@@ -116,6 +116,8 @@ class SumMetric(MatrixMetric):
 
     # What a class adds to the sums, chosen by its observed counts; None leaves it out.
     _term_for: Callable[[Counts], Term | None]
+    # What a class would add, if one that this sample lacks could belong in the sums.
+    _unseen_term: Term | None = None
 
     def _value(self, subject: Subject) -> float:
         classes = self._classes(subject)

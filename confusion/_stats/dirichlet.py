@@ -57,7 +57,7 @@ def two_sides(matrix: Matrix, occurring: Sequence[Label]) -> tuple[Classes, Labe
 
 def simulate(
     metric: Metric,
-    observed: Counts | Matrix,
+    observed: Matrix,
     sides: tuple[Classes, Label, Label],
     cells: list[Floats],
 ) -> Floats:
@@ -73,13 +73,18 @@ def simulate(
             return metric._finish(
                 [term(c if is_positive else c._flipped) for is_positive, term in terms]
             )
-        return metric._value(Matrix(classes, Cells(dict(zip(pairs, c._values, strict=True)))))
+        drawn = zip(pairs, (Tally(n, n / unit, n * unit) for n in c._values), strict=True)
+        return metric._value(Matrix(classes, Cells.of(drawn, weighted=observed._cells.weighted)))
 
+    unit = observed._cells.total().unit
     side: Mapping[bool, Label] = {True: positive, False: negative}
     pairs = [(side[actual], side[predicted]) for actual, predicted in OUTCOMES]
     if isinstance(metric, SumMetric):
         # The classes that an average leaves out, or takes as zero, are those that it did in fact.
-        chosen = metric._terms(metric._matrix(observed)._by_class)
+        chosen = metric._terms(observed._by_class)
+        if metric._unseen_term and len(observed._classes.completed().labels) == 2:
+            # But of two classes, a rare one that the sample missed is the larger doubt.
+            chosen = dict.fromkeys(side.values(), metric._unseen_term) | chosen
         terms = [(label == positive, term) for label, term in chosen.items()]
     if metric._takes_arrays and isinstance(metric, CountsMetric | SumMetric):
         with np.errstate(all="ignore"):

@@ -9,7 +9,7 @@ from confusion._stats.binomial import wilson
 def ranking_ends(metric: Metric, scores: Scores, value: float, level: float) -> tuple[float, float]:
     """Wilson's interval at the sample size that the variance implies (for AUC, DeLong's).
 
-    Near 1 a few rows carry all the variance and it is itself uncertain, so the size is capped.
+    Near 1 a few rows carry all the variance, and a sample may lack them, so a little is added.
     """
     import numpy as np
 
@@ -23,14 +23,13 @@ def ranking_ends(metric: Metric, scores: Scores, value: float, level: float) -> 
             (1 - (fp - negatives / 2) / n - value) / p,
             ((tp - positives / 2) / p - value) / n,
         ]
-        sizes = [p**2 / squares[0].sum(), n**2 / squares[1].sum()]
+        smallest, slip = min(p**2 / squares[0].sum(), n**2 / squares[1].sum()), 0.25
     else:
         pull = positives / (tp + fp) ** 2
         slopes = [(tp / (tp + fp) + (pull * fp).cumsum() - value) / p, -(pull * tp).cumsum() / p]
-        sizes = [p**2 / squares[0].sum()]
+        smallest, slip = p**2 / squares[0].sum(), 0.5
     variance = sum(float((s * slope**2).sum()) for s, slope in zip(squares, slopes, strict=True))
-    smallest = float(min(sizes))
-    # One made-up row of the smaller class, half-way down the ranking, keeps a clean split honest.
-    variance += (0.5 / smallest) ** 2
+    # One made-up row of the smaller class, some way down the ranking, keeps a clean split honest.
+    variance += (slip / smallest) ** 2
     size = max(value * (1 - value) / variance, smallest)
     return wilson(value * size, size, level)

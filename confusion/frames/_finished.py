@@ -30,7 +30,7 @@ def finished_table(name: str, grids: Iterable[Sequence[Row]], reading: FullReadi
         raise InputError(
             f"A finished matrix has no columns to name, so {listing(given)} cannot be used."
         )
-    header, body = max(map(_block, grids), key=lambda found: len(found[0]), default=([], []))
+    header, body = max(map(_block, grids), key=_fitness, default=([], []))
     if not body:
         raise InputError(
             f"{quoted(name)} is not a finished matrix: expected a row of class names, and below it "
@@ -100,6 +100,12 @@ def _block(grid: Sequence[Row]) -> tuple[list[str], list[Row]]:
     ):
         cells = [body.pop(0).cells[0], *cells[1:]]  # pandas can put the rows' name on its own line
     return cells, body
+
+
+def _fitness(block: tuple[list[str], list[Row]]) -> tuple[bool, bool, int]:
+    """The right separator gives every row the header's width."""
+    header, body = block
+    return bool(body), all(len(row.cells) == len(header) for row in body), len(header)
 
 
 def _counts(name: str, row: Row, width: int) -> list[int]:

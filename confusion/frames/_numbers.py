@@ -16,7 +16,7 @@ RULES = {
     "score": "A score is a finite number.",
 }
 _MISSING_WORDS = ["", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None"]
-_MOST_COUNT = 10**17
+_MOST_COUNT = 1e17
 
 
 def is_valid(role: str, value: "pl.Expr") -> "pl.Expr":

@@ -17,6 +17,7 @@ _FINDERS = (
     of_classes.worst_classes,
     of_whole.rows_excluded,
     of_classes.dominant_confusion,
+    of_classes.uneven_classes,
     of_classes.never_actual,
     of_models.cheaper_threshold,
     of_groups.other_gaps,

@@ -10,11 +10,16 @@ from confusion._counts.cells import add_up
 from confusion._counts.labels import Label
 from confusion._counts.text import amount, listing, percent, plural
 from confusion._metrics.arithmetic import actual_positives, predicted_positives
+from confusion._metrics.rates import recall
+from confusion._stats.estimate import corrected
+from confusion._stats.interval import interval
+from confusion._stats.support import support
 
 # A class is worth a finding when its whole interval for the share missed lies above this.
 _NOTABLE_MISSES = 0.05
 # One confusion dominates when it is this share of the errors, well above the next, and not a handful.
 _DOMINANT_SHARE, _DOMINANT_ROWS = 0.25, 10
+_UNEVEN = 0.1  # the least gap between the intervals of the best and the worst recall
 
 
 def _unpredicted(ev: Evaluation) -> list[ClassResult]:
@@ -38,7 +43,7 @@ def never_predicted(ev: Evaluation) -> Iterator[Finding]:
     rows = ev._phrases.rows(add_up([each.counts.fn for each in found]))
     detail = f"It misses all of these {plural(len(found), 'class')}: {rows}."
     if len(found) == 1:
-        detail = f"It mistakes that class ({rows}) {_mostly(ev, found[0].label)}."
+        detail = f"The whole class ({rows}) is missed, mistaken {_mostly(ev, found[0].label)}."
     yield finding("never_predicted", f"The model never predicts {names}.", detail)
 
 
@@ -61,6 +66,8 @@ def worst_classes(ev: Evaluation) -> Iterator[Finding]:
         for each in worst_first(ev.classes)
         if each.metrics["false_negative_rate"].low > _NOTABLE_MISSES and each.label not in said
     ]
+    # By what the counts support, so that 1 missed of 2 does not outrank 490 of 1,000.
+    notable.sort(key=lambda each: -each.metrics["false_negative_rate"].low)
     if len(ev.labels) == 2 and ev.positive is not None:
         yield from (_two_class_error(ev, each) for each in notable)
     elif notable:
@@ -68,7 +75,7 @@ def worst_classes(ev: Evaluation) -> Iterator[Finding]:
         detail = f"That is {_missed(ev, worst)}, mistaken {_mostly(ev, worst.label)}."
         if rest:
             others = (f"{ev._phrases.label(each.label)} ({_share(each)})" for each in rest[:2])
-            detail += f" Next worst: {listing(others)}."
+            detail += f" Also often missed: {listing(others)}."
         name = ev._phrases.label(worst.label)
         yield finding("worst_class", f"The model misses {_share(worst)} of {name}.", detail)
 
@@ -94,6 +101,28 @@ def _two_class_error(ev: Evaluation, each: ClassResult) -> Finding:
         "false_alarms",
         f"The model raises a false alarm on {_share(each)} of {name}.",
         f"It takes {_missed(ev, each)} for {positive} (Type I errors).",
+    )
+
+
+def uneven_classes(ev: Evaluation) -> Iterator[Finding]:
+    """Only where the spread survives correction: the extremes of many classes differ by chance."""
+    ranked = [c for c in worst_first(ev.classes) if c.metrics["recall"].defined]
+    if len(ranked) < 3:
+        return
+    ends, level = (ranked[0], ranked[-1]), corrected(ev.settings.level, len(ranked))
+    worst, best = (interval(recall, c.counts, level=level, method="clopper-pearson") for c in ends)
+    if best.low - worst.high < _UNEVEN:
+        return
+    low, high = (
+        f"{percent(recall(c.counts))} for {ev._phrases.label(c.label)} ({support(recall, c.counts)})"
+        for c in ends
+    )
+    under_half = sum(c.counts.fn > c.counts.tp for c in ranked)
+    more = f" Of {plural(len(ranked), 'class')}, {amount(under_half)} are missed more often than found."
+    yield finding(
+        "uneven_classes",
+        "Accuracy hides uneven classes.",
+        f"Recall runs from {low} to {high}.{more * (under_half > 1)}",
     )
 
 

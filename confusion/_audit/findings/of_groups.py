@@ -52,8 +52,10 @@ def _ranked(ev: Evaluation) -> list[Finding]:
         return high.estimate.low - low.estimate.high
 
     found = _news([each for each in ev.disparities if each.clearest])
-    found = [each for each in found if not _adverse(each)]
-    return [_gap(each) for each in sorted(found, key=width, reverse=True)]
+    found = sorted((each for each in found if not _adverse(each)), key=width, reverse=True)
+    # The widest gap of each breakdown comes before the second of any.
+    turn = [sum(other.by == each.by for other in found[:i]) for i, each in enumerate(found)]
+    return [_gap(found[i]) for i in sorted(range(len(found)), key=turn.__getitem__)]
 
 
 def _gap(disparity: Disparity) -> Finding:

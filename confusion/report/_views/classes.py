@@ -28,7 +28,6 @@ _RATES = ("precision", "recall", "specificity")
 _ALWAYS = (*_RATES, "f1", "false_positive_rate", "false_negative_rate")
 _METRICS_A_TABLE = 5
 _MOST_CONFUSIONS = 8
-LONGEST_NAME = 160
 
 
 def class_tables(ev: Evaluation, room: Room) -> list[Table]:
@@ -48,7 +47,7 @@ def class_tables(ev: Evaluation, room: Room) -> list[Table]:
 
 def _name(ev: Evaluation, label: Label) -> Cell:
     is_positive = label == ev.positive and len(ev.labels) > 1
-    return Cell(clipped(ev._phrases.name(label), LONGEST_NAME), "positive class" * is_positive)
+    return Cell(ev._phrases.name(label), "positive class" * is_positive)
 
 
 def _main(ev: Evaluation, shown: Sequence[ClassResult], beside: Sequence[str], room: Room) -> Table:
@@ -60,7 +59,7 @@ def _main(ev: Evaluation, shown: Sequence[ClassResult], beside: Sequence[str], r
         tone = "bad" if missed.value == top and top > 0 else ""
         counts = f"{amount(each.counts.fn)} of {amount(actual_positives(each.counts))}"
         others = mistaken.get(each.label, [])
-        ties = f", tied with {len(others) - 1:,} more" * (len(others) > 1)
+        ties = ", tied" * (len(others) > 1)
         bar = Bar(round(100 * missed.value, 1), percent(missed.value)) if missed.defined else None
         return [
             _name(ev, each.label),
@@ -70,23 +69,22 @@ def _main(ev: Evaluation, shown: Sequence[ClassResult], beside: Sequence[str], r
             value_cell(f1, define["f1"], interval=True),
             dot_cell(f1, define["f1"], tone=tone),
             *(value_cell(each.metrics[name], define[name], interval=True) for name in beside),
-            Cell(clipped(ev._phrases.name(others[0][0]), 36), amount(others[0][1]) + ties)
-            if others
-            else Cell(),
+            Cell(ev._phrases.name(others[0][0]), amount(others[0][1]) + ties) if others else Cell(),
         ]
 
     longest = max(len(ev._phrases.name(each.label)) for each in shown)
     columns = [
-        Column("Class", "name", 1.25 if longest <= 10 else 1.9),
+        Column("Class", "name", 1.25 if longest <= 10 else 2.1),
         Column("Missed", weight=1.4),
         Column("", "chart", 1.25, "0 to 100%"),
         *(Column(define[name].title, weight=1.12) for name in _RATES),
         Column("F1", weight=1.5, sub=f"{level_text(ev)} interval"),
         Column("", "chart", 1.25, "0 to 1"),
         *(Column(define[name].title, weight=1.5) for name in beside),
-        Column("Mostly taken for", "text", 1.6),
+        Column("Mostly taken for", "text", 1.8 if longest <= 10 else 2.1),
     ]
     notes = [*room.left_out(len(shown), len(ev.classes), "classes"), *_undefined(ev, shown)]
+    notes += (clipped(full, 400) for c in shown if (full := ev._phrases.in_full.get(c.label)))
     return Table(columns, list(map(row, shown)), lead=[_terms(ev, shown[0])], notes=notes)
 
 
@@ -132,13 +130,13 @@ def _more(ev: Evaluation, shown: Sequence[ClassResult], names: Sequence[str]) ->
 
 def _commonest_confusions(ev: Evaluation) -> Iterator[Table]:
     wrong = confusions(ev.matrix)
-    if len(ev.labels) <= 3 or not wrong:
+    if len(ev.labels) <= 2 or not wrong:
         return
     errors = add_up([count for _, count in wrong])
     rows = []
-    for (actual, predicted), count in wrong[: _MOST_CONFUSIONS if len(ev.labels) > 5 else 4]:
+    for (actual, predicted), count in wrong[: min(_MOST_CONFUSIONS, len(ev.labels))]:
         share = count / actual_positives(ev.matrix._counts(actual))
-        names = (Cell(clipped(ev._phrases.name(k), 60)) for k in (actual, predicted))
+        names = (Cell(ev._phrases.name(k)) for k in (actual, predicted))
         shares = (Cell(percent(each), sort=sort_key(each)) for each in (share, count / errors))
         rows.append([*names, count_cell(count), *shares])
     columns = [Column("Actual", "name", 2), Column("Taken for", "text", 2)]

@@ -11,10 +11,18 @@ from confusion._audit.phrases import columns, gap_with_interval, points, quote
 from confusion._audit.records import Slice
 from confusion._audit.summary import level_text
 from confusion._counts.groups import Key, key_text
-from confusion._counts.text import UNDEFINED, amount, clipped, decimal, listing, percent, plural
+from confusion._counts.text import (
+    UNDEFINED,
+    amount,
+    clipped,
+    decimal,
+    exact,
+    listing,
+    percent,
+    plural,
+)
 from confusion._metrics.arithmetic import actual_positives
 from confusion._stats.disparity import Disparity, Gap
-from confusion.report._views.classes import LONGEST_NAME
 from confusion.report._views.matrix import MatrixView, matrix_view, shade
 from confusion.report._views.table import (
     Cell,
@@ -30,6 +38,7 @@ from confusion.report._views.table import (
 
 _SELECTION = "selection_rate"
 _WORDS = {"false_positive_rate": "false alarms, Type I", "false_negative_rate": "misses, Type II"}
+_LONGEST_NAME = 160
 _MOST_CLASS_COLUMNS = 6
 _MOST_IN_SMALL_MATRIX = 5
 _TWO_DECIMALS_FROM = 1000  # rows
@@ -82,9 +91,11 @@ def _breakdown(
     ]
     matrices = [view for view in matrices if view.fits]
     note = f"Showing the matrices of {len(matrices)} of {plural(len(groups), 'group')}; the JSON holds all."
-    return BreakdownView(
-        f"By {columns(by)}", rates, details, matrices, [note] * (0 < len(matrices) < len(groups))
-    )
+    notes = [note] * (0 < len(matrices) < len(groups))
+    if matrices and matrices[0].lines[0].key:
+        keyed = zip(matrices[0].headings, ev.labels, strict=True)
+        notes.append(f"{'; '.join(f'{key} is {ev._phrases.label(k)}' for key, k in keyed)}.")
+    return BreakdownView(f"By {columns(by)}", rates, details, matrices, notes)
 
 
 def _chosen(disparities: Sequence[Disparity], most: int) -> list[int]:
@@ -105,7 +116,7 @@ def _chosen(disparities: Sequence[Disparity], most: int) -> list[int]:
 
 
 def _name(key: Key) -> Cell:
-    return Cell(clipped(key_text(key), LONGEST_NAME))
+    return Cell(clipped(key_text(key), _LONGEST_NAME))
 
 
 def _rows(ev: Evaluation, by: Breakdown, key: Key) -> Cell:
@@ -132,13 +143,17 @@ def _scale(disparity: Disparity) -> float:
     )
 
 
+def _scale_column(top: float) -> Column:
+    return Column("", "chart", 1.5, f"0 to {exact(round(100 * top, 8))}%")
+
+
 def _rates(ev: Evaluation, disparities: Sequence[Disparity], room: Room) -> Table:
     by, tops = disparities[0].by, list(map(_scale, disparities))
     headings = [Column("Group", "name", 1.95), Column("Rows", weight=0.9)]
     for each, top in zip(disparities, tops, strict=True):
         headings += [
             Column(ev.definitions[each.metric].title, weight=1.9, sub=_WORDS.get(each.metric, "")),
-            Column("", "chart", 1.5, f"0 to {percent(top, 0 if top >= 0.01 else 3)}"),
+            _scale_column(top),
             Column("Gap", weight=0.85, sub="ratio"),
         ]
     rows = []
@@ -205,7 +220,7 @@ def _selection(ev: Evaluation, disparity: Disparity, room: Room) -> Table:
         Column("Group", "name", 2.1),
         Column("Rows", weight=0.9),
         Column("Selection rate", weight=1.75),
-        Column("", "chart", 1.5, f"0 to {percent(top, 0 if top >= 0.01 else 3)}"),
+        _scale_column(top),
         Column("Impact ratio", weight=1.9),
         Column("", "text", 2.3),
     ]
@@ -220,9 +235,7 @@ def _selection(ev: Evaluation, disparity: Disparity, room: Room) -> Table:
 def _counts(ev: Evaluation, by: Breakdown, shown: Sequence[Slice], notes: Sequence[str]) -> Table:
     """With a positive class, the four counts are each group's own matrix."""
     positive = ev.positive
-    names = (
-        ["accuracy", "balanced_accuracy", "macro(f1)"] if positive is None else ["precision", "f1"]
-    )
+    names = ["balanced_accuracy", "macro(f1)", "mcc"] if positive is None else ["precision", "f1"]
     asked = [*map(str, ev.settings.metrics), "roc_auc"]
     names += [name for name in asked if name in ev.metrics and name not in names][:2]
     terms = () if positive is None else ("TP", "FP", "FN", "TN")

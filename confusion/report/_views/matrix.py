@@ -9,7 +9,7 @@ from confusion._audit.evaluation import Evaluation
 from confusion._audit.mistakes import confusions
 from confusion._counts.labels import Label
 from confusion._counts.matrix import Matrix
-from confusion._counts.text import amount, clipped, percent, plural, width_of
+from confusion._counts.text import amount, percent, plural, width_of
 from confusion.report._views.overview import Overview, overview
 
 MOST_WHOLE = 20
@@ -17,7 +17,8 @@ _MOST_CONFUSED = 12
 _MOST_WITH_SHARES = 13
 _SHADES = 5
 # A matrix's cells and totals get this many characters across a page, at each size of type.
-_CHARACTERS = {"large": 75, "medium": 95, "small": 122}
+_CHARACTERS = {"large": 75, "medium": 95, "small": 122, "tiny": 140}
+_MOST_CHARACTERS = max(_CHARACTERS.values())
 
 
 @dataclass(frozen=True)
@@ -93,12 +94,11 @@ def matrix_view(
     by_actual = ev.settings.display_rows == "actual"
     rows, columns = (actual, predicted) if by_actual else (predicted, actual)
     characters = _characters(len(names), max([*actual, *predicted], default=0), matrix.total)
-    size = next((k for k, room in _CHARACTERS.items() if characters * across <= room), "small")
-    fit = _CHARACTERS[size] / across / (len(names) + 1) - 1
+    size = next((k for k, room in _CHARACTERS.items() if characters * across <= room), "tiny")
+    fit = _CHARACTERS[size] / across / (len(names) + 1) - 1.5
     too_wide = any(width_of(word) > fit for name in names for word in name.split())
     keyed = too_wide or any(width_of(name) > 2 * fit for name in names)
     keys = list(ascii_uppercase[: len(names)]) if keyed else [""] * len(names)
-    longest = 44 // across
     return MatrixView(
         row_axis="Actual" if by_actual else "Predicted",
         column_axis="Predicted" if by_actual else "Actual",
@@ -106,7 +106,7 @@ def matrix_view(
         lines=[
             Line(
                 keys[i],
-                clipped(names[i], longest),
+                "" if keyed and across > 2 else names[i],
                 [box(i, j) if by_actual else box(j, i) for j in places],
                 amount(rows[i]),
             )
@@ -115,20 +115,25 @@ def matrix_view(
         totals=list(map(amount, columns)),
         total=amount(matrix.total),
         size=size,
-        fits=characters * across <= _CHARACTERS["small"],
+        fits=characters * across <= _MOST_CHARACTERS,
         title=title,
     )
 
 
-def _characters(classes: int, largest: float, total: float) -> int:
+def _characters(classes: int, largest: float, total: float) -> float:
     """Across all the cells of a row, which are as wide as each other."""
-    widest = max(len(amount(largest)), len(amount(total)) - 1, 4)
+    cell, corner = (len(text) - text.count(",") / 2 for text in map(amount, (largest, total)))
+    widest = max(cell, corner - 1, 4)
     return (classes + 1) * (widest + 1)
 
 
 def fits_beside_findings(ev: Evaluation) -> bool:
     room = _characters(len(ev.labels), ev.matrix.total, ev.matrix.total) * 2
-    return 0 < len(ev.labels) <= 5 and room <= _CHARACTERS["medium"]
+    if not 0 < len(ev.labels) <= 5 or room > _CHARACTERS["medium"]:
+        return False
+    names = ev._phrases.names.values()
+    words = (word for name in names for word in name.split())
+    return max(map(width_of, names)) <= 18 and max(map(width_of, words), default=0) <= 9
 
 
 def shares_note(ev: Evaluation) -> str:
@@ -141,9 +146,9 @@ def matrix_section(ev: Evaluation) -> MatrixSection:
     largest = max(
         (each.counts.tp + max(each.counts.fp, each.counts.fn) for each in ev.classes), default=0
     )
-    if count <= MOST_WHOLE and _characters(count, largest, largest) <= _CHARACTERS["small"]:
+    if count <= MOST_WHOLE and _characters(count, largest, largest) <= _MOST_CHARACTERS:
         return MatrixSection(matrix_view(ev, matrix, ev.labels), shares_note(ev), None)
-    room = _CHARACTERS["small"] // _characters(0, matrix.total, matrix.total) - 2
+    room = int(_MOST_CHARACTERS / _characters(0, matrix.total, matrix.total)) - 2
     in_errors = dict.fromkeys(label for pair, _ in confusions(matrix) for label in pair)
     picture = overview(matrix, transposed=ev.settings.display_rows == "predicted")
     chosen = set([*in_errors, *ev.labels[:_MOST_CONFUSED]][: max(min(_MOST_CONFUSED, room), 2)])

@@ -65,7 +65,7 @@ def overview(matrix: Matrix, *, transposed: bool) -> Overview:
         layer[place] = max(layer[place], count / (c.tp + c.fn))
     # Where a pixel holds both, as along the diagonal of a very large matrix, a real confusion wins.
     is_wrong = (wrong > 0) & ((right == 0) | (wrong >= 0.2))
-    depth = np.where(is_wrong, np.sqrt(wrong / (wrong.max() or 1)), right)[..., None]
+    depth = np.where(is_wrong, np.sqrt(wrong / max(wrong.max(), 0.3)), right)[..., None]
     colour = np.where(is_wrong[..., None], _WRONG, _RIGHT)
     pixels = (255 - depth * (255 - colour)).round().astype(np.uint8)
     image = Image.fromarray(pixels.swapaxes(0, 1) if transposed else pixels)

@@ -187,6 +187,12 @@ class Page:
         return [(name, heading) for name, heading, content in possible if content]
 
     @property
+    def brief(self) -> bool:
+        """Whether the results fit on page one, which then ends before the reference sections."""
+        before = [name for name, _ in self.sections[:-2]]
+        return set(before) <= {"classes", "findings"} and len(self.classes) <= 2
+
+    @property
     def likely_long(self) -> bool:
         """A guess at whether the PDF passes five pages."""
         tables = [*self.classes, *self.comparison, self.metrics]

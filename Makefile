@@ -1,0 +1,45 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: report test test-all check bench simulate docs
+
+report: .venv/.base ## Run the demo into reports/
+	$(BIN)/confusion demo reports
+
+test: .venv/.test ## The tests that need only Python
+	$(BIN)/pytest -m "not browser and not spark"
+
+test-all: .venv/.dev ## Every test, with Chromium and PySpark
+	sh scripts/system-packages.sh chromium java
+	$(BIN)/pytest
+
+check: .venv/.dev ## Lint, types and layers
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict confusion
+	$(BIN)/lint-imports
+
+bench: .venv/.dev ## Speed and memory, beside the peers
+	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.scale
+
+simulate: .venv/.base ## Coverage of intervals, and false alarms
+	$(BIN)/python -m benchmarks.coverage
+	$(BIN)/python -m benchmarks.false_alarms
+
+docs: report ## What is generated: the metrics page, and the README's picture (needs pdftoppm)
+	$(BIN)/python scripts/metrics_page.py > docs/metrics.md
+	pdftoppm -png -r 100 -singlefile reports/report.pdf reports/report
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "This needs Python 3.11 or later: make PYTHON=python3.12 ...")'
+	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
+
+.venv/.base: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	-sh scripts/system-packages.sh pango
+	touch $@
+
+.venv/.test .venv/.dev: .venv/.%: .venv/.base
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	touch $@

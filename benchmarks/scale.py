@@ -1,0 +1,178 @@
+"""Whole commands on large inputs: time beside a peer or a smaller run, and peak memory.
+
+Run from the repository root: python -m benchmarks.scale [CASE...]. It writes some 4 GB to a
+temporary folder.
+"""
+
+import datetime
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.common import data, print_table
+
+# Files are made in a child, since a child's peak memory starts at its parent's.
+MAKE = """
+import sys, numpy as np, polars as pl
+path, (rows, classes, groups) = sys.argv[1], map(int, sys.argv[2:])
+generator = np.random.default_rng(0)
+labels, sites = (pl.select(word + pl.int_range(n).cast(str)).to_series()
+                 for word, n in (("class_", classes), ("site_", groups)))
+with open(path, "wb") as file:
+    for start in range(0, rows, 5_000_000):
+        n = min(rows - start, 5_000_000)
+        actual = generator.integers(classes, size=n)
+        wrong = (actual + generator.integers(1, min(classes, 10), size=n)) % classes
+        pl.DataFrame({
+            "id": np.arange(start, start + n),
+            "actual": labels.gather(actual),
+            "predicted": labels.gather(np.where(generator.random(n) < 0.8, actual, wrong)),
+            "site": sites.gather(generator.integers(groups, size=n)),
+        }).write_csv(file, include_header=not start)
+"""
+BARE = """
+import sys, json, polars as pl
+rows = pl.scan_csv(sys.argv[1], infer_schema=False).group_by("site", "actual", "predicted").len()
+rows = rows.collect(optimizations=pl.QueryOptFlags(projection_pushdown=False))
+json.dump(rows.rows(), open(sys.argv[2], "w"))
+"""
+SCORES = """
+import numpy as np, confusion as cf
+from sklearn.metrics import roc_auc_score
+generator = np.random.default_rng(0)
+actual = generator.random(10_000_000) < 0.1
+logit = generator.normal(size=len(actual)) + 2 * actual
+shapes = (1 / (1 + np.exp(-logit)), 1 / (1 + np.exp(-12 * logit)), 0.5 + logit / 1e5, 600 + logit)
+print(max(abs(cf.roc_auc(cf.count_scores(actual=actual, score=s)) - roc_auc_score(actual, s))
+          for s in shapes))
+"""
+
+
+def run(*arguments, status=0):
+    """Seconds, and peak megabytes."""
+    start = time.perf_counter()
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL if status else None}
+    child = subprocess.Popen([sys.executable, *map(str, arguments)], **quiet)
+    _, code, usage = os.wait4(child.pid, 0)
+    assert os.waitstatus_to_exitcode(code) == status, arguments
+    return time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+
+
+def confusion(*arguments, status=0):
+    return run("-m", "confusion", *arguments, status=status)
+
+
+def side_by_side(first, second, rounds=3):
+    """Taking turns evens out a busy machine. Gives each one's best time and worst memory."""
+    results = [(first(), second()) for _ in range(rounds)]
+    return [
+        (min(s for s, _ in each), max(mb for _, mb in each)) for each in zip(*results, strict=True)
+    ]
+
+
+def made(folder, rows, classes, groups):
+    run("-c", MAKE, folder / "rows.csv", rows, classes, groups)
+    return folder / "rows.csv"
+
+
+def large_csv(folder):
+    path, ours, theirs = (
+        made(folder, 50_000_000, 10, 50),
+        folder / "ours.json",
+        folder / "bare.json",
+    )
+    (time_taken, memory), (bare, _) = side_by_side(
+        lambda: confusion("report", path, "--by", "site", "-o", ours),
+        lambda: run("-c", BARE, path, theirs),
+    )
+    groups = json.loads(ours.read_text())["groups"]
+    assert sorted([*g["key"], *cell] for g in groups for cell in g["cells"]) == sorted(
+        json.loads(theirs.read_text())
+    )
+    yield (
+        "50M-row CSV, 50 groups, to JSON",
+        f"{time_taken / bare:.2f}x a bare Polars group-by ({time_taken:.1f} s), {memory:.0f} MB",
+        "1.5x, 600 MB",
+    )
+
+
+def flat_memory(folder):
+    sizes = (10_000_000, 100_000_000)
+    small, large = (confusion("report", made(folder, n, 10, 50), "--by", "site")[1] for n in sizes)
+    yield "Memory at 100M rows against 10M", f"{large / small:.2f}x ({large:.0f} MB)", "flat"
+
+
+def many_classes_and_groups(folder):
+    for what, classes, groups in (
+        ("20,000 classes", 20_000, 1),
+        ("10,000 groups", 2, 10_000),
+        ("20,000 classes by 1,000 groups", 20_000, 1000),
+    ):
+        path = made(folder, 200_000 if classes > 2 and groups > 1 else 1_000_000, classes, groups)
+        seconds, memory = confusion(
+            "report", path, *["--by", "site"] * (groups > 1), "-o", folder / "r.pdf"
+        )
+        yield f"{what}, to PDF", f"{seconds:.0f} s, {memory:.0f} MB", ""
+
+
+def refusal(folder):
+    seconds, memory = confusion("report", made(folder, 5_000_000, 2, 2), "--by", "id", status=2)
+    yield "Refusing 5M distinct ids", f"{seconds:.1f} s, {memory:.0f} MB", "seconds, 1 GB"
+
+
+def pdf_time(folder):
+    pdf, names = folder / "r.pdf", data("imagenet_classes.csv")
+    (large, _), (small, _) = side_by_side(
+        lambda: confusion("report", data("imagenet.csv"), "--names", names, "-o", pdf),
+        lambda: confusion("report", data("compas.csv"), "--by", "race", "--by", "sex", "-o", pdf),
+    )
+    yield "ImageNet PDF against COMPAS PDF", f"{large / small:.2f}x ({large:.1f} s)", "2x"
+
+
+def long_history(folder):
+    for name in ("none", "year"):
+        (folder / f"{name}.toml").write_text(
+            f"files = ['{data('compas.csv')}']\nby = ['race', 'sex']\nhistory = '{name}'\n"
+            "[[rule]]\nmetric = 'recall'\neach = 'group'\nmax_drop = 0\nmin_count = 30\n"
+        )
+    first = datetime.date(2025, 1, 1)
+    confusion("run", folder / "year.toml", "--as-of", first)
+    stored = (folder / "year" / f"{first}.json").read_text()
+    for date in (first + datetime.timedelta(day) for day in range(365)):
+        (folder / "year" / f"{date}.json").write_text(stored.replace(str(first), str(date)))
+    (year, _), (none, _) = side_by_side(
+        lambda: confusion("run", folder / "year.toml", "--as-of", "2026-01-01"),
+        lambda: confusion("run", folder / "none.toml", "--as-of", "2026-01-01"),
+    )
+    yield "A job with a year of history against none", f"{year / none:.2f}x ({year:.1f} s)", ""
+
+
+def score_grid(folder):
+    error = float(subprocess.check_output([sys.executable, "-c", SCORES]))
+    yield (
+        "AUC of 10M scores against scikit-learn's, worst of four shapes",
+        f"off by {error:.1e}",
+        "1e-04",
+    )
+
+
+CASES = [
+    large_csv,
+    flat_memory,
+    many_classes_and_groups,
+    refusal,
+    pdf_time,
+    long_history,
+    score_grid,
+]
+
+if __name__ == "__main__":
+    chosen = [case for case in CASES if case.__name__ in sys.argv[1:]] or CASES
+    with tempfile.TemporaryDirectory() as scratch:
+        print_table(
+            ["Work", "Measured", "Target"], (row for case in chosen for row in case(Path(scratch)))
+        )

@@ -1,0 +1,141 @@
+"""Each case beside its peer, in one run, with a check that their answers agree.
+
+Run from the repository root: python -m benchmarks.speed
+"""
+
+import itertools
+import timeit
+
+import numpy as np
+import polars as pl
+import pycm
+import rapidstats
+from fairlearn.metrics import MetricFrame
+from sklearn import metrics as sk
+
+import confusion as cf
+from benchmarks.common import data, print_table
+from confusion import frames
+
+
+def predictions(rows, classes, seed=0):
+    generator = np.random.default_rng(seed)
+    actual, guess = generator.integers(classes, size=(2, rows))
+    return actual, np.where(generator.random(rows) < 0.75, actual, guess)
+
+
+def numpy_integers():
+    y, p = predictions(10_000_000, 10)
+    return (
+        lambda: cf.count(actual=y, predicted=p).to_table(),
+        lambda: sk.confusion_matrix(y, p),
+    )
+
+
+def polars_booleans():
+    y, p = (pl.Series(each == 1) for each in predictions(10_000_000, 2))
+
+    def theirs():
+        found = rapidstats.metrics.confusion_matrix(y, p)
+        return [[found.tn, found.fp], [found.fn, found.tp]]
+
+    return lambda: cf.count(actual=y, predicted=p).to_table(), theirs
+
+
+def short_lists():
+    y, p = (each.tolist() for each in predictions(100, 3))
+    return (
+        lambda: cf.macro(cf.f1)(cf.count(actual=y, predicted=p)),
+        lambda: sk.f1_score(y, p, average="macro"),
+    )
+
+
+def fifty_groups():
+    y, p = predictions(1_000_000, 5)
+    names, sites = (
+        pl.Series(list("abcde")) + "_class",
+        pl.Series([f"site {i:02}" for i in range(50)]),
+    )
+    site = np.random.default_rng(1).integers(50, size=len(y))
+    frame = pl.DataFrame({"y": names.gather(y), "p": names.gather(p), "site": sites.gather(site)})
+    columns = [frame[name].to_numpy() for name in frame.columns]
+    scores = {"precision": sk.precision_score, "recall": sk.recall_score, "f1": sk.f1_score}
+    macro = {name: lambda y, p, f=f: f(y, p, average="macro") for name, f in scores.items()}
+
+    def ours():
+        groups = frames.count_by(frame, actual="y", predicted="p", by="site")
+        return frames.table(groups, [cf.macro(cf.lookup(name)) for name in scores]).drop("site")
+
+    return (
+        ours,
+        lambda: (
+            MetricFrame(
+                metrics=macro, y_true=columns[0], y_pred=columns[1], sensitive_features=columns[2]
+            ).by_group
+        ),
+    )
+
+
+def seven_intervals():
+    # Two samples in turn would still hit our small cache of draws, so there are many.
+    samples = [
+        [pl.Series(each == 1) for each in predictions(100_000, 2, seed)] for seed in range(20)
+    ]
+    names = {"tpr": cf.recall, "tnr": cf.specificity, "precision": cf.precision, "npv": cf.npv}
+    names |= {"acc": cf.accuracy, "fbeta": cf.f1, "mcc": cf.mcc}
+    turn = itertools.cycle(samples)
+
+    def ours():
+        y, p = next(turn)
+        counts = cf.count(actual=y, predicted=p).counts(True)
+        return [(e.low, e.high) for e in (cf.interval(m, counts) for m in names.values())]
+
+    def theirs():
+        found = rapidstats.Bootstrap(iterations=1000, seed=0).confusion_matrix(*samples[0])
+        return [getattr(found, name)[::2] for name in names]
+
+    return ours, theirs
+
+
+def imagenet():
+    y, p = (column.to_numpy() for column in pl.read_csv(data("imagenet.csv")))
+
+    def ours():
+        found = cf.evaluate(cf.count(actual=y, predicted=p)).metrics
+        return [found[name].value for name in ("accuracy", "kappa", "macro(f1)")]
+
+    def theirs():
+        found = pycm.ConfusionMatrix(y, p)
+        return [found.Overall_ACC, found.Kappa, found.F1_Macro]
+
+    return ours, theirs
+
+
+# The work, its peer, the target, the case, and how closely the answers must agree.
+CASES = [
+    ("`cf.count`, 10M NumPy integers, 10 classes", "scikit-learn `confusion_matrix`", 25, numpy_integers, 0),
+    ("`cf.count`, 10M Polars booleans", "rapidstats `confusion_matrix`", 20, polars_booleans, 0),
+    ("Count and macro F1, lists of 100", "scikit-learn `f1_score`", 20, short_lists, 1e-12),
+    ("Three macro metrics, 50 groups, 1M text labels", "fairlearn `MetricFrame`", 200, fifty_groups, 1e-12),
+    ("Count and seven intervals, 100,000 booleans", "rapidstats bootstrap, 1,000 draws", 20, seven_intervals, 1e-3),
+    ("`cf.evaluate` on ImageNet, with intervals", "PyCM `ConfusionMatrix`", 5, imagenet, 1e-12),
+]  # fmt: skip
+
+
+def seconds(function):
+    """The best of a few rounds, each of at least a fifth of a second."""
+    timer = timeit.Timer(function)
+    calls, first = timer.autorange()
+    return min(first, *timer.repeat(4 if first < 3 else 1, calls)) / calls
+
+
+def measure(work, peer, target, case, tolerance):
+    ours, theirs = case()
+    np.testing.assert_allclose(np.array(ours()), np.array(theirs(), float), rtol=0, atol=tolerance)
+    mine, other = seconds(ours), seconds(theirs)
+    ratio = f"{other / mine:,.0f}x" + " (missed)" * (other / mine < target)
+    return work, peer, f"{1000 * mine:,.3g} ms", ratio, f"{target}x"
+
+
+if __name__ == "__main__":
+    print_table(["Work", "Peer", "Ours", "Faster by", "Target"], (measure(*case) for case in CASES))

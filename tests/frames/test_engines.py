@@ -1,0 +1,137 @@
+"""Every kind of frame gives what Polars does."""
+
+import datetime
+import os
+import sys
+
+import duckdb
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+import confusion as cf
+from confusion import frames
+from tests.helpers import binary, by_site, count, refused
+
+
+def sample(size=600):
+    generator = np.random.default_rng(0)
+
+    def of(*values):
+        return pl.Series(values).gather(generator.integers(len(values), size=size))
+
+    return pl.DataFrame({
+        "y.true": of(0, 1, 1, 0, None),
+        "p": of(0.0, 1.0),
+        "old": of(True, False),
+        "site name": of("north", " north", "south", None),
+        "day": of(datetime.date(2026, 1, 1), datetime.date(2026, 1, 2)),
+        "w": of(0.0, 0.25, 1.5, 3.0, None),
+        "n": of(0, 1, 5),
+        "s": of(0.1, 0.7, 0.9).cast(pl.Float32),
+        "fine": generator.random(size),
+    })  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def spark():
+    os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable)
+    import pyspark
+    from pyspark.sql import SparkSession
+
+    os.environ.setdefault("SPARK_HOME", os.path.dirname(pyspark.__file__))
+    settings = {"ui.enabled": "false", "driver.host": "127.0.0.1", "sql.shuffle.partitions": "2"}
+    builder = SparkSession.builder.master("local-cluster[2,1,1024]")
+    session = builder.config(
+        map={f"spark.{key}": value for key, value in settings.items()}
+    ).getOrCreate()
+    yield session
+    session.stop()
+
+
+@pytest.fixture(
+    params=[
+        "lazy",
+        "pandas",
+        "nullable pandas",
+        "pyarrow",
+        "duckdb",
+        pytest.param("spark", marks=pytest.mark.spark),
+    ]
+)
+def convert(request):
+    if request.param == "spark":
+        session = request.getfixturevalue("spark")
+        return lambda frame: session.createDataFrame(
+            frame.to_arrow(compat_level=pl.CompatLevel.oldest())
+        ).repartition(2)
+    return {
+        "lazy": pl.DataFrame.lazy,
+        "pandas": lambda frame: frame.to_pandas(date_as_object=True),
+        "nullable pandas": lambda frame: frame.to_pandas(use_pyarrow_extension_array=True),
+        "pyarrow": pl.DataFrame.to_arrow,
+        "duckdb": lambda frame: duckdb.from_arrow(frame.to_arrow()),
+    }[request.param]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"predicted": "p", "by": ["site name", "day"]},
+        {"predicted": "p", "baseline": "old", "weight": "w", "count": "n", "by": "site name"},
+        {"score": "s", "threshold": 0.7, "weight": "w"},
+    ],
+    ids=["groups", "weights", "scores"],
+)
+def test_the_same_result_as_polars(convert, options):
+    ours, theirs = (
+        frames.evaluate(each, actual="y.true", missing="drop", **options)
+        for each in (sample(), convert(sample()))
+    )
+    assert theirs.to_json() == ours.to_json()
+
+
+def test_the_same_grid_as_polars(convert):
+    frame = sample(25_000)
+    ours, theirs = (
+        frames.evaluate(each, actual="old", score="fine", threshold=0.3)
+        for each in (frame, convert(frame))
+    )
+    assert not ours.scores.exact
+    assert theirs.overall.scores == ours.overall.scores
+
+
+def test_the_same_refusals_as_polars(convert):
+    frame = convert(sample().with_columns(bad=-pl.col("fine")))
+    with refused("actual class is missing"):
+        frames.count(frame, actual="y.true", predicted="p")
+    with refused("A weight is zero, or"):
+        frames.count(frame, actual="old", predicted="p", weight="bad")
+
+
+@pytest.mark.spark
+def test_spark_has_two_executors(spark):
+    spark.range(100, numPartitions=4).count()
+    assert spark.sparkContext._jsc.sc().getExecutorMemoryStatus().size() == 3  # with the driver
+
+
+def test_polars_counts_what_lists_do():
+    frame = sample().drop_nulls()
+    expected = count(frame["y.true"].to_list(), frame["p"].to_list(), weights=frame["w"].to_list())
+    assert frames.count(frame, actual="y.true", predicted="p", weight="w") == expected
+
+
+def test_a_frame_keeps_its_types_so_text_never_matches_a_number():
+    with refused("mix text|no label in common"):
+        frames.count(pd.DataFrame({"actual": ["1", "0"], "predicted": [1, 0]}))
+
+
+def test_a_table_has_a_row_for_each_group_or_class():
+    groups = by_site(north=binary(3, 1, 1, 5), south=binary(0, 0, 0, 4))
+    found = frames.table(groups, [cf.accuracy, "recall"])
+    assert found.rows(named=True) == [
+        {"site": "north", "accuracy": 0.8, "recall": 0.75},
+        {"site": "south", "accuracy": 1, "recall": None},
+    ]
+    assert frames.table(groups[("north",)], [cf.recall]).rows() == [(0, 5 / 6), (1, 0.75)]
