@@ -35,7 +35,9 @@ with open(path, "wb") as file:
         }).write_csv(file, include_header=not start)
 """
 BARE = """
-import sys, json, polars as pl
+import sys, json, hashlib, threading, polars as pl
+if sys.argv[3:]:
+    threading.Thread(target=hashlib.file_digest, args=(open(sys.argv[1], "rb"), "sha256")).start()
 rows = pl.scan_csv(sys.argv[1], infer_schema=False).group_by("site", "actual", "predicted").len()
 rows = rows.collect(optimizations=pl.QueryOptFlags(projection_pushdown=False))
 json.dump(rows.rows(), open(sys.argv[2], "w"))
@@ -66,9 +68,9 @@ def confusion(*arguments, status=0):
     return run("-m", "confusion", *arguments, status=status)
 
 
-def side_by_side(first, second, rounds=3):
+def side_by_side(*contenders, rounds=3):
     """Taking turns evens out a busy machine. Gives each one's best time and worst memory."""
-    results = [(first(), second()) for _ in range(rounds)]
+    results = [[each() for each in contenders] for _ in range(rounds)]
     return [
         (min(s for s, _ in each), max(mb for _, mb in each)) for each in zip(*results, strict=True)
     ]
@@ -85,9 +87,10 @@ def large_csv(folder):
         folder / "ours.json",
         folder / "bare.json",
     )
-    (time_taken, memory), (bare, _) = side_by_side(
+    (time_taken, memory), (bare, _), (hashing, _) = side_by_side(
         lambda: confusion("report", path, "--by", "site", "-o", ours),
         lambda: run("-c", BARE, path, theirs),
+        lambda: run("-c", BARE, path, theirs, "with SHA-256"),
     )
     groups = json.loads(ours.read_text())["groups"]
     assert sorted([*g["key"], *cell] for g in groups for cell in g["cells"]) == sorted(
@@ -98,6 +101,7 @@ def large_csv(folder):
         f"{time_taken / bare:.2f}x a bare Polars group-by ({time_taken:.1f} s), {memory:.0f} MB",
         "1.5x, 600 MB",
     )
+    yield "The same, where the bare call also takes the SHA-256", f"{time_taken / hashing:.2f}x", ""
 
 
 def flat_memory(folder):

@@ -2,19 +2,21 @@
 
 import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias, TypeVar
 
-from confusion._counts.cells import Cells, Tally, add_up
+from confusion._counts.cells import Cells, Tally
 from confusion._counts.counts import Counts, unchecked
+from confusion._counts.grid import Floats
 from confusion._counts.labels import Label
 from confusion._counts.matrix import Matrix, Pair
-from confusion._metrics.arithmetic import Term
 from confusion._metrics.types import SumMetric
 from confusion._stats.dirichlet import SEED
 
 K = TypeVar("K", bound=Hashable)
-# How much a statistic falls, for each unit of weight, when this much is taken from a cell.
-Slope = Callable[[K, float], float]
+# How much a statistic falls, for each unit of weight, when these steps are taken from these cells.
+Slopes: TypeAlias = Callable[[Sequence[K], Floats], Floats]
+_ONE_ROW = 1 - 1e-9  # as rounding may leave it
 
 _MOST_CELLS = 200  # past this, a statistic that must be recomputed leaves out blocks of rows
 
@@ -44,30 +46,42 @@ def smoothed(cells: Cells[K], keys: Sequence[K], rows: float) -> Cells[K]:
 
 def _step(tally: Tally) -> float:
     """One row's weight; or half the cell, if it holds only made-up rows."""
-    return tally.unit if tally.size >= 1 else tally.weight / 2
+    return tally.unit if tally.size >= _ONE_ROW else tally.weight / 2
 
 
-def by_slopes(cells: Cells[K], value: float, slope: Slope[K]) -> Jackknife:
+def _layers(cells: Cells[K]) -> tuple[Floats, Floats, Floats]:
+    """Each cell's weight, squared weights and step."""
+    import numpy as np
+
+    weights = np.array(list(cells.weights.values()), float)
+    squares = (
+        np.array([cells.squares[k] for k in cells.weights], float) if cells.squares else weights
+    )
+    units = squares / weights
+    return weights, squares, np.where(weights / units >= _ONE_ROW, units, weights / 2)
+
+
+def by_slopes(cells: Cells[K], value: float, slopes: Slopes[K]) -> Jackknife:
     """The delete-one jackknife."""
-    total = cells.total()
-    slopes = [(tally, slope(key, _step(tally))) for key, tally in cells.tallies()]
-    mean = math.fsum(tally.weight * each for tally, each in slopes) / total.weight
-    spread = math.fsum(tally.squares * (each - mean) ** 2 for tally, each in slopes)
+    weights, squares, steps = _layers(cells)
+    each, total = slopes(list(cells.weights), steps), cells.total()
+    mean = math.fsum((weights * each).tolist()) / total.weight
+    spread = math.fsum((squares * (each - mean) ** 2).tolist())
     shrink = 1 - 1 / total.size
     return Jackknife(value + shrink * mean * total.weight, shrink * spread)
 
 
 def by_recomputing(cells: Cells[K], statistic: Callable[[Cells[K]], float]) -> Jackknife:
     """The jackknife of any statistic."""
-    value, weights = statistic(cells), cells.weights
-    if len(weights) <= _MOST_CELLS:
-        return by_slopes(
-            cells,
-            value,
-            lambda key, step: (value - statistic(_rescaled(cells, {key: step}))) / step,
-        )
     import numpy as np
 
+    def slopes(keys: Sequence[K], steps: Floats) -> Floats:
+        each = zip(keys, steps.tolist(), strict=True)
+        return (value - np.array([statistic(_rescaled(cells, {k: n})) for k, n in each])) / steps
+
+    value = statistic(cells)
+    if len(cells.weights) <= _MOST_CELLS:
+        return by_slopes(cells, value, slopes)
     generator, blocks = np.random.default_rng(SEED), _MOST_CELLS // 2
     taken: list[dict[K, float]] = [{} for _ in range(blocks)]
     for key, tally in sorted(cells.tallies(), key=lambda item: (item[1], repr(item[0]))):
@@ -93,37 +107,49 @@ def _rescaled(cells: Cells[K], taken: Mapping[K, float]) -> Cells[K]:
     return Cells(*map(less, filter(None, (cells.weights, cells.rows, cells.squares))))
 
 
-def sum_slopes(metric: SumMetric, observed: Matrix, smooth: Matrix) -> tuple[float, Slope[Pair]]:
+def sum_slopes(metric: SumMetric, observed: Matrix, smooth: Matrix) -> tuple[float, Slopes[Pair]]:
     """A sum over classes and its slopes, at the cost of a few evaluations for each class."""
+    import numpy as np
+
     terms = metric._terms(observed._by_class)
-    counts = {label: smooth._counts(label) for label in terms}
-    sums = list(map(add_up, zip(*(term(counts[k]) for k, term in terms.items()), strict=True)))
+    place = {label: i for i, label in enumerate(terms)}
+    # By class; then as observed, and less a row of tp, fp, fn or tn; then by sum.
+    stepped = [_stepped(smooth._counts(label)) for label in terms]
+    each = zip(terms.values(), stepped, strict=True)
+    found = np.array([list(map(term, counts)) for term, (counts, _) in each], float)
+    taken = np.array([steps for _, steps in stepped])
+    falls = (found[:, :1] - found[:, 1:]) / taken[:, :, None]
+    sums, as_negative = (
+        [math.fsum(each) for each in part.T.tolist()] for part in (found[:, 0], falls[:, 3])
+    )
+    # A row is a true negative of every class but its own two. The last entry is for classes left out.
+    own = np.concatenate([falls[:, :3] - falls[:, 3:], np.zeros_like(falls[:1, :3])])
     value = metric._function(*sums)
-    falls = {label: _falls(term, counts[label]) for label, term in terms.items()}
-    # A row is a true negative of every class but its own two.
-    as_negative = [math.fsum(each) for each in zip(*(f[3] for f in falls.values()), strict=True)]
-    changes = {
-        label: [[own - tn for own, tn in zip(each, f[3], strict=True)] for each in f[:3]]
-        for label, f in falls.items()
-    }
-    none = [[0.0] * len(sums)] * 3
 
-    def slope(pair: Pair, step: float) -> float:
-        actual, predicted = (changes.get(label, none) for label in pair)
-        own = (actual[0], none[0]) if pair[0] == pair[1] else (actual[2], predicted[1])
-        left = (s - step * (n + a + b) for s, n, a, b in zip(sums, as_negative, *own, strict=True))
-        return (value - metric._function(*left)) / step
+    def slopes(pairs: Sequence[Pair], steps: Floats) -> Floats:
+        actual, predicted = (np.array([place.get(pair[i], -1) for pair in pairs]) for i in (0, 1))
+        right = np.array([a == p for a, p in pairs])[:, None]
+        fall = as_negative + np.where(right, own[actual, 0], own[actual, 2] + own[predicted, 1])
+        left = sums - steps[:, None] * fall
+        with np.errstate(all="ignore"):
+            less = (
+                metric._function(*left.T)
+                if metric._takes_arrays
+                else [metric._function(*row) for row in left.tolist()]
+            )
+        return (value - np.asarray(less, float)) / steps
 
-    return value, slope
+    return value, slopes
 
 
-def _falls(term: Term, counts: Counts) -> list[list[float]]:
-    """How a class's term falls, for each unit taken from its tp, fp, fn and tn."""
-    whole, result = term(counts), []
-    for i, tally in enumerate(counts._tallies):
-        step = _step(tally)
-        values = list(counts._values)
-        values[i] -= step
-        less = term(unchecked(*values)) if step else whole  # type: ignore[arg-type]
-        result.append([(a - b) / (step or 1) for a, b in zip(whole, less, strict=True)])
-    return result
+@lru_cache(maxsize=4096)  # each metric asks again
+def _stepped(counts: Counts) -> tuple[list[Counts], list[float]]:
+    """The counts, then the same with a step off each in turn; and those steps."""
+    (tp, fp, fn, tn), steps = counts._values, list(map(_step, counts._tallies))
+    less = [
+        unchecked(tp - steps[0], fp, fn, tn),
+        unchecked(tp, fp - steps[1], fn, tn),
+        unchecked(tp, fp, fn - steps[2], tn),
+        unchecked(tp, fp, fn, tn - steps[3]),
+    ]
+    return [unchecked(tp, fp, fn, tn), *less], [step or 1 for step in steps]

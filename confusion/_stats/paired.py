@@ -126,12 +126,15 @@ def _many_class_ends(
     keys = [key for own, other in pairs for key in ((own, own, other), (own, other, own))]
     smooth = Paired(classes, jackknife.smoothed(paired._cells, keys, z * z / 2))
     if isinstance(metric, SumMetric):
-        new, new_slope = jackknife.sum_slopes(metric, paired.predicted, smooth.predicted)
-        old, old_slope = jackknife.sum_slopes(metric, paired.baseline, smooth.baseline)
+        new, new_slopes = jackknife.sum_slopes(metric, paired.predicted, smooth.predicted)
+        old, old_slopes = jackknife.sum_slopes(metric, paired.baseline, smooth.baseline)
         result = jackknife.by_slopes(
             smooth._cells,
             new - old,
-            lambda k, step: new_slope((k[0], k[1]), step) - old_slope((k[0], k[2]), step),
+            lambda keys, steps: (
+                new_slopes([(a, p) for a, p, _ in keys], steps)
+                - old_slopes([(a, b) for a, _, b in keys], steps)
+            ),
         )
     else:
 

@@ -4,8 +4,8 @@ Polars is fast, but pads short rows, and lets a stray quote swallow the rows aft
 only blocks that are proven regular. Any other block goes through Python's `csv` module.
 """
 
+import codecs
 import csv
-import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -22,8 +22,9 @@ from confusion.frames._table import Batch
 from confusion.frames._text import blocks
 
 _LONGEST_FIELD = 1 << 25
+_CACHED = 1 << 18  # bytes
 _ROWS_AT_ONCE = 100_000
-_MOST_PROVEN_COLUMNS = 500  # the proof for quoted fields is a pattern that grows with the columns
+_MOST_PROVEN_COLUMNS = 500  # the pattern grows with the columns
 
 
 @dataclass(frozen=True)
@@ -45,13 +46,12 @@ def batches(
 ) -> Iterator[Batch]:
     """Adds to `notes`, and puts the last field in `ending` if no line end follows it."""
     stream, line, blank = _body(layout, ending), layout.header_line + 1, 0
-    schema = {str(i): pl.String for i in range(layout.width)}
-    shifted = {i: i + layout.shift for i in picked.positions.values()}
+    wanted = sorted({i + layout.shift for i in picked.positions.values()} | {layout.width - 1})
+    places = {i: wanted.index(i + layout.shift) for i in picked.positions.values()}
     for block in stream:
-        if lines := _regular_lines(block, layout):
-            frame = pl.scan_csv(block, has_header=False, schema=schema, separator=layout.separator)
-            yield Batch(picked.select(frame, shifted), range(line, line + lines))
-            line += lines
+        if (frame := _parsed_if_regular(block, layout, wanted)) is not None:
+            yield Batch(picked.select(frame.lazy(), places), range(line, line + frame.height))
+            line += frame.height
         else:
             careful = _Careful(layout, picked, line)
             yield from careful.read(block, stream)
@@ -76,29 +76,51 @@ def _body(layout: Layout, ending: list[str]) -> Iterator[bytes]:
             yield block
 
 
-def _regular_lines(block: bytes, layout: Layout) -> int:
-    """The number of lines, if each is one whole row that is not empty; else 0."""
-    separator, width = layout.separator.encode(), layout.width
-    data = np.frombuffer(block, np.uint8)
-    ends = np.flatnonzero(data == ord("\n"))
-    if np.diff(ends, prepend=-1).min() <= width or block.startswith(b"\xef\xbb\xbf"):
-        return 0
-    if layout.padded and (data[ends - 1] != separator[0]).any():
-        return 0
-    if b'"' not in block:
-        is_separator = (data == separator[0]).view(np.uint8)
-        # The sums wrap at 256, but cannot be too large if the total is right and none is too small.
-        each = np.add.reduceat(
-            is_separator, np.append(0, ends[:-1]), dtype=np.uint8 if width <= 256 else np.int64
-        )
-        regular = np.count_nonzero(is_separator) == len(ends) * (width - 1)
-        return len(ends) if regular and (each == width - 1).all() else 0
-    if width > _MOST_PROVEN_COLUMNS or separator.join([b'""'] * width) + b"\n" in block:
-        return 0
-    mark = re.escape(layout.separator) if layout.separator != "\t" else r"\t"
+def _parsed_if_regular(block: bytes, layout: Layout, wanted: Sequence[int]) -> pl.DataFrame | None:
+    """The wanted columns, the last among them, if each line is one whole row and none is empty."""
+    has_quotes = b'"' in block
+    if block.startswith(codecs.BOM_UTF8) or (has_quotes and not _fits_pattern(block, layout)):
+        return None
+    rows = pl.scan_csv(
+        block,
+        has_header=False,
+        schema={str(i): pl.String for i in range(layout.width)},
+        separator=layout.separator,
+        quote_char='"' if has_quotes else None,
+    )
+    try:
+        frame = rows.select(map(str, wanted)).collect()
+    except pl.exceptions.PolarsError:
+        return None
+    empty_last = frame[:, -1].null_count()
+    if layout.padded and empty_last < frame.height:
+        return None
+    if has_quotes:
+        return frame
+    if empty_last:
+        return frame if _fits_pattern(block, layout) else None
+    # No row is short, since each has a last field. So if the total is right, none is long.
+    data, mark = np.frombuffer(block, np.uint8), ord(layout.separator)
+    marks = sum(
+        np.count_nonzero(data[i : i + _CACHED] == mark) for i in range(0, len(data), _CACHED)
+    )
+    return frame if marks == frame.height * (layout.width - 1) else None
+
+
+def _fits_pattern(block: bytes, layout: Layout) -> bool:
+    """The slower proof, which holds for quoted and empty fields too."""
+    if layout.width > _MOST_PROVEN_COLUMNS:
+        return False
+    mark = rf"\x{ord(layout.separator):02x}"
     field = rf'(?:[^"\n{mark}]*|"(?:[^"\n]|"")*")'
-    pattern = rf"\A(?:{field}(?:{mark}{field}){{{width - 1}}}\n)*\z"
-    return len(ends) if pl.Series([block]).cast(pl.String).str.contains(pattern).item() else 0
+    all_rows = rf"\A(?:{field}(?:{mark}{field}){{{layout.width - 1}}}\n)*\z"
+    empty_row = rf'\n[" {mark}]*\n'
+    text = pl.Series([block]).cast(pl.String)
+    has_empty = not block[: block.find(b"\n")].strip(f'" {layout.separator}'.encode())
+    return (
+        not (has_empty or text.str.contains(empty_row).item())
+        and text.str.contains(all_rows).item()
+    )
 
 
 class _Careful:

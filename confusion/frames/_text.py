@@ -18,7 +18,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-BLOCK = 1 << 24
+BLOCK = 30 << 20  # under 32 MB, past which the C library maps fresh pages for each block
 _PACKED: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\x28\xb5\x2f\xfd": zstd.open}
 _HEAD = 1 << 18
 _LONGEST_LINE = 1 << 28
@@ -44,11 +44,11 @@ def blocks(source: Input, encoding: str, size: int | None = None) -> Iterator[by
     """Every block but the last ends with a line feed."""
     rest, first = b"", True
     for chunk in _as_utf8(source, encoding, size or BLOCK):
-        data = rest + (chunk.removeprefix(codecs.BOM_UTF8) if first else chunk)
-        end = (data.rfind(b"\n") + 1) or (data.rfind(b"\r", 0, -1) + 1)
-        block, rest, first = data[:end], data[end:], False
-        if block:
-            yield _with_line_feeds(block)
+        data, first = chunk.removeprefix(codecs.BOM_UTF8) if first else chunk, False
+        if end := (data.rfind(b"\n") + 1) or (data.rfind(b"\r", 0, -1) + 1):
+            yield _with_line_feeds(b"".join((rest, memoryview(data)[:end])))  # one copy, not two
+            rest = b""
+        rest += data[end:]
         if len(rest) > _LONGEST_LINE:
             raise InputError(
                 f"{quoted(source.name)} has a line of over 256 MB. Save it with a line for each row."
