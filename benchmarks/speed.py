@@ -113,13 +113,31 @@ def imagenet():
 
 # The work, its peer, the target, the case, and how closely the answers must agree.
 CASES = [
-    ("`cf.count`, 10M NumPy integers, 10 classes", "scikit-learn `confusion_matrix`", 25, numpy_integers, 0),
+    (
+        "`cf.count`, 10M NumPy integers, 10 classes",
+        "scikit-learn `confusion_matrix`",
+        25,
+        numpy_integers,
+        0,
+    ),
     ("`cf.count`, 10M Polars booleans", "rapidstats `confusion_matrix`", 20, polars_booleans, 0),
     ("Count and macro F1, lists of 100", "scikit-learn `f1_score`", 20, short_lists, 1e-12),
-    ("Three macro metrics, 50 groups, 1M text labels", "fairlearn `MetricFrame`", 200, fifty_groups, 1e-12),
-    ("Count and seven intervals, 100,000 booleans", "rapidstats bootstrap, 1,000 draws", 20, seven_intervals, 1e-3),
+    (
+        "Three macro metrics, 50 groups, 1M text labels",
+        "fairlearn `MetricFrame`",
+        200,
+        fifty_groups,
+        1e-12,
+    ),
+    (
+        "Count and seven intervals, 100,000 booleans",
+        "rapidstats bootstrap, 1,000 draws",
+        20,
+        seven_intervals,
+        1e-3,
+    ),
     ("`cf.evaluate` on ImageNet, with intervals", "PyCM `ConfusionMatrix`", 5, imagenet, 1e-12),
-]  # fmt: skip
+]
 
 
 def seconds(function):

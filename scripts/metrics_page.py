@@ -1,4 +1,4 @@
-"""Prints docs/metrics.md from the catalogue. `make docs` runs it, and a test keeps the page current."""
+"""Prints docs/metrics.md from the catalogue. `make docs` runs it."""
 
 from confusion._cli.catalogue import facts, families
 

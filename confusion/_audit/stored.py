@@ -1,6 +1,6 @@
 """The stored form of an evaluation: strict JSON, which every later release must open.
 
-Most keys are the fields of the records. This file spells out the rest, and `stored_counts` the cells.
+Most keys are the fields of the records. The rest are here, and the cells in `stored_counts`.
 """
 
 import datetime

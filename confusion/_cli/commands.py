@@ -84,7 +84,8 @@ def demo(folder: Path) -> int:
     print(
         "\nThe failed rule is on purpose: recall at one clinic drops in the last three days.\n"
         f"To run the job again:  confusion run {printable(shlex.quote(str(job)))}\n"
-        "On a file of your own: confusion report FILE --actual COL --predicted COL --by COL -o audit.pdf"
+        "On a file of your own: confusion report FILE --actual COL --predicted COL --by COL -o "
+        "audit.pdf"
     )
     return 0
 

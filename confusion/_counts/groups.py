@@ -37,7 +37,7 @@ def collect(items: Iterable[tuple[Key, V]]) -> dict[Key, list[V]]:
 
 @dataclass(frozen=True, init=False, repr=False)
 class Groups(display.Tabular, Mapping[Key, Matrix]):
-    """An immutable mapping from a group's key, a tuple with a value for each of `by`, to its matrix.
+    """An immutable mapping from a tuple with a value for each of `by` to that group's matrix.
 
     All the matrices share one label order. `None` in a key is a missing value.
 

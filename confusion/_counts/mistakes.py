@@ -10,7 +10,7 @@ WEIGHT_RULE = "A weight is zero, or a positive number from 1e-100 to 1e50."
 
 
 def is_weight(values: Any) -> Any:
-    """Which of an array or expression are weights whose squares and products stay within a float."""
+    """Which values of an array or expression are weights whose products fit a float."""
     return (values == 0) | ((values >= 1e-100) & (values <= 1e50))
 
 

@@ -46,7 +46,9 @@ def adjusted_rand(m: Matrix, /) -> float:
     return ratio(2 * (both * pairs - chance), (by_actual + by_predicted) * pairs - 2 * chance)
 
 
-@matrix_metric(formula="Σ share log₂(share / (actual share · predicted share))", better="higher", range=POSITIVE,
+@matrix_metric(formula=(
+"Σ share log₂(share / (actual share · predicted share))"
+), better="higher", range=POSITIVE,
                aliases=("mi",))  # fmt: skip
 def mutual_information(m: Matrix, /) -> float:
     """The bits that the prediction gives about the actual class."""

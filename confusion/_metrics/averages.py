@@ -38,7 +38,7 @@ def for_class(metric: OfCounts, label: Label, /) -> MatrixMetric:
     """The metric of one class, as a metric of the whole matrix.
 
     >>> from confusion import count, recall
-    >>> for_class(recall, "dog")(count(actual=["cat", "dog", "dog"], predicted=["dog", "dog", "cat"]))
+    >>> for_class(recall, "dog")(count(actual=["dog", "dog"], predicted=["dog", "cat"]))
     0.5
     """
     require_metric(metric, "for_class")

@@ -75,12 +75,16 @@ def _named(name: str) -> Metric:
         raise InputError(f"{key} takes arguments, as in {MAKERS[_MAKER_BY_NAME[key]]}.")
     # The habits of other libraries: f1_macro, macro_f1, f2.
     parts = key.split("_")
-    averaged = [f"{kind}({each})" for kind in {"macro", "micro", "weighted"} & set(parts)
-                if (each := "_".join(part for part in parts if part != kind)) in _BY_NAME]  # fmt: skip
+    averaged = [
+        f"{kind}({each})"
+        for kind in {"macro", "micro", "weighted"} & set(parts)
+        if (each := "_".join(part for part in parts if part != kind)) in _BY_NAME
+    ]
     beta = [f"fbeta({key[1:]})"] if re.fullmatch(r"f[\d.]+", key) else []
     hint = f"Did you mean {quoted((averaged or beta)[0])}?" if averaged or beta else ""
     raise InputError(
-        f"There is no metric {quoted(name)}. {hint or suggestion(key, [*_BY_NAME, *_MAKER_BY_NAME])}"
+        f"There is no metric {quoted(name)}. "
+        f"{hint or suggestion(key, [*_BY_NAME, *_MAKER_BY_NAME])}"
         " `confusion metrics` lists them all."
     )
 

@@ -127,15 +127,29 @@ def compare_groups(
         elif key in wide and base is not None:
             sure = subtract(wide[key], wide[base])
             significant = sure.low > 0 or sure.high < 0
-        return Gap(key=key, estimate=own, support=supports[key], difference=difference,
-                   ratio=ratio, small=key in small, significant=significant)  # fmt: skip
+        return Gap(
+            key=key,
+            estimate=own,
+            support=supports[key],
+            difference=difference,
+            ratio=ratio,
+            small=key in small,
+            significant=significant,
+        )
 
     difference = ratio = Estimate(reason=_why_no_gap(estimates, small))
     clearest = None
     if contrasts:
         difference, ratio, clearest = _widest(wide, contrasts, metric)
-    return Disparity(metric=metric.name, by=by, difference=difference, ratio=ratio,
-                     gaps=tuple(map(gap, subjects)), reference=base, clearest=clearest)  # fmt: skip
+    return Disparity(
+        metric=metric.name,
+        by=by,
+        difference=difference,
+        ratio=ratio,
+        gaps=tuple(map(gap, subjects)),
+        reference=base,
+        clearest=clearest,
+    )
 
 
 def _too_small(

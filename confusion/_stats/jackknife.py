@@ -77,7 +77,7 @@ def by_recomputing(cells: Cells[K], statistic: Callable[[Cells[K]], float]) -> J
 
     def slopes(keys: Sequence[K], steps: Floats) -> Floats:
         each = zip(keys, steps.tolist(), strict=True)
-        return (value - np.array([statistic(_rescaled(cells, {k: n})) for k, n in each])) / steps
+        return np.array([(value - statistic(_rescaled(cells, {k: n}))) / n for k, n in each])
 
     value = statistic(cells)
     if len(cells.weights) <= _MOST_CELLS:
@@ -122,7 +122,7 @@ def sum_slopes(metric: SumMetric, observed: Matrix, smooth: Matrix) -> tuple[flo
     sums, as_negative = (
         [math.fsum(each) for each in part.T.tolist()] for part in (found[:, 0], falls[:, 3])
     )
-    # A row is a true negative of every class but its own two. The last entry is for classes left out.
+    # A row is a true negative of every class but its own two. Last come the classes left out.
     own = np.concatenate([falls[:, :3] - falls[:, 3:], np.zeros_like(falls[:1, :3])])
     value = metric._function(*sums)
 
@@ -137,7 +137,7 @@ def sum_slopes(metric: SumMetric, observed: Matrix, smooth: Matrix) -> tuple[flo
                 if metric._takes_arrays
                 else [metric._function(*row) for row in left.tolist()]
             )
-        return (value - np.asarray(less, float)) / steps
+        return np.asarray((value - np.asarray(less)) / steps, float)
 
     return value, slopes
 

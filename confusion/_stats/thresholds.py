@@ -53,9 +53,12 @@ def candidates(scores: Scores) -> list[tuple[float, Counts]]:
 def _none_flagged(all_flagged: Counts) -> Counts:
     weighting = all_flagged._weighting
     return unchecked(
-        0, 0, all_flagged.tp, all_flagged.fp,
+        0,
+        0,
+        all_flagged.tp,
+        all_flagged.fp,
         weighting and (_none_flagged(weighting[0]), _none_flagged(weighting[1])),
-    )  # fmt: skip
+    )
 
 
 def choose(

@@ -62,7 +62,7 @@ class Picked:
     notes: Sequence[Note]
 
     def select(self, frame: pl.LazyFrame, at: Mapping[int, int] | None = None) -> pl.LazyFrame:
-        """The columns under the names of their roles. By position, since a name can be a pattern."""
+        """The columns named by their roles. By position, since a name can be a pattern."""
         columns = [pl.nth(at[i] if at else i).alias(role) for role, i in self.positions.items()]
         constants = [pl.lit(value, pl.String).alias(role) for role, value in self.constants.items()]
         return frame.select(columns).with_columns(constants)
@@ -147,6 +147,7 @@ class Picker:
             other = first.setdefault(i, role)
             if other != role and (other, flag_of(role)) != ("score", "--by"):
                 raise InputError(
-                    f"The same column, {quoted(known[i])}, is given twice: for {flag_of(other)} and "
+                    f"The same column, {quoted(known[i])}, is given twice: for {flag_of(other)} "
+                    "and "
                     f"for {flag_of(role)}. Each needs a column of its own."
                 )

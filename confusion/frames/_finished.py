@@ -56,7 +56,10 @@ def finished_table(name: str, grids: Iterable[Sequence[Row]], reading: FullReadi
         rows, columns, counts = columns, rows, [list(each) for each in zip(*counts, strict=True)]
     _check_names(name, rows, columns)
     if len(rows) > 1 and {sum(line) for line in counts} == {100}:
-        text = f"Each row of {quoted(name)} adds up to 100. If those are percentages, the intervals are wrong."
+        text = (
+            f"Each row of {quoted(name)} adds up to 100. If those are percentages, the intervals "
+            "are wrong."
+        )
         notes.append(Note(text, warning=True))
     cells = [
         (row, *cell)

@@ -135,7 +135,8 @@ class Hasher:
         first: dict[str, Input] = {}
         notes = [
             Note(
-                f"{quoted(source.name)} has the same bytes as {quoted(twin.name)}. Both are counted.",
+                f"{quoted(source.name)} has the same bytes as {quoted(twin.name)}. Both are "
+                "counted.",
                 warning=True,
             )
             for each, source in zip(self._inputs, sources, strict=True)

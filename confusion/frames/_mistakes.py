@@ -50,7 +50,8 @@ def refuse_mistaken_columns(
         actual, other = set(labels["actual"]), set(labels[role])
         if actual and other and actual.isdisjoint(other) and not usual_pair(actual | other):
             raise InputError(
-                f"The columns {quoted(names['actual'])} ({_some(actual)}) and {quoted(names[role])} "
+                f"The columns {quoted(names['actual'])} ({_some(actual)}) and "
+                f"{quoted(names[role])} "
                 f"({_some(other)}) have no label in common. Check that they are the right columns, "
                 "and recode one to match the other. If it is really so, declare the classes with "
                 "--label (labels=)."

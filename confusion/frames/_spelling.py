@@ -120,7 +120,7 @@ def _one_spelling(
     declared: Sequence[Label] | None,
     notes: list[Note],
 ) -> dict[str, Label]:
-    """Each spelling's class: the declared one, else the commonest in the first column to have it."""
+    """Each spelling's class: the declared one, else the commonest in its first column."""
     rows: defaultdict[str, Counter[str]] = defaultdict(Counter)  # by column name, over all tables
     twins: defaultdict[str, dict[str, None]] = defaultdict(dict)
     apart: set[str] = set()
@@ -140,7 +140,8 @@ def _one_spelling(
             elif len(spellings) > 1 and reading.spellings is None:
                 raise InputError(
                     f"{column.source}: the column {quoted(column.name)} holds "
-                    f"{listing(map(quoted, sorted(spellings)))}, which differ only in spelling. Add "
+                    f"{listing(map(quoted, sorted(spellings)))}, which differ only in spelling. "
+                    "Add "
                     "--spellings merge if they are the same, or --spellings keep if they are not."
                 )
     changes: dict[str, Label] = {}

@@ -64,7 +64,8 @@ def _of_groups(metric: Metric, groups: Groups, positive: Label | None) -> list[S
     label = groups.overall._classes.positive(positive)
     if label is None:
         raise InputError(
-            f"{metric.name} describes one class. Name it with positive=, or use macro({metric.name})."
+            f"{metric.name} describes one class. Name it with positive=, or use "
+            f"macro({metric.name})."
         )
     return [matrix._counts(label) for matrix in groups.values()]
 
@@ -87,10 +88,12 @@ def history(folder: str | os.PathLike[str], /) -> pl.DataFrame:
 
 def _history_rows(ev: Evaluation) -> Iterator[tuple[object, ...]]:
     places = [
-        *((", ".join(s.by) or None, key_text(s.key) or None, None, s.matrix.total, s.metrics)
-          for s in (ev.overall, *ev.groups)),
+        *(
+            (", ".join(s.by) or None, key_text(s.key) or None, None, s.matrix.total, s.metrics)
+            for s in (ev.overall, *ev.groups)
+        ),
         *((None, None, str(c.label), c.counts.tp + c.counts.fn, c.metrics) for c in ev.classes),
-    ]  # fmt: skip
+    ]
     for *place, metrics in places:
         for name, each in metrics.items():
             yield (ev.settings.as_of, ev.verdict, *place, name, each.value, each.low, each.high)

@@ -51,7 +51,8 @@ def blocks(source: Input, encoding: str, size: int | None = None) -> Iterator[by
         rest += data[end:]
         if len(rest) > _LONGEST_LINE:
             raise InputError(
-                f"{quoted(source.name)} has a line of over 256 MB. Save it with a line for each row."
+                f"{quoted(source.name)} has a line of over 256 MB. Save it with a line for each "
+                "row."
             )
     if rest:
         yield _with_line_feeds(rest)

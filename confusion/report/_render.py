@@ -71,7 +71,7 @@ _BY_SUFFIX: Mapping[str, Renderer] = {
 
 
 def write(evaluation: Evaluation, path: str | os.PathLike[str], /, **look: Unpack[Look]) -> None:
-    """Write the format that the suffix names, whole or not at all: .html, .pdf, .json, .md, .xml."""
+    """Write whole or not at all, in the suffix's format: .html, .pdf, .json, .md, .xml."""
     content = render(evaluation, Path(path), look)
     refuse_overwriting([Path(path)], [Path(source.name) for source in evaluation.sources])
     write_all({Path(path): content})

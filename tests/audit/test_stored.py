@@ -16,14 +16,16 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 def rows(seed, size=400):
     generator = np.random.default_rng(seed)
     actual = generator.integers(2, size=size)
-    return pl.DataFrame({
-        "actual": actual,
-        "old": np.where(generator.random(size) < 0.7, actual, 1 - actual),
-        "score": (0.3 * actual + 0.7 * generator.random(size)).round(2),
-        "w": generator.integers(0, 8, size) / 4,
-        "site": pl.Series(["north", None, "south"]).gather(generator.integers(3, size=size)),
-        "age": generator.integers(2, size=size),
-    })  # fmt: skip
+    return pl.DataFrame(
+        {
+            "actual": actual,
+            "old": np.where(generator.random(size) < 0.7, actual, 1 - actual),
+            "score": (0.3 * actual + 0.7 * generator.random(size)).round(2),
+            "w": generator.integers(0, 8, size) / 4,
+            "site": pl.Series(["north", None, "south"]).gather(generator.integers(3, size=size)),
+            "age": generator.integers(2, size=size),
+        }
+    )
 
 
 EVERYTHING = {

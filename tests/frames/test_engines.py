@@ -21,17 +21,19 @@ def sample(size=600):
     def of(*values):
         return pl.Series(values).gather(generator.integers(len(values), size=size))
 
-    return pl.DataFrame({
-        "y.true": of(0, 1, 1, 0, None),
-        "p": of(0.0, 1.0),
-        "old": of(True, False),
-        "site name": of("north", " north", "south", None),
-        "day": of(datetime.date(2026, 1, 1), datetime.date(2026, 1, 2)),
-        "w": of(0.0, 0.25, 1.5, 3.0, None),
-        "n": of(0, 1, 5),
-        "s": of(0.1, 0.7, 0.9).cast(pl.Float32),
-        "fine": generator.random(size),
-    })  # fmt: skip
+    return pl.DataFrame(
+        {
+            "y.true": of(0, 1, 1, 0, None),
+            "p": of(0.0, 1.0),
+            "old": of(True, False),
+            "site name": of("north", " north", "south", None),
+            "day": of(datetime.date(2026, 1, 1), datetime.date(2026, 1, 2)),
+            "w": of(0.0, 0.25, 1.5, 3.0, None),
+            "n": of(0, 1, 5),
+            "s": of(0.1, 0.7, 0.9).cast(pl.Float32),
+            "fine": generator.random(size),
+        }
+    )
 
 
 @pytest.fixture(scope="module")

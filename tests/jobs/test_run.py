@@ -68,7 +68,8 @@ def test_a_day_without_rows_and_a_vanished_group_are_undetermined(night):
 
 def test_a_rare_positive_class_that_misses_a_day_is_undetermined(cli, file):
     job = file(
-        'files = "d.csv"\npositive = "ill"\nhistory = "h"\n[[rule]]\nmetric = "recall"\nat_least = 0.5',
+        'files = "d.csv"\npositive = "ill"\nhistory = "h"\n[[rule]]\nmetric = "recall"\nat_least '
+        "= 0.5",
         "job.toml",
     )
     for day, rows, status in ((1, "ill,ill\nwell,well\n", 0), (2, "well,well\n", 3)):

@@ -67,18 +67,37 @@ def with_history():
 SYNTHETIC = {
     "cats and dogs": lambda: cf.evaluate(count(["cat"] * 5 + ["dog"] * 95, ["dog"] * 100)),
     "one class": lambda: cf.evaluate(count("a" * 30, "a" * 30)),
-    "huge counts": lambda: cf.evaluate(cf.Matrix.from_table(np.arange(1, 37).reshape(6, 6) * 1_234_567, labels=list("abcdef"), rows="actual")),
+    "huge counts": lambda: cf.evaluate(
+        cf.Matrix.from_table(
+            np.arange(1, 37).reshape(6, 6) * 1_234_567, labels=list("abcdef"), rows="actual"
+        )
+    ),
     "hostile": hostile,
     "long labels": long_labels,
     "history": with_history,
-    "20 classes": lambda: frames.evaluate(noisy([f"class {i}" for i in range(20)], ["a"], 30_000), display_rows="predicted"),
+    "20 classes": lambda: frames.evaluate(
+        noisy([f"class {i}" for i in range(20)], ["a"], 30_000), display_rows="predicted"
+    ),
     "500 groups": lambda: frames.evaluate(noisy([0, 1], list(range(500)), 50_000), by="site"),
-}  # fmt: skip
+}
 PUBLISHED = {
-    "compas": lambda data: frames.evaluate(data / "compas.csv", by=["race", "sex", "age_cat"], favourable=0),
-    "scores": lambda data: frames.evaluate(data / "yardstick_two_class_example.csv", score="Class1", positive="Class1", baseline="predicted", weight="weight", cost_fp=1, cost_fn=9, metrics=["fbeta(2)", "lift"]),
-    "imagenet": lambda data: frames.evaluate(data / "imagenet.csv", names=dict(pl.read_csv(data / "imagenet_classes.csv").rows())),
-}  # fmt: skip
+    "compas": lambda data: frames.evaluate(
+        data / "compas.csv", by=["race", "sex", "age_cat"], favourable=0
+    ),
+    "scores": lambda data: frames.evaluate(
+        data / "yardstick_two_class_example.csv",
+        score="Class1",
+        positive="Class1",
+        baseline="predicted",
+        weight="weight",
+        cost_fp=1,
+        cost_fn=9,
+        metrics=["fbeta(2)", "lift"],
+    ),
+    "imagenet": lambda data: frames.evaluate(
+        data / "imagenet.csv", names=dict(pl.read_csv(data / "imagenet_classes.csv").rows())
+    ),
+}
 NAMES = [*SYNTHETIC, *PUBLISHED]
 
 

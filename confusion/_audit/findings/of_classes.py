@@ -17,7 +17,7 @@ from confusion._stats.support import support
 
 # A class is worth a finding when its whole interval for the share missed lies above this.
 _NOTABLE_MISSES = 0.05
-# One confusion dominates when it is this share of the errors, well above the next, and not a handful.
+# A dominant confusion is this share of the errors, well above the next, and more than a handful.
 _DOMINANT_SHARE, _DOMINANT_ROWS = 0.25, 10
 _UNEVEN = 0.1  # the least gap between the intervals of the best and the worst recall
 
@@ -114,11 +114,15 @@ def uneven_classes(ev: Evaluation) -> Iterator[Finding]:
     if best.low - worst.high < _UNEVEN:
         return
     low, high = (
-        f"{percent(recall(c.counts))} for {ev._phrases.label(c.label)} ({support(recall, c.counts)})"
+        f"{percent(recall(c.counts))} for {ev._phrases.label(c.label)} "
+        f"({support(recall, c.counts)})"
         for c in ends
     )
     under_half = sum(c.counts.fn > c.counts.tp for c in ranked)
-    more = f" Of {plural(len(ranked), 'class')}, {amount(under_half)} are missed more often than found."
+    more = (
+        f" Of {plural(len(ranked), 'class')}, {amount(under_half)} are missed more often than "
+        "found."
+    )
     yield finding(
         "uneven_classes",
         "Accuracy hides uneven classes.",

@@ -178,5 +178,13 @@ def _decided(scope: Scope, kind: Limit, where: Where, estimate: Estimate, behind
         status = "fail"
     elif decide == "proven" and any(ends):
         status = "undetermined"
-    return Check(**vars(where), kind=kind, limit=limit, decide=decide, status=status,
-                 estimate=estimate, support=behind, text="")  # fmt: skip
+    return Check(
+        **vars(where),
+        kind=kind,
+        limit=limit,
+        decide=decide,
+        status=status,
+        estimate=estimate,
+        support=behind,
+        text="",
+    )

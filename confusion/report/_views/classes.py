@@ -110,7 +110,10 @@ def _undefined(ev: Evaluation, shown: Sequence[ClassResult]) -> Iterator[str]:
                 found[name, estimate.reason].append(ev._phrases.label(each.label))
     for (name, reason), labels in found.items():
         title = ev.definitions[name].title
-        yield f"{title} is undefined for {listing(labels, most=3)}: taken as the positive class, {reason}."
+        yield (
+            f"{title} is undefined for {listing(labels, most=3)}: taken as the positive class, "
+            f"{reason}."
+        )
 
 
 def _more(ev: Evaluation, shown: Sequence[ClassResult], names: Sequence[str]) -> Table:

@@ -86,14 +86,18 @@ def difference_table(
             points(v, define, signed=True)
             for v in (difference.value, difference.low, difference.high)
         )
-        rows.append([
-            Cell(define.title),
-            value_cell(before, define),
-            value_cell(now, define),
-            Cell(value + " points" * define.percent, f"{low} to {high}", tone=tone) if difference.defined else Cell(UNDEFINED, tone="muted"),
-            dot_cell(difference, define, line=0, ends=(-reach, reach), tone=tone),
-            Cell(word if difference.defined else "", tone=tone),
-        ])  # fmt: skip
+        rows.append(
+            [
+                Cell(define.title),
+                value_cell(before, define),
+                value_cell(now, define),
+                Cell(value + " points" * define.percent, f"{low} to {high}", tone=tone)
+                if difference.defined
+                else Cell(UNDEFINED, tone="muted"),
+                dot_cell(difference, define, line=0, ends=(-reach, reach), tone=tone),
+                Cell(word if difference.defined else "", tone=tone),
+            ]
+        )
     columns = [
         Column("Metric", "name", 1.8),
         *map(Column, titles),

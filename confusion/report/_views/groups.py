@@ -90,7 +90,10 @@ def _breakdown(
         for each in drawn
     ]
     matrices = [view for view in matrices if view.fits]
-    note = f"Showing the matrices of {len(matrices)} of {plural(len(groups), 'group')}; the JSON holds all."
+    note = (
+        f"Showing the matrices of {len(matrices)} of {plural(len(groups), 'group')}; the JSON "
+        "holds all."
+    )
     notes = [note] * (0 < len(matrices) < len(groups))
     if matrices and matrices[0].lines[0].key:
         keyed = zip(matrices[0].headings, ev.labels, strict=True)
@@ -189,7 +192,10 @@ def _widest(ev: Evaluation, disparity: Disparity) -> str:
     if not disparity.difference.defined:
         return f"{define.title}: fewer than two groups can be compared."
     chance = "" if disparity.clearest else ", which chance could explain"
-    return f"{define.title}: the widest gap is {gap_with_interval(disparity.difference, define)}{chance}."
+    return (
+        f"{define.title}: the widest gap is "
+        f"{gap_with_interval(disparity.difference, define)}{chance}."
+    )
 
 
 def _undefined(ev: Evaluation, disparity: Disparity) -> Iterator[str]:
@@ -209,13 +215,15 @@ def _selection(ev: Evaluation, disparity: Disparity, room: Room) -> Table:
         tone = "muted" if gap.small else "bad" * under
         value = decimal(min(ratio.value, 0.799) if under else ratio.value) + "*" * gap.significant
         ends = f"{decimal(ratio.low, 2)} to {decimal(ratio.high, 2)}" * (ratio.low < ratio.high)
-        rows.append([
-            _name(gap.key),
-            _rows(ev, disparity.by, gap.key),
-            *_rate_cells(ev, disparity, gap, top, under and not gap.small),
-            Cell(value if ratio.defined else UNDEFINED, ends, sort_key(ratio.value), tone),
-            Cell(mark, tone=tone),
-        ])  # fmt: skip
+        rows.append(
+            [
+                _name(gap.key),
+                _rows(ev, disparity.by, gap.key),
+                *_rate_cells(ev, disparity, gap, top, under and not gap.small),
+                Cell(value if ratio.defined else UNDEFINED, ends, sort_key(ratio.value), tone),
+                Cell(mark, tone=tone),
+            ]
+        )
     headings = [
         Column("Group", "name", 2.1),
         Column("Rows", weight=0.9),
@@ -225,7 +233,8 @@ def _selection(ev: Evaluation, disparity: Disparity, room: Room) -> Table:
         Column("", "text", 2.3),
     ]
     lead = (
-        f"The selection rate is the share predicted {ev._phrases.label(ev.settings.favourable)}, the "
+        f"The selection rate is the share predicted {ev._phrases.label(ev.settings.favourable)}, "
+        "the "
         "favourable outcome. The impact ratio divides it by that of the most favoured group."
     )
     notes = room.left_out(len(rows), len(disparity.gaps), "groups, least favoured first")

@@ -138,7 +138,10 @@ def fits_beside_findings(ev: Evaluation) -> bool:
 
 def shares_note(ev: Evaluation) -> str:
     axis = "row" if ev.settings.display_rows == "actual" else "column"
-    return f"Shading and percentages are shares of the actual class, so of each {axis}. Right answers are outlined."
+    return (
+        f"Shading and percentages are shares of the actual class, so of each {axis}. Right "
+        "answers are outlined."
+    )
 
 
 def matrix_section(ev: Evaluation) -> MatrixSection:

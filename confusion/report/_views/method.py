@@ -56,7 +56,10 @@ def metrics_table(ev: Evaluation) -> Table:
         else:
             value, meaning = Cell(UNDEFINED, tone="muted"), f"{capital(estimate.reason or '')}."
         rows.append([Cell(define.title), value, Cell(meaning, define.formula)])
-    lead = "In the formulas, n is all rows; tp and fp are the right and wrong positive predictions, and tn and fn the negative ones."
+    lead = (
+        "In the formulas, n is all rows; tp and fp are the right and wrong positive predictions, "
+        "and tn and fn the negative ones."
+    )
     if ev.positive is not None:
         lead = f"A metric of one class is that of {ev._phrases.label(ev.positive)}. {lead}"
     value_column = Column("All rows", weight=1.1, sub=f"{level_text(ev)} interval")
@@ -118,7 +121,8 @@ def _facts(ev: Evaluation) -> Iterator[tuple[str, str]]:
     left_out = (f"{amount(each.rows)} because {each.reason}" for each in ev.rows.excluded)
     yield (
         "Rows",
-        f"{amount(ev.rows.read)} read, {amount(ev.rows.counted)} counted. Left out: {listing(left_out) or 'none'}.",
+        f"{amount(ev.rows.read)} read, {amount(ev.rows.counted)} counted. Left out: "
+        f"{listing(left_out) or 'none'}.",
     )
     reading = {
         f.name: v for f in fields(ev.reading) if (v := getattr(ev.reading, f.name)) != f.default

@@ -24,7 +24,7 @@ class Overview:
 
 
 def confused_together(matrix: Matrix) -> list[Label]:
-    """Join chains of classes, strongest confusion first, at whichever ends bring the two closest."""
+    """Join chains of classes, strongest confusion first, at the ends that bring the two closest."""
     at = matrix._classes.position
     strength: Counter[tuple[int, int]] = Counter()
     for (actual, predicted), count in matrix.cells.items():
@@ -75,7 +75,8 @@ def overview(matrix: Matrix, *, transposed: bool) -> Overview:
     caption = (
         f"All {plural(len(order), 'class')}, ordered so that confused ones sit together. Right "
         "answers lie on the diagonal, in blue. Errors are orange, and darker where they take more "
-        "of their class. Clusters beside the diagonal are families that the model cannot tell apart."
+        "of their class. Clusters beside the diagonal are families that the model cannot tell "
+        "apart."
     )
     if per_pixel > 1:
         caption += f" Each square shows the largest of {per_pixel} × {per_pixel} cells."

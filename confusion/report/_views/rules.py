@@ -61,7 +61,10 @@ def trend_view(ev: Evaluation) -> TrendView | None:
             dict.fromkeys(map(str, (*trend.baseline_dates[:1], *trend.baseline_dates[-1:])))
         )
         shown = {c.metric: (c.baseline, ev.metrics[c.metric], c.difference) for c in trend.changes}
-        lead = f"What changed over all rows, since the baseline of {plural(len(trend.baseline_dates), 'run')} ({dates}):"
+        lead = (
+            "What changed over all rows, since the baseline of "
+            f"{plural(len(trend.baseline_dates), 'run')} ({dates}):"
+        )
         note = "The intervals are corrected for the number of metrics."
         tables.append(difference_table(ev, shown, ("Baseline", "This run"), lead, note))
     lead = (
@@ -103,7 +106,10 @@ def _chart(ev: Evaluation, series: Series) -> Iterator[Chart]:
     ]
     yield Chart(
         title=f"{define.title} for {ev._phrases.where(series)}",
-        caption=f"Now {with_interval(last.estimate, define)}; {figure(known[0].estimate.value, define)} on {known[0].date}.",
+        caption=(
+            f"Now {with_interval(last.estimate, define)}; "
+            f"{figure(known[0].estimate.value, define)} on {known[0].date}."
+        ),
         frame=frame,
         x_ticks=frame.x_ticks((p.date.toordinal(), str(p.date)) for p in (first, last)),
         y_ticks=frame.y_ticks((i * step, tick(i * step)) for i in steps),

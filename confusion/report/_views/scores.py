@@ -60,10 +60,14 @@ def scores_view(ev: Evaluation) -> ScoresView | None:
         f"There are over {MOST_SCORES:,} distinct scores, so they were rounded down to a grid of "
         f"{amount(len(curve))}. The counts at each threshold shown are exact."
     )
-    lead = f"A score at or above the threshold is predicted {ev._phrases.label(scores.positive)}. {_CAUTION}"
+    lead = (
+        f"A score at or above the threshold is predicted {ev._phrases.label(scores.positive)}. "
+        f"{_CAUTION}"
+    )
     return ScoresView(
         " ".join(
-            f"{ev.definitions[name].title}: {with_interval(ev.metrics[name], ev.definitions[name])}."
+            f"{ev.definitions[name].title}: "
+            f"{with_interval(ev.metrics[name], ev.definitions[name])}."
             for name in ("roc_auc", "average_precision")
         ),
         list(_charts(ev, [c for _, c in curve], now)) if ev.scores.roc_auc.defined else [],

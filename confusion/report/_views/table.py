@@ -22,7 +22,10 @@ class Room:
 
     def left_out(self, shown: int, total: int, noun: str) -> list[str]:
         rest = "JSON holds" if self.on_screen else "HTML and JSON hold"
-        note = f"Showing {amount(shown)} of {amount(total)} {noun}. The {rest} the other {amount(total - shown)}."
+        note = (
+            f"Showing {amount(shown)} of {amount(total)} {noun}. The {rest} the other "
+            f"{amount(total - shown)}."
+        )
         return [note] if shown < total else []
 
 

@@ -1,0 +1,84 @@
+"""The examples in the README and the docs run, and what is generated is current."""
+
+import doctest
+import os
+import re
+import runpy
+import shlex
+import shutil
+from pathlib import Path
+
+import duckdb
+import pytest
+
+from confusion import frames
+from confusion._cli.demo import write_demo
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
+
+
+def pages_with(language):
+    return pytest.mark.parametrize(
+        "page", [p for p in PAGES if blocks(p, language)], ids=os.path.basename
+    )
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    return write_demo(tmp_path_factory.mktemp("demo")).parent
+
+
+@pytest.fixture
+def _clone(demo, tmp_path, monkeypatch):
+    shutil.copytree(demo, tmp_path / "reports")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.usefixtures("_clone")
+@pages_with("python")
+def test_python_examples(page):
+    failed, tried = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
+    assert tried > failed == 0
+
+
+@pytest.mark.usefixtures("_clone", "pango")
+@pages_with("sh")
+def test_commands(page, cli):
+    lines = "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines()
+    for _, *arguments in (shlex.split(line) for line in lines if line.startswith("confusion ")):
+        cli(*arguments)
+        assert Path(arguments[-1]).stat().st_size > 1000
+
+
+@pytest.mark.usefixtures("_clone", "pango")
+def test_the_job(cli, file, demo):
+    file((demo / "synthetic_screening.csv").read_bytes(), "predictions/2026-04-01.csv")
+    cli("run", file(*blocks(ROOT / "docs/jobs.md", "toml"), "job.toml"), "--as-of", "2026-04-01")
+    assert Path("out/2026-04-01.pdf").exists()
+
+
+def test_the_sql():
+    predictions = duckdb.sql(
+        "SELECT i % 3 site, i % 2 actual, i % 5 // 3 predicted FROM range(90) t(i)"
+    )
+    counts = duckdb.sql(*blocks(ROOT / "docs/engines.md", "sql")).pl()
+    assert frames.count_by(counts, by="site", count="n") == frames.count_by(predictions, by="site")
+
+
+def test_what_is_generated_is_current(demo):
+    page = runpy.run_path(str(ROOT / "scripts/metrics_page.py"))["page"]()
+    assert (ROOT / "docs/metrics.md").read_text(encoding="utf-8") == page + "\n", "run `make docs`"
+    assert (ROOT / "reports/job.toml").read_text() == (demo / "job.toml").read_text()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=os.path.basename)
+def test_links(page):
+    links = re.findall(
+        r'\]\(([^)#]+)[^)]*\)|(?:src|href)="([\w./]+)"', page.read_text(encoding="utf-8")
+    )
+    assert [link for link in map("".join, links) if not (page.parent / link).exists()] == []
