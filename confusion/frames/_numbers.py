@@ -16,6 +16,7 @@ RULES = {
     "score": "A score is a finite number.",
 }
 _MISSING_WORDS = ["", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None"]
+_PLAIN = "That is not a plain number. Save it without thousands separators, units or words."
 _MOST_COUNT = 1e17
 
 
@@ -50,7 +51,10 @@ class Numbers:
         if self.role == "count" and text is not None:
             bad |= text.str.contains(r"^[1-9]\d{0,2}[.,]\d{3}$").fill_null(False)
         if bad.any():
-            self._refuse(column.cast(pl.String).filter(bad)[0], RULES[self.role])
+            unread = given.filter(bad)[0] and values.filter(bad)[0] is None
+            self._refuse(
+                column.cast(pl.String).filter(bad)[0], _PLAIN if unread else RULES[self.role]
+            )
         if self.role != "count":
             return values
         digits = (column if text is None else text).cast(pl.Int128, strict=False)

@@ -110,7 +110,11 @@ def _whole_numbers(texts: set[str]) -> dict[str, str]:
 
 
 def _twin_key(label: Label) -> str:
-    return spelling_key(_as_whole(label) or label if isinstance(label, str) else label)
+    """Wider than `spelling_key`: also 1.0, a final full stop, full-width and invisible letters."""
+    text = unicodedata.normalize("NFKC", str(label))
+    if not text.isprintable():
+        text = "".join(char for char in text if char.isprintable() or char.isspace())
+    return spelling_key(_as_whole(text) or text.removesuffix(".") or text)
 
 
 def _one_spelling(

@@ -55,6 +55,12 @@ def test_near_twins_in_one_column_are_the_users_choice(read):
     assert len(read(rows, header, by="sex", spellings="keep").groups) == 2
 
 
+@pytest.mark.parametrize("twin", ["dog.", "\uff44\uff4f\uff47", "dog\0", "do\u200bg"])
+def test_other_near_twins(read, twin):
+    with refused("differ only in spelling"):
+        read(f"dog,dog {twin},dog")
+
+
 def test_a_count_warns_since_it_has_no_notes(file):
     with pytest.warns(UserWarning, match="Matched spellings"):
         frames.count(file("actual,predicted\nCat,cat\n"))
@@ -131,6 +137,7 @@ class TestNumbers:
         [
             ("weight", "1 -1", "line 3.*'-1'"),
             ("weight", "1 heavy", "line 3.*'heavy'"),
+            ("weight", "1 1.160,66", "line 3.*thousands separators"),
             ("weight", "1 NA", "line 3: the weight is missing"),
             ("weight", "1,234 999", "line 2.*thousands"),
             ("weight", "1.234 999", "line 2.*thousands"),

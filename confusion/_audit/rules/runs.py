@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeAlias
 
@@ -76,14 +76,18 @@ class Baseline:
     results: Sequence[Evaluation]
     note: str
     missing: Verdict = "undetermined"
+    # Each class of a group asks for the same pool.
+    _pooled: dict[object, Sample | None] = field(default_factory=dict, init=False, compare=False)
 
     @cached_property
     def classes(self) -> Classes:
         return united_classes(self.results)
 
     def sample(self, where: Where) -> Sample | None:
-        slices = [s for each in self.results if (s := each._slice(where.by, where.key))]
-        return pool(slices, self.classes) if slices else None
+        if (place := (where.by, where.key)) not in self._pooled:
+            slices = [s for each in self.results if (s := each._slice(*place))]
+            self._pooled[place] = pool(slices, self.classes) if slices else None
+        return self._pooled[place]
 
 
 def earlier(today: Evaluation, runs: Sequence[Run]) -> list[Run]:

@@ -24,7 +24,7 @@ from confusion.report._views.table import (
     value_cell,
 )
 
-_RATES = ("precision", "recall", "specificity")
+_RATES = {"precision": 1.2, "recall": 1.15, "specificity": 1.35}  # with their columns' weights
 _ALWAYS = (*_RATES, "f1", "false_positive_rate", "false_negative_rate")
 _METRICS_A_TABLE = 5
 _MOST_CONFUSIONS = 8
@@ -77,7 +77,7 @@ def _main(ev: Evaluation, shown: Sequence[ClassResult], beside: Sequence[str], r
         Column("Class", "name", 1.25 if longest <= 10 else 2.1),
         Column("Missed", weight=1.4),
         Column("", "chart", 1.25, "0 to 100%"),
-        *(Column(define[name].title, weight=1.12) for name in _RATES),
+        *(Column(define[name].title, weight=weight) for name, weight in _RATES.items()),
         Column("F1", weight=1.5, sub=f"{level_text(ev)} interval"),
         Column("", "chart", 1.25, "0 to 1"),
         *(Column(define[name].title, weight=1.5) for name in beside),

@@ -11,7 +11,8 @@ from confusion._audit.evaluation import Evaluation
 from confusion._counts.text import clipped, listing, plural, printable, width_of
 from confusion.report._views.classes import class_tables
 from confusion.report._views.comparison import comparison_tables
-from confusion.report._views.groups import BreakdownView, breakdown_views, legend
+from confusion.report._views.gaps import legend
+from confusion.report._views.groups import BreakdownView, breakdown_views
 from confusion.report._views.junit import Suite, suite
 from confusion.report._views.matrix import (
     MatrixSection,
@@ -208,4 +209,5 @@ class Page:
 
 
 def _in_words(date: datetime.date) -> str:
-    return f"{date.day} {_MONTHS[date.month - 1]} {date.year}"  # not strftime, which follows the locale
+    """Not by strftime, which follows the locale."""
+    return f"{date.day} {_MONTHS[date.month - 1]} {date.year}"
