@@ -10,7 +10,7 @@ from confusion._metrics.overlap import f1
 from confusion._metrics.ranking import average_precision, roc_auc
 from confusion._metrics.rates import recall, specificity
 from confusion._metrics.types import ClassMetric, Metric, ScoresMetric
-from confusion._stats.thresholds import candidates, choose, meets
+from confusion._stats.thresholds import candidates, choose, fears_misses
 
 _USUAL_KEEP = FrozenMap({recall.name: 0.95})
 
@@ -29,7 +29,7 @@ def summarise_scores(overall: Slice, plan: Plan, reading: FullReading) -> ScoreS
 
     # Without costs, the best threshold that keeps a limit gives up least on the other side.
     keep = FrozenMap(plan.settings.keep) or _USUAL_KEEP
-    limits_misses = all(meets(lookup(k), c, v) for k, v in keep.items() for _, c in curve[:1])
+    limits_misses = all(fears_misses(lookup(name)) for name in keep)
     choices.append(choice(cost or (specificity if limits_misses else recall), keep))
     return ScoreSummary(
         roc_auc=overall.metrics[roc_auc.name],

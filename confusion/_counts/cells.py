@@ -85,6 +85,12 @@ class Cells(Generic[K]):
         layers = (self.weights, self.rows or self.weights, self.squares or self.weights)
         return Tally(*(add_up([layer[key] for key in keys]) for layer in layers))
 
+    def units(self, kind: Callable[[K], J]) -> "defaultdict[J, float]":
+        """What one row of each kind weighs; for a kind with no rows, what one of any does."""
+        overall = self.total().unit
+        by_kind = self.regroup(kind).tallies() if self.weighted else ()
+        return defaultdict(lambda: overall, ((each, tally.unit) for each, tally in by_kind))
+
     def regroup(self, new_key: Callable[[K], J]) -> "Cells[J]":
         """Rename the keys, adding the cells that then meet."""
         keys = {key: new_key(key) for key in self.weights}

@@ -36,8 +36,7 @@ def _covariances(c: Counts) -> tuple[float, float, float]:
         undefined_when="only one class occurs as actual, or only one is predicted")  # fmt: skip
 def mcc(covariance: float, actual: float, predicted: float) -> float:
     """Matthews' correlation of predicted with actual: 1 is perfect, 0 is chance."""
-    # The root of one quotient, so that whole counts stay exact up to the last division.
-    size = root(ratio(covariance * covariance, actual * predicted))
+    size = root(ratio(covariance, actual) * ratio(covariance, predicted))  # cannot overflow
     return size * (1 - 2 * (covariance < 0))
 
 

@@ -1,5 +1,6 @@
 """The decorators that make a metric from a function."""
 
+import functools
 import inspect
 import math
 from collections.abc import Callable
@@ -73,10 +74,24 @@ def sum_metric(
     )
 
 
+def _undefined_on_zero(function: Callable[..., float]) -> Callable[..., float]:
+    """A user's plain division by zero means what `ratio` takes it to."""
+
+    @functools.wraps(function)
+    def guarded(counts: object) -> float:
+        try:
+            return function(counts)
+        except ZeroDivisionError:
+            return math.nan
+
+    return guarded
+
+
 def _define(kind: type[M], function: Callable[..., float], facts: Facts, **more: Any) -> M:
     if facts["better"] not in ("higher", "lower", None):
         raise InputError(f"better is 'higher', 'lower' or None, not {facts['better']!r}.")
     name, doc = function.__name__, inspect.getdoc(function) or ""
+    ours = function.__module__.startswith("confusion.")
     defaults: dict[str, Any] = {
         "title": name.replace("_", " ").capitalize(),
         "range": (-math.inf, math.inf),
@@ -84,8 +99,8 @@ def _define(kind: type[M], function: Callable[..., float], facts: Facts, **more:
     made = kind(
         name=name,
         meaning=" ".join(doc.split("\n\n")[0].split()),
-        _function=function,
-        _takes_arrays=function.__module__.startswith("confusion."),
+        _function=function if ours else _undefined_on_zero(function),
+        _takes_arrays=ours,
         **{**defaults, **facts, **more},
     )
     # help(), doctest and pickle find a metric as they would the function.

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import Any
+from operator import itemgetter
+from typing import Any, TypeVar
 
 from confusion._counts.cells import Cells, Tally
 from confusion._counts.counts import OUTCOMES, Counts, unchecked
@@ -13,22 +14,30 @@ from confusion._counts.matrix import Matrix
 from confusion._metrics.types import CountsMetric, Metric, SumMetric
 from confusion._stats.estimate import z_for
 
+K = TypeVar("K", bound=tuple[Label, ...])
+
 DRAWS = 4000
 SEED = 20_260_101
 _FINEST_LEVEL = 0.995  # past this too few draws lie in a tail, so the reach is scaled up
 
 
+def draw(cells: Cells[K], keys: Sequence[K]) -> list[Floats]:
+    """Plausible values of these cells, whose keys start with the actual class.
+
+    A weighted cell has its own effective size, and an empty one the weight of its class's rows.
+    """
+    tallies, units = dict(cells.tallies()), cells.units(itemgetter(0))
+    shapes = ((t.size, t.unit) if (t := tallies.get(key)) else (0, units[key[0]]) for key in keys)
+    return _draw(tuple(shapes))
+
+
 @lru_cache(maxsize=8)  # the metrics of one group share its draws
-def draw(tallies: tuple[Tally, ...]) -> list[Floats]:
-    """Plausible values of each cell. A weighted cell has its own effective size."""
+def _draw(shapes: tuple[tuple[float, float], ...]) -> list[Floats]:
     import numpy as np
 
     generator = np.random.default_rng(SEED)
-    total = Tally(*map(math.fsum, zip(*tallies, strict=True)))
-    cells = [
-        generator.gamma(t.size + 0.5, t.unit if t.weight else total.unit, DRAWS) for t in tallies
-    ]
-    scale = total.weight / sum(cells)
+    cells = [generator.gamma(size + 0.5, unit, DRAWS) for size, unit in shapes]
+    scale = math.fsum(size * unit for size, unit in shapes) / sum(cells)
     return [cell * scale for cell in cells]
 
 

@@ -4,7 +4,7 @@ import math
 from functools import lru_cache
 from typing import Literal, TypeAlias
 
-from confusion._counts.counts import Counts
+from confusion._counts.counts import OUTCOMES, Counts
 from confusion._counts.errors import InputError, suggestion
 from confusion._counts.matrix import Matrix
 from confusion._counts.scores import Scores
@@ -80,7 +80,7 @@ def _two_class_ends(metric: Metric, subject: Counts | Matrix, level: float) -> t
         return metric.range
     occurring = matrix.labels if isinstance(subject, Counts) else list(matrix._by_class)
     sides = dirichlet.two_sides(matrix, occurring)
-    cells = dirichlet.draw(tuple(matrix._counts(sides[2])._tallies))
+    cells = dirichlet.draw(matrix._counts(sides[2])._cells, OUTCOMES)
     return dirichlet.ends(dirichlet.simulate(metric, matrix, sides, cells), level)
 
 

@@ -1,8 +1,9 @@
 """Intervals for three or more classes, by leaving out one row of each distinct cell."""
 
 import math
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
+from operator import itemgetter
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from confusion._counts.cells import Cells, Tally
@@ -13,7 +14,7 @@ from confusion._counts.matrix import Matrix, Pair
 from confusion._metrics.types import SumMetric
 from confusion._stats.dirichlet import SEED
 
-K = TypeVar("K", bound=Hashable)
+K = TypeVar("K", bound=tuple[Label, ...])
 # How much a statistic falls, for each unit of weight, when these steps are taken from these cells.
 Slopes: TypeAlias = Callable[[Sequence[K], Floats], Floats]
 _ONE_ROW = 1 - 1e-9  # as rounding may leave it
@@ -37,11 +38,14 @@ def neighbours(matrix: Matrix, occurring: Sequence[Label]) -> list[tuple[Label, 
 def smoothed(cells: Cells[K], keys: Sequence[K], rows: float) -> Cells[K]:
     """Spread a few made-up rows over some cells, as Price and Bonett do for a mean of proportions.
 
-    Without them a class that happens to have no errors would add no uncertainty.
+    Without them a class that happens to have no errors would add no uncertainty. Each
+    weighs what the rows of its actual class do.
     """
-    unit, share = cells.total().unit, rows / len(keys)
-    made_up = Tally(share * unit, share, share * unit * unit)
-    return Cells.of([*cells.tallies(), *((key, made_up) for key in keys)], weighted=cells.weighted)
+    units, share = cells.units(itemgetter(0)), rows / len(keys)
+    made_up = (
+        (key, Tally(share * units[key[0]], share, share * units[key[0]] ** 2)) for key in keys
+    )
+    return Cells.of([*cells.tallies(), *made_up], weighted=cells.weighted)
 
 
 def _step(tally: Tally) -> float:

@@ -96,8 +96,7 @@ def _two_class_ends(
     sides = dirichlet.two_sides(paired.predicted, occurring)
     _, negative, positive = sides
     keys = [(a, p, b) for a, p, b in product((positive, negative), repeat=3)]
-    tallies = dict(paired._cells.tallies())
-    drawn = dirichlet.draw(tuple(tallies.get(key, Tally(0, 0, 0)) for key in keys))
+    drawn = dirichlet.draw(paired._cells, keys)
     outcomes = [
         (positive, positive),
         (negative, positive),

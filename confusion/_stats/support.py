@@ -1,14 +1,17 @@
 """The rows behind a figure: its k of n, and what they are worth once weighted."""
 
+import math
 from dataclasses import dataclass
+from operator import itemgetter
 
 from confusion._counts.cells import Cells, Number
-from confusion._counts.counts import Counts
+from confusion._counts.counts import OUTCOMES, Counts, unchecked
 from confusion._counts.matrix import Matrix
+from confusion._counts.scores import Scores
 from confusion._counts.text import amount, plural
 from confusion._metrics.arithmetic import Proportion
-from confusion._metrics.overlap import f1, jaccard
-from confusion._metrics.types import Metric, Subject, narrowed
+from confusion._metrics.overlap import f1, fbeta, jaccard
+from confusion._metrics.types import CountsMetric, Metric, Subject, SumMetric, narrowed
 
 
 @dataclass(frozen=True)
@@ -27,12 +30,30 @@ class Support:
 
 def support(metric: Metric, subject: Subject) -> Support:
     metric, subject = narrowed(metric, subject)
-    if metric == f1:
+    if metric == f1 or (metric._recipe and metric._recipe[0] is fbeta):
         return Support(support(jaccard, subject).rows)
     value = metric._value(subject)
     if not isinstance(value, Proportion):
-        return Support(subject._cells.total().rows)
+        return Support(_rows_that_it_rests_on(metric, subject))
     return Support(_in_layer(metric, subject, "rows", value).whole, value.part, value.whole)
+
+
+def _rows_that_it_rests_on(metric: Metric, subject: Subject) -> float:
+    """All rows; or, of two classes, the smaller one if the metric means nothing without it."""
+    total = subject._cells.total().rows
+    if isinstance(subject, Scores):
+        positives, negatives = map(
+            sum, subject._split(subject._cells.rows or subject._cells.weights)
+        )
+        return min(positives, negatives)
+    if isinstance(subject, Matrix):
+        if len(subject.labels) != 2 or not isinstance(metric, SumMetric):
+            return total
+        subject = subject._counts(subject.labels[1])
+    rows, lacking = subject._rows, unchecked(0, 1, 0, 1)
+    skips_it = isinstance(metric, SumMetric) and not metric._term_for(lacking)
+    sides = ((lacking, rows.tp + rows.fn), (lacking._flipped, rows.fp + rows.tn))
+    return min([total, *(n for c, n in sides if skips_it or math.isnan(metric._value(c)))])
 
 
 def effective_size(metric: Metric, subject: Subject, value: Proportion) -> float:
@@ -45,6 +66,13 @@ def effective_size(metric: Metric, subject: Subject, value: Proportion) -> float
     if squares is value:
         return value.whole
     kish = value.whole**2 / squares.whole
+    if isinstance(metric, CountsMetric) and isinstance(subject, Counts):
+        # An empty cell is one row away from not being so, and that row weighs what its class's do.
+        units = subject._cells.units(itemgetter(0))
+        for i, (outcome, count) in enumerate(zip(OUTCOMES, subject._values, strict=True)):
+            only = unchecked(i == 0, i == 1, i == 2, i == 3)
+            if not count and not math.isnan(metric._value(only)):
+                kish = min(kish, value.whole / units[outcome[0]])
     spread = squares.part * (1 - value) ** 2 + (squares.whole - squares.part) * value**2
     return min(kish, value * (1 - value) * value.whole**2 / spread) if 0 < value < 1 else kish
 

@@ -22,7 +22,7 @@ class Threshold:
 def best_threshold(
     metric: Metric, scores: Scores, /, *, keep: Mapping[Metric, float] | None = None
 ) -> Threshold:
-    """The threshold at which the metric is best; of equals, the highest.
+    """The threshold at which the metric is best; of equals, the one with the fewest errors.
 
     `keep` maps other metrics to the worst value that each may have. A threshold chosen on some
     rows flatters itself on them: confirm it on others.
@@ -67,9 +67,17 @@ def choose(
     sign = direction(metric, "best_threshold")
     for other, limit in keep.items():
         curve = [point for point in curve if meets(other, point[1], limit)]
-    values = ((sign * metric._value(counts), at, counts) for at, counts in curve)
+    values = ((sign * metric._value(c), -(c.fp + c.fn), at, c) for at, c in curve)
     best = max((each for each in values if not math.isnan(each[0])), default=None)
-    return best and Threshold(best[1], best[2], sign * best[0])
+    return best and Threshold(best[2], best[3], sign * best[0])
+
+
+def fears_misses(metric: Metric) -> bool:
+    """Whether a miss harms the metric more than a false alarm does."""
+    with_miss, with_alarm = (
+        metric._value(unchecked(*c)) for c in ((79, 20, 21, 80), (80, 21, 20, 79))
+    )
+    return direction(metric, "keep") * (with_miss - with_alarm) < 0
 
 
 def meets(metric: Metric, counts: Counts, limit: float) -> bool:

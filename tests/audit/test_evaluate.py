@@ -162,7 +162,15 @@ class TestScores:
             roc_auc_score(y[women], score[women])
         )
 
-    @pytest.mark.parametrize(("keep", "best"), [({"recall": 1}, 0.3), ({"precision": 1}, 0.7)])
+    @pytest.mark.parametrize(
+        ("keep", "best"),
+        [
+            ({"recall": 1}, 0.3),
+            ({"npv": 1}, 0.3),
+            ({"precision": 1}, 0.7),
+            ({"precision": 0.5}, 0.3),
+        ],
+    )
     def test_a_kept_limit_gives_up_least_on_the_other_side(self, keep, best):
         scores = cf.count_scores(actual=[0, 1, 0, 1, 1], score=[0.1, 0.3, 0.4, 0.7, 0.9])
         assert cf.evaluate(scores, keep=keep).scores.choices[-1].threshold == best

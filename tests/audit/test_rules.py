@@ -137,6 +137,34 @@ def test_a_vanished_group_is_undetermined_and_a_new_one_passes():
     assert cf.check(day(3, a=STEADY, b=STEADY, c=DROPPED), [DROP], history=history)
 
 
+def test_a_vanished_group_stays_undetermined_until_that_is_accepted():
+    history = nights([STEADY])
+    for number in range(2, 12):
+        history.append(cf.check(day(number, a=STEADY), [DROP], history=history).evaluation)
+    assert {each.verdict for each in history[1:]} == {"undetermined"}
+    assert cf.check(day(12, a=STEADY, b=DROPPED), [DROP], history=history).verdict == "fail"
+    accepted = cf.Rule(metric="recall", each="group", at_least=0.5, accept="2026-01-02")
+    assert cf.check(day(12, a=STEADY), [accepted], history=history)
+
+
+def test_a_gap_rule_lists_the_groups_that_it_did_not_judge():
+    ev = cf.evaluate(by_site(a=STEADY, b=STEADY, silent=binary(0, 0, 500, 500)))
+    [result] = cf.check(ev, [cf.Rule(metric="precision", max_gap=0.05)]).rules
+    assert [each.key for each in result.not_judged] == [("silent",)]
+
+
+def test_a_weighted_run_is_no_baseline_for_an_unweighted_one():
+    old = cf.evaluate(count([0, 1], [0, 1], weights=[1, 2]), as_of="2026-01-01")
+    outcome = cf.check(cf.evaluate(STEADY), [cf.Rule(metric="recall", max_drop=0)], history=[old])
+    assert "another weight column" in outcome.rules[0].note
+
+
+def test_a_total_cannot_be_compared_with_pooled_runs():
+    misses = cf.metric(formula="fn", better="lower")(lambda c: c.fn)
+    with refused("grows with the rows"):
+        cf.check(day(2, a=STEADY), [cf.Rule(metric=misses, max_drop=0)], history=[day(1, a=STEADY)])
+
+
 def test_a_history_in_which_every_run_failed_is_not_a_first_run():
     failed = cf.check(day(1, a=STEADY), [cf.Rule(metric="recall", at_least=1)]).evaluation
     assert cf.check(day(2, a=DROPPED), [DROP], history=[failed]).verdict == "undetermined"
@@ -153,9 +181,10 @@ def test_runs_with_another_positive_class_are_left_out_and_named():
 def test_a_drop_against_the_baseline_model():
     def against(lost):
         paired = cf.count_paired(
-            actual=[1] * 200,
-            predicted=[0] * lost + [1] * (200 - lost),
-            baseline=[1] * 198 + [0] * 2,
+            actual=[1] * 200 + [0] * 200,
+            predicted=[0] * lost + [1] * (200 - lost) + [0] * 200,
+            baseline=[1] * 198 + [0] * 202,
+            weights=[1] * 200 + [100] * 200,  # which recall does not depend on
         )
         return verdict(paired, metric="recall", max_drop=0, against="baseline")
 

@@ -97,6 +97,11 @@ def worst_recall(m):
     return min(cf.per_class(cf.recall, m).values())
 
 
+def test_a_users_plain_division_by_zero_is_undefined():
+    plain = cf.metric(formula="", better="higher")(lambda c: c.tp / (c.tp + c.fp))
+    assert math.isnan(plain(cf.Counts(tp=0, fp=0, fn=1, tn=1)))
+
+
 def test_a_users_own_metric_works_wherever_a_built_in_does():
     m = count("a" * 40 + "b" * 40 + "c" * 40, "a" * 30 + "b" * 45 + "c" * 45)
     groups = by_site(x=m, y=m + m)

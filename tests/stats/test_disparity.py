@@ -38,6 +38,13 @@ def test_small_is_by_the_metrics_own_denominator():
     assert alarms.reference == ("tiny",)
 
 
+@pytest.mark.parametrize(
+    "metric", [cf.f1, cf.fbeta(2), cf.g_mean, cf.balanced_accuracy, cf.mcc], ids=str
+)
+def test_a_metric_that_rests_on_a_few_positives_is_small(metric):
+    assert gap_of(cf.disparity(metric, GROUPS), "tiny").small
+
+
 def test_an_undefined_group_is_named_and_never_taken_as_zero():
     found = cf.disparity(cf.recall, GROUPS, min_count=0)
     assert found.undefined == (("healthy",),)

@@ -76,7 +76,7 @@ def test_an_interval_holds_its_value_and_stays_in_range(rows, weighted):
     m = counted(rows, weighted)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(dirichlet, "DRAWS", 50)
-        patch.setattr(dirichlet, "draw", dirichlet.draw.__wrapped__)
+        patch.setattr(dirichlet, "_draw", dirichlet._draw.__wrapped__)
         for metric in OF_MATRIX:
             found = cf.interval(metric, m)
             assert bool(found.reason) != found.defined
@@ -129,6 +129,26 @@ def test_a_few_heavy_errors_widen_the_interval_beyond_kishs():
     assert ends(cf.precision, m.counts(1)) == pytest.approx(
         proportion_confint(share * size, size, method="wilson")
     )
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_class_weights_leave_the_interval_of_balanced_accuracy_alone(classes):
+    y = np.arange(600) % classes
+    p = np.where((np.arange(600) % 7 == 0) & (y == 0), 1, y)
+    weighted = count(y, p, weights=np.where(y == 0, 100, 1))
+    assert ends(cf.balanced_accuracy, weighted) == pytest.approx(
+        ends(cf.balanced_accuracy, count(y, p)), abs=2e-3
+    )
+
+
+def test_no_false_positive_among_few_heavy_negatives_proves_little():
+    c = count([1] * 300 + [0] * 300, [1] * 270 + [0] * 330, weights=[1] * 300 + [99] * 300).counts(
+        1
+    )
+    one_more = 270 / (270 + 99)
+    assert cf.interval(cf.precision, c).low < one_more
+    assert cf.interval(cf.f1, c).low < 540 / (570 + 99)
+    assert ends(cf.recall, c) == pytest.approx(proportion_confint(270, 300, method="wilson"))
 
 
 def test_the_auc_interval_agrees_with_delongs_on_many_rows():

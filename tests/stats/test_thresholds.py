@@ -36,6 +36,11 @@ def test_flagging_nothing_can_be_cheapest():
     assert found.counts == cf.Counts(tp=0, fp=0, fn=1, tn=1)
 
 
+def test_of_equals_the_one_with_fewest_errors_wins():
+    scores = cf.count_scores(actual=[0, 0, 1, 1, 1], score=[0.1, 0.2, 0.6, 0.7, 0.8])
+    assert cf.best_threshold(cf.precision, scores).threshold == 0.6
+
+
 def test_impossible_requests():
     scores = cf.count_scores(actual=[1, 0], score=[0.2, 0.9])
     with refused("keeps precision at 0.9"):

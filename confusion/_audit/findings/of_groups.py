@@ -103,14 +103,14 @@ def small_groups(ev: Evaluation) -> Iterator[Finding]:
     by = next((by for by in small if small[by]), None)
     if by is None:
         return
-    least = f"at least {plural(ev.settings.min_count or 1, 'row')} behind it"
+    least = f"at least {plural(ev.settings.min_count or 1, 'row')} in its own denominator"
     if ev.settings.min_share:
         least += f", in a group with {percent(ev.settings.min_share)} of all rows"
     others = sum(map(len, small.values())) - len(small[by])
     yield finding(
         "small_groups",
         f"{amount(len(small[by]))} of {plural(len(ev._breakdowns[by]), 'group')} by {columns(by)} "
-        f"{'is' if len(small[by]) == 1 else 'are'} too small to judge fully:",
+        f"{'has' if len(small[by]) == 1 else 'have'} too few rows for some rate:",
         f"{listing(map(quote, small[by]), most=3)}. A rate needs {least}."
         + (f" Other breakdowns have {amount(others)} more." if others else ""),
     )

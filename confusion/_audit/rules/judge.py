@@ -1,5 +1,6 @@
 """Holding one rule against an evaluation."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -10,7 +11,8 @@ from confusion._audit.rules import wording
 from confusion._audit.rules.places import Scope
 from confusion._audit.sample import Sample
 from confusion._counts.errors import InputError
-from confusion._metrics.types import Subject
+from confusion._counts.merge import merge
+from confusion._metrics.types import Metric, Subject
 from confusion._stats.contrast import subtract
 from confusion._stats.disparity import compare_groups
 from confusion._stats.estimate import Estimate, corrected
@@ -20,7 +22,9 @@ from confusion._stats.thresholds import direction
 
 _SLACK = 1e-12  # so that 0.3 - 0.2 does not break a limit of 0.1
 _GAPS: tuple[Limit, ...] = ("max_gap", "min_ratio")
-_VANISHED = Estimate(reason="it had rows in earlier runs, and has none now")
+_VANISHED = Estimate(
+    reason="it had rows in earlier runs, and has none now (if that is meant, set accept)"
+)
 _GRAVEST_FIRST: tuple[Verdict, ...] = ("fail", "undetermined", "pass")
 
 
@@ -55,13 +59,17 @@ def judge(scope: Scope) -> RuleResult:
 
     pairs = [(kind, where) for kind in kinds for where in judged]
     checks = [_check(scope, kind, where, len(pairs)) for kind, where in pairs]
-    checks += _gap_checks(scope) if rule._between_groups else []
+    for found in _gap_checks(scope) if rule._between_groups else ():
+        if isinstance(found, Check):
+            checks.append(found)
+        else:
+            skipped.append(found)
     checks = [replace(check, text=wording.of_check(check, rule, today)) for check in checks]
     return replace(
         result,
         status=worst([*statuses, *(check.status for check in checks)]),
         checks=tuple(sorted(checks, key=_gravity)),
-        not_judged=tuple(skipped),
+        not_judged=tuple(dict.fromkeys(skipped)),
         note=" ".join(notes),
     )
 
@@ -111,12 +119,11 @@ def _check(scope: Scope, kind: Limit, where: Where, among: int) -> Check:
         assert sample.paired is not None
         old = scope.subject(Sample(matrix=sample.paired.baseline), where)
         gain = paired_difference(metric, sample.paired, scope.label(where), level)
-    elif before := scope.baseline.sample(where):
-        old = scope.subject(before, where)
+    elif before := scope.before(where):
+        old = before
+        _refuse_a_total(metric, subject)
         gain = subtract(deciding(subject), deciding(old))
     else:
-        return _without_baseline(scope, where, now, behind)
-    if rule.against == "history" and not support(metric, old).rows:
         return _without_baseline(scope, where, now, behind)
     drop = gain
     if direction(metric, kind) > 0 and gain.defined:
@@ -125,13 +132,23 @@ def _check(scope: Scope, kind: Limit, where: Where, among: int) -> Check:
     return replace(check, estimate=now, baseline=plan.estimate(metric, old), drop=drop)
 
 
+def _refuse_a_total(metric: Metric, subject: Subject) -> None:
+    """A user's metric that grows with the rows cannot be compared with several runs pooled."""
+    if not metric._takes_arrays:
+        once, twice = metric._value(subject), metric._value(merge([subject, subject]))  # type: ignore[type-var]
+        if once and math.isclose(twice, 2 * once):
+            raise InputError(
+                f"max_drop needs a rate or a score, but {metric.name} grows with the rows."
+            )
+
+
 def _without_baseline(scope: Scope, where: Where, now: Estimate, behind: Support) -> Check:
     """A new group is on its first run, and passes as a first run does."""
     check = _decided(scope, "max_drop", where, now, behind)
     return replace(check, status="pass" if now.defined else "undetermined")
 
 
-def _gap_checks(scope: Scope) -> Iterator[Check]:
+def _gap_checks(scope: Scope) -> Iterator[Check | NotJudged]:
     rule, today = scope.rule, scope.today
     places = [Where(by=by, label=label) for by in scope.breakdowns() for label in scope.labels()]
     kinds = [kind for kind in _GAPS if kind in rule._limits]
@@ -150,11 +167,12 @@ def _gap_checks(scope: Scope) -> Iterator[Check]:
             check = _decided(scope, kind, where, estimate, behind)
             yield replace(check, text=wording.of_extremes(ends, rule))
         present = {gap.key for gap in found.gaps if gap.support.rows}
-        for gap in judged:
-            if not gap.estimate.defined:
-                yield _decided(
-                    scope, kinds[0], replace(where, key=gap.key), gap.estimate, gap.support
-                )
+        for gap in found.gaps:
+            place = replace(where, key=gap.key)
+            if gap.small:
+                yield NotJudged(**vars(place), estimate=gap.estimate, support=gap.support)
+            elif not gap.estimate.defined:
+                yield _decided(scope, kinds[0], place, gap.estimate, gap.support)
         for group in scope.groups(where.by, where.label):
             if group.key not in present and scope.was_judged(group, int(standards.min_count)):
                 yield _decided(scope, kinds[0], group, _VANISHED, Support(0))

@@ -49,7 +49,7 @@ class Scope:
         rule, today = self.rule, self.today
         before = self.baseline.classes.labels if self.baseline.results else ()
         if rule.each == "class":  # as for averages, a class that is in neither column is ignored
-            seen = [each.matrix._by_class for each in (today, *self.baseline.results)]
+            seen = [each.matrix._by_class for each in (today, *self.baseline.known)]
             return list(dict.fromkeys(label for labels in seen for label in labels))
         if rule.label is not None:
             known = match(rule.label, today.labels)
@@ -73,12 +73,22 @@ class Scope:
                 yield from self.groups(by, label)
 
     def groups(self, by: Breakdown, label: Label | None) -> list[Where]:
-        results = (self.today, *self.baseline.results)
+        results = (self.today, *self.baseline.known)
         keys = {key for each in results for key in each._breakdowns.get(by, ())}
         return [Where(by=by, key=key, label=label) for key in sorted(keys, key=key_order)]
 
+    def before(self, where: Where) -> Subject | None:
+        """The place in the pooled baseline or, if that has no rows for it, in the last pass."""
+        last = self.baseline.last_pass
+        for sample in (self.baseline.sample(where), last and last._slice(where.by, where.key)):
+            if isinstance(sample, Sample) and self._rows(sample, where):
+                return self.subject(sample, where)
+        return None
+
     def was_judged(self, where: Where, min_count: int) -> bool:
-        """Whether the place usually has rows enough, so that their absence is news."""
-        sample = self.baseline.sample(where)
-        rows = support(self.rule._metric, self.subject(sample, where)).rows if sample else 0
-        return rows > 0 and rows >= min_count * len(self.baseline.results)
+        """Whether an earlier run had rows enough there, so that their absence is news."""
+        samples = (each._slice(where.by, where.key) for each in self.baseline.known)
+        return any(self._rows(each, where) >= max(min_count, 1) for each in samples if each)
+
+    def _rows(self, sample: Sample, where: Where) -> float:
+        return support(self.rule._metric, self.subject(sample, where)).rows

@@ -99,7 +99,7 @@ class Rule:
         if self.window < 1:
             raise InputError(f"window is a number of runs, one or more, not {self.window}.")
         given = {
-            "window or accept": self.window != WINDOW or self.accept is not None,
+            "window": self.window != WINDOW,
             "pin": self.pin is not None,
             "against": self.against != "history",
         }
@@ -108,6 +108,8 @@ class Rule:
             raise InputError(
                 f"{ways[0]} says what max_drop compares with, and there is no max_drop."
             )
+        if self.accept and not given["window"] and ways:
+            ways.append("accept")
         if len(ways) > 1:
             raise InputError(
                 f"max_drop compares with one thing, but this rule has {listing(ways)}."

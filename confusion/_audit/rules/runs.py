@@ -29,6 +29,17 @@ def signature(reading: FullReading, positive: Label | None) -> Signature:
     }
 
 
+def signature_of(ev: Evaluation) -> Signature:
+    """Counts made in Python have no columns to say that they are weighted or cut."""
+    own = dict(signature(ev.reading, ev.positive))
+    if ev.matrix._cells.weighted:
+        own["weight column"] = own["weight column"] or "(weights)"
+    if ev.overall.scores:
+        own["score column"] = own["score column"] or "(scores)"
+        own["threshold"] = ev.overall.scores.threshold
+    return own
+
+
 def differences(ours: Signature, theirs: Signature) -> str:
     return listing(name for name in ours if ours[name] != theirs[name])
 
@@ -61,8 +72,7 @@ class Run:
     def of(ev: Evaluation) -> "Run":
         if ev.settings.as_of is None:
             raise InputError("Each evaluation in a history needs its date: give it as_of=.")
-        own = signature(ev.reading, ev.positive)
-        return Run(ev.settings.as_of, ev.verdict, ev.rows.counted, own, lambda: ev)
+        return Run(ev.settings.as_of, ev.verdict, ev.rows.counted, signature_of(ev), lambda: ev)
 
     @cached_property
     def evaluation(self) -> Evaluation:
@@ -71,17 +81,25 @@ class Run:
 
 @dataclass(frozen=True)
 class Baseline:
-    """The results that a drop is measured from. Without any, `missing` is the rule's status."""
+    """The results that a drop is measured from. Without any, `missing` is the rule's status.
+
+    `last_pass` remembers a place whose absence has left every run since undetermined.
+    """
 
     results: Sequence[Evaluation]
     note: str
     missing: Verdict = "undetermined"
+    last_pass: Evaluation | None = None
     # Each class of a group asks for the same pool.
     _pooled: dict[object, Sample | None] = field(default_factory=dict, init=False, compare=False)
 
+    @property
+    def known(self) -> list[Evaluation]:
+        return [*self.results, *filter(None, [self.last_pass])]
+
     @cached_property
     def classes(self) -> Classes:
-        return united_classes(self.results)
+        return united_classes(self.known)
 
     def sample(self, where: Where) -> Sample | None:
         if (place := (where.by, where.key)) not in self._pooled:
@@ -103,10 +121,9 @@ def comparable(today: Evaluation, run: Run) -> bool:
 
 
 def _mismatch(today: Evaluation, theirs: Signature) -> str:
-    ours = dict(signature(today.reading, today.positive))
     if not today.rows.counted:  # a day without rows may know neither its columns nor its classes
         return ""
-    return differences(ours, theirs)
+    return differences(signature_of(today), theirs)
 
 
 def baseline_for(
@@ -143,8 +160,11 @@ def baseline_for(
     dates = " to ".join(dict.fromkeys(str(run.date) for run in (chosen[0], chosen[-1])))
     results = [run.evaluation for run in chosen]
     united_classes([today, *results])
+    passed = [run for run in alike if run.verdict == "pass"]
     return Baseline(
-        results, f"The baseline pools {plural(len(chosen), 'run')} ({dates}).{left_out}"
+        results,
+        f"The baseline pools {plural(len(chosen), 'run')} ({dates}).{left_out}",
+        last_pass=passed[-1].evaluation if passed else None,
     )
 
 
@@ -152,7 +172,7 @@ def _pinned(name: str, today: Evaluation, pinned: Mapping[str, Evaluation]) -> B
     if name not in pinned:
         raise InputError(f"A rule pins {quoted(name)}. Pass that result in pinned=.")
     result = pinned[name]
-    if what := _mismatch(today, signature(result.reading, result.positive)):
+    if what := _mismatch(today, signature_of(result)):
         raise InputError(f"The pinned result {quoted(name)} was made with another {what}.")
     united_classes([today, result])
     return Baseline([result], f"The baseline is pinned to {quoted(name)}.")
