@@ -8,9 +8,10 @@ from dataclasses import replace
 from confusion._audit.evaluate import evaluate_counted
 from confusion._audit.evaluation import Evaluation
 from confusion._audit.records import Slice
-from confusion._audit.rules.runs import Signature, differences, signature, united_classes
+from confusion._audit.rules.runs import Signature, differences, signature_of, united_classes
 from confusion._audit.sample import Counted, Excluded, Note, pool_by_key
 from confusion._counts.errors import InputError
+from confusion._counts.labels import natural_key, spelling_key
 from confusion._counts.text import listing, plural, quoted
 from confusion._metrics.catalogue import resolve
 from confusion._metrics.types import Metric
@@ -30,6 +31,7 @@ def combine(evaluations: Iterable[Evaluation], /) -> Evaluation:
     with_rows = [each for each in results if each.rows.counted] or results
     _refuse_unlike(with_rows)
     _refuse_repeats(with_rows)
+    _refuse_respelled_groups(with_rows)
     latest, classes = with_rows[-1], united_classes(with_rows)
     excluded: Counter[str] = Counter()
     for reason in (reason for each in results for reason in each.rows.excluded):
@@ -68,25 +70,36 @@ def _name(result: Evaluation) -> str:
 def _refuse_unlike(results: Sequence[Evaluation]) -> None:
     def full(result: Evaluation) -> Signature:
         return {
-            **signature(result.reading, result.positive),
+            **signature_of(result),
             "baseline column": (result.reading.baseline or "").casefold(),
-            "kind of counts": (
-                bool(result.overall.paired),
-                bool(result.overall.scores),
-                result.matrix._cells.weighted,
-            ),
+            "number of models": bool(result.overall.paired),
         }
 
     first = results[0]
     for other in results[1:]:
         what = differences(full(first), full(other))
         if not what and min(len(first.labels), len(other.labels)) > 1:
-            what = "set of classes" if set(first.labels).isdisjoint(other.labels) else ""
+            ours, theirs = (set(map(spelling_key, each.labels)) for each in (first, other))
+            what = "set of classes" if ours.isdisjoint(theirs) else ""
         if what:
             raise InputError(
                 f"These results do not belong together: {_name(other)} has another {what} than "
                 f"{_name(first)}."
             )
+
+
+def _refuse_respelled_groups(results: Sequence[Evaluation]) -> None:
+    for at in range(len(results[0].reading.by)):
+        values = [{group.key[at] for group in _finest(each)} - {None} for each in results]
+        spellings: dict[str, object] = {}
+        for value in sorted(set().union(*values), key=natural_key):
+            twin = spellings.setdefault(spelling_key(str(value)), value)
+            if twin != value and not any({twin, value} <= each for each in values):
+                raise InputError(
+                    f"One result has the group {quoted(twin)} and another {quoted(value)}. "
+                    "Evaluate "
+                    "their files together, which matches the spellings, or correct one."
+                )
 
 
 def _refuse_repeats(results: Sequence[Evaluation]) -> None:
@@ -98,7 +111,7 @@ def _refuse_repeats(results: Sequence[Evaluation]) -> None:
             if source.rows
         }
         for mark, name in (
-            inputs or {(result.settings.as_of, result.matrix): "the same rows"}
+            inputs or {(result.settings.as_of, result.overall, result.groups): "the same rows"}
         ).items():
             if seen.setdefault(mark, i) != i:
                 raise InputError(

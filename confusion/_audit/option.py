@@ -48,7 +48,7 @@ def check_choices(options: Any) -> None:
 
 def as_tuple(values: Any) -> tuple[Any, ...]:
     """One name is a list of one, and not a list of its letters."""
-    return (values,) if isinstance(values, str) or callable(values) else tuple(values)
+    return (values,) if isinstance(values, str | int | float) or callable(values) else tuple(values)
 
 
 def keywords(

@@ -37,7 +37,7 @@ class Reading:
         "error", "What to do with a row that lacks a label.", LABELS
     )
     null: Sequence[str] = option(
-        (), "A word that means missing. Can be repeated.", LABELS, "WORD", written=list[str]
+        (), "A word that means missing. Can be repeated.", LABELS, "WORD", written=list[Label]
     )
     spellings: Literal["merge", "keep"] | None = option(
         None, "What to do with near-twins, such as Male and male, in one column.", LABELS
@@ -50,7 +50,7 @@ class Reading:
 
     def __post_init__(self) -> None:
         check_choices(self)
-        object.__setattr__(self, "null", as_tuple(self.null))
+        object.__setattr__(self, "null", tuple(map(str, as_tuple(self.null))))
         if self.labels is not None:
             object.__setattr__(self, "labels", classes_of((), self.labels).labels)
 

@@ -67,7 +67,11 @@ def load_job(path: Path) -> Job:
 
 def _job(values: dict[str, Any], path: Path) -> Job:
     folder = path.parent
-    paths = {key: folder / values.pop(key) for key in ("history", "templates") if key in values}
+    paths = {
+        key: folder / Path(values.pop(key)).expanduser()
+        for key in ("history", "templates")
+        if key in values
+    }
     files, outputs = values.pop("files", ()), values.pop("output", ())
     rules = [_rule(each, number) for number, each in enumerate(values.pop("rules", ()), 1)]
     if "names" in values:
@@ -82,7 +86,7 @@ def _job(values: dict[str, Any], path: Path) -> Job:
     return Job(
         options=options_from(values),
         files=files,
-        outputs=[folder / each for each in outputs],
+        outputs=[folder / Path(each).expanduser() for each in outputs],
         base=folder,
         folder=folder,
         history=paths.get("history"),
@@ -130,16 +134,12 @@ def _typed(written: Mapping[str, object], keys: Keys) -> dict[str, Any]:
 
 def _refuse_misplaced(about: Mapping[str, object]) -> None:
     """TOML puts every key below [about] into it, where a job's key would do nothing."""
-    for key in about.keys() & {
-        "files",
-        "output",
-        "history",
-        "by",
-        "positive",
-        "actual",
-        "predicted",
-    }:
-        raise InputError(f"The key {quoted(key)} stands under [about]. Move it above that line.")
+    for key in about:
+        if key.replace("-", "_") in JOB_KEYS.keys() - {"title", "paper", "about"}:
+            raise InputError(
+                f"The key {quoted(key)} stands under [about], where it would only be printed. "
+                "Move it above that line, or rename it."
+            )
 
 
 def _as_text(value: object) -> str:

@@ -17,7 +17,7 @@ from confusion._counts.scores import Scores, operating_threshold, scores_of
 from confusion._counts.text import plural, quoted
 from confusion.frames._columns import LABEL_ROLES, group_role
 from confusion.frames._limits import check_limits
-from confusion.frames._mistakes import refuse_mistaken_columns, refuse_repeated_header
+from confusion.frames._mistakes import refuse_mistaken_columns, refuse_rows_that_are_not_data
 from confusion.frames._spelling import Column, Tidied, tidy
 from confusion.frames._table import Part
 
@@ -32,8 +32,8 @@ class _Row(NamedTuple):
 
 def assemble(parts: Sequence[Part], reading: FullReading, positive: Label | None) -> Counted:
     roles, names = parts[0].roles, parts[0].names
-    for part in parts:
-        refuse_repeated_header(part)
+    for part in () if reading.matrix_rows or reading.labels else parts:
+        refuse_rows_that_are_not_data(part)
     tidied, notes = _tidy(parts, reading)
     groups, excluded = _sort_rows(parts, tidied, reading)
 

@@ -55,10 +55,10 @@ def polars_table(frame: pl.DataFrame | pl.LazyFrame, picker: Picker, *, as_text:
     picked = picker.pick(frame.collect_schema().names())
     selected = picked.select(frame.lazy())
     for role, dtype in selected.collect_schema().items():
-        if dtype.is_nested() or dtype == pl.Object:
+        if dtype.is_nested() or dtype == pl.Object or isinstance(dtype, pl.BaseExtension):
             raise InputError(
                 f"The column {quoted(picked.names[role])} of {picker.where} holds {dtype} values. "
-                "Each row needs one plain value there."
+                "Each row needs one plain value there: cast it to text."
             )
 
     def batches() -> Iterator[Batch]:

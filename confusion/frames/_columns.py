@@ -52,6 +52,19 @@ def _usual_form(name: str) -> str:
     return re.sub(r"[\s.-]+", "_", _folded(name)).strip("_")
 
 
+def role_named(name: str) -> str | None:
+    """Whether a heading is a usual name for the actual classes, or for the predicted ones."""
+    sides = zip(("actual", "predicted"), zip(*_USUAL_PAIRS, strict=True), strict=True)
+    form = _usual_form(name)
+    return next(
+        (role for role, usual in sides if form in usual and form not in ("label", "true")), None
+    )
+
+
+def is_heading(value: object, name: str) -> bool:
+    return isinstance(value, str) and _folded(value.strip('\ufeff" ')) == _folded(name)
+
+
 @dataclass(frozen=True)
 class Picked:
     """For each role, its column's name, and its position or the value that a folder gave it."""
@@ -65,6 +78,8 @@ class Picked:
         """The columns named by their roles. By position, since a name can be a pattern."""
         columns = [pl.nth(at[i] if at else i).alias(role) for role, i in self.positions.items()]
         constants = [pl.lit(value, pl.String).alias(role) for role, value in self.constants.items()]
+        if not columns:  # the folders give every column, and the file only its number of rows
+            columns = [pl.int_range(pl.len()).alias("row")]
         return frame.select(columns).with_columns(constants)
 
 

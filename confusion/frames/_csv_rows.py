@@ -48,6 +48,7 @@ def batches(
     stream, line, blank = _body(layout, ending), layout.header_line + 1, 0
     wanted = sorted({i + layout.shift for i in picked.positions.values()} | {layout.width - 1})
     places = {i: wanted.index(i + layout.shift) for i in picked.positions.values()}
+    spanning: list[int] = []
     for block in stream:
         if (frame := _parsed_if_regular(block, layout, wanted)) is not None:
             yield Batch(picked.select(frame.lazy(), places), range(line, line + frame.height))
@@ -56,6 +57,10 @@ def batches(
             careful = _Careful(layout, picked, line)
             yield from careful.read(block, stream)
             line, blank = careful.line, blank + careful.blank
+            spanning += careful.spanning_lines[:1]
+    if spanning:
+        where = f"{quoted(layout.source.name)}, first at line {spanning[0]:,}"
+        notes.append(Note(f"A quoted field runs over several lines of {where}."))
     if blank:
         notes.append(Note(f"Skipped {plural(blank, 'empty row')} in {quoted(layout.source.name)}."))
 
@@ -131,6 +136,7 @@ class _Careful:
         self._wanted = sorted(set(picked.positions.values()))
         self._rows: list[list[str]] = []
         self._numbers: list[int] = []
+        self.spanning_lines: list[int] = []
         self._spanning: list[tuple[int, list[str]]] = []
 
     def read(self, block: bytes, stream: Iterator[bytes]) -> Iterator[Batch]:
@@ -203,14 +209,18 @@ class _Careful:
         if not (self._spanning and at):
             return
         labels = {row[self._wanted.index(i)].strip() for row in self._rows for i in at}
+
+        def is_like_a_row(line: str) -> bool:
+            cells = line.split(layout.separator)
+            whole = len(cells) == layout.width
+            return whole and any(cells[i + layout.shift].strip(' "') in labels for i in at)
+
         for number, lines in self._spanning:
-            split = [line.split(layout.separator) for line in lines if line.strip()]
-            if all(len(cells) == layout.width for cells in split) and all(
-                any(cells[i + layout.shift].strip(' "') in labels for i in at) for cells in split
-            ):
+            self.spanning_lines.append(number)
+            if sum(map(is_like_a_row, lines)) >= 2:
                 raise layout.error(
                     number,
-                    f"a quote opens here and closes on line {number + len(lines) - 1:,}, yet each "
-                    'of those lines looks like a row. Remove the stray quotes, or write each " as '
+                    f"a quote opens here and closes on line {number + len(lines) - 1:,}, yet "
+                    'those lines look like rows. Remove the stray quotes, or write each " as '
                     '"" inside a quoted field.',
                 )

@@ -38,8 +38,15 @@ def group_in_engine(native: object, picker: Picker) -> Part:
     if "weight" in numbers:
         weight = nw.col("weight") * (nw.col("count") if "count" in numbers else 1)
         sums |= {"sum": weight, "squares": weight * nw.col("weight")}
-    grouped = (frame.with_columns(**sums) if sums else frame).group_by(keys, drop_null_keys=False)
-    distinct = grouped.agg(nw.len().alias("lines"), *(nw.col(name).sum() for name in sums))
+    try:
+        grouped = (frame.with_columns(**sums) if sums else frame).group_by(
+            keys, drop_null_keys=False
+        )
+        distinct = grouped.agg(nw.len().alias("lines"), *(nw.col(name).sum() for name in sums))
+    except TypeError as error:  # pandas does not know what an object column holds until now
+        raise InputError(
+            f"Each row needs one plain value for a label or a group ({error})."
+        ) from error
 
     found = distinct.head(MOST_CLASSES + 1).collect()
     if len(found) > MOST_CLASSES:
@@ -65,6 +72,8 @@ def group_in_engine(native: object, picker: Picker) -> Part:
 
 
 def _select(native: Any, picker: Picker) -> tuple[Frame, Picked]:
+    if hasattr(native, "unify_dictionaries"):  # PyArrow cannot group chunks whose categories differ
+        native = native.unify_dictionaries()
     try:
         frame = nw.from_native(native)
     except TypeError:

@@ -49,7 +49,8 @@ def _as_text(book: "ExcelReader", sheet: str) -> pl.DataFrame:
     # The reader's text for a number stops at nine decimals, so take those from the number itself.
     def whole(text: pl.Series, number: pl.Series) -> pl.Series:
         rounded = (text.cast(pl.Float64, strict=False) != number).fill_null(False)
-        return number.cast(pl.String).zip_with(rounded, text).alias(text.name)
+        dated = text.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "$1")
+        return number.cast(pl.String).zip_with(rounded, dated).alias(text.name)
 
     return pl.DataFrame(list(map(whole, load("string"), load("float"))))
 

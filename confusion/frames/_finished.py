@@ -10,16 +10,12 @@ from confusion._audit.sample import Note
 from confusion._counts.errors import InputError
 from confusion._counts.labels import number_of, spelling_key
 from confusion._counts.text import amount, listing, quoted
-from confusion.frames._columns import Picked
+from confusion.frames._columns import Picked, role_named
 from confusion.frames._header import Row
+from confusion.frames._mistakes import TOTALS
 from confusion.frames._table import Batch, Table
 
-_TOTALS = {"all", "sum", "total", "totals", "grand total", "row total", "column total"}
 _WHOLE = re.compile(r"\d+([.,]0{1,2})?|\d\.\d+e\+\d+", re.ASCII | re.IGNORECASE)
-_CORNERS = {
-    "actual": {"actual", "y_true", "truth", "true"},
-    "predicted": {"predicted", "y_pred", "pred"},
-}
 
 
 def finished_table(name: str, grids: Iterable[Sequence[Row]], reading: FullReading) -> Table:
@@ -37,20 +33,23 @@ def finished_table(name: str, grids: Iterable[Sequence[Row]], reading: FullReadi
             "rows that each hold a name and its counts."
         )
     across = "predicted" if reading.matrix_rows == "actual" else "actual"
-    if (
-        header[0].strip().casefold() in _CORNERS[across]
-        and header[1].strip().casefold() not in _CORNERS[reading.matrix_rows]
-    ):
+    if number_of(header[0].strip()) is not None:
+        raise InputError(
+            f"The corner of {quoted(name)} is the number {header[0]}, so its rows seem to have no "
+            "names. Save the matrix with the classes in its first row and its first column."
+        )
+    if role_named(header[0]) == across:
         raise InputError(
             f"The corner of {quoted(name)} calls its rows {quoted(header[0])}, but --matrix-rows "
             f"says {reading.matrix_rows}. Correct the one that is wrong."
         )
     columns, rows = header[1:], [row.cells[0] for row in body]
     counts = [_counts(name, row, len(header)) for row in body]
+    _refuse_unnamed_totals(name, rows, columns, counts, reading)
     notes = []
     declared = {spelling_key(label) for label in reading.labels or ()}
     for _ in range(2):  # the last row, and then, transposed, the last column
-        if spelling_key(rows[-1]) in _TOTALS - declared and len(rows) > 1:
+        if spelling_key(rows[-1]) in TOTALS - declared and len(rows) > 1:
             _check_totals(name, rows.pop(), columns, counts.pop(), counts)
             notes = [Note(f"The totals in {quoted(name)} add up, and are not counted.")]
         rows, columns, counts = columns, rows, [list(each) for each in zip(*counts, strict=True)]
@@ -97,10 +96,7 @@ def _block(grid: Sequence[Row]) -> tuple[list[str], list[Row]]:
     cells = header.cells
     if len(cells) == right - left - 1:  # R's write.table leaves the corner out
         cells = ["", *cells]
-    elif (
-        body[0].cells[0].strip().casefold() in {*_CORNERS["actual"], *_CORNERS["predicted"]}
-        and not "".join(body[0].cells[1:]).strip()
-    ):
+    elif role_named(body[0].cells[0]) and not "".join(body[0].cells[1:]).strip():
         cells = [body.pop(0).cells[0], *cells[1:]]  # pandas can put the rows' name on its own line
     return cells, body
 
@@ -132,6 +128,28 @@ def _counts(name: str, row: Row, width: int) -> list[int]:
                 "prediction, leave out --matrix-rows."
             )
     return counts
+
+
+def _refuse_unnamed_totals(
+    name: str,
+    rows: Sequence[str],
+    columns: Sequence[str],
+    counts: Sequence[Sequence[int]],
+    reading: FullReading,
+) -> None:
+    """Totals go by many names, but they always add up."""
+    sides = ((rows, columns, zip(*counts, strict=True)), (columns, rows, counts))
+    adds_up = [
+        len(own) > 2 and all(sum(line[:-1]) == line[-1] for line in lines)
+        for own, _, lines in sides
+    ]
+    for (own, other, _), found in zip(sides, adds_up, strict=True):
+        unknown = spelling_key(own[-1]) not in TOTALS and reading.labels is None
+        if found and unknown and (all(adds_up) or own[-1] not in other):
+            raise InputError(
+                f"In {quoted(name)}, {quoted(own[-1])} is the sum of the others. If it is a total, "
+                "call it Total; if it is a class, declare the classes with --label."
+            )
 
 
 def _check_totals(

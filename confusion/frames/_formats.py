@@ -16,6 +16,12 @@ from confusion.frames._table import Table
 from confusion.frames._text import head, open_bytes
 
 _JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]])')
+_UNREAD = {
+    b"BZh91AY": "a bzip2 archive",
+    b"\xfd7zXZ": "an xz archive",
+    b"\x80\x04\x95": "a pickle",
+    b"\x80\x05\x95": "a pickle",
+}
 _OLD_EXCEL, _XLSX = b"\xd0\xcf\x11\xe0", b"PK\x03\x04"
 
 
@@ -23,6 +29,10 @@ def _kind(source: Input, encoding: str) -> str:
     with open_bytes(source) as file:
         start = file.read(8)
     suffix = source.path.suffix.casefold()
+    if other := next((name for mark, name in _UNREAD.items() if start.startswith(mark)), None):
+        raise InputError(
+            f"{quoted(source.name)} is {other}, which we do not read. Save it as CSV or Parquet."
+        )
     if start.startswith(b"PAR1") or suffix == ".parquet":
         return "parquet"
     if start.startswith((b"ARROW1", b"\xff\xff\xff\xff")):

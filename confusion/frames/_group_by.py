@@ -123,7 +123,7 @@ def _plain(column: pl.Series, as_text: bool) -> list[Any]:
         column = column.cast(pl.String).cast(pl.Float64)
     if column.dtype.is_float():
         column = column.fill_nan(None)
-    if column.dtype == pl.Binary or (as_text and not column.dtype.is_temporal()):
+    if as_text and not (column.dtype.is_temporal() or column.dtype == pl.Binary):
         column = column.cast(pl.String)
     return column.to_list()
 
@@ -161,7 +161,6 @@ def _locate(table: Table, role: str, values: Sequence[Any]) -> str:
     if None in values:
         found |= text.is_null() | text.str.strip_chars().is_in(["", "NaN"])
     if role in NUMBER_ROLES:
-        found = (
-            text.str.strip_chars().str.replace(",", ".").cast(pl.Float64, strict=False).is_null()
-        )
+        number = text.str.strip_chars().str.replace(",", ".").cast(pl.Float64, strict=False)
+        found = number.fill_nan(None).is_null()
     return table.locate(found)

@@ -64,7 +64,8 @@ def _matches(given: str, base: Path) -> Iterator[Path]:
         return
     found = [base / pattern]
     if glob.has_magic(given) and not found[0].exists():
-        found = sorted(base / each for each in glob.glob(pattern, root_dir=base, recursive=True))
+        matched = sorted(base / each for each in glob.glob(pattern, root_dir=base, recursive=True))
+        found = [path for path in matched if path.name != "_SUCCESS"]
     if not found:
         raise InputError(f"No file is called, or matches the pattern, {quoted(str(base / given))}.")
     for path in found:
@@ -83,6 +84,7 @@ def _parts(folder: Path) -> list[Path]:
     found = map(Path, glob.glob("**", root_dir=folder, recursive=True))
     data = (p for p in found if not any(part[0] == "_" and "=" not in part for part in p.parts))
     parts = sorted(folder / path for path in data if (folder / path).is_file())
+    parts = [path for path in parts if path.stat().st_size] or parts  # Spark leaves empty parts
     if not parts:
         raise InputError(f"The folder {quoted(str(folder))} holds no files.")
     return parts

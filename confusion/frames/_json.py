@@ -9,7 +9,7 @@ import polars as pl
 
 from confusion._counts.errors import InputError
 from confusion._counts.text import quoted
-from confusion.frames._columns import Picked, Picker
+from confusion.frames._columns import NUMBER_ROLES, Picked, Picker
 from confusion.frames._inputs import Input
 from confusion.frames._table import Batch, Table
 from confusion.frames._text import blocks, head
@@ -33,11 +33,13 @@ def json_table(source: Input, picker: Picker) -> Table:
     first = next(blocks(source, encoding))
     keys, picked = _pick(islice(_lines(source, first, 1), _SAMPLE), picker)
 
+    labels = [keys[i] for role, i in picked.positions.items() if role not in NUMBER_ROLES]
+
     def batches() -> Iterator[Batch]:
         line = 1
         for block in blocks(source, encoding):
             lines = block.count(b"\n") + (not block.endswith(b"\n"))
-            frame = _parsed_quickly(block, lines, keys)
+            frame = _parsed_quickly(block, lines, keys, labels)
             if frame is None:
                 yield _batch(source, list(_lines(source, block, line)), keys, picked)
             else:
@@ -59,13 +61,17 @@ def _places(keys: dict[int, str]) -> dict[int, int]:
     return {i: place for place, i in enumerate(keys)}
 
 
-def _parsed_quickly(block: bytes, lines: int, keys: dict[int, str]) -> pl.LazyFrame | None:
+def _parsed_quickly(
+    block: bytes, lines: int, keys: dict[int, str], labels: Sequence[str]
+) -> pl.LazyFrame | None:
     """The block, if Polars finds one record of plain values on each line."""
     try:
         frame = pl.read_ndjson(block, schema=dict.fromkeys(keys.values(), pl.String))
     except pl.exceptions.PolarsError:
         return None
     doubtful = any(column.str.contains(r"^[\[{]").any() for column in frame)
+    # Polars prints a number in its own way, which would make one label of 1.10 and 1.1.
+    doubtful = doubtful or any(frame[key].str.contains(r"^-?\d+\.\d*[1-9]").any() for key in labels)
     return None if doubtful or frame.height != lines else frame.lazy()
 
 
@@ -104,7 +110,7 @@ def _batch(
         if isinstance(value, list | dict):
             raise InputError(
                 f"{source.name}, record {number:,}: {quoted(key)} holds a list or an object. "
-                "Each row needs one plain value there."
+                "Each row needs one plain value there. From pandas, save with orient='records'."
             )
         return json.dumps(value) if isinstance(value, bool) else value
 

@@ -1,30 +1,45 @@
 """The usual mistakes in naming columns, each with a message of its own."""
 
+import re
+from collections import Counter
 from collections.abc import Collection, Mapping
 
 from confusion._counts.errors import InputError
 from confusion._counts.labels import Label, natural_key, usual_pair
 from confusion._counts.mistakes import refuse_scores_as_predictions
 from confusion._counts.text import listing, quoted
-from confusion.frames._columns import LABEL_ROLES, flag_of
+from confusion.frames._columns import LABEL_ROLES, flag_of, is_heading
 from confusion.frames._table import Part
 
+TOTALS = {"all", "sum", "total", "totals", "grand total", "row total", "column total"}
+_RULER = re.compile(r"\s*:?[-=]{3,}:?\s*")
 # A column is an id when, among at least this many rows, this share have a value of their own.
 _ID_ROWS, _ID_SHARE = 30, 0.95
 
 
-def refuse_repeated_header(part: Part) -> None:
-    """Files joined end to end bring their headers along, which would count as two classes."""
+def refuse_rows_that_are_not_data(part: Part) -> None:
+    """A repeated header, a ruler or a row of totals would count as classes of their own."""
     names = [part.names[role] for role in part.roles[:2]]
-    if len(names) < 2:
-        return
     pairs = {record.values[:2] for record in part.records}
-    with_names = {pair for pair in pairs if pair[0] in names or pair[1] in names}
-    if with_names and with_names != pairs and with_names <= {tuple(names), tuple(names[::-1])}:
-        raise InputError(
-            f"{part.locate('actual', names)}: the header is repeated here, as when files are "
-            "joined. Remove that line, or give the files one by one."
-        )
+    if len(pairs) < 2 or not all(role in LABEL_ROLES for role in part.roles[:2]):
+        return
+    uses = Counter(value for pair in pairs for value in set(pair))
+    for pair in sorted((p for p in pairs if all(uses[value] == 1 for value in p)), key=str):
+        if all(map(is_heading, pair, names)) or all(map(is_heading, pair, names[::-1])):
+            what = "the header is repeated here, as when files are joined"
+        elif all(_RULER.fullmatch(str(value)) for value in pair):
+            what = "this is a ruler, and not a row"
+        elif "count" in part.names and _is_total(part, pair):
+            what = "this is the total of the other rows"
+        else:
+            continue
+        raise InputError(f"{part.locate('actual', pair[:1])}: {what}. Remove that line.")
+
+
+def _is_total(part: Part, pair: tuple[object, ...]) -> bool:
+    if str(pair[0]).strip().casefold() not in TOTALS:
+        return False
+    return not sum(r.tally.rows * (1 if r.values[:2] == pair else -1) for r in part.records)
 
 
 def refuse_mistaken_columns(

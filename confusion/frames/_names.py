@@ -16,13 +16,15 @@ def read_names(path: Path, encoding: str) -> dict[str, str]:
     with ExitStack() as stack:
         source = find_inputs([path], stack)[0]
         grids = list(small_grids(source, FullReading(encoding=encoding)))
-    rows = max(([row for row in grid if len(row.cells) > 1] for grid in grids), key=len, default=[])
+    # Of separators that do equally well the rarest wins, since names often hold commas.
+    split = ([row for row in grid if len(row.cells) > 1] for grid in reversed(grids))
+    rows = max(split, key=len, default=[])
     if not rows:
         raise InputError(f"{quoted(source.name)} needs two columns for --names: label, then name.")
     header = [cell.strip().casefold() for cell in rows[0].cells]
     first = int(len(header) > 2 and not header[0])  # after pandas' or R's index column
     at = header.index("name") if "name" in header else first + 1
-    by = first + (at == first)
+    by = header.index("label") if "label" in header and "name" in header else first + (at == first)
     names: dict[str, str] = {}
     for number, cells in (row for row in rows if not row.blank):
         if len(cells) != len(header):

@@ -45,7 +45,13 @@ class Numbers:
             text = text.set(text.is_in([*_MISSING_WORDS, *self.null]).fill_null(False), None)
             values = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
             self._note_spellings(text)
-        given = (column if text is None else text).is_not_null()
+        # A NaN score is a fault in the model, and only --null makes it missing.
+        nulls = pl.Series([*self.null, *["NaN"] * (self.role == "weight")], dtype=pl.String)
+        is_null = values.is_in(
+            nulls.cast(pl.Float64, strict=False).drop_nulls().to_list()
+        ).fill_null(False)
+        values = values.set(is_null, None) if is_null.any() else values
+        given = (column if text is None else text).is_not_null() & ~is_null
         valid = values.to_frame("v").select(is_valid(self.role, pl.col("v"))).to_series()
         bad = ~valid.fill_null(False) & (given | (self.role == "count"))
         if self.role == "count" and text is not None:
@@ -80,7 +86,11 @@ class Numbers:
                 "thousands. Save it with one decimal mark and no separators.",
             )
         doubtful = seen.get("comma") or (self.table.dots_may_group and seen.get("dot"))
-        if doubtful and "whole" in seen and "decimal" not in seen:
+        if (
+            doubtful
+            and "decimal" not in seen
+            and ("whole" in seen or not self.table.dots_may_group)
+        ):
             self._refuse(
                 doubtful,
                 "That could be thousands or a decimal. Save the column without thousands "

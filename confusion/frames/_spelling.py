@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
@@ -15,6 +16,7 @@ from confusion._counts.labels import NUMBER, Label, as_label, spelling_key
 from confusion._counts.text import listing, quoted
 
 _MISSING_WORDS = {"na", "nan", "null", "n/a", "#n/a", "<na>"}
+_NULLS = {"None", "\\N"}  # missing among numbers too, but among words not worth a warning
 _DECIMAL_COMMA_ZERO = re.compile(r"([+-]?\d+),00?", re.ASCII)
 
 
@@ -53,6 +55,7 @@ def tidy(
 
     apply(_missing_words(texts(), declared or (), columns[0].name, notes))
     apply(_whole_numbers(texts()))
+    apply(dict.fromkeys(null & texts()))  # --null -1 means -1.0 too
     apply(_one_spelling(columns, tidied, reading, declared, notes))
     return tidied, notes
 
@@ -63,8 +66,14 @@ def _plain(raw: object, name: str, null: set[str]) -> Label | None:
     if isinstance(raw, int | float) or type(raw).__module__ == "numpy":
         label = as_label(raw, f"the column {quoted(name)}")
     elif isinstance(raw, Decimal):
-        label = as_label(float(raw), name)
-    else:  # text, or a date
+        label = int(raw) if raw == raw.to_integral_value() else as_label(float(raw), name)
+    elif isinstance(raw, bytes):
+        label = cleaned(raw.decode(errors="backslashreplace"))
+    elif isinstance(raw, datetime):  # sheets and pandas keep a date as its midnight
+        label = str(raw).removesuffix(" 00:00:00")
+    elif isinstance(raw, list | tuple | dict):
+        raise InputError(f"The column {quoted(name)} needs one plain value for each row.")
+    else:
         label = cleaned(str(raw))
     return None if str(label) in null else label
 
@@ -72,7 +81,7 @@ def _plain(raw: object, name: str, null: set[str]) -> Label | None:
 def _missing_words(
     texts: set[str], declared: Iterable[Label], name: str, notes: list[Note]
 ) -> dict[str, None]:
-    words = {text for text in texts - set(declared) if text.casefold() in _MISSING_WORDS}
+    words = {t for t in texts - set(declared) if t.casefold() in _MISSING_WORDS or t in _NULLS}
     rest = texts - words
     if not words:
         return {}
@@ -82,6 +91,8 @@ def _missing_words(
             Note(f"Among the numbers or booleans of {quoted(name)}, {shown} means missing.")
         )
         return dict.fromkeys(words)
+    if words <= _NULLS:
+        return {}
     text = f"{shown} is taken as an ordinary value. If it means missing, add --null {min(words)}."
     notes.append(Note(text, warning=True))
     return {}

@@ -176,6 +176,15 @@ def test_unrelated_or_respelled_classes_are_refused():
         cf.combine([cf.evaluate(count("ab", "ab")), cf.evaluate(count("aB", "aB"))])
 
 
+def test_respelled_groups_are_refused_and_separate_ones_add():
+    def of(name):
+        return cf.evaluate(by_site(**{name: count("ab", "ab")}))
+
+    with refused("'Male' and another 'male'"):
+        cf.combine([of("Male"), of("male")])
+    assert cf.combine([of("Male"), of("Female")]).rows.counted == 4
+
+
 def test_the_same_input_twice_is_refused(file):
     text = "actual,predicted\n0,0\n1,0\n"
     monday, tuesday = (

@@ -88,6 +88,16 @@ def test_two_inch_marks_in_an_unused_column_swallow_no_rows(file):
             "line 3: a quote opens here and closes on line 5",
         ),
         (CLEAN + CLEAN, "line 6: the header is repeated"),
+        (
+            CLEAN + "\ufeff" + CLEAN.replace("predicted", " Predicted"),
+            "line 6: the header is repeated",
+        ),
+        (CLEAN.replace("note\n", "note\n---,---,---\n"), "line 2: this is a ruler"),
+        (
+            'token\tactual\tpredicted\nHe\tO\tO\n"\tO\tO\nJo\tPER\tLOC\n"\tO\tO\n',
+            "line 3: a quote opens",
+        ),
+        ("BZh91AY&SY", "bzip2"),
         (CLEAN.replace("note", "actual"), "2 columns called 'actual'"),
         ("actual,predicted\ncat,cat\ndog,dog\ndog,do", "cut off"),
         ("actual,predicted\n1,cat,cat\n7,dog,dog\n", "line 2: found 3 fields"),

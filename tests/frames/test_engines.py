@@ -8,6 +8,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 
 import confusion as cf
@@ -127,6 +128,18 @@ def test_polars_counts_what_lists_do():
 def test_a_frame_keeps_its_types_so_text_never_matches_a_number():
     with refused("mix text|no label in common"):
         frames.count(pd.DataFrame({"actual": ["1", "0"], "predicted": [1, 0]}))
+
+
+def test_arrow_chunks_may_have_different_categories():
+    parts = [
+        pa.table({"actual": pa.array([k]).dictionary_encode(), "predicted": [k]}) for k in "ab"
+    ]
+    assert frames.count(pa.concat_tables(parts)).to_table() == [[1, 0], [0, 1]]
+
+
+def test_lists_in_a_pandas_column_are_refused():
+    with refused("one plain value"):
+        frames.count(pd.DataFrame({"actual": [1], "predicted": [np.array([1, 0])]}))
 
 
 def test_a_table_has_a_row_for_each_group_or_class():

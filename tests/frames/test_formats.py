@@ -1,8 +1,10 @@
+import datetime
 import gzip
 import json
 import unicodedata
 from collections import Counter
 
+import pandas as pd
 import polars as pl
 import pytest
 import xlsxwriter
@@ -10,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from confusion import frames
+from confusion.frames._names import read_names
 from confusion.frames._text import zstd
 from tests.helpers import refused
 
@@ -141,6 +144,41 @@ def test_json_that_python_wrote(file):
         frames.count(file('{"actual": [1, 0], "predicted": [1]}'))
 
 
+def test_json_numbers_keep_their_digits(file):
+    path = file('{"actual": 1.10, "predicted": 1.1}\n{"actual": 1.1, "predicted": 1.1}\n')
+    assert frames.count(path).labels == ("1.1", "1.10")
+
+
+def test_folders_can_give_every_column(tmp_path):
+    frame = pl.DataFrame({"actual": [0, 1, 1], "predicted": [0, 1, 1], "id": [1, 2, 3]})
+    frame.to_pandas().to_parquet(tmp_path / "out", partition_cols=["actual", "predicted"])
+    assert frames.count(tmp_path / "out").to_table() == [[1, 0], [0, 2]]
+
+
+def test_dates_and_bytes_equal_their_text_twins(file, tmp_path):
+    file("actual,predicted,day\na,a,2024-01-01\n", "a.csv")
+    typed = {"actual": [b"a"], "predicted": ["a"], "day": [datetime.datetime(2024, 1, 1)]}
+    pl.DataFrame(typed).write_parquet(tmp_path / "b.parquet")
+    groups = frames.count_by(tmp_path, by="day")
+    assert {key: m.cells for key, m in groups.items()} == {("2024-01-01",): {("a", "a"): 2}}
+
+
+def test_a_type_with_no_text_is_named(tmp_path):
+    frame = pd.DataFrame(
+        {"actual": [1], "predicted": [1], "month": pd.period_range("2024-01", periods=1, freq="M")}
+    )
+    frame.to_parquet(tmp_path / "a.parquet")
+    with refused("'month'"):
+        frames.count_by(tmp_path / "a.parquet", by="month")
+
+
+@pytest.mark.parametrize(
+    "text", ['idx,label,name\n1,0,"cat, tabby"\n0,1,dog\n', "0\tcat, tabby\n1\tdog,\n"]
+)
+def test_a_file_of_names(file, text):
+    assert read_names(file(text), "utf-8")["0"] == "cat, tabby"
+
+
 def test_composition_never_matters(file):
     assert (
         len(frames.count(file(f"actual,predicted\né,{unicodedata.normalize('NFD', 'é')}\n")).labels)
@@ -186,7 +224,10 @@ class TestFinishedMatrix:
             (",cat,dog\ncat,30%,70%\ndog,80%,20%\n", "shares"),
             (",0,1\ncat,15,35\ndog,40,10\n", "no name in common"),
             (",cat,dog,All\ncat,15,35,51\ndog,40,10,50\n", "add up to 50"),
-            ("predicted,cat,dog\ncat,15,35\ndog,40,10\n", "corner"),
+            ("Predicted label,cat,dog\ncat,15,35\ndog,40,10\n", "corner"),
+            ("0,1,2\n5,1,0\n2,7,1\n0,3,9\n", "no names"),
+            (",a,b,Overall\na,3,1,4\nb,0,2,2\nOverall,3,3,6\n", "'Overall' is the sum"),
+            (",a,b,support\na,3,1,4\nb,0,2,2\n", "'support' is the sum"),
             (",cat,dog\ncat,15,35\ndog,40\n", "cut off"),
             (",cat,dog\ncat,15,-3\ndog,40,1\n", "not a count"),
         ],

@@ -66,7 +66,7 @@ def test_a_count_warns_since_it_has_no_notes(file):
         frames.count(file("actual,predicted\nCat,cat\n"))
 
 
-@pytest.mark.parametrize("word", ["NA", "NaN", "null", "n/a", "#N/A", ""])
+@pytest.mark.parametrize("word", ["NA", "NaN", "null", "n/a", "#N/A", "None", ""])
 def test_missing_among_numbers(read, word):
     with refused("line 3: the prediction is missing.*--missing drop"):
         read(f"1,1 0,{word} 0,0")
@@ -83,6 +83,26 @@ def test_among_words_na_is_a_class_with_a_warning(read):
     ev = read("EU,EU NA,NA")
     assert (ev.labels, "--null NA" in notes(ev)) == (("EU", "NA"), True)
     assert read("EU,EU NA,NA", null="NA", missing="drop").labels == ("EU",)
+
+
+def test_a_null_number_is_missing_in_any_spelling_or_type(read):
+    assert read("1,1.0 0,0.0 1,-1.0", null=-1, missing="drop").labels == ("0", "1")
+    frame = pl.DataFrame(
+        {"actual": [0, 1, 1, 1], "s": [0.1, 0.9, -1.0, 0.8], "w": [1.0, 1.0, 1.0, np.nan]}
+    )
+    assert (
+        frames.evaluate(frame, score="s", weight="w", null="-1", missing="drop").rows.counted == 2
+    )
+
+
+def test_a_row_of_totals_is_not_a_class(read):
+    with refused("line 4: this is the total"):
+        read("a,a,7 b,a,3 Total,Total,10", "actual,predicted,n", count="n")
+
+
+def test_quoted_thousands_are_not_decimals(read):
+    with refused("thousands"):
+        read('1,1,"1,200" 0,0,"2,500"', "actual,predicted,w", weight="w")
 
 
 def test_a_missing_group_value_is_a_group(read):
