@@ -97,8 +97,7 @@ def _refuse_respelled_groups(results: Sequence[Evaluation]) -> None:
             if twin != value and not any({twin, value} <= each for each in values):
                 raise InputError(
                     f"One result has the group {quoted(twin)} and another {quoted(value)}. "
-                    "Evaluate "
-                    "their files together, which matches the spellings, or correct one."
+                    "Evaluate their files together, which matches the spellings, or correct one."
                 )
 
 

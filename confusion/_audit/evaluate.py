@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields, replace
+from functools import cache, partial
 from typing import TypeAlias
 
 from confusion._audit.comparison import compare_models
@@ -186,8 +187,9 @@ def _slices(
     by: Breakdown, samples: Mapping[Key, Sample], plan: Plan, gaps: Sequence[Disparity]
 ) -> Iterator[Slice]:
     selection = next((each for each in gaps if each.metric == selection_rate.name), None)
+    measure = cache(partial(_slice, plan=plan))  # among many small groups, most share their counts
     for i, (key, sample) in enumerate(samples.items()):
-        measured = replace(_slice(sample, plan), by=by, key=key)
+        measured = replace(measure(sample), by=by, key=key)
         if selection and plan.settings.favourable is not None:
             metrics = {**measured.metrics, "impact_ratio": selection.gaps[i].ratio}
             measured = replace(measured, metrics=FrozenMap(metrics))

@@ -80,9 +80,12 @@ def _with_flags(only: Collection[str] | None = None) -> Callable[[F], F]:
     """Give a command's `**flags` the options that Python and job files have too."""
 
     def decorate(command: F) -> F:
-        first, *own, _ = inspect.signature(command).parameters.values()
+        *own, _ = inspect.signature(command).parameters.values()
+        arguments = [each for each in own if each.kind is not each.KEYWORD_ONLY]
         added = [_parameter(flag) for flag in FLAGS if only is None or flag.field in only]
-        command.__dict__["__signature__"] = inspect.Signature([first, *added, *own])
+        command.__dict__["__signature__"] = inspect.Signature(
+            [*arguments, *added, *own[len(arguments) :]]
+        )
         command.__annotations__ |= {each.name: each.annotation for each in added}
         return command
 
@@ -137,7 +140,7 @@ def report(
     files: Annotated[
         list[str],
         typer.Argument(
-            metavar="FILE...",
+            metavar="FILE",
             help="CSV, TSV, Parquet, Arrow, JSON or xlsx; a folder or a pattern; or - for stdin.",
         ),
     ],
@@ -157,19 +160,18 @@ def report(
 @app.command()
 @_with_flags(only={"as_of"})
 def run(
-    paths: Annotated[
-        list[str],
-        typer.Argument(
-            metavar="JOB.toml [FILE...]", help="The job, and any files to read in place of its own."
-        ),
-    ],
+    job: Annotated[Path, typer.Argument(metavar="JOB.toml", help="The job file.")],
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="FILE", help="Files to read in place of the job's."),
+    ] = None,
     *,
     output: Outputs = None,
     as_json: AsJson = False,
     **flags: object,
 ) -> None:
     """Run a job: evaluate, judge its rules and add to its history. -o replaces its outputs."""
-    _run("run", Path(paths[0]), paths[1:], output or [], as_json, **flags)
+    _run("run", job, files or [], output or [], as_json, **flags)
 
 
 @app.command()
@@ -177,7 +179,7 @@ def run(
 def render(
     results: Annotated[
         list[str],
-        typer.Argument(metavar="RESULT.json...", help="Stored results, or a folder of them."),
+        typer.Argument(metavar="RESULT.json", help="Stored results, or a folder of them."),
     ],
     *,
     output: Outputs = None,
@@ -192,7 +194,7 @@ def render(
 @app.command()
 def metrics(
     name: Annotated[
-        str | None, typer.Argument(metavar="[NAME]", help="Such as recall, or 'macro(f1)'.")
+        str | None, typer.Argument(metavar="NAME", help="Such as recall, or 'macro(f1)'.")
     ] = None,
 ) -> None:
     """List the metrics, or explain one."""
@@ -201,7 +203,7 @@ def metrics(
 
 @app.command()
 def demo(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write.")] = Path(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write.")] = Path(
         "confusion-demo"
     ),
 ) -> None:

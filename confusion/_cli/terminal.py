@@ -15,6 +15,8 @@ from confusion.report._views.matrix import matrix_view
 from confusion.report._views.page import Page
 from confusion.report._views.table import PAPER, Table
 
+Parts = Iterator[Text | str]  # prose is wrapped, and a plain string is a table, which is not
+
 _ROOM = replace(PAPER, classes=10, groups=12)
 _MOST_IN_MATRIX = 8
 _PIPED_WIDTH = 100
@@ -30,74 +32,84 @@ def print_summary(ev: Evaluation) -> None:
     page = Page(ev, _ROOM)
     console = _Console(markup=False, highlight=False, emoji=False)
     console.width = min(console.width, 120) if console.is_terminal else _PIPED_WIDTH
+    for section in (_opening, _findings, _classes, _groups, _models, _rules, _notes):
+        for part in section(page):
+            for line in (
+                [Text(part)] if isinstance(part, str) else part.wrap(console, console.width)
+            ):
+                line.rstrip()
+                console.print(line, soft_wrap=True)
 
-    def say(text: str | Text, indent: int = 0, style: str = "") -> None:
-        for line in (Text(text, style) if isinstance(text, str) else text).wrap(
-            console, console.width - indent
-        ):
-            line.rstrip()
-            console.print(" " * indent, line, sep="", soft_wrap=True)
 
-    def block(heading: str, table: str = "") -> None:
-        console.print()
-        if heading:
-            console.print(heading, style="bold", soft_wrap=True)
-        if table:
-            console.print(table, soft_wrap=True)
+def _heading(text: str) -> Text:
+    return Text(f"\n{text}", "bold")
 
-    say(f"{page.title}{f', {page.date}' * bool(page.date)}", style="bold")
-    say("; ".join(page.facts), style="dim")
-    if page.banner:
-        block("")
-        say(
-            Text.assemble(
-                (page.banner.headline, _STYLES[page.banner.verdict]), " ", page.banner.detail
-            )
-        )
-    block("", aligned([(h.title, h.value, h.detail) for h in page.headlines], left=(0, 2)))
-    block("Findings")
+
+def _opening(page: Page) -> Parts:
+    yield Text(", ".join(filter(None, [page.title, page.date])), "bold")
+    yield Text("; ".join(page.facts), "dim")
+    if banner := page.banner:
+        yield Text.assemble("\n", (banner.headline, _STYLES[banner.verdict]), " ", banner.detail)
+    yield "\n" + aligned([(h.title, h.value, h.detail) for h in page.headlines], left=(0, 2))
+
+
+def _findings(page: Page) -> Parts:
+    yield _heading("Findings")
     for number, (headline, detail) in enumerate(page.first_findings, 1):
-        say(Text.assemble(f"{number}. ", (headline, "bold"), " ", detail))
-    if page.other_findings or not page.findings:
-        more = f"The report has {plural(len(page.other_findings), 'more finding')}."
-        say(more if page.findings else page.no_findings, style="dim")
-    if 0 < len(ev.labels) <= _MOST_IN_MATRIX:
-        block("Confusion matrix", _matrix(ev))
+        yield Text.assemble(f"{number}. ", (headline, "bold"), " ", detail)
+    if page.other_findings:
+        yield Text(f"The report has {plural(len(page.other_findings), 'more finding')}.", "dim")
+    if not page.findings:
+        yield Text(page.no_findings)
+
+
+def _classes(page: Page) -> Parts:
+    count = len(page.evaluation.labels)
+    if 0 < count <= _MOST_IN_MATRIX:
+        yield _heading("Confusion matrix")
+        yield _matrix(page.evaluation)
     for table in page.classes[:1]:
-        block(
-            "Error and F-score by class, worst first",
-            _plain(
-                table, ("Class", "Missed", "Precision", "F1", "Mostly taken for"), len(ev.labels)
-            ),
-        )
-    for each, (by, groups) in zip(page.breakdowns, ev._breakdowns.items(), strict=False):
-        for table in each.rates if len(by) == 1 else ():
-            titles = tuple(column.title for column in table.columns if column.title != "Gap")
-            block(table.title or each.title, _plain(table, titles, len(groups)))
-    if any(
-        gap.small
-        for disparity in ev.disparities
-        if len(disparity.by) == 1
-        for gap in disparity.gaps
-    ):
-        say("† Too few rows to set a gap.", style="dim")
+        yield _heading("Error and F-score by class, worst first")
+        yield _plain(table, ("Recall", "Specificity"), count)
+
+
+def _groups(page: Page) -> Parts:
+    """Each column alone: the crossed groups are for the report."""
+    ev = page.evaluation
+    for view, (by, groups) in zip(page.breakdowns, ev._breakdowns.items(), strict=False):
+        for table in view.rates if len(by) == 1 else ():
+            yield _heading(table.title or view.title)
+            yield _plain(table, ("Gap",), len(groups))
+            if any("†" in cell.text for row in table.rows for cell in row[1:]):
+                yield Text("† Too few rows to set a gap.", "dim")
+
+
+def _models(page: Page) -> Parts:
     for table in page.comparison[:1]:
-        block("Against the baseline model", _plain(table))
-    for table in page.scores.tables[:1] if page.scores else ():
-        block(table.title, _plain(table))
-        say(f"{page.scores.headline if page.scores else ''} {table.lead[0]}", style="dim")
+        yield _heading("Against the baseline model")
+        yield _plain(table)
+    if page.scores:
+        table = page.scores.tables[0]
+        yield _heading(table.title)
+        yield _plain(table)
+        yield Text(" ".join([page.scores.headline, *table.lead]))
+
+
+def _rules(page: Page) -> Parts:
     if page.rules:
-        block("Rules")
+        yield _heading("Rules")
     for rule in page.rules:
-        say(Text.assemble((f"{rule.status}: ", _STYLES[rule.status]), rule.text))
-        for text in (*(text for status, text in rule.checks if status != "pass"), *rule.notes):
-            say(text, indent=2)
-    if ev.notes or ev.rows.excluded:
-        block("Notes")
-    for excluded in ev.rows.excluded:
-        say(f"Left out {plural(excluded.rows, 'row')} because {excluded.reason}.")
-    for text in page.method.notes:
-        say(text)
+        yield Text.assemble((f"{rule.status}: ", _STYLES[rule.status]), rule.text)
+        yield from (Text(f"  {text}") for status, text in rule.checks if status != "pass")
+        yield from (Text(f"  {text}", "dim") for text in rule.notes)
+
+
+def _notes(page: Page) -> Parts:
+    excluded = page.evaluation.rows.excluded
+    texts = [f"Left out {plural(each.rows, 'row')} because {each.reason}." for each in excluded]
+    if texts := [*texts, *page.method.notes]:
+        yield _heading("Notes")
+        yield from map(Text, texts)
 
 
 def _matrix(ev: Evaluation) -> str:
@@ -111,9 +123,9 @@ def _matrix(ev: Evaluation) -> str:
     return aligned([[corner, *names, "total"], *body, ["total", *view.totals, view.total]])
 
 
-def _plain(table: Table, titles: tuple[str, ...] | None = None, total: int = 0) -> str:
+def _plain(table: Table, without: tuple[str, ...] = (), total: int = 0) -> str:
     text = table.as_text(len(table.rows))
-    kept = [i for i, column in enumerate(text.columns) if titles is None or column.title in titles]
+    kept = [i for i, column in enumerate(text.columns) if column.title not in without]
     rows = [
         [text.columns[i].title for i in kept],
         *([clipped(row[i].text, 48) for i in kept] for row in text.rows),

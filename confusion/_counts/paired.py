@@ -51,6 +51,9 @@ class Paired(display.Tabular):
     def __add__(self, other: "Paired") -> "Paired":
         return self._merge([self, other]) if isinstance(other, Paired) else NotImplemented
 
+    def __hash__(self) -> int:
+        return hash(self._cells)
+
     def __repr__(self) -> str:
         return str(self)
 

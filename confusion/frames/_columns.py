@@ -163,6 +163,5 @@ class Picker:
             if other != role and (other, flag_of(role)) != ("score", "--by"):
                 raise InputError(
                     f"The same column, {quoted(known[i])}, is given twice: for {flag_of(other)} "
-                    "and "
-                    f"for {flag_of(role)}. Each needs a column of its own."
+                    f"and for {flag_of(role)}. Each needs a column of its own."
                 )

@@ -54,10 +54,15 @@ def finished_table(name: str, grids: Iterable[Sequence[Row]], reading: FullReadi
             notes = [Note(f"The totals in {quoted(name)} add up, and are not counted.")]
         rows, columns, counts = columns, rows, [list(each) for each in zip(*counts, strict=True)]
     _check_names(name, rows, columns)
-    if len(rows) > 1 and {sum(line) for line in counts} == {100}:
+    if len(rows) > 1 and (sums := {sum(line) for line in counts}) in ({1}, {100}):
+        if any(not cell.strip().isdigit() for row in body for cell in row.cells[1:] if cell):
+            raise InputError(
+                f"Each row of {quoted(name)} adds up to {min(sums)}, so it seems to hold shares, "
+                "which do not say how many rows they stand for. Export counts, as whole numbers."
+            )
         text = (
-            f"Each row of {quoted(name)} adds up to 100. If those are percentages, the intervals "
-            "are wrong."
+            f"Each row of {quoted(name)} adds up to {min(sums)}. If those are shares and not "
+            "counts, the intervals are wrong."
         )
         notes.append(Note(text, warning=True))
     cells = [

@@ -91,9 +91,8 @@ def _decode(source: Input, text: str, first_line: int) -> Any:
         return _DECODER.decode(text)
     except json.JSONDecodeError as error:
         raise InputError(
-            f"{source.name}, line {first_line + error.lineno - 1:,}: this is cut off or is not "
-            "JSON "
-            f"({error.msg}). We read an object on each line, or one array of objects."
+            f"{source.name}, line {first_line + error.lineno - 1:,}: this is cut off, or is not "
+            f"JSON rows ({error.msg}). We read an object on each line, or one array of objects."
         ) from error
 
 

@@ -156,8 +156,8 @@ def _one_spelling(
                 raise InputError(
                     f"{column.source}: the column {quoted(column.name)} holds "
                     f"{listing(map(quoted, sorted(spellings)))}, which differ only in spelling. "
-                    "Add "
-                    "--spellings merge if they are the same, or --spellings keep if they are not."
+                    "Add --spellings merge if they are the same, or --spellings keep if they are "
+                    "not."
                 )
     changes: dict[str, Label] = {}
     for key, texts in sorted(twins.items()):

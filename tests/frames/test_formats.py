@@ -221,6 +221,8 @@ class TestFinishedMatrix:
         ("text", "cause"),
         [
             (",cat,dog\ncat,0.3,0.7\ndog,0.8,0.2\n", "shares"),
+            (",cat,dog\ncat,0.0,1.0\ndog,0.0,1.0\n", "shares"),
+            (",cat,dog\ncat,30.0,70.0\ndog,80.0,20.0\n", "shares"),
             (",cat,dog\ncat,30%,70%\ndog,80%,20%\n", "shares"),
             (",0,1\ncat,15,35\ndog,40,10\n", "no name in common"),
             (",cat,dog,All\ncat,15,35,51\ndog,40,10,50\n", "add up to 50"),

@@ -40,8 +40,7 @@ def regressions(ev: Evaluation) -> Iterator[Finding]:
         "regression",
         f"The model is worse than the baseline on {ev._phrases.where(worst)}.",
         f"Of {ev._phrases.rows(worst.total)} it loses {amount(worst.only_baseline_right)} and "
-        "gains "
-        f"{amount(worst.only_predicted_right)} ({p_value(worst.p_value)} after correction)."
+        f"gains {amount(worst.only_predicted_right)} ({p_value(worst.p_value)} after correction)."
         + (f" It is also worse on {also}." if rest else ""),
     )
 

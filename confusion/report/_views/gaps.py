@@ -180,8 +180,7 @@ def selection_table(ev: Evaluation, disparity: Disparity, room: Room) -> Table:
     ]
     lead = (
         f"The selection rate is the share predicted {ev._phrases.label(ev.settings.favourable)}, "
-        "the "
-        "favourable outcome. The impact ratio divides it by that of the most favoured group."
+        "the favourable outcome. The impact ratio divides it by that of the most favoured group."
     )
     notes = room.left_out(len(rows), len(disparity.gaps), "groups, least favoured first")
     return Table(headings, rows, "Selection rates and impact ratios", [lead], notes)
