@@ -89,6 +89,11 @@ def figure(value: float, scale: Scale) -> str:
     return percent(value) if scale.percent else decimal(value)
 
 
+def rate(value: float, rows: float) -> str:
+    """A group's rate, with a second decimal where the evaluation has rows enough to use it."""
+    return percent(value, 2 if rows >= 1000 else 1)
+
+
 def points(value: float, scale: Scale, *, signed: bool = False) -> str:
     """A difference: in percentage points where the metric is a percentage."""
     text = decimal(100 * value, 1) if scale.percent else decimal(value)

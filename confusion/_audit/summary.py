@@ -53,7 +53,7 @@ def facts(ev: Evaluation) -> list[str]:
 def headline_metrics(ev: Evaluation) -> list[str]:
     if ev.positive is None:
         return ["accuracy", "balanced_accuracy", "macro(f1)"]
-    return ["accuracy", "recall", "precision", "f1"]
+    return ["accuracy", "recall", "precision", "f1" if len(ev.labels) <= 2 else "macro(f1)"]
 
 
 def headlines(ev: Evaluation) -> list[Headline]:
@@ -61,7 +61,10 @@ def headlines(ev: Evaluation) -> list[Headline]:
     for name in headline_metrics(ev):
         estimate, metric = ev.metrics[name], ev.definitions[name]
         detail = span(estimate, metric) if estimate.defined else estimate.reason or ""
-        found.append(Headline(metric.title, figure(estimate.value, metric), detail))
+        title = metric.title
+        if ev.positive is not None and len(ev.labels) > 2 and name in ("recall", "precision"):
+            title += f" of {ev._phrases.label(ev.positive)}"
+        found.append(Headline(title, figure(estimate.value, metric), detail))
     if ev.matrix.total:
         guess = f"Always guessing {ev._phrases.label(commonest(ev.matrix))}"
         found.insert(
@@ -82,7 +85,11 @@ def banner(ev: Evaluation) -> Banner | None:
         detail = f"Too few rows to judge in {plural(unjudged, 'place')}." if unjudged else ""
         return Banner("pass", headline, " ".join(filter(None, [*notes[:1], detail])))
     checks = [check.text for rule in rules for check in rule.checks if check.status == ev.verdict]
-    more = f" ({plural(len(checks) - 1, 'more check')} too.)" if len(checks) > 1 else ""
+    more = (
+        f" {plural(len(checks) - 1, 'other check')} {outcome[ev.verdict]}."
+        if len(checks) > 1
+        else ""
+    )
     return Banner(ev.verdict, headline, checks[0] + more if checks else rules[0].note)
 
 

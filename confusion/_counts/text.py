@@ -57,11 +57,11 @@ def listing(items: Iterable[str], *, most: int = 5) -> str:
 def amount(count: float) -> str:
     """A count or a sum of weights, with separators and never an exponent.
 
-    >>> amount(1620), amount(1234.56), amount(0.00123)
-    ('1,620', '1,234.6', '0.00123')
+    >>> amount(1620), amount(123.456), amount(0.00123)
+    ('1,620', '123.5', '0.00123')
     """
-    if count == int(count):
-        return f"{int(count):,}"
+    if count == int(count) or count >= 1000:
+        return f"{round(count):,}"
     return f"{count:,.{max(1, 2 - math.floor(math.log10(abs(count))))}f}"
 
 

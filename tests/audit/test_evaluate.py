@@ -94,7 +94,8 @@ class TestFindings:
     def test_the_false_positive_gap_by_race(self, data):
         ev = frames.evaluate(data / "compas.csv", by=["race", "sex"])
         assert ev.findings[0].kind == "group_gap"
-        assert "44.8% (805 of 1,795) against 23.5% (349 of 1,488)" in ev.findings[0].text
+        assert "44.85% (805 of 1,795) against 23.45% (349 of 1,488)" in ev.findings[0].text
+        assert "The highest is “Other”, at 67.67% (90 of 133)" in ev.findings[1].text
         assert not any("by sex" in finding.text for finding in ev.findings)
         assert "small_groups" in kinds(ev)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from confusion._audit.evaluation import Evaluation
-from confusion._audit.phrases import columns, quote
+from confusion._audit.phrases import columns, quote, rate
 from confusion._audit.records import Finding, finding
 from confusion._counts.groups import key_text
 from confusion._counts.text import amount, decimal, listing, percent, plural
@@ -11,11 +11,12 @@ from confusion._stats.disparity import Disparity, Gap
 
 FOUR_FIFTHS = 0.8
 _ON_TOP = 2  # gaps that rank above the model's overall errors
+_WORTH_A_RATIO = 1.15
 _SUBJECTS = {
-    "false_positive_rate": "False alarms (Type I) fall",
-    "false_negative_rate": "Misses (Type II) fall",
-    "error_rate": "Errors fall",
-    "selection_rate": "The favourable prediction falls",
+    "false_positive_rate": "False alarms (Type I) are",
+    "false_negative_rate": "Misses (Type II) are",
+    "error_rate": "Errors are",
+    "selection_rate": "The favourable prediction is",
 }
 
 
@@ -29,8 +30,8 @@ def _ends(disparity: Disparity) -> tuple[Gap, Gap]:
     return by_key[disparity.clearest[0]], by_key[disparity.clearest[1]]
 
 
-def _rate(gap: Gap) -> str:
-    return f"{percent(gap.estimate.value)} ({gap.support})"
+def _rate(ev: Evaluation, gap: Gap) -> str:
+    return f"{rate(gap.estimate.value, ev.rows.counted)} ({gap.support})"
 
 
 def _adverse(disparity: Disparity) -> list[Gap]:
@@ -55,19 +56,23 @@ def _ranked(ev: Evaluation) -> list[Finding]:
     found = sorted((each for each in found if not _adverse(each)), key=width, reverse=True)
     # The widest gap of each breakdown comes before the second of any.
     turn = [sum(other.by == each.by for other in found[:i]) for i, each in enumerate(found)]
-    return [_gap(found[i]) for i in sorted(range(len(found)), key=turn.__getitem__)]
+    return [_gap(ev, found[i]) for i in sorted(range(len(found)), key=turn.__getitem__)]
 
 
-def _gap(disparity: Disparity) -> Finding:
+def _gap(ev: Evaluation, disparity: Disparity) -> Finding:
+    """It leads with the pair that has most evidence, which need not hold the highest rate."""
     high, low = _ends(disparity)
+    names = [quote(key_text(gap.key)) for gap in (high, low)]
     ratio = high.estimate.value / low.estimate.value if low.estimate.value else 0
-    often = f"{decimal(ratio, 1)} times as often" if ratio >= 1.15 else "more often"
-    return finding(
-        "group_gap",
-        f"{_SUBJECTS[disparity.metric]} {often} on {quote(key_text(high.key))} "
-        f"{'as' if ratio >= 1.15 else 'than'} on {quote(key_text(low.key))}:",
-        f"{_rate(high)} against {_rate(low)}, by {columns(disparity.by)}.",
-    )
+    claim = f"more common for {names[0]} than for {names[1]}"
+    if ratio >= _WORTH_A_RATIO:
+        claim = f"{decimal(ratio, 1)} times as common for {names[0]} as for {names[1]}"
+    detail = f"{_rate(ev, high)} against {_rate(ev, low)}, by {columns(disparity.by)}."
+    judged = (gap for gap in disparity.gaps if gap.estimate.defined and not gap.small)
+    top = max(judged, key=lambda gap: gap.estimate.value)
+    if top.estimate.value > high.estimate.value:
+        detail += f" The highest is {quote(key_text(top.key))}, at {_rate(ev, top)}."
+    return finding("group_gap", f"{_SUBJECTS[disparity.metric]} {claim}:", detail)
 
 
 def clearest_gaps(ev: Evaluation) -> Iterator[Finding]:
@@ -89,7 +94,7 @@ def impact(ev: Evaluation) -> Iterator[Finding]:
             f"The favourable prediction reaches {quote(key_text(worst.key))} at "
             f"{decimal(worst.ratio.value, 2)} of the rate for {quote(key_text(best.key))}, "
             "under four fifths:",
-            f"{_rate(worst)} against {_rate(best)}, by {columns(disparity.by)}.{more}",
+            f"{_rate(ev, worst)} against {_rate(ev, best)}, by {columns(disparity.by)}.{more}",
         )
 
 
@@ -112,5 +117,9 @@ def small_groups(ev: Evaluation) -> Iterator[Finding]:
         f"{amount(len(small[by]))} of {plural(len(ev._breakdowns[by]), 'group')} by {columns(by)} "
         f"{'has' if len(small[by]) == 1 else 'have'} too few rows for some rate:",
         f"{listing(map(quote, small[by]), most=3)}. A rate needs {least}."
-        + (f" Other breakdowns have {amount(others)} more." if others else ""),
+        + (
+            f" In other breakdowns, that leaves out {plural(others, 'more group')}."
+            if others
+            else ""
+        ),
     )

@@ -98,7 +98,7 @@ def _terms(ev: Evaluation, worst: ClassResult) -> str:
         f"A miss (Type II error) takes {name} for {other}; a false alarm (Type I error) takes "
         f"{other} for {name}. Recall is the share of {name} that is found, precision the share of "
         "such predictions that is right, and specificity the share of the rest that is cleared. "
-        "F1 is high only when both recall and precision are."
+        "F1 is high only when both recall and precision are. The table does this for each class."
     )
 
 

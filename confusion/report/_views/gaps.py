@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from confusion._audit.evaluation import Breakdown, Evaluation
 from confusion._audit.findings.of_groups import under_four_fifths
-from confusion._audit.phrases import gap_with_interval, points, quote
+from confusion._audit.phrases import gap_with_interval, points, quote, rate, span
 from confusion._audit.summary import level_text
 from confusion._counts.groups import Key, key_text
 from confusion._counts.text import (
@@ -32,15 +33,15 @@ from confusion.report._views.table import (
 SELECTION = "selection_rate"
 _WORDS = {"false_positive_rate": "false alarms, Type I", "false_negative_rate": "misses, Type II"}
 _LONGEST_NAME = 160
-_TWO_DECIMALS_FROM = 1000  # rows
 
 
 def legend(ev: Evaluation) -> str:
     small = f"fewer than {plural(ev.settings.min_count, 'row')} behind this rate"
     if ev.settings.min_share:
         small += f", or under {percent(ev.settings.min_share)} of all rows"
+    of = "" if ev.positive is None else f"The positive class is {ev._phrases.label(ev.positive)}. "
     return (
-        f"Each dot has its {level_text(ev)} interval; the dashed line is all rows. Gaps are in "
+        f"{of}Each dot has its {level_text(ev)} interval; the dashed line is all rows. Gaps are in "
         "percentage points from the best group, with the ratio beneath. * A gap that chance does "
         f"not explain, after correction for the number of comparisons. † Small: {small}. It is "
         "shown, but is never the reference and sets no gap."
@@ -77,12 +78,12 @@ def _rate_cells(
 ) -> list[Cell]:
     define, value = ev.definitions[disparity.metric], gap.estimate.value
     tone = "bad" if bad else "muted" if gap.small or not gap.estimate.defined else ""
-    digits = 2 if ev.rows.counted >= _TWO_DECIMALS_FROM else 1
-    text = percent(value, digits) + "†" * (gap.small and gap.estimate.defined)
+    text = rate(value, ev.rows.counted) + "†" * (gap.small and gap.estimate.defined)
     overall = ev.metrics[disparity.metric].value
+    dot = dot_cell(gap.estimate, define, line=overall, ends=(0, top), tone=tone)
     return [
         Cell(text, str(gap.support), sort_key(value), tone),
-        dot_cell(gap.estimate, define, line=overall, ends=(0, top), tone=tone),
+        replace(dot, sub=span(gap.estimate, define)) if dot.dot else dot,
     ]
 
 
@@ -124,23 +125,23 @@ def rates_table(ev: Evaluation, disparities: Sequence[Disparity], room: Room) ->
 def _gap_cell(ev: Evaluation, disparity: Disparity, gap: Gap) -> Cell:
     if gap.key == disparity.reference:
         return Cell("best", sort=0, tone="muted")
-    if not gap.difference.defined:
+    if gap.small or not gap.difference.defined:
         return Cell()
     text = points(gap.difference.value, ev.definitions[disparity.metric], signed=True)
     ratio = f"{decimal(gap.ratio.value, 2)}×" if gap.ratio.defined else ""
-    return Cell(
-        text + "*" * gap.significant, ratio, sort_key(gap.difference.value), "muted" * gap.small
-    )
+    return Cell(text + "*" * gap.significant, ratio, sort_key(gap.difference.value))
 
 
 def _widest(ev: Evaluation, disparity: Disparity) -> str:
     define = ev.definitions[disparity.metric]
+    overall = (
+        f"{define.title} is {rate(ev.metrics[disparity.metric].value, ev.rows.counted)} overall"
+    )
     if not disparity.difference.defined:
-        return f"{define.title}: fewer than two groups can be compared."
+        return f"{overall}; fewer than two groups can be compared."
     chance = "" if disparity.clearest else ", which chance could explain"
     return (
-        f"{define.title}: the widest gap is "
-        f"{gap_with_interval(disparity.difference, define)}{chance}."
+        f"{overall}; the widest gap is {gap_with_interval(disparity.difference, define)}{chance}."
     )
 
 

@@ -1,7 +1,7 @@
 """Each breakdown: its tables of gaps, and then the groups' own counts and matrices."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from confusion._audit.evaluation import Breakdown, Evaluation
 from confusion._audit.mistakes import worst_first
@@ -15,6 +15,8 @@ from confusion._counts.text import (
     plural,
 )
 from confusion._metrics.arithmetic import actual_positives
+from confusion._metrics.catalogue import lookup
+from confusion._stats.support import support
 from confusion.report._views.gaps import SELECTION, chosen, name_cell, rates_table, selection_table
 from confusion.report._views.matrix import MatrixView, matrix_view, shade
 from confusion.report._views.table import (
@@ -50,6 +52,7 @@ def _breakdown(
     found = [each for each in ev.disparities if each.by == by]
     errors = [each for each in found if each.metric != SELECTION]
     rates = [rates_table(ev, errors[i : i + 2], room) for i in range(0, len(errors), 2)]
+    rates[1:] = (replace(each, title=f"Error rate by {columns(by)}") for each in rates[1:])
     rates += [selection_table(ev, each, room) for each in found if each.metric == SELECTION]
     keys = list(groups)
     shown = [groups[keys[i]] for i in chosen(errors, room.details)]
@@ -64,7 +67,10 @@ def _breakdown(
         matrix_view(ev, each.matrix, ev.labels, across=3, title=clipped(key_text(each.key), 30))
         for each in drawn
     ]
-    matrices = [view for view in matrices if view.fits]
+    widest = max(matrices, key=lambda view: view.characters, default=None)
+    matrices = (
+        [replace(view, size=widest.size) for view in matrices] if widest and widest.fits else []
+    )
     note = (
         f"Showing the matrices of {len(matrices)} of {plural(len(groups), 'group')}; the JSON "
         "holds all."
@@ -82,6 +88,16 @@ def _counts(ev: Evaluation, by: Breakdown, shown: Sequence[Slice], notes: Sequen
     names = ["balanced_accuracy", "macro(f1)", "mcc"] if positive is None else ["precision", "f1"]
     asked = [*map(str, ev.settings.metrics), "roc_auc"]
     names += [name for name in asked if name in ev.metrics and name not in names][:2]
+    reasons = (
+        (n, each.metrics[n].reason) for each in shown for n in names if each.metrics[n].reason
+    )
+    notes = [
+        *notes,
+        *(
+            f"{ev.definitions[n].title} is undefined where {why}."
+            for n, why in list(dict.fromkeys(reasons))[:3]
+        ),
+    ]
     terms = () if positive is None else ("TP", "FP", "FN", "TN")
     headings = [Column("Group", "name", 2.4), *map(Column, terms)]
     headings += (Column(ev.definitions[name].title, weight=1.7) for name in names)
@@ -89,10 +105,7 @@ def _counts(ev: Evaluation, by: Breakdown, shown: Sequence[Slice], notes: Sequen
         [
             name_cell(each.key),
             *map(count_cell, () if positive is None else each.matrix._counts(positive)._values),
-            *(
-                value_cell(each.metrics[name], ev.definitions[name], interval=True)
-                for name in names
-            ),
+            *(_score(ev, each, name) for name in names),
         ]
         for each in shown
     ]
@@ -102,6 +115,15 @@ def _counts(ev: Evaluation, by: Breakdown, shown: Sequence[Slice], notes: Sequen
         f"{'Counts and scores' if terms else 'Scores'} by {columns(by)}",
         notes=notes,
     )
+
+
+def _score(ev: Evaluation, group: Slice, name: str) -> Cell:
+    cell = value_cell(group.metrics[name], ev.definitions[name], interval=True)
+    rows = group.matrix._cells.total().rows
+    if ev.positive is not None and name in ("precision", "f1"):
+        rows = support(lookup(name), group.matrix._counts(ev.positive)).rows
+    small = rows < ev.settings.min_count and group.metrics[name].defined
+    return replace(cell, text=f"{cell.text}\N{NO-BREAK SPACE}†", tone="muted") if small else cell
 
 
 def _missed_by_class(

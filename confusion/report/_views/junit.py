@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from confusion._audit.evaluation import Evaluation
 from confusion._audit.records import RuleResult
+from confusion._counts.text import plural
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ def suite(ev: Evaluation, rule: RuleResult) -> Suite:
     if all(case.status != rule.status for case in cases):  # as on a first run, or one without rows
         cases.append(Case("the rule", rule.status, rule.note))
     cases += [
-        Case(where(each), "skipped", f"Too few rows: {each.support}.") for each in rule.not_judged
+        Case(where(each), "skipped", f"Only {plural(each.support.rows, 'row')} in the denominator.")
+        for each in rule.not_judged
     ]
     return Suite(rule.text, cases)

@@ -50,8 +50,12 @@ class MatrixView:
     totals: Sequence[str]
     total: str
     size: str
-    fits: bool
+    characters: float  # across the page, with the views beside it
     title: str = ""
+
+    @property
+    def fits(self) -> bool:
+        return self.characters <= _MOST_CHARACTERS
 
 
 @dataclass(frozen=True)
@@ -115,7 +119,7 @@ def matrix_view(
         totals=list(map(amount, columns)),
         total=amount(matrix.total),
         size=size,
-        fits=characters * across <= _MOST_CHARACTERS,
+        characters=characters * across,
         title=title,
     )
 
@@ -138,9 +142,16 @@ def fits_beside_findings(ev: Evaluation) -> bool:
 
 def shares_note(ev: Evaluation) -> str:
     axis = "row" if ev.settings.display_rows == "actual" else "column"
-    return (
+    note = (
         f"Shading and percentages are shares of the actual class, so of each {axis}. Right "
         "answers are outlined."
+    )
+    if ev.positive is None or len(ev.labels) <= 2:
+        return note
+    tp, fp, fn, tn = map(amount, ev.matrix._counts(ev.positive)._values)
+    return (
+        f"{note} For {ev._phrases.label(ev.positive)} against the rest: TP {tp}, FP (Type I) {fp}, "
+        f"FN (Type II) {fn}, TN {tn}."
     )
 
 

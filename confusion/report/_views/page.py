@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from confusion._audit import summary
 from confusion._audit.evaluation import Evaluation
-from confusion._counts.text import clipped, listing, plural, printable, width_of
+from confusion._counts.text import amount, clipped, listing, plural, printable, width_of
 from confusion.report._views.classes import class_tables
 from confusion.report._views.comparison import comparison_tables
 from confusion.report._views.gaps import legend
@@ -112,6 +112,15 @@ class Page:
             *texts[:_MOST_WARNINGS],
             *[f"{plural(more, 'more warning')} under Method."] * (more > 0),
         ]
+
+    @property
+    def weights_note(self) -> str:
+        ev = self.evaluation
+        text = (
+            f"Counts in this report are sums of weights: {amount(ev.matrix.total)} over "
+            f"{plural(ev.rows.counted, 'row')}. Intervals and † follow the rows, and not the sums."
+        )
+        return text * ev._phrases.weighted
 
     @cached_property
     def summary_matrix(self) -> MatrixView | None:

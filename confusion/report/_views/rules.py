@@ -42,8 +42,13 @@ def rule_view(ev: Evaluation, rule: RuleResult, room: Room) -> RuleView:
     shown = telling[: room.groups if room.on_screen else _MOST_CHECKS_ON_PAPER]
     notes = [rule.note, *room.left_out(len(shown), len(telling), "checks that did not pass")]
     if rule.not_judged:
-        each = (f"{ev._phrases.where(n)} ({n.support})" for n in rule.not_judged)
-        notes.append(f"Too few rows to judge: {listing(each, most=40 if room.on_screen else 6)}.")
+        each = (
+            f"{ev._phrases.where(n)} ({plural(n.support.rows, 'row')})" for n in rule.not_judged
+        )
+        notes.append(
+            "Too few rows in the denominator to judge: "
+            f"{listing(each, most=40 if room.on_screen else 6)}."
+        )
     tally = f"{len(passed):,} of {plural(len(rule.checks), 'check')} passed" if rule.checks else ""
     closest = "The closest: " * (len(passed) == len(rule.checks) > 1)
     checks = [(check.status, closest + check.text) for check in shown]
