@@ -38,20 +38,28 @@ def identical_groups(rows, draws, generator):
     )
 
 
+def equal_pair(classes, rows, generator):
+    actual, hard = generator.integers(classes, size=rows), generator.random(rows) < 0.4
+    wrong = (actual + generator.integers(1, classes, size=(2, rows))) % classes
+    new, old = np.where(hard & (generator.random((2, rows)) < 0.5), wrong, actual)
+    return cf.count_paired(actual=actual, predicted=new, baseline=old)
+
+
+def winners(classes, rows, draws):
+    """An exact test runs close to its 5%, so this takes twenty times the draws."""
+    generator = np.random.default_rng(1)
+    return np.mean(
+        [cf.mcnemar(equal_pair(classes, rows, generator)) < 0.05 for _ in range(20 * draws)]
+    )
+
+
 def equal_models(classes, rows, draws, generator):
-    """The shares with a winner, with a regression, and whose macro F1 interval leaves out zero."""
+    """The shares with a regression, and whose macro F1 interval leaves out zero."""
 
     def outcome():
-        actual, hard = generator.integers(classes, size=rows), generator.random(rows) < 0.4
-        wrong = (actual + generator.integers(1, classes, size=(2, rows))) % classes
-        new, old = np.where(hard & (generator.random((2, rows)) < 0.5), wrong, actual)
-        found = cf.evaluate(cf.count_paired(actual=actual, predicted=new, baseline=old)).comparison
+        found = cf.evaluate(equal_pair(classes, rows, generator)).comparison
         difference = found.differences["macro(f1)"]
-        return (
-            found.winner is not None,
-            bool(found.regressions),
-            not difference.low <= 0 <= difference.high,
-        )
+        return bool(found.regressions), not difference.low <= 0 <= difference.high
 
     return np.mean([outcome() for _ in range(draws)], axis=0)
 
@@ -88,9 +96,9 @@ def cases(draws, generator):
         found = identical_groups(rows, draws, generator)
         yield f"Reports with a gap among 20 identical groups of {rows:,} rows", "at most 5%", found
     for classes, rows in ((2, 200), (2, 5000), (10, 1000)):
-        winner, regression, apart = equal_models(classes, rows, draws, generator)
+        regression, apart = equal_models(classes, rows, draws, generator)
         what = f"Equal models, {classes} classes and {rows:,} rows"
-        yield f"{what}: a winner", "at most 5%", winner
+        yield f"{what}: a winner", "at most 5%", winners(classes, rows, draws)
         yield f"{what}: a regression", "at most 5%", regression
         yield f"{what}: macro F1 interval without 0", "about 5%", apart
     yield from nights(draws, generator)
