@@ -34,9 +34,11 @@ def names():
             yield f"{full}({', '.join(parameters(value))})" if inspect.isfunction(value) else full
             if dataclasses.is_dataclass(value) and inspect.isclass(value):
                 for member in dict.fromkeys([*inspect.get_annotations(value), *vars(value)]):
+                    if member.startswith("_"):
+                        continue
                     found = getattr(value, member, None)
                     call = f"({', '.join(parameters(found))})" if inspect.isfunction(found) else ""
-                    yield from [f"{full}.{member}{call}"] * (not member.startswith("_"))
+                    yield f"{full}.{member}{call}"
     for name, command in typer.main.get_command(app).commands.items():
         yield f"command {name}"
         yield from (
