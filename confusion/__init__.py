@@ -9,19 +9,23 @@
 """
 
 from confusion._arrays.count import count, count_paired, count_scores
-from confusion._audit.combine import combine
-from confusion._audit.evaluate import evaluate
-from confusion._audit.evaluation import Evaluation
-from confusion._audit.rules.check import Outcome, check
-from confusion._audit.rules.rule import Rule
+from confusion._base.errors import ConfusionError
+from confusion._base.labels import Label
 from confusion._counts.counts import Counts
-from confusion._counts.errors import ConfusionError
 from confusion._counts.groups import Groups
-from confusion._counts.labels import Label
 from confusion._counts.matrix import Matrix
 from confusion._counts.merge import merge
 from confusion._counts.paired import Paired
 from confusion._counts.scores import Scores
+from confusion._evaluate.combine import combine
+from confusion._evaluate.evaluate import evaluate
+from confusion._features.groups.parity import (
+    demographic_parity,
+    disparity,
+    equal_opportunity,
+    equalized_odds,
+)
+from confusion._features.scores.thresholds import Threshold, best_threshold
 from confusion._metrics.accuracy import accuracy, balanced_accuracy, error_rate, no_information_rate
 from confusion._metrics.agreement import (
     bennett_s,
@@ -77,13 +81,14 @@ from confusion._metrics.rates import (
     specificity,
 )
 from confusion._metrics.types import CountsMetric, MatrixMetric, Metric, ScoresMetric
-from confusion._stats.disparity import Disparity
+from confusion._result.evaluation import Evaluation
+from confusion._result.gaps import Disparity
+from confusion._rules.check import Outcome, check
+from confusion._rules.rule import Rule
 from confusion._stats.estimate import Estimate
 from confusion._stats.interval import interval
 from confusion._stats.majority import majority_test
 from confusion._stats.paired import difference, mcnemar
-from confusion._stats.parity import demographic_parity, disparity, equal_opportunity, equalized_odds
-from confusion._stats.thresholds import Threshold, best_threshold
 from confusion._version import VERSION as __version__  # noqa: N811
 
 # The names that medicine uses. Every other alias is for `lookup` alone.

@@ -61,7 +61,7 @@ def cli(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def pango():
-    from confusion.report._pdf import NoPangoError, load_weasyprint
+    from confusion.report._exports.pdf import NoPangoError, load_weasyprint
 
     try:
         load_weasyprint()

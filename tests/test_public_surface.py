@@ -39,6 +39,8 @@ def names():
                     found = getattr(value, member, None)
                     call = f"({', '.join(parameters(found))})" if inspect.isfunction(found) else ""
                     yield f"{full}.{member}{call}"
+    overall = cf.evaluate(cf.count(actual=[1], predicted=[1])).overall
+    yield from (f"Slice.{name}" for name in dir(overall) if not name.startswith("_"))
     for name, command in typer.main.get_command(app).commands.items():
         yield f"command {name}"
         yield from (

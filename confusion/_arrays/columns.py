@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping, Set, Sized
 from typing import Any, TypeAlias
 
-from confusion._counts.errors import InputError, UsageError
-from confusion._counts.grid import Floats
-from confusion._counts.mistakes import WEIGHT_RULE, is_weight
-from confusion._counts.text import listing, quoted
+from confusion._base.errors import InputError, UsageError
+from confusion._base.numeric import Floats, np
+from confusion._base.text import listing, quoted
+from confusion._counts.guards import WEIGHT_RULE, is_weight
 
 Column: TypeAlias = Any  # a list, a NumPy array or a Polars Series
 
@@ -46,8 +46,6 @@ def _column(values: Any, name: str) -> Column:
     if is_polars(values):
         return values
     if hasattr(values, "__array__") and isinstance(values, Sized):
-        import numpy as np
-
         if isinstance(values, np.ma.MaskedArray):
             return values.tolist()  # masked values become None, where asarray would unmask them
         return np.asarray(values)
@@ -56,8 +54,6 @@ def _column(values: Any, name: str) -> Column:
 
 def as_numbers(column: Column, name: str) -> Floats:
     """A column of finite floats."""
-    import numpy as np
-
     values = np.asarray(column)
     if values.dtype == np.float32:
         import polars as pl

@@ -6,12 +6,12 @@ from typing import Any
 
 from confusion._arrays.columns import as_numbers, checked_columns
 from confusion._arrays.tally import tally
+from confusion._base.errors import InputError
+from confusion._base.labels import Classes, Label, as_label, classes_of
 from confusion._counts.cells import Cells
-from confusion._counts.errors import InputError
 from confusion._counts.grid import finest_grid, snap
-from confusion._counts.labels import Classes, Label, as_label, classes_of
+from confusion._counts.guards import refuse_scores_as_predictions
 from confusion._counts.matrix import Matrix
-from confusion._counts.mistakes import refuse_scores_as_predictions
 from confusion._counts.paired import Paired
 from confusion._counts.scores import Scores, scores_of
 

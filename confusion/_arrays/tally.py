@@ -6,9 +6,9 @@ from collections.abc import Collection, Sequence
 from typing import Any, TypeAlias
 
 from confusion._arrays.columns import Column, is_polars
+from confusion._base.errors import InputError
+from confusion._base.numeric import Floats, np
 from confusion._counts.cells import Cells, Tally
-from confusion._counts.errors import InputError
-from confusion._counts.grid import Floats
 
 Row: TypeAlias = tuple[Any, ...]
 
@@ -75,8 +75,6 @@ def _polars(columns: Sequence[Column]) -> dict[Row, int] | None:
 
 def _small_integers(columns: Sequence[Column]) -> dict[Row, int] | None:
     """One bin for each combination of values, counted a chunk at a time."""
-    import numpy as np
-
     if any(c.dtype.kind not in "biu" or c.dtype == np.uint64 for c in columns):
         return None
     counts: Counter[Row] = Counter()
@@ -114,8 +112,6 @@ def _small_integers(columns: Sequence[Column]) -> dict[Row, int] | None:
 
 def _codes(columns: Sequence[Column]) -> tuple[list[Row], Any]:
     """The distinct rows, and for each row its place among them."""
-    import numpy as np
-
     if all(isinstance(c, np.ndarray) and c.dtype.kind in "biuf" for c in columns):
         code = np.zeros(len(columns[0]), np.int64)
         for column in columns:
@@ -134,8 +130,6 @@ def _codes(columns: Sequence[Column]) -> tuple[list[Row], Any]:
 
 
 def _factorised(columns: Sequence[Column]) -> dict[Row, int] | None:
-    import numpy as np
-
     if any(column.dtype.kind not in "biuf" for column in columns):
         return None
     keys, code = _codes(columns)
@@ -143,8 +137,6 @@ def _factorised(columns: Sequence[Column]) -> dict[Row, int] | None:
 
 
 def _weighted(columns: Sequence[Column], weights: Floats) -> dict[Row, Tally]:
-    import numpy as np
-
     keys, code = _codes(columns)
     rows = np.bincount(code[weights > 0], minlength=len(keys)).tolist()
     sums, squares = (np.bincount(code, each).tolist() for each in (weights, weights**2))

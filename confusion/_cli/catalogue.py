@@ -2,7 +2,7 @@
 
 import textwrap
 
-from confusion._counts.text import aligned
+from confusion._base.text import aligned
 from confusion._metrics.catalogue import FAMILIES, MAKERS, lookup
 from confusion._metrics.types import CountsMetric, MatrixMetric, Metric
 

@@ -6,21 +6,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
-from confusion._audit.combine import combine
-from confusion._audit.evaluation import Evaluation
-from confusion._audit.settings import as_date
+from confusion._base.errors import InputError
+from confusion._base.text import listing, printable
 from confusion._cli import terminal
 from confusion._cli.catalogue import describe, listing_of_metrics
 from confusion._cli.demo import write_demo
-from confusion._counts.errors import InputError
-from confusion._counts.text import listing, printable
-from confusion._files.results import read_result
+from confusion._evaluate.combine import combine
 from confusion._jobs.flags import options_from
 from confusion._jobs.job import Job, load_job
 from confusion._jobs.outputs import Written, check_outputs, write_outputs
 from confusion._jobs.run import run_job
 from confusion._metrics.catalogue import lookup
-from confusion.frames._inputs import expand
+from confusion._options.settings import as_date
+from confusion._result.evaluation import Evaluation
+from confusion._store.history import read_result
+from confusion.frames._sources.paths import expand
 from confusion.report._render import Look, restyled
 
 _STATUS = {None: 0, "pass": 0, "fail": 1, "undetermined": 3}

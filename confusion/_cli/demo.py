@@ -9,14 +9,14 @@ from statistics import NormalDist
 
 import polars as pl
 
-from confusion._audit.evaluate import evaluate_counted
-from confusion._audit.rules.check import with_rules
-from confusion._audit.rules.runs import Run
-from confusion._counts.errors import InputError
-from confusion._counts.text import quoted
-from confusion._files.atomic import write_all
-from confusion._files.results import history_path
+from confusion._base.errors import InputError
+from confusion._base.text import quoted
+from confusion._evaluate.evaluate import evaluate_counted
 from confusion._jobs.job import load_job
+from confusion._rules.check import with_rules
+from confusion._rules.runs import Run
+from confusion._store.atomic import write_all
+from confusion._store.history import history_path
 from confusion.frames._count import as_reading
 from confusion.frames._read import read
 

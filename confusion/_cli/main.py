@@ -10,12 +10,12 @@ from typing import Annotated, Any, Literal, TypeVar
 
 import typer
 
-from confusion._audit.option import choices_of
-from confusion._audit.settings import REPORT
-from confusion._counts.errors import ConfusionError
-from confusion._counts.labels import Label
-from confusion._counts.text import printable
+from confusion._base.errors import ConfusionError
+from confusion._base.labels import Label
+from confusion._base.text import printable
 from confusion._jobs.flags import FLAGS, Flag, is_list
+from confusion._options.option import choices_of
+from confusion._options.settings import REPORT
 from confusion._version import VERSION
 
 F = TypeVar("F", bound=Callable[..., None])

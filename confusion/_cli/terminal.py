@@ -9,11 +9,11 @@ from rich.console import Console
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
-from confusion._audit.evaluation import Evaluation
-from confusion._counts.text import aligned, clipped, plural
-from confusion.report._views.matrix import matrix_view
-from confusion.report._views.page import Page
-from confusion.report._views.table import PAPER, Table
+from confusion._base.text import aligned, clipped, plural
+from confusion._result.evaluation import Evaluation
+from confusion.report._page import Page
+from confusion.report._sections.matrix import matrix_view
+from confusion.report._table import PAPER, Table
 
 Parts = Iterator[Text | str]  # prose is wrapped, and a plain string is a table, which is not
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
-from confusion._counts.errors import InputError
-from confusion._counts.text import quoted
+from confusion._base.errors import InputError
+from confusion._base.text import quoted
 
 K = TypeVar("K", bound=Hashable)
 J = TypeVar("J", bound=Hashable)
@@ -74,6 +74,10 @@ class Cells(Generic[K]):
     @property
     def weighted(self) -> bool:
         return self.rows is not None
+
+    @property
+    def row_count(self) -> float:
+        return add_up((self.rows or self.weights).values())
 
     def tallies(self) -> list[tuple[K, Tally]]:
         rows, squares = self.rows or self.weights, self.squares or self.weights

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from confusion._base import hooks
+from confusion._base.text import aligned, amount
 from confusion._counts.cells import add_up
-from confusion._counts.text import aligned, amount
 
 MOST_SHOWN = 20
 
@@ -36,6 +37,4 @@ class Tabular:
         return "\n".join(filter(None, [aligned(rows), caption]))
 
     def _repr_html_(self) -> str:
-        from confusion.report._notebook import grid_html  # all markup lives in the templates
-
-        return grid_html(self._grid())
+        return hooks.notebook_html(self._grid())

@@ -5,44 +5,59 @@ smaller, so it is as fine near 0 and 1 as floats are. Each grid is a subset of t
 So rounding in steps equals rounding at once, and parts add to the same value in any order.
 """
 
-from typing import TYPE_CHECKING, TypeAlias
+from bisect import bisect_left
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
-Floats: TypeAlias = "NDArray[np.float64]"
+from confusion._base.numeric import Floats, np
 
 MOST_SCORES = 20_000
 EXACT = 53  # every float lies on this grid
 
 
-def snap(scores: Floats, bits: int, threshold: float | None) -> Floats:
-    """Round down to the grid, but never across the threshold, whose counts stay exact."""
-    import numpy as np
+class Arithmetic(NamedTuple):
+    """What rounding needs besides operators, for arrays or for an engine's expressions."""
 
+    where: Callable[[Any, Any, Any], Any]
+    floor: Callable[[Any], Any]
+    step: Callable[[Any, int], Any]  # the worth of a number's last digit, if it has so many
+
+
+def _step(values: Floats, bits: int) -> Floats:
+    steps: Floats = np.ldexp(1.0, np.maximum(np.frexp(values)[1] - bits, -1074))
+    return steps
+
+
+_OF_ARRAYS = Arithmetic(lambda *sides: np.where(*sides), lambda x: np.floor(x), _step)
+
+
+def snap(scores: Any, bits: int, threshold: float | None, using: Arithmetic = _OF_ARRAYS) -> Any:
+    """Round down to the grid, but never across the threshold, whose counts stay exact."""
     if bits >= EXACT:
         return scores + 0.0  # -0.0 becomes 0.0
-    origin = ((scores >= 0.5) & (scores < 1)).astype(np.float64)
-    fraction, exponent = np.frexp(scores - origin)
-    snapped: Floats = np.ldexp(np.floor(np.ldexp(fraction, bits)), exponent - bits) + origin
-    if threshold is not None:
-        snapped[(scores >= threshold) & (snapped < threshold)] = threshold
-    return snapped
+    origin = using.where((scores >= 0.5) & (scores < 1), 1.0, 0.0)
+    step = using.step(scores - origin, bits)
+    low = using.floor((scores - origin) / step) * step + origin
+    if threshold is None:
+        return low
+    return using.where((scores >= threshold) & (low < threshold), threshold, low)
 
 
-def finest_grid(scores: Floats, threshold: float | None, start: int = EXACT) -> int:
-    """The finest grid, from `start` down, on which the scores take at most `MOST_SCORES` values."""
-    import numpy as np
-
-    distinct = np.unique(scores)
-    if len(distinct) <= MOST_SCORES:
+def search_grids(values_on: Callable[[int], int], start: int, most: int = MOST_SCORES) -> int:
+    """The finest grid, from `start` down, on which the scores take at most `most` values."""
+    if values_on(start) <= most:
         return start
-    fits, too_fine = 1, start + 1  # one digit fits: floats have some 4,200 signed exponents
-    while too_fine - fits > 1:
-        bits = (fits + too_fine) // 2
-        if np.count_nonzero(np.diff(snap(distinct, bits, threshold))) < MOST_SCORES:
-            fits = bits
-        else:
-            too_fine = bits
-    return fits
+    # One digit always fits `MOST_SCORES`: floats have some 4,200 signed exponents.
+    return 1 + bisect_left(range(2, start), True, key=lambda bits: values_on(bits) > most)
+
+
+def finest_grid(
+    scores: Floats, threshold: float | None, start: int = EXACT, most: int = MOST_SCORES
+) -> int:
+    """`search_grids` for scores in memory."""
+    distinct = np.unique(scores)
+    return search_grids(
+        lambda bits: 1 + int(np.count_nonzero(np.diff(snap(distinct, bits, threshold)))),
+        start,
+        most,
+    )

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias, TypeVar
 
+from confusion._base.errors import InputError, MissingKeyError, suggestion
+from confusion._base.frozen import FrozenMap
+from confusion._base.labels import Label, as_label, is_missing, natural_key, unite
+from confusion._base.text import amount, listing, plural, printable, quoted
 from confusion._counts import display
 from confusion._counts.cells import add_up
-from confusion._counts.errors import InputError, MissingKeyError, suggestion
-from confusion._counts.frozen import FrozenMap
-from confusion._counts.labels import Label, as_label, is_missing, natural_key, unite
 from confusion._counts.matrix import Matrix
-from confusion._counts.text import amount, listing, plural, printable, quoted
 
 Key: TypeAlias = tuple[Label | None, ...]
 V = TypeVar("V")

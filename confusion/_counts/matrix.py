@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, TypeAlias, get_args
 
+from confusion._base.errors import InputError, suggestion
+from confusion._base.frozen import FrozenMap
+from confusion._base.labels import Classes, Label, classes_of, unite
+from confusion._base.text import amount, clipped, plural, printable, quoted
 from confusion._counts import display
 from confusion._counts.cells import Cells, add_up, as_count
 from confusion._counts.counts import Counts, unchecked
-from confusion._counts.errors import InputError, suggestion
-from confusion._counts.frozen import FrozenMap
-from confusion._counts.labels import Classes, Label, classes_of, unite
-from confusion._counts.text import amount, clipped, plural, printable, quoted
 
 Axis: TypeAlias = Literal["actual", "predicted"]
 Pair: TypeAlias = tuple[Label, Label]
@@ -126,6 +126,9 @@ class Matrix(display.Tabular):
     def _merge(parts: Sequence["Matrix"]) -> "Matrix":
         classes = unite(part._classes for part in parts)
         return Matrix(classes, Cells.merge([part._cells for part in parts]))
+
+    def _among(self, classes: Classes) -> "Matrix":
+        return Matrix(classes, self._cells)
 
     @staticmethod
     def _of(counts: Counts) -> "Matrix":

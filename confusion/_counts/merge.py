@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
+from confusion._base.errors import InputError, UsageError
+from confusion._base.text import listing
 from confusion._counts.counts import Counts
-from confusion._counts.errors import InputError, UsageError
 from confusion._counts.groups import Groups
 from confusion._counts.matrix import Matrix
 from confusion._counts.paired import Paired
 from confusion._counts.scores import Scores
-from confusion._counts.text import listing
 
 Value = TypeVar("Value", Counts, Matrix, Groups, Paired, Scores)
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
 
+from confusion._base.labels import Classes, Label, unite
+from confusion._base.text import amount
 from confusion._counts import display
 from confusion._counts.cells import Cells, Tally
-from confusion._counts.labels import Classes, Label, unite
 from confusion._counts.matrix import Matrix
-from confusion._counts.text import amount
 
 Triple: TypeAlias = tuple[Label, Label, Label]
 
@@ -61,6 +61,9 @@ class Paired(display.Tabular):
     def _merge(parts: Sequence["Paired"]) -> "Paired":
         classes = unite(part._classes for part in parts)
         return Paired(classes, Cells.merge([part._cells for part in parts]))
+
+    def _among(self, classes: Classes) -> "Paired":
+        return Paired(classes, self._cells)
 
     def _where(self, *, predicted: bool, baseline: bool) -> Tally:
         """The rows on which each model is right, or not, as stated."""

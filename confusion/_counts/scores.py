@@ -9,14 +9,15 @@ from functools import cached_property
 from itertools import accumulate
 from typing import TypeAlias
 
+from confusion._base.errors import InputError
+from confusion._base.labels import Classes, Label, unite
+from confusion._base.numeric import np
+from confusion._base.text import amount, exact, listing, printable, quoted
 from confusion._counts import display
 from confusion._counts.cells import Cells
 from confusion._counts.counts import Counts, counts_of, unchecked
-from confusion._counts.errors import InputError
 from confusion._counts.grid import EXACT, MOST_SCORES, finest_grid, snap
-from confusion._counts.labels import Classes, Label, unite
 from confusion._counts.matrix import Matrix
-from confusion._counts.text import amount, exact, listing, printable, quoted
 
 ScoreKey: TypeAlias = tuple[float, Label]  # the score and the actual class
 DEFAULT_THRESHOLD = 0.5
@@ -90,15 +91,14 @@ class Scores(display.Tabular):
         )
         if len(merged._cells.weights) <= MOST_SCORES:
             return merged
-        import numpy as np
-
         return merged._on_grid(finest_grid(np.array(merged.thresholds), merged.threshold, bits))
+
+    def _among(self, classes: Classes) -> "Scores":
+        return replace(self, _classes=two_classes(classes))
 
     def _on_grid(self, bits: int) -> "Scores":
         if bits >= self._bits:
             return self
-        import numpy as np
-
         snapped = snap(np.array(self.thresholds), bits, self.threshold).tolist()
         moved = dict(zip(self.thresholds, snapped, strict=True))
         return replace(self, _cells=self._cells.regroup(lambda k: (moved[k[0]], k[1])), _bits=bits)
@@ -128,8 +128,6 @@ class Scores(display.Tabular):
         return threshold
 
     def _refuse_inexact(self, threshold: float) -> None:
-        import numpy as np
-
         if not np.isfinite(threshold):
             raise InputError(f"A threshold is a finite number, not {threshold}.")
         below = float(snap(np.array([float(threshold)]), self._bits, self.threshold)[0])

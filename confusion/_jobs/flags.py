@@ -5,11 +5,11 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, get_origin
 
-from confusion._audit.option import Option
-from confusion._audit.options import Options
-from confusion._counts.errors import InputError
-from confusion._counts.text import quoted
+from confusion._base.errors import InputError
+from confusion._base.text import quoted
 from confusion._metrics.catalogue import lookup
+from confusion._options.option import Option
+from confusion._options.options import Options
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def options_from(written: Mapping[str, Any]) -> Options:
     values["metrics"] = list(map(lookup, values.get("metrics", ())))
     values["keep"] = dict(_limits(values.get("keep", ())))
     if names := values.get("names"):
-        from confusion.frames._names import read_names
+        from confusion.frames._class_names import read_names
 
         values["names"] = read_names(Path(names), values.get("encoding", Options.encoding))
     return Options(**values)

@@ -9,13 +9,13 @@ from typing import Any
 
 import msgspec
 
-from confusion._audit.option import choices_of
-from confusion._audit.options import Options
-from confusion._audit.rules.rule import Rule
-from confusion._counts.errors import InputError, suggestion
-from confusion._counts.text import printable, quoted
-from confusion._files.missing import no_such_file
+from confusion._base.errors import InputError, suggestion
+from confusion._base.text import printable, quoted
 from confusion._jobs.flags import FLAGS, is_list, options_from
+from confusion._options.option import choices_of
+from confusion._options.options import Options
+from confusion._rules.rule import Rule
+from confusion._store.missing import no_such_file
 
 # For each key, the field that it fills and the type that it is written as.
 Keys = Mapping[str, tuple[str, Any]]

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from confusion._audit.evaluation import Evaluation
-from confusion._counts.errors import InputError
-from confusion._counts.text import quoted
-from confusion._files.atomic import refuse_overwriting, write_all
-from confusion.report._pdf import NoPangoError
+from confusion._base.errors import InputError
+from confusion._base.text import quoted
+from confusion._result.evaluation import Evaluation
+from confusion._store.atomic import refuse_overwriting, write_all
+from confusion.report._exports.pdf import NoPangoError
 from confusion.report._render import render, renderer_for
 from confusion.report._templates import check_folder
 

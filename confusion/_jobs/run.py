@@ -5,21 +5,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from confusion._audit.evaluate import evaluate_counted
-from confusion._audit.evaluation import Evaluation
-from confusion._audit.rules.check import with_rules
-from confusion._audit.rules.runs import Run
-from confusion._audit.sample import Counted, Note
-from confusion._counts.errors import InputError
-from confusion._counts.labels import classes_of, match
-from confusion._counts.text import quoted
-from confusion._files.results import history_path, read_history, read_result
+from confusion._base.errors import InputError
+from confusion._base.labels import classes_of, match
+from confusion._base.text import quoted
+from confusion._evaluate.evaluate import evaluate_counted
 from confusion._jobs.job import Job, with_date
 from confusion._jobs.outputs import Written, check_outputs, write_outputs
+from confusion._result.counted import Counted, Note
+from confusion._result.evaluation import Evaluation
+from confusion._rules.check import with_rules
+from confusion._rules.runs import Run
+from confusion._store.history import history_path, read_history, read_result
 from confusion.frames._count import as_reading, dated, refuse_no_rows
-from confusion.frames._group_by import Progress
-from confusion.frames._inputs import expand
+from confusion.frames._grouping.in_batches import Progress
 from confusion.frames._read import read
+from confusion.frames._sources.paths import expand
 
 
 def run_job(job: Job, progress: Progress) -> tuple[Evaluation, Written]:

@@ -1,7 +1,7 @@
 """How often the model is right, and how often it would be without trying."""
 
+from confusion._base.labels import Label
 from confusion._counts.counts import Counts
-from confusion._counts.labels import Label
 from confusion._counts.matrix import Matrix
 from confusion._metrics.arithmetic import actual_positives, proportion, ratio
 from confusion._metrics.define import UNIT, matrix_metric, sum_metric

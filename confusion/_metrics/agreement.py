@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from functools import partial
 from itertools import pairwise
 
+from confusion._base.errors import InputError
+from confusion._base.labels import Label, number_of
+from confusion._base.text import listing, quoted
 from confusion._counts.cells import add_up
 from confusion._counts.counts import Counts
-from confusion._counts.errors import InputError
-from confusion._counts.labels import Label, number_of
 from confusion._counts.matrix import Matrix
-from confusion._counts.text import listing, quoted
 from confusion._metrics.arithmetic import (
     actual_positives,
     beyond_chance,

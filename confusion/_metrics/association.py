@@ -2,8 +2,8 @@
 
 import math
 
+from confusion._base.labels import Label
 from confusion._counts.cells import add_up
-from confusion._counts.labels import Label
 from confusion._counts.matrix import Matrix
 from confusion._metrics.arithmetic import actual_positives, predicted_positives, ratio, root
 from confusion._metrics.define import POSITIVE, SIGNED, UNIT, matrix_metric
@@ -46,10 +46,8 @@ def adjusted_rand(m: Matrix, /) -> float:
     return ratio(2 * (both * pairs - chance), (by_actual + by_predicted) * pairs - 2 * chance)
 
 
-@matrix_metric(formula=(
-"Σ share log₂(share / (actual share · predicted share))"
-), better="higher", range=POSITIVE,
-               aliases=("mi",))  # fmt: skip
+@matrix_metric(formula="Σ share log₂(share / (actual share · predicted share))", better="higher",
+               range=POSITIVE, aliases=("mi",))  # fmt: skip
 def mutual_information(m: Matrix, /) -> float:
     """The bits that the prediction gives about the actual class."""
     actual, predicted = _margins(m)

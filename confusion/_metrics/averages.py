@@ -5,11 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias, get_args
 
+from confusion._base.errors import InputError, UsageError, suggestion
+from confusion._base.labels import Label, as_label
+from confusion._base.text import listing, printable, quoted
 from confusion._counts.counts import Counts, unchecked
-from confusion._counts.errors import InputError, UsageError, suggestion
-from confusion._counts.labels import Label, as_label
 from confusion._counts.matrix import Matrix
-from confusion._counts.text import listing, printable, quoted
 from confusion._metrics.arithmetic import Term, actual_positives, ratio
 from confusion._metrics.types import (
     ClassMetric,

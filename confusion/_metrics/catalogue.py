@@ -4,8 +4,8 @@ import ast
 import re
 from collections.abc import Callable, Mapping
 
-from confusion._counts.errors import InputError, UsageError, suggestion
-from confusion._counts.text import quoted
+from confusion._base.errors import InputError, UsageError, suggestion
+from confusion._base.text import quoted
 from confusion._metrics import accuracy, agreement, association, diagnostic, overlap, ranking, rates
 from confusion._metrics.averages import for_class, macro, micro, weighted
 from confusion._metrics.types import Metric

@@ -6,8 +6,8 @@ import math
 from collections.abc import Callable
 from typing import Any, NotRequired, TypedDict, TypeVar, Unpack
 
+from confusion._base.errors import InputError
 from confusion._counts.counts import Counts
-from confusion._counts.errors import InputError
 from confusion._counts.matrix import Matrix
 from confusion._counts.scores import Scores
 from confusion._metrics.arithmetic import Term

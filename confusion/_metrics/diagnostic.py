@@ -3,9 +3,9 @@
 import math
 from dataclasses import replace
 
+from confusion._base.errors import InputError
+from confusion._base.text import exact, percent
 from confusion._counts.counts import Counts, unchecked
-from confusion._counts.errors import InputError
-from confusion._counts.text import exact, percent
 from confusion._metrics.arithmetic import ratio, root
 from confusion._metrics.define import POSITIVE, UNIT, metric
 from confusion._metrics.overlap import ONE_ACTUAL_CLASS

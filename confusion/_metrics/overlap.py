@@ -3,9 +3,9 @@
 import math
 from dataclasses import replace
 
+from confusion._base.errors import InputError
+from confusion._base.text import exact
 from confusion._counts.counts import Counts
-from confusion._counts.errors import InputError
-from confusion._counts.text import exact
 from confusion._metrics.arithmetic import beyond_chance, proportion, ratio, root
 from confusion._metrics.define import SIGNED, UNIT, metric
 from confusion._metrics.types import CountsMetric

@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
+from confusion._base.errors import InputError, UsageError
+from confusion._base.labels import Label
 from confusion._counts.cells import add_up
 from confusion._counts.counts import Counts
-from confusion._counts.errors import UsageError
-from confusion._counts.labels import Label
 from confusion._counts.matrix import Matrix
 from confusion._counts.scores import Scores
 from confusion._metrics.arithmetic import Term
@@ -149,6 +149,16 @@ def narrowed(metric: Metric, subject: Subject) -> tuple[Metric, Subject]:
     if isinstance(metric, ClassMetric):
         return narrowed(metric._metric, metric._matrix(subject).counts(metric._label))
     return metric, subject
+
+
+def direction(metric: Metric, purpose: str) -> int:
+    """1 where higher is better, and -1 where lower is."""
+    require_metric(metric, purpose)
+    if metric.better is None:
+        raise InputError(
+            f"{purpose} needs a metric that is better one way, and {metric.name} is not."
+        )
+    return 1 if metric.better == "higher" else -1
 
 
 def require_metric(metric: object, caller: str) -> None:

@@ -6,10 +6,10 @@ from functools import lru_cache
 from operator import itemgetter
 from typing import Any, TypeVar
 
+from confusion._base.labels import Classes, Label
+from confusion._base.numeric import Floats, np
 from confusion._counts.cells import Cells, Tally
 from confusion._counts.counts import OUTCOMES, Counts, unchecked
-from confusion._counts.grid import Floats
-from confusion._counts.labels import Classes, Label
 from confusion._counts.matrix import Matrix
 from confusion._metrics.types import CountsMetric, Metric, SumMetric
 from confusion._stats.estimate import z_for
@@ -33,8 +33,6 @@ def draw(cells: Cells[K], keys: Sequence[K]) -> list[Floats]:
 
 @lru_cache(maxsize=8)  # the metrics of one group share its draws
 def _draw(shapes: tuple[tuple[float, float], ...]) -> list[Floats]:
-    import numpy as np
-
     generator = np.random.default_rng(SEED)
     cells = [generator.gamma(size + 0.5, unit, DRAWS) for size, unit in shapes]
     scale = math.fsum(size * unit for size, unit in shapes) / sum(cells)
@@ -43,8 +41,6 @@ def _draw(shapes: tuple[tuple[float, float], ...]) -> list[Floats]:
 
 def ends(values: Floats, level: float) -> tuple[float, float]:
     """The central interval of the draws."""
-    import numpy as np
-
     values = np.sort(values[np.isfinite(values)])
     if not len(values):
         return math.nan, math.nan
@@ -71,8 +67,6 @@ def simulate(
     cells: list[Floats],
 ) -> Floats:
     """The metric of each drawn (tp, fp, fn, tn)."""
-    import numpy as np
-
     classes, negative, positive = sides
 
     def of_draw(c: Counts) -> Any:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from statistics import NormalDist
 
-from confusion._counts.errors import InputError
-from confusion._counts.text import UNDEFINED, decimal
+from confusion._base.errors import InputError
+from confusion._base.text import UNDEFINED, decimal
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,8 +4,8 @@ import math
 from functools import lru_cache
 from typing import Literal, TypeAlias
 
+from confusion._base.errors import InputError, suggestion
 from confusion._counts.counts import OUTCOMES, Counts
-from confusion._counts.errors import InputError, suggestion
 from confusion._counts.matrix import Matrix
 from confusion._counts.scores import Scores
 from confusion._metrics.arithmetic import Proportion

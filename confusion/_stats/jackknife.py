@@ -6,10 +6,10 @@ from functools import lru_cache
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias, TypeVar
 
+from confusion._base.labels import Label
+from confusion._base.numeric import Floats, np
 from confusion._counts.cells import Cells, Tally
 from confusion._counts.counts import Counts, unchecked
-from confusion._counts.grid import Floats
-from confusion._counts.labels import Label
 from confusion._counts.matrix import Matrix, Pair
 from confusion._metrics.types import SumMetric
 from confusion._stats.dirichlet import SEED
@@ -55,8 +55,6 @@ def _step(tally: Tally) -> float:
 
 def _layers(cells: Cells[K]) -> tuple[Floats, Floats, Floats]:
     """Each cell's weight, squared weights and step."""
-    import numpy as np
-
     weights = np.array(list(cells.weights.values()), float)
     squares = (
         np.array([cells.squares[k] for k in cells.weights], float) if cells.squares else weights
@@ -77,7 +75,6 @@ def by_slopes(cells: Cells[K], value: float, slopes: Slopes[K]) -> Jackknife:
 
 def by_recomputing(cells: Cells[K], statistic: Callable[[Cells[K]], float]) -> Jackknife:
     """The jackknife of any statistic."""
-    import numpy as np
 
     def slopes(keys: Sequence[K], steps: Floats) -> Floats:
         each = zip(keys, steps.tolist(), strict=True)
@@ -113,8 +110,6 @@ def _rescaled(cells: Cells[K], taken: Mapping[K, float]) -> Cells[K]:
 
 def sum_slopes(metric: SumMetric, observed: Matrix, smooth: Matrix) -> tuple[float, Slopes[Pair]]:
     """A sum over classes and its slopes, at the cost of a few evaluations for each class."""
-    import numpy as np
-
     terms = metric._terms(observed._by_class)
     place = {label: i for i, label in enumerate(terms)}
     # By class; then as observed, and less a row of tp, fp, fn or tn; then by sum.

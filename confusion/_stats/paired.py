@@ -4,9 +4,9 @@ import math
 from itertools import product
 from typing import Literal, TypeAlias, get_args
 
+from confusion._base.errors import InputError, UsageError, suggestion
+from confusion._base.labels import Classes, Label
 from confusion._counts.cells import Cells, Tally
-from confusion._counts.errors import InputError, UsageError, suggestion
-from confusion._counts.labels import Classes, Label
 from confusion._counts.paired import Paired, Triple
 from confusion._metrics.types import ClassMetric, CountsMetric, Metric, SumMetric, require_metric
 from confusion._stats import dirichlet, jackknife

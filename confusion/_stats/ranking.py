@@ -1,5 +1,6 @@
 """Intervals for ROC AUC and average precision, from each score's influence on them."""
 
+from confusion._base.numeric import np
 from confusion._counts.scores import Scores
 from confusion._metrics.ranking import roc_auc
 from confusion._metrics.types import Metric
@@ -11,8 +12,6 @@ def ranking_ends(metric: Metric, scores: Scores, value: float, level: float) -> 
 
     Near 1 a few rows carry all the variance, and a sample may lack them, so a little is added.
     """
-    import numpy as np
-
     cells = scores._cells
     positives, negatives = (np.array(side, float) for side in scores._split(cells.weights))
     squares = [np.array(side, float) for side in scores._split(cells.squares or cells.weights)]

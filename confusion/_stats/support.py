@@ -4,11 +4,11 @@ import math
 from dataclasses import dataclass
 from operator import itemgetter
 
+from confusion._base.text import amount, plural
 from confusion._counts.cells import Cells, Number
 from confusion._counts.counts import OUTCOMES, Counts, unchecked
 from confusion._counts.matrix import Matrix
 from confusion._counts.scores import Scores
-from confusion._counts.text import amount, plural
 from confusion._metrics.arithmetic import Proportion
 from confusion._metrics.overlap import f1, fbeta, jaccard
 from confusion._metrics.types import CountsMetric, Metric, Subject, SumMetric, narrowed
@@ -40,7 +40,7 @@ def support(metric: Metric, subject: Subject) -> Support:
 
 def _rows_that_it_rests_on(metric: Metric, subject: Subject) -> float:
     """All rows; or, of two classes, the smaller one if the metric means nothing without it."""
-    total = subject._cells.total().rows
+    total = subject._cells.row_count
     if isinstance(subject, Scores):
         positives, negatives = map(
             sum, subject._split(subject._cells.rows or subject._cells.weights)

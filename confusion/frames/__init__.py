@@ -5,6 +5,6 @@ PyArrow, DuckDB or PySpark frame, whose own engine does the counting.
 """
 
 from confusion.frames._count import count, count_by, evaluate
-from confusion.frames._tables import history, table
+from confusion.frames._results import history, table
 
 __all__ = ["count", "count_by", "evaluate", "history", "table"]

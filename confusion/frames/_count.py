@@ -4,16 +4,16 @@ import datetime
 import warnings
 from dataclasses import fields, replace
 
-from confusion._audit.evaluate import evaluate_counted
-from confusion._audit.evaluation import Evaluation
-from confusion._audit.option import keywords
-from confusion._audit.options import Options
-from confusion._audit.reading import FullReading, GroupReading, Reading
-from confusion._audit.sample import Counted, pool
-from confusion._counts.errors import InputError
+from confusion._base.errors import InputError
+from confusion._base.text import listing, plural, quoted
 from confusion._counts.groups import Groups
 from confusion._counts.matrix import Matrix
-from confusion._counts.text import listing, plural, quoted
+from confusion._evaluate.evaluate import evaluate_counted
+from confusion._options.option import keywords
+from confusion._options.options import Options
+from confusion._options.reading import EvaluationReading, GroupReading, Reading
+from confusion._result.counted import Counted, pool
+from confusion._result.evaluation import Evaluation
 from confusion.frames._read import read
 
 
@@ -46,9 +46,11 @@ def evaluate(source: object, options: Options, /) -> Evaluation:
     return evaluate_counted(counted, dated(options))
 
 
-def as_reading(options: Reading) -> FullReading:
-    known = (each.name for each in fields(FullReading))
-    return FullReading(**{name: getattr(options, name) for name in known if hasattr(options, name)})
+def as_reading(options: Reading) -> EvaluationReading:
+    known = (each.name for each in fields(EvaluationReading))
+    return EvaluationReading(
+        **{name: getattr(options, name) for name in known if hasattr(options, name)}
+    )
 
 
 def dated(options: Options) -> Options:

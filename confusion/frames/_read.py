@@ -7,21 +7,21 @@ from pathlib import Path
 
 import polars as pl
 
-from confusion._audit.reading import FullReading
-from confusion._audit.sample import Counted
-from confusion._counts.errors import InputError
-from confusion._counts.labels import Label
-from confusion.frames._assemble import assemble
-from confusion.frames._columnar import polars_table
-from confusion.frames._columns import Picker
-from confusion.frames._formats import open_table
-from confusion.frames._group_by import GroupBy, Progress
-from confusion.frames._inputs import Hasher, Input, find_inputs
+from confusion._base.errors import InputError
+from confusion._base.labels import Label
+from confusion._options.reading import EvaluationReading
+from confusion._result.counted import Counted
+from confusion.frames._cleaning.assemble import assemble
+from confusion.frames._grouping.in_batches import GroupBy, Progress
+from confusion.frames._sources.columnar import polars_table
+from confusion.frames._sources.columns import Picker
+from confusion.frames._sources.formats import open_table
+from confusion.frames._sources.paths import Hasher, Input, find_inputs
 
 
 def read(
     source: object,
-    reading: FullReading,
+    reading: EvaluationReading,
     positive: Label | None,
     progress: Progress = lambda name, rows: None,
     base: Path = Path(),
@@ -37,7 +37,7 @@ def read(
     if isinstance(source, pl.DataFrame | pl.LazyFrame):
         part = GroupBy(reading, progress).run(polars_table(source, picker, as_text=False))
     else:
-        from confusion.frames._engines import group_in_engine
+        from confusion.frames._grouping.in_engine import group_in_engine
 
         part = group_in_engine(source, picker)
     return assemble([part], reading, positive)
@@ -45,7 +45,7 @@ def read(
 
 def _read_files(
     inputs: list[Input],
-    reading: FullReading,
+    reading: EvaluationReading,
     positive: Label | None,
     progress: Progress,
 ) -> Counted:

@@ -1,17 +1,15 @@
 """What values show in a notebook."""
 
-from confusion._audit.evaluation import Evaluation
 from confusion._counts.display import Grid
+from confusion._result.evaluation import Evaluation
+from confusion.report._page import Page
+from confusion.report._table import PAPER
 from confusion.report._templates import render_template
-from confusion.report._views.page import Page
-from confusion.report._views.table import PAPER
 
 
-def grid_html(grid: Grid) -> str:
-    return render_template("notebook/grid.html", None, grid=grid)
-
-
-def evaluation_html(evaluation: Evaluation) -> str:
-    """The report at the length of the PDF, in a frame that keeps its styles from the notebook's."""
-    report = render_template("report.html", None, page=Page(evaluation, PAPER), contents=False)
+def html(value: Grid | Evaluation) -> str:
+    """A table; or the report at the PDF's length, in a frame that keeps its styles to itself."""
+    if isinstance(value, Grid):
+        return render_template("notebook/grid.html", None, grid=value)
+    report = render_template("report.html", None, page=Page(value, PAPER), contents=False)
     return render_template("notebook/evaluation.html", None, report=report)

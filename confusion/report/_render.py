@@ -6,16 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias, TypedDict, Unpack
 
-from confusion._audit.evaluation import Evaluation
-from confusion._audit.settings import Paper
-from confusion._counts.errors import InputError, UsageError, suggestion
+from confusion._base.errors import InputError, UsageError, suggestion
+from confusion._base.text import listing, quoted
 from confusion._counts.matrix import Axis
-from confusion._counts.text import listing, quoted
-from confusion._files.atomic import refuse_overwriting, write_all
-from confusion.report._pdf import to_pdf
+from confusion._options.settings import Paper
+from confusion._result.evaluation import Evaluation
+from confusion._store.atomic import refuse_overwriting, write_all
+from confusion.report._exports.pdf import to_pdf
+from confusion.report._page import Page
+from confusion.report._table import PAPER, SCREEN
 from confusion.report._templates import Folder, render_template
-from confusion.report._views.page import Page
-from confusion.report._views.table import PAPER, SCREEN
 
 
 class Look(TypedDict, total=False):

@@ -10,8 +10,8 @@ from typing import TypeAlias
 import jinja2
 from markupsafe import Markup
 
-from confusion._counts.errors import InputError, suggestion
-from confusion._counts.text import quoted
+from confusion._base.errors import InputError, suggestion
+from confusion._base.text import quoted
 
 Folder: TypeAlias = str | os.PathLike[str] | None
 

@@ -8,7 +8,7 @@ import pytest
 
 import confusion as cf
 from confusion._cli import commands
-from confusion.report import _pdf
+from confusion.report._exports import pdf as _pdf
 from tests.helpers import csv_of
 
 ROWS = "actual,predicted\n" + csv_of(10, 35, 40, 15)

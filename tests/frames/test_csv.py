@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import confusion as cf
 from confusion import frames
-from confusion.frames import _text
+from confusion.frames._sources import text as _text
 from tests.helpers import refused
 
 CLEAN = "actual,predicted,note\ncat,cat,a\ncat,dog,b\ndog,dog,c\ndog,dog,d\n"

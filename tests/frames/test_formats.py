@@ -12,8 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from confusion import frames
-from confusion.frames._names import read_names
-from confusion.frames._text import zstd
+from confusion.frames._class_names import read_names
+from confusion.frames._sources.text import zstd
 from tests.helpers import refused
 
 AWKWARD = [

@@ -6,7 +6,8 @@ import pytest
 
 import confusion as cf
 from confusion import frames
-from confusion.frames import _group_by, _limits, _text
+from confusion.frames._grouping import in_batches, limits
+from confusion.frames._sources import text as _text
 from tests.helpers import refused
 
 
@@ -238,7 +239,7 @@ class TestMistakes:
 
     def test_past_a_limit_the_read_stops_early(self, file, monkeypatch):
         monkeypatch.setattr(_text, "BLOCK", 400)
-        for module in (_limits, _group_by):
+        for module in (limits, in_batches):
             monkeypatch.setattr(module, "MOST_CLASSES", 50)
         rows = "".join(f"{i},1\n" for i in range(1000))
         with refused("over 50 distinct values"):  # and not the damage in the last line

@@ -1,0 +1,1 @@
+"""What everything uses: errors, labels and their order, number formats, and the hooks."""

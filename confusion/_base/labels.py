@@ -1,0 +1,189 @@
+"""What a label is, how labels are ordered, and how a user names one."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import cached_property
+from typing import TypeAlias
+
+from confusion._base.errors import InputError, suggestion
+from confusion._base.text import listing, quoted
+
+Label: TypeAlias = str | int | float | bool
+
+NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?", re.ASCII)
+_DIGITS = re.compile(r"(\d{1,100})", re.ASCII)
+_USUAL_PAIRS = (("0", "1"), ("false", "true"), ("no", "yes"))
+
+
+def as_label(value: object, where: str) -> Label:
+    """The plain Python value for a label, so that 1, 1.0 and NumPy's 1 are one class."""
+    if type(value) in (int, bool):
+        return value  # type: ignore[return-value]
+    if isinstance(value, Enum):
+        return as_label(value.value, where)
+    if type(value).__module__ == "numpy" and hasattr(value, "item"):
+        value = value.item()
+    if isinstance(value, str):
+        return as_text(value, where)
+    if isinstance(value, int):
+        return value
+    if isinstance(value, float) and value - value == 0:
+        return int(value) if value.is_integer() else value
+    if is_missing(value):
+        raise InputError(
+            f"A label is missing in {where} ({value}). Drop those rows, or give them a class."
+        )
+    raise InputError(
+        f"A label is text, a finite number or a boolean, but {where} holds the "
+        f"{type(value).__name__} {quoted(value)}."
+    )
+
+
+def as_text(value: object, where: str) -> str:
+    """Text that can be stored. Bytes that were never decoded cannot."""
+    text = str(value)
+    try:
+        text.encode()
+    except UnicodeError:
+        raise InputError(f"{where} holds {quoted(text)}, which is not valid text.") from None
+    return text
+
+
+def is_missing(value: object) -> bool:
+    """None, NaN, and pandas' own words for them; but not the text "nan"."""
+    return value is None or (not isinstance(value, str) and str(value) in ("nan", "NaT", "<NA>"))
+
+
+def number_of(label: Label) -> float | None:
+    """The number that a label is or spells."""
+    if isinstance(label, str):
+        return float(label) if NUMBER.fullmatch(label) else None
+    return label
+
+
+def natural_key(label: Label | None) -> tuple[object, ...]:
+    """Sorts numbers by value, then words with 2 before 10, then what is missing."""
+    if label is None:
+        return (2,)
+    number = number_of(label)
+    if number is not None:
+        return (0, number, str(label))
+    parts = _DIGITS.split(str(label).casefold())
+    return (1, [int(part) if i % 2 else part for i, part in enumerate(parts)], label)
+
+
+def spelling_key(label: Label) -> str:
+    """What two spellings of one label share: Cat and cat, True and 1, 1 and '1'."""
+    key = " ".join(str(label).casefold().split())
+    return {"true": "1", "false": "0", "+1": "1"}.get(key, key)
+
+
+def usual_pair(labels: Collection[Label]) -> tuple[Label, Label] | None:
+    """The negative and positive class, if the labels are one or both of 0/1, false/true, no/yes.
+
+    >>> usual_pair(["No"]), usual_pair([1, 0]), usual_pair(["cat", "dog"])
+    (('No', 'Yes'), (0, 1), None)
+    """
+    if len(labels) not in (1, 2):
+        return None
+    known = {str(label).casefold(): label for label in labels}
+    like = next(iter(labels))
+    for no, yes in _USUAL_PAIRS:
+        if len(known) == len(labels) and known.keys() <= {no, yes}:
+            return known.get(no, _spelled(no, like)), known.get(yes, _spelled(yes, like))
+    return None
+
+
+def _spelled(word: str, like: Label) -> Label:
+    if isinstance(like, str):
+        return word.upper() if like.isupper() else word.title() if like.istitle() else word
+    return type(like)(word in ("1", "true"))
+
+
+def match(wanted: Label, labels: Iterable[Label]) -> Label | None:
+    """The label that a user means. Flags and files give text, so 1 and '1' name one class."""
+    key = spelling_key(wanted)
+    found = [label for label in labels if label == wanted or spelling_key(label) == key]
+    if len(found) > 1:
+        found = [label for label in found if label == wanted]
+    return found[0] if found else None
+
+
+@dataclass(frozen=True)
+class Classes:
+    """The labels of a matrix, in order. One instance serves all groups, however many there are."""
+
+    labels: tuple[Label, ...]
+    declared: bool = field(default=False, compare=False)
+
+    @cached_property
+    def position(self) -> dict[Label, int]:
+        return {label: i for i, label in enumerate(self.labels)}
+
+    def find(self, wanted: Label) -> Label:
+        """The label that `wanted` names. The other half of 0/1 is known though it did not occur."""
+        if wanted in self.position:
+            return self.labels[self.position[wanted]]
+        found = match(wanted, usual_pair(self.labels) or self.labels)
+        if found is None:
+            raise InputError(
+                f"There is no class {quoted(wanted)}. {suggestion(wanted, self.labels)} "
+                "To use a class that does not occur, declare the classes with --label (labels=)."
+            )
+        return found
+
+    def completed(self) -> "Classes":
+        """With the other half of a usual pair, on a day when only one of them occurred."""
+        pair = usual_pair(self.labels) if len(self.labels) == 1 else None
+        return Classes(pair) if pair else self
+
+    def positive(self, named: Label | None) -> Label | None:
+        """The positive class: the one named, else the second of a usual pair."""
+        if named is not None:
+            return self.find(named)
+        pair = usual_pair(self.labels)
+        return pair[1] if pair else None
+
+
+def classes_of(seen: Iterable[Label], declared: Sequence[object] | None = None) -> Classes:
+    """Order the labels that occur: as declared, else naturally."""
+    seen = list(seen)
+    if declared is None:
+        _refuse_text_with_numbers(seen)
+        if any(type(label) is not bool for label in seen):
+            seen = [int(label) if type(label) is bool else label for label in seen]
+        return Classes(tuple(sorted(set(seen), key=natural_key)))
+    if isinstance(declared, str):
+        raise InputError(f"Give the labels as a list, not as the text {quoted(declared)}.")
+    labels = tuple(as_label(label, "the declared labels") for label in declared)
+    if twice := [label for label, times in Counter(labels).items() if times > 1]:
+        raise InputError(f"The class {quoted(twice[0])} is declared twice.")
+    _refuse_text_with_numbers([*labels, *seen])
+    if outside := sorted(set(seen) - set(labels), key=natural_key):
+        raise InputError(
+            f"The data holds {listing(map(quoted, outside))}, outside the declared classes "
+            f"({listing(map(quoted, labels))}). Declare every class, or filter those rows out."
+        )
+    return Classes(labels, declared=True)
+
+
+def _refuse_text_with_numbers(labels: Sequence[Label]) -> None:
+    examples = {isinstance(label, str): label for label in labels}
+    if len(examples) == 2:
+        raise InputError(
+            f"The labels mix text ({quoted(examples[True])}) with numbers ({examples[False]}), "
+            "which never match. Convert one side, so that all are of one type."
+        )
+
+
+def unite(parts: Iterable[Classes]) -> Classes:
+    """All the labels. A declared order survives if it covers them and no other contradicts it."""
+    distinct = list({id(part): part for part in parts}.values())
+    if len(distinct) == 1:
+        return distinct[0]
+    united = classes_of(label for part in distinct for label in part.labels)
+    orders = {part for part in distinct if part.declared and len(part.labels) == len(united.labels)}
+    return orders.pop() if len(orders) == 1 else united

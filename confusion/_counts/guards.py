@@ -1,0 +1,33 @@
+"""Mistakes that would give plausible numbers, whether the labels come from arrays or files."""
+
+from collections.abc import Collection
+from typing import Any
+
+from confusion._base.errors import InputError
+from confusion._base.labels import Label, number_of
+
+WEIGHT_RULE = "A weight is zero, or a positive number from 1e-100 to 1e50."
+
+
+def is_weight(values: Any) -> Any:
+    """Which values of an array or expression are weights whose products fit a float."""
+    return (values == 0) | ((values >= 1e-100) & (values <= 1e50))
+
+
+def refuse_scores_as_predictions(
+    actual: Collection[Label], predicted: Collection[Label], where: str
+) -> None:
+    """Numbers with fractions among them, where no actual class has one, are scores."""
+    numbers = _numbers(predicted)
+    fractions = [number for number in numbers if number % 1]
+    if fractions and len(numbers) == len(predicted) and not any(n % 1 for n in _numbers(actual)):
+        raise InputError(
+            f"{where} holds fractions such as {min(fractions)}, which look like scores or "
+            "probabilities and not classes. Pass them as --score (score=, or count_scores), "
+            "or turn them into classes first."
+        )
+
+
+def _numbers(labels: Collection[Label]) -> list[float]:
+    with_dots = (each.replace(",", ".") if isinstance(each, str) else each for each in labels)
+    return [number for number in map(number_of, with_dots) if number is not None]

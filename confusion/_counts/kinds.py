@@ -1,0 +1,49 @@
+"""The kinds of count that a set of rows can have."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from confusion._base.labels import Classes, Label
+from confusion._counts.cells import Cells
+from confusion._counts.matrix import Matrix
+from confusion._counts.paired import Paired
+from confusion._counts.scores import Scores, scores_of
+
+Count: TypeAlias = Matrix | Paired | Scores
+
+
+@dataclass(frozen=True)
+class Kind:
+    """How one kind of count is made from rows, and stored. Each is `Cells` with some facts."""
+
+    key: str  # its name in a `Sample`
+    columns: tuple[str, ...]  # what a cell's key is made of; it is counted if there are all these
+    stored_as: str | None  # its key in a stored slice; the matrix lies in the slice itself
+    # From the classes, the cells, the positive class and the `facts`.
+    build: Callable[[Classes, Cells[Any], Label | None, Mapping[str, Any]], Count]
+    facts: Callable[[Any], Mapping[str, object]] = lambda count: {}
+
+
+def _scores(
+    classes: Classes, cells: Cells[Any], positive: Label | None, facts: Mapping[str, Any]
+) -> Scores:
+    return scores_of(classes, cells, positive, facts["threshold"], facts["grid_bits"])
+
+
+KINDS = (
+    Kind("matrix", ("actual", "predicted"), None, lambda k, cells, *_: Matrix(k, cells)),
+    Kind(
+        "paired",
+        ("actual", "predicted", "baseline"),
+        "paired",
+        lambda k, cells, *_: Paired(k, cells),
+    ),
+    Kind(
+        "scores",
+        ("score", "actual"),
+        "score_counts",
+        _scores,
+        lambda s: {"threshold": s.threshold, "grid_bits": s._bits},
+    ),
+)

@@ -1,0 +1,1 @@
+"""Runs the analyses over the counts, and adds evaluations."""

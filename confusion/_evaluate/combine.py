@@ -1,0 +1,135 @@
+"""Adding stored results, such as days into a month."""
+
+import datetime
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from confusion._base.errors import InputError
+from confusion._base.labels import spelling_key
+from confusion._base.spelling import respelled
+from confusion._base.text import listing, plural, quoted
+from confusion._evaluate.evaluate import evaluate_counted
+from confusion._metrics.catalogue import resolve
+from confusion._metrics.types import Metric
+from confusion._result.counted import Counted, Excluded, Note, pool_by_key
+from confusion._result.evaluation import Evaluation
+from confusion._result.likeness import Signature, differences, signature_of, united_classes
+from confusion._result.records import Slice
+
+
+def combine(evaluations: Iterable[Evaluation], /) -> Evaluation:
+    """One evaluation of all the rows behind several, with the settings of the latest.
+
+    Results made with other columns or another positive class are refused, and so is the same
+    input twice. Rules are not judged again.
+    """
+    results = sorted(evaluations, key=lambda each: each.settings.as_of or datetime.date.min)
+    if not results:
+        raise InputError("There are no results to add.")
+    if len(results) == 1:
+        return results[0]
+    with_rows = [each for each in results if each.rows.counted] or results
+    _refuse_unlike(with_rows)
+    _refuse_repeats(with_rows)
+    _refuse_respelled_groups(with_rows)
+    latest, classes = with_rows[-1], united_classes(with_rows)
+    excluded: Counter[str] = Counter()
+    for reason in (reason for each in results for reason in each.rows.excluded):
+        excluded[reason.reason] += reason.rows
+    known = [name for name in latest.settings.metrics if _is_built_in(name)]
+    counted = Counted(
+        classes=classes,
+        samples=pool_by_key(((s.key, s) for each in with_rows for s in _finest(each)), classes),
+        reading=latest.reading,
+        excluded=[Excluded(*each) for each in excluded.items()],
+        sources=[source for each in results for source in each.sources],
+        notes=[*(note for each in results for note in each.notes), *_notes(results, known)],
+    )
+    settings = replace(
+        latest.settings,
+        metrics=known,
+        as_of=results[-1].settings.as_of,
+        names={label: name for each in results for label, name in each.settings.names.items()},
+    )
+    dates = (each.first_date or each.settings.as_of for each in results)
+    return replace(
+        evaluate_counted(counted, settings), first_date=min(filter(None, dates), default=None)
+    )
+
+
+def _finest(result: Evaluation) -> Iterable[Slice]:
+    by = tuple(result.reading.by)
+    return result._breakdowns[by].values() if by else [result.overall]
+
+
+def _name(result: Evaluation) -> str:
+    date = result.settings.as_of
+    return f"the result of {date}" if date else "one result"
+
+
+def _refuse_unlike(results: Sequence[Evaluation]) -> None:
+    def full(result: Evaluation) -> Signature:
+        return {
+            **signature_of(result),
+            "baseline column": (result.reading.baseline or "").casefold(),
+            "number of models": bool(result.overall.paired),
+        }
+
+    first = results[0]
+    for other in results[1:]:
+        what = differences(full(first), full(other))
+        if not what and min(len(first.labels), len(other.labels)) > 1:
+            ours, theirs = (set(map(spelling_key, each.labels)) for each in (first, other))
+            what = "set of classes" if ours.isdisjoint(theirs) else ""
+        if what:
+            raise InputError(
+                f"These results do not belong together: {_name(other)} has another {what} than "
+                f"{_name(first)}."
+            )
+
+
+def _refuse_respelled_groups(results: Sequence[Evaluation]) -> None:
+    for at in range(len(results[0].reading.by)):
+        values = [{v for s in _finest(each) if (v := s.key[at]) is not None} for each in results]
+        if twins := respelled(values):
+            raise InputError(
+                f"One result has the group {quoted(twins[0])} and another {quoted(twins[1])}. "
+                "Evaluate their files together, which matches the spellings, or correct one."
+            )
+
+
+def _refuse_repeats(results: Sequence[Evaluation]) -> None:
+    seen: dict[object, int] = {}
+    for i, result in enumerate(results):
+        inputs: dict[object, str] = {
+            (source.sha256, result.reading.sheet): quoted(source.name)
+            for source in result.sources
+            if source.rows
+        }
+        for mark, name in (
+            inputs or {(result.settings.as_of, result.overall, result.groups): "the same rows"}
+        ).items():
+            if seen.setdefault(mark, i) != i:
+                raise InputError(
+                    f"The same input is there twice: {_name(results[seen[mark]])} and "
+                    f"{_name(result)} both hold {name}. Leave one of them out."
+                )
+
+
+def _is_built_in(metric: Metric | str) -> bool:
+    try:
+        resolve(metric)
+    except InputError:
+        return False
+    return True
+
+
+def _notes(results: Sequence[Evaluation], known: Sequence[Metric | str]) -> Iterator[Note]:
+    text = f"This adds up {plural(len(results), 'stored result')}."
+    if any(each.verdict for each in results):
+        failed = sum(each.verdict == "fail" for each in results)
+        text += f" Their rules are not judged again; {failed:,} of the results had failed."
+    yield Note(text)
+    if lost := [quoted(name) for name in results[-1].settings.metrics if name not in known]:
+        yield Note(f"Left out, since they are not built in: {listing(lost)}.", warning=True)

@@ -1,0 +1,1 @@
+"""A folder for each question, with its analysis and its findings. None imports another."""

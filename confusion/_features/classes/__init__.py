@@ -1,0 +1,1 @@
+"""Which classes are missed, and what are they taken for?"""

@@ -1,0 +1,1 @@
+"""Do the errors fall evenly on the groups?"""

@@ -1,0 +1,166 @@
+"""Gaps between groups."""
+
+import heapq
+import math
+from collections.abc import Mapping, Sequence
+from itertools import product
+
+from confusion._base.errors import InputError, suggestion
+from confusion._base.labels import Label, spelling_key
+from confusion._base.text import listing, quoted
+from confusion._counts.groups import Key, key_text
+from confusion._metrics.types import Metric, Subject
+from confusion._result.gaps import Disparity, Gap, Standards
+from confusion._stats.contrast import divide, subtract
+from confusion._stats.estimate import Estimate, bounded, corrected
+from confusion._stats.interval import interval
+from confusion._stats.support import Support, support
+
+_CANDIDATES = 4  # groups from each end that are tried for the clearest gap
+
+
+def compare_groups(
+    metric: Metric,
+    subjects: Mapping[Key, Subject],
+    by: tuple[str, ...],
+    standards: Standards,
+    reference: Key | Label | None = None,
+) -> Disparity:
+    level = standards.level
+    estimates = {
+        key: interval(metric, subject, level=level, method=standards.method)
+        for key, subject in subjects.items()
+    }
+    supports = {key: support(metric, subject) for key, subject in subjects.items()}
+    small = _too_small(subjects, supports, standards)
+    judged = [key for key in subjects if key not in small and estimates[key].defined]
+
+    base: Key | None = None
+    pairs = math.comb(len(judged), 2)
+    if reference is not None:
+        base, pairs = _named(reference, estimates, judged), len(judged) - 1
+    elif judged:
+        base = (min if metric.better == "lower" else max)(judged, key=lambda k: estimates[k].value)
+
+    # Evidence rests on exact intervals: Wilson's is too short this far into the tails.
+    strict = corrected(level, pairs * standards.families)
+    wide = {
+        k: interval(metric, subjects[k], level=strict, method="clopper-pearson") for k in judged
+    }
+    highs, lows = _extremes(wide)
+    contrasts = list(product(highs, lows))
+    if reference is not None and base is not None:
+        contrasts = [pair for k in {*highs, *lows} for pair in ((k, base), (base, k))]
+    contrasts = sorted((pair for pair in contrasts if pair[0] != pair[1]), key=repr)
+
+    def gap(key: Key) -> Gap:
+        own = estimates[key]
+        against = (
+            Estimate(reason="no group can be the reference") if base is None else estimates[base]
+        )
+        difference, ratio = subtract(own, against), divide(own, against)
+        significant = False
+        if key == base:
+            difference = Estimate(0.0, 0.0, 0.0, "reference")
+            ratio = Estimate(1.0, 1.0, 1.0, "reference") if ratio.defined else ratio
+        elif key in wide and base is not None:
+            sure = subtract(wide[key], wide[base])
+            significant = sure.low > 0 or sure.high < 0
+        return Gap(
+            key=key,
+            estimate=own,
+            support=supports[key],
+            difference=difference,
+            ratio=ratio,
+            small=key in small,
+            significant=significant,
+        )
+
+    difference = ratio = Estimate(reason=_why_no_gap(estimates, small))
+    clearest = None
+    if contrasts:
+        difference, ratio, clearest = _widest(wide, contrasts, metric)
+    return Disparity(
+        metric=metric.name,
+        by=by,
+        difference=difference,
+        ratio=ratio,
+        gaps=tuple(map(gap, subjects)),
+        reference=base,
+        clearest=clearest,
+    )
+
+
+def _too_small(
+    subjects: Mapping[Key, Subject], supports: Mapping[Key, Support], standards: Standards
+) -> set[Key]:
+    small = {key for key, each in supports.items() if each.rows < standards.min_count}
+    if standards.min_share:
+        rows = {key: subject._cells.row_count for key, subject in subjects.items()}
+        total = sum(rows.values())
+        small |= {key for key in rows if total and rows[key] / total < standards.min_share}
+    return small
+
+
+def _named(reference: Key | Label, estimates: Mapping[Key, Estimate], judged: list[Key]) -> Key:
+    def spelled(key: Key) -> list[str | None]:
+        return [None if part is None else spelling_key(part) for part in key]
+
+    wanted = reference if isinstance(reference, tuple) else (reference,)
+    found = (
+        [wanted] if wanted in estimates else [k for k in estimates if spelled(k) == spelled(wanted)]
+    )
+    if len(found) != 1:
+        near = suggestion(key_text(wanted), map(key_text, estimates))
+        raise InputError(f"There is no group {quoted(key_text(wanted))}. {near}")
+    if found[0] not in judged:
+        raise InputError(
+            f"{quoted(key_text(wanted))} cannot be the reference: "
+            f"{estimates[found[0]].reason or 'it is under min_count or min_share'}."
+        )
+    return found[0]
+
+
+def _extremes(wide: Mapping[Key, Estimate]) -> tuple[list[Key], list[Key]]:
+    """The groups that could end the widest or the clearest gap, so that not all pairs are tried."""
+    highs: dict[Key, None] = {}
+    lows: dict[Key, None] = {}
+    for end in ("value", "low", "high"):
+        at = {key: getattr(estimate, end) for key, estimate in wide.items()}
+        highs |= dict.fromkeys(heapq.nlargest(_CANDIDATES, at, key=at.__getitem__))
+        lows |= dict.fromkeys(heapq.nsmallest(_CANDIDATES, at, key=at.__getitem__))
+    return list(highs), list(lows)
+
+
+def _widest(
+    wide: Mapping[Key, Estimate], contrasts: Sequence[tuple[Key, Key]], metric: Metric
+) -> tuple[Estimate, Estimate, tuple[Key, Key] | None]:
+    """Every pair's interval holds at once, so the largest of their ends bound the largest gap."""
+    gaps = {(a, b): subtract(wide[a], wide[b]) for a, b in contrasts}
+    value, low, high = (
+        max(getattr(g, end) for g in gaps.values()) for end in ("value", "low", "high")
+    )
+    span = metric.range[1] - metric.range[0]
+    difference = bounded(value, (low, high), (0, span), "mover-bonferroni")
+
+    ratios = [r for a, b in contrasts if (r := divide(wide[b], wide[a])).defined and r.value >= 0]
+    ratio = Estimate(reason="every value is zero, or one is negative")
+    if ratios and min(estimate.value for estimate in wide.values()) >= 0:
+        value, low, high = (
+            min(getattr(r, end) for r in ratios) for end in ("value", "low", "high")
+        )
+        ratio = bounded(value, (low, high), (0, 1), "mover-bonferroni")
+
+    evidence = {pair: gap.low / gap.value for pair, gap in gaps.items() if gap.low > 0}
+    return difference, ratio, max(evidence, key=evidence.__getitem__, default=None)
+
+
+def _why_no_gap(estimates: Mapping[Key, Estimate], small: set[Key]) -> str:
+    undefined = [key for key, estimate in estimates.items() if not estimate.defined]
+    few = [key for key in estimates if key in small and estimates[key].defined]
+    parts = [
+        f"{what} for {listing(quoted(key_text(key)) for key in keys)}"
+        for what, keys in (("the metric is undefined", undefined), ("there are too few rows", few))
+        if keys
+    ]
+    return "; ".join(["fewer than two groups can be compared", *parts])

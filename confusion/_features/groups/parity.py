@@ -1,0 +1,75 @@
+"""The public ways to measure a gap between groups."""
+
+from typing import TypedDict, Unpack
+
+from confusion._base.errors import InputError, UsageError
+from confusion._base.labels import Label
+from confusion._counts.groups import Groups, Key
+from confusion._features.groups.gaps import compare_groups
+from confusion._metrics.averages import for_class
+from confusion._metrics.rates import false_positive_rate, recall, selection_rate
+from confusion._metrics.types import CountsMetric, Metric, require_metric
+from confusion._options.settings import MIN_COUNT
+from confusion._result.gaps import Disparity, Standards
+from confusion._stats.estimate import check_level
+
+
+class GapOptions(TypedDict, total=False):
+    """The keywords of `disparity`."""
+
+    positive: Label | None
+    reference: Key | Label | None
+    min_count: float
+    min_share: float
+    level: float
+
+
+def disparity(
+    metric: Metric,
+    groups: Groups,
+    /,
+    *,
+    positive: Label | None = None,
+    reference: Key | Label | None = None,
+    min_count: float = MIN_COUNT,
+    min_share: float = 0,
+    level: float = 0.95,
+) -> Disparity:
+    """Each group's difference from, and ratio to, the `reference` or else the best group.
+
+    A metric of one class means the `positive` class. A group is small if the metric's own
+    denominator is under `min_count` rows, or the group is under `min_share` of all rows.
+    """
+    require_metric(metric, "disparity")
+    check_level(level)
+    if not isinstance(groups, Groups):
+        raise UsageError(f"disparity takes Groups, not a {type(groups).__name__}.")
+    if isinstance(metric, CountsMetric):
+        label = groups.overall._classes.positive(positive)
+        if label is None:
+            raise InputError(f"{metric.name} describes one class. Name it with positive=.")
+        metric = for_class(metric, label)
+    standards = Standards(min_count=min_count, min_share=min_share, level=level)
+    return compare_groups(metric, groups, groups.by, standards, reference)
+
+
+def demographic_parity(groups: Groups, /, **options: Unpack[GapOptions]) -> Disparity:
+    """The gap in how often groups are predicted positive. Takes the keywords of `disparity`."""
+    return disparity(selection_rate, groups, **options)
+
+
+def equal_opportunity(groups: Groups, /, **options: Unpack[GapOptions]) -> Disparity:
+    """The gap in recall. Takes the keywords of `disparity`."""
+    return disparity(recall, groups, **options)
+
+
+def equalized_odds(groups: Groups, /, **options: Unpack[GapOptions]) -> Disparity:
+    """The wider of the gaps in recall and in false positive rate; undefined if either is.
+
+    Takes the keywords of `disparity`. Each gap gets half of the chance of error.
+    """
+    level = options.get("level", 0.95)
+    check_level(level)
+    options["level"] = (1 + level) / 2
+    both = [disparity(metric, groups, **options) for metric in (recall, false_positive_rate)]
+    return max(both, key=lambda each: (not each.difference.defined, each.difference.value))

@@ -1,0 +1,1 @@
+"""How good is the model over all rows, and does it beat guessing?"""

@@ -1,0 +1,29 @@
+"""Findings that compare the model with its own past."""
+
+from collections.abc import Iterator
+
+from confusion._base.text import listing, plural
+from confusion._metrics.averages import in_sentence
+from confusion._result.evaluation import Evaluation
+from confusion._result.phrases import capital, figure, gap_with_interval
+from confusion._result.records import Finding, finding
+
+
+def changed(ev: Evaluation) -> Iterator[Finding]:
+    if not ev.trend:
+        return
+    moved = [c for c in ev.trend.changes if c.difference.low > 0 or c.difference.high < 0]
+    if not moved:
+        return
+    change = max(moved, key=lambda each: abs(each.difference.value))
+    metric = ev.definitions[change.metric]
+    also = [in_sentence(ev.definitions[c.metric].title) for c in moved if c is not change]
+    yield finding(
+        "changed",
+        f"{capital(metric.title)} has {'risen' if change.difference.value > 0 else 'fallen'} since "
+        f"the baseline of {plural(len(ev.trend.baseline_dates), 'run')}:",
+        f"from {figure(change.baseline.value, metric)} to "
+        f"{figure(ev.metrics[change.metric].value, metric)}, a change of "
+        f"{gap_with_interval(change.difference, metric, signed=True)}."
+        + (f" {capital(listing(also))} moved too." if also else ""),
+    )

@@ -1,0 +1,1 @@
+"""Each option once: its keyword, its flag and its job key."""

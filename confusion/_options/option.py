@@ -1,0 +1,76 @@
+"""An option is defined once, as a dataclass field, for Python, the command line and job files."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from typing import Any, Concatenate, Literal, ParamSpec, TypeVar, get_args, get_origin
+
+from confusion._base.errors import InputError, UsageError, suggestion
+from confusion._base.text import quoted
+
+P = ParamSpec("P")
+S = TypeVar("S")
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+@dataclass(frozen=True)
+class Option:
+    """How a field is written outside Python. Its job key is its long flag."""
+
+    help: str
+    section: str
+    metavar: str | None = None
+    flag: str | None = None  # where it is not the field's name
+    written: Any = None  # its type there, where that is not the field's
+
+
+def option(
+    default: object, help: str, section: str, metavar: str | None = None, **more: Any
+) -> Any:
+    return field(default=default, metadata={Option: Option(help, section, metavar, **more)})
+
+
+def choices_of(annotation: object) -> list[str]:
+    """The values of a `Literal`, optional or not."""
+    kinds = (annotation, *get_args(annotation))
+    return [choice for kind in kinds if get_origin(kind) is Literal for choice in get_args(kind)]
+
+
+def check_choices(options: Any) -> None:
+    """Refuse a value that is not among a `Literal` field's choices."""
+    for each in fields(options):
+        choices, value = choices_of(each.type), getattr(options, each.name)
+        if choices and value != each.default and value not in choices:
+            raise InputError(f"{each.name} cannot be {quoted(value)}. {suggestion(value, choices)}")
+
+
+def as_tuple(values: Any) -> tuple[Any, ...]:
+    """One name is a list of one, and not a list of its letters."""
+    return (values,) if isinstance(values, str | int | float) or callable(values) else tuple(values)
+
+
+def keywords(
+    options: Callable[P, T],
+) -> Callable[[Callable[[S, T], R]], Callable[Concatenate[S, P], R]]:
+    """Turn `f(subject, options)` into `f(subject, **fields)`, typed by the dataclass of options."""
+    known = inspect.signature(options).parameters
+
+    def decorate(function: Callable[[S, T], R]) -> Callable[Concatenate[S, P], R]:
+        @functools.wraps(function)
+        def call(subject: S, /, *args: P.args, **kwargs: P.kwargs) -> R:
+            if args:
+                raise UsageError(f"{function.__name__} takes its options by keyword.")
+            for name in kwargs.keys() - known.keys():
+                raise UsageError(
+                    f"{function.__name__} has no option {quoted(name)}. {suggestion(name, known)}"
+                )
+            return function(subject, options(*args, **kwargs))
+
+        signature = inspect.signature(function)
+        first = next(iter(signature.parameters.values()))
+        call.__dict__["__signature__"] = signature.replace(parameters=[first, *known.values()])
+        return call
+
+    return decorate

@@ -1,0 +1,123 @@
+"""The options that say how counts become an evaluation."""
+
+import datetime
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+from confusion._base.errors import InputError, UsageError
+from confusion._base.frozen import FrozenMap
+from confusion._base.labels import Label, as_label, as_text
+from confusion._base.text import quoted
+from confusion._counts.matrix import Axis
+from confusion._metrics.catalogue import resolve
+from confusion._metrics.diagnostic import expected_cost
+from confusion._metrics.types import CountsMetric, Metric
+from confusion._options.option import as_tuple, check_choices, option
+from confusion._options.reading import LABELS, SCORES
+from confusion._stats.estimate import check_level
+from confusion._stats.interval import Method
+
+Paper: TypeAlias = Literal["a4", "letter"]
+MIN_COUNT = 30
+STATISTICS, REPORT = "Statistics", "Report"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """What to measure, how sure to be, and how the report should look."""
+
+    positive: Label | None = option(
+        None,
+        "The class that the model looks for. Only 0/1, false/true and no/yes have a default.",
+        LABELS,
+        "LABEL",
+    )
+    names: Mapping[Any, str] = option(
+        FrozenMap(),
+        "A file of label,name rows that names the classes.",
+        LABELS,
+        "FILE",
+        written=Path,
+    )
+    metrics: Sequence[Metric | str] = option(
+        (),
+        "One more metric, such as 'fbeta(2)'. Can be repeated; see `confusion metrics`.",
+        STATISTICS,
+        "NAME",
+        flag="metric",
+        written=list[str],
+    )
+    level: float = option(0.95, "The confidence level of intervals and tests.", STATISTICS, "LEVEL")
+    interval: Method = option("wilson", "The interval for proportions.", STATISTICS)
+    min_count: int = option(
+        MIN_COUNT, "A rate over fewer rows is shown, but sets no gap.", STATISTICS, "ROWS"
+    )
+    min_share: float = option(
+        0.0, "A group under this share of the rows is never the reference.", STATISTICS, "SHARE"
+    )
+    favourable: Label | None = option(
+        None, "The prediction that people want: adds selection rates.", STATISTICS, "LABEL"
+    )
+    cost_fp: float | None = option(None, "What one false positive costs.", SCORES, "X")
+    cost_fn: float | None = option(None, "What one false negative costs.", SCORES, "Y")
+    keep: Mapping[str, float] = option(
+        FrozenMap(),
+        "Find the best threshold that keeps a metric this good, such as recall=0.95.",
+        SCORES,
+        "METRIC=VALUE",
+        written=list[str],
+    )
+    title: str | None = option(None, "The report's title.", REPORT, "TEXT")
+    as_of: datetime.date | None = option(
+        None, "The report's date; by default, today.", REPORT, "DATE"
+    )
+    display_rows: Axis = option("actual", "Which classes are the rows of a matrix.", REPORT)
+    paper: Paper = option("a4", "The size of the PDF's pages.", REPORT)
+    about: Mapping[str, str] = FrozenMap()  # only Python and job files can give it
+
+    def __post_init__(self) -> None:
+        check_choices(self)
+        check_level(self.level)
+        if self.min_count < 0 or self.min_count % 1:
+            raise InputError(f"min_count is a whole number of rows, not {self.min_count}.")
+        if not 0 <= self.min_share <= 1:
+            raise InputError(f"min_share lies from 0 to 1, such as 0.02, not {self.min_share}.")
+        if (self.cost_fp is None) != (self.cost_fn is None):
+            raise InputError("Give both --cost-fp and --cost-fn: only their ratio means anything.")
+        if not isinstance(self.names, Mapping):
+            raise UsageError("names= takes a mapping from each label to its name.")
+        plain = {
+            "names": FrozenMap(
+                (as_label(k, "names"), as_text(v, "names")) for k, v in self.names.items()
+            ),
+            "metrics": as_tuple(self.metrics),
+            "keep": FrozenMap((resolve(k).name, float(v)) for k, v in self.keep.items()),
+            "about": FrozenMap(
+                (as_text(k, "about"), as_text(v, "about")) for k, v in self.about.items()
+            ),
+            "as_of": self.as_of and as_date(self.as_of),
+            "title": self.title and as_text(self.title, "title"),
+            "min_count": int(self.min_count),
+            "min_share": float(self.min_share),
+            "cost_fp": None if self.cost_fp is None else float(self.cost_fp),
+            "cost_fn": None if self.cost_fn is None else float(self.cost_fn),
+        }
+        for name, value in plain.items():
+            object.__setattr__(self, name, value)
+
+    @property
+    def _cost(self) -> CountsMetric | None:
+        if self.cost_fp is None or self.cost_fn is None:
+            return None
+        return expected_cost(fp=self.cost_fp, fn=self.cost_fn)
+
+
+def as_date(value: object) -> datetime.date:
+    if isinstance(value, datetime.date):
+        return datetime.date(value.year, value.month, value.day)
+    try:
+        return datetime.date.fromisoformat(str(value))
+    except ValueError:
+        raise InputError(f"{quoted(value)} is no date. Write it like 2026-03-31.") from None

@@ -1,0 +1,1 @@
+"""The `Evaluation`, its records, and the words that describe them."""

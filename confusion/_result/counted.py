@@ -1,0 +1,135 @@
+"""What counting hands to an evaluation: the counts of each group, and where they came from."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from confusion._base.errors import InputError
+from confusion._base.labels import Classes, Label
+from confusion._counts.cells import Cells, Number
+from confusion._counts.groups import Key, collect
+from confusion._counts.kinds import Count
+from confusion._counts.matrix import Matrix
+from confusion._counts.paired import Paired
+from confusion._counts.scores import Scores
+from confusion._metrics.types import Metric, ScoresMetric, Subject
+from confusion._options.reading import EvaluationReading
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Everything that was counted for one set of rows, by the key of its kind."""
+
+    _counts: Mapping[str, Any] = field(hash=False)
+
+    def __hash__(self) -> int:
+        return hash(tuple(self._counts.values()))
+
+    @property
+    def matrix(self) -> Matrix:
+        """The confusion matrix."""
+        if "matrix" not in self._counts:
+            raise InputError("These rows have no one actual and one predicted class, so no matrix.")
+        matrix: Matrix = self._counts["matrix"]
+        return matrix
+
+    @property
+    def paired(self) -> Paired | None:
+        """The counts of both models, if there is a baseline."""
+        return self._counts.get("paired")
+
+    @property
+    def scores(self) -> Scores | None:
+        """The counts of each score, if there are scores."""
+        return self._counts.get("scores")
+
+    @property
+    def _first(self) -> Count:
+        """A count that holds every row once, as any kind does."""
+        count: Count = next(iter(self._counts.values()))
+        return count
+
+    @property
+    def _rows(self) -> float:
+        return self._first._cells.row_count
+
+    def _subject(self, metric: Metric, label: Label | None) -> Subject:
+        """What the metric is a function of: the scores, one class or the whole matrix."""
+        if not isinstance(metric, ScoresMetric):
+            return self.matrix if label is None else self.matrix._counts(label)
+        if self.scores is None:
+            raise InputError(f"{metric.name} needs scores. Name their column with --score.")
+        return self.scores
+
+    def _among(self, classes: Classes) -> "Sample":
+        if self._first._classes is classes:
+            return self
+        return Sample({key: count._among(classes) for key, count in self._counts.items()})
+
+
+def pool(parts: Iterable[Sample], classes: Classes) -> Sample:
+    """Add samples whose labels are all among `classes`, in the kinds that all of them have."""
+    samples = [part._among(classes) for part in parts]
+    if len(samples) < 2:
+        return samples[0] if samples else Sample({"matrix": Matrix(classes, Cells({}))})
+    return Sample(
+        {
+            key: count._merge([each._counts[key] for each in samples])
+            for key, count in samples[0]._counts.items()
+            if all(key in each._counts for each in samples)
+        }
+    )
+
+
+def pool_by_key(items: Iterable[tuple[Key, Sample]], classes: Classes) -> dict[Key, Sample]:
+    return {key: pool(parts, classes) for key, parts in collect(items).items()}
+
+
+@dataclass(frozen=True)
+class Excluded:
+    """Rows that were read and not counted."""
+
+    reason: str
+    rows: int
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Rows read = rows counted + rows excluded. A row with a `count` stands for that many."""
+
+    read: Number
+    counted: Number
+    excluded: tuple[Excluded, ...] = ()
+
+
+@dataclass(frozen=True)
+class Source:
+    """An input file. A frame has no such record."""
+
+    name: str
+    sha256: str
+    rows: int
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that was matched, skipped or assumed."""
+
+    text: str
+    warning: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Counted:
+    """A sample for each combination of the `by` columns, all with these classes."""
+
+    classes: Classes
+    samples: Mapping[Key, Sample]
+    reading: EvaluationReading = field(default_factory=EvaluationReading)
+    excluded: Sequence[Excluded] = ()
+    sources: Sequence[Source] = ()
+    notes: Sequence[Note] = ()
+
+    def among(self, classes: Classes) -> "Counted":
+        samples = {key: sample._among(classes) for key, sample in self.samples.items()}
+        return replace(self, classes=classes, samples=samples)

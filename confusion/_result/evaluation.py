@@ -1,0 +1,115 @@
+"""The result: everything that a report says, as one immutable value."""
+
+import datetime
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from confusion._base import hooks
+from confusion._base.frozen import FrozenMap
+from confusion._base.labels import Classes, Label
+from confusion._counts.groups import Key
+from confusion._counts.matrix import Matrix
+from confusion._options.reading import EvaluationReading
+from confusion._options.settings import Settings
+from confusion._result.counted import Note, Rows, Source
+from confusion._result.gaps import Disparity
+from confusion._result.phrases import Phrases
+from confusion._result.records import (
+    ClassResult,
+    Comparison,
+    Definition,
+    Estimates,
+    Finding,
+    ScoreSummary,
+    Slice,
+)
+from confusion._result.verdicts import RuleResult, Trend, Verdict
+
+Breakdown = tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Evaluation:
+    """Counts, metrics with their intervals, findings and, after `check`, a verdict.
+
+    Make one with `evaluate` or `frames.evaluate`. It holds counts, and never a row.
+    """
+
+    rows: Rows
+    positive: Label | None
+    verdict: Verdict | None = None
+    findings: tuple[Finding, ...] = ()
+    notes: tuple[Note, ...] = ()
+    overall: Slice
+    majority_p_value: float | None = None
+    classes: tuple[ClassResult, ...] = ()
+    groups: tuple[Slice, ...] = ()
+    disparities: tuple[Disparity, ...] = ()
+    comparison: Comparison | None = None
+    scores: ScoreSummary | None = None
+    rules: tuple[RuleResult, ...] = ()
+    trend: Trend | None = None
+    first_date: datetime.date | None = None  # where the results of several days were added
+    sources: tuple[Source, ...] = ()
+    reading: EvaluationReading
+    settings: Settings
+    definitions: FrozenMap[str, Definition]
+    made_with: str
+
+    @property
+    def labels(self) -> tuple[Label, ...]:
+        """The classes, in order."""
+        return self._classes.labels
+
+    @property
+    def matrix(self) -> Matrix:
+        """The matrix of all rows."""
+        return self.overall.matrix
+
+    @property
+    def metrics(self) -> Estimates:
+        """The metrics of all rows, by name."""
+        return self.overall.metrics
+
+    def to_json(self) -> str:
+        """The stored form, which every later release can open."""
+        return hooks.to_json(self)
+
+    @staticmethod
+    def from_json(text: str | bytes, /) -> "Evaluation":
+        """Open a stored result, exactly as it was written: nothing is computed again."""
+        opened: Evaluation = hooks.from_json(text)
+        return opened
+
+    def __repr__(self) -> str:
+        from confusion._result.summary import plain_summary
+
+        return plain_summary(self)
+
+    def _repr_html_(self) -> str:
+        return hooks.notebook_html(self)
+
+    @property
+    def _classes(self) -> Classes:
+        return self.overall._first._classes
+
+    @cached_property
+    def _phrases(self) -> Phrases:
+        return Phrases.of(self.labels, self.settings.names, self.overall._first._cells.weighted)
+
+    @cached_property
+    def _breakdowns(self) -> Mapping[Breakdown, Mapping[Key, Slice]]:
+        """The groups of each column alone, and then of all crossed."""
+        found: dict[Breakdown, dict[Key, Slice]] = {by: {} for by in breakdowns(self.reading)}
+        for group in self.groups:
+            found[group.by][group.key] = group
+        return found
+
+    def _slice(self, by: Breakdown, key: Key) -> Slice | None:
+        return self._breakdowns.get(by, {}).get(key) if by else self.overall
+
+
+def breakdowns(reading: EvaluationReading) -> list[Breakdown]:
+    by = tuple(reading.by)
+    return [(name,) for name in by] + ([by] if len(by) > 1 else [])

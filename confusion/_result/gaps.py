@@ -1,0 +1,70 @@
+"""The records of gaps between groups."""
+
+from dataclasses import dataclass
+
+from confusion._base.text import aligned, decimal, printable
+from confusion._counts.groups import Key, key_text
+from confusion._stats.estimate import Estimate
+from confusion._stats.interval import Method
+from confusion._stats.support import Support
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gap:
+    """One group against the reference.
+
+    A `small` group is shown, but never the reference and never sets the gap. `significant` says
+    that the difference survives correction for all the comparisons that were made.
+    """
+
+    key: Key
+    estimate: Estimate
+    support: Support
+    difference: Estimate
+    ratio: Estimate
+    small: bool = False
+    significant: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Disparity:
+    """How a metric differs between groups.
+
+    `difference` is the widest gap (never negative) and `ratio` the lower value over the higher.
+    The extremes of many groups differ by chance alone, so these two intervals are corrected for
+    the number of pairs. `clearest` is the (higher, lower) pair with the strongest evidence of a
+    gap, if any survives that correction.
+    """
+
+    metric: str
+    by: tuple[str, ...]
+    difference: Estimate
+    ratio: Estimate
+    gaps: tuple[Gap, ...]
+    reference: Key | None = None
+    clearest: tuple[Key, Key] | None = None
+
+    @property
+    def undefined(self) -> tuple[Key, ...]:
+        """The groups for which the metric has no value."""
+        return tuple(gap.key for gap in self.gaps if not gap.estimate.defined)
+
+    def __str__(self) -> str:
+        rows = [[printable(", ".join(self.by)), printable(self.metric), "of", "difference", ""]]
+        for gap in self.gaps:
+            marks = {"reference": gap.key == self.reference, "small": gap.small}
+            marks["significant"] = gap.significant
+            values = decimal(gap.estimate.value), str(gap.support), decimal(gap.difference.value)
+            rows.append([key_text(gap.key), *values, ", ".join(m for m in marks if marks[m])])
+        return f"{aligned(rows, left=(0, 4))}\nWidest gap: {self.difference}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Standards:
+    """Which groups count, and how sure a gap must be. `families` share the chance of error."""
+
+    min_count: float
+    min_share: float
+    level: float
+    method: Method = "wilson"
+    families: int = 1

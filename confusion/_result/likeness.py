@@ -1,0 +1,51 @@
+"""Whether the counts of two results mean the same, so that they may be added or compared."""
+
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
+
+from confusion._base.errors import InputError
+from confusion._base.labels import Classes, Label, spelling_key, unite
+from confusion._base.spelling import respelled
+from confusion._base.text import listing, quoted
+from confusion._options.reading import EvaluationReading
+from confusion._result.evaluation import Evaluation
+
+Signature: TypeAlias = Mapping[str, object]
+
+
+def signature(reading: EvaluationReading, positive: Label | None) -> Signature:
+    """What two results must share for their counts to mean the same."""
+    roles = ("actual", "predicted", "score", "weight")
+    return {
+        **{f"{role} column": (getattr(reading, role) or "").casefold() for role in roles},
+        "threshold": reading.threshold,
+        "by columns": tuple(name.casefold() for name in reading.by),
+        "positive class": positive if positive is None else spelling_key(positive),
+    }
+
+
+def signature_of(ev: Evaluation) -> Signature:
+    """Counts made in Python have no columns to say that they are weighted or cut."""
+    own = dict(signature(ev.reading, ev.positive))
+    if ev.matrix._cells.weighted:
+        own["weight column"] = own["weight column"] or "(weights)"
+    if ev.overall.scores:
+        own["score column"] = own["score column"] or "(scores)"
+        own["threshold"] = ev.overall.scores.threshold
+    return own
+
+
+def differences(ours: Signature, theirs: Signature) -> str:
+    return listing(name for name in ours if ours[name] != theirs[name])
+
+
+def united_classes(results: Sequence[Evaluation]) -> Classes:
+    """The classes of all the results, unless they spell one class in two ways."""
+    with_rows = [each._classes for each in results if each.rows.counted]
+    classes = unite(with_rows)
+    if twins := respelled([each.position for each in with_rows]):
+        raise InputError(
+            f"One result has the class {quoted(twins[0])} and another {quoted(twins[1])}. Declare "
+            "the classes with --label, so that every run spells them alike."
+        )
+    return classes if classes.labels else results[0]._classes

@@ -1,0 +1,117 @@
+"""The parts of an evaluation. Their fields are the keys of the stored result."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from confusion._base.frozen import FrozenMap
+from confusion._base.labels import Label
+from confusion._counts.cells import Number
+from confusion._counts.counts import Counts
+from confusion._counts.groups import Key
+from confusion._metrics.types import Better, Metric
+from confusion._result.counted import Sample
+from confusion._stats.estimate import Estimate
+
+Estimates: TypeAlias = FrozenMap[str, Estimate]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Slice(Sample):
+    """The counts and metrics of all rows, or of the group with this `key` in the columns `by`."""
+
+    by: tuple[str, ...] = ()
+    key: Key = ()
+    metrics: Estimates
+
+
+@dataclass(frozen=True)
+class ClassResult:
+    """One class against the rest."""
+
+    label: Label
+    counts: Counts
+    metrics: Estimates
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A claim that the counts support. `text` opens with its `headline`."""
+
+    kind: str
+    headline: str
+    text: str
+
+
+def finding(kind: str, headline: str, detail: str) -> Finding:
+    return Finding(kind, headline, f"{headline} {detail}")
+
+
+@dataclass(frozen=True)
+class Definition:
+    """What a metric meant when it was used, so that a report needs only the stored result."""
+
+    title: str
+    meaning: str
+    formula: str
+    better: Better
+    percent: bool
+
+    @staticmethod
+    def _of(metric: Metric) -> "Definition":
+        return Definition(
+            metric.title, metric.meaning, metric.formula, metric.better, metric.percent
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Where:
+    """A place in the results: all rows or a group, and all classes or one."""
+
+    by: tuple[str, ...] = ()
+    key: Key = ()
+    label: Label | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Regression(Where):
+    """Rows on which the model does worse than the baseline. The p-value is Holm-adjusted."""
+
+    total: Number
+    only_predicted_right: Number
+    only_baseline_right: Number
+    p_value: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """The model against a baseline model. `winner` is None where there is no clear difference."""
+
+    only_predicted_right: Number
+    only_baseline_right: Number
+    p_value: float
+    chi_squared_p_value: float
+    winner: Literal["predicted", "baseline"] | None
+    baseline_metrics: Estimates
+    differences: Estimates
+    regressions: tuple[Regression, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice:
+    """The threshold that is best for `metric`, among those that keep what `keep` asks."""
+
+    metric: str
+    keep: FrozenMap[str, float]
+    threshold: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoreSummary:
+    """The scores over all thresholds. `threshold` is None where a column gave the predictions."""
+
+    roc_auc: Estimate
+    average_precision: Estimate
+    threshold: float | None
+    cheapest_threshold: float | None
+    choices: tuple[Choice, ...]
+    exact: bool

@@ -1,0 +1,106 @@
+"""The few lines that open every form of the result: terminal, notebook, Markdown and report."""
+
+from dataclasses import dataclass
+
+from confusion._base.text import aligned, amount, exact, percent, plural
+from confusion._metrics.accuracy import commonest, no_information_rate
+from confusion._result.evaluation import Evaluation
+from confusion._result.phrases import figure, span
+from confusion._result.verdicts import Verdict
+
+MOST_FINDINGS = 5
+NOTHING_STANDS_OUT = (
+    "Nothing stands out: the checks on classes and groups found no cause for concern."
+)
+
+
+@dataclass(frozen=True)
+class Headline:
+    """One of the figures at the top."""
+
+    title: str
+    value: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Banner:
+    """The verdict, and the check that most needs a look."""
+
+    verdict: Verdict
+    headline: str
+    detail: str
+
+
+def level_text(ev: Evaluation) -> str:
+    return f"{exact(round(100 * ev.settings.level, 10))}%"
+
+
+def facts(ev: Evaluation) -> list[str]:
+    """What was counted."""
+    parts = [
+        f"{plural(ev.rows.read, 'row')} read, {amount(ev.rows.counted)} counted",
+        *(["weighted"] if ev._phrases.weighted else []),
+        plural(len(ev.labels), "class"),
+    ]
+    if ev.positive is not None:
+        parts.append(f"positive is {ev._phrases.label(ev.positive)}")
+    if ev.scores and ev.scores.threshold is not None:
+        parts.append(f"threshold {exact(ev.scores.threshold)}")
+    return [*parts, f"{level_text(ev)} intervals"]
+
+
+def headline_metrics(ev: Evaluation) -> list[str]:
+    if ev.positive is None:
+        return ["accuracy", "balanced_accuracy", "macro(f1)"]
+    return ["accuracy", "recall", "precision", "f1" if len(ev.labels) <= 2 else "macro(f1)"]
+
+
+def headlines(ev: Evaluation) -> list[Headline]:
+    found = []
+    for name in headline_metrics(ev):
+        estimate, metric = ev.metrics[name], ev.definitions[name]
+        detail = span(estimate, metric) if estimate.defined else estimate.reason or ""
+        title = metric.title
+        if ev.positive is not None and len(ev.labels) > 2 and name in ("recall", "precision"):
+            title += f" of {ev._phrases.label(ev.positive)}"
+        found.append(Headline(title, figure(estimate.value, metric), detail))
+    if ev.matrix.total:
+        guess = f"Always guessing {ev._phrases.label(commonest(ev.matrix))}"
+        found.insert(
+            1, Headline(guess, percent(no_information_rate(ev.matrix)), "the accuracy to beat")
+        )
+    return found
+
+
+def banner(ev: Evaluation) -> Banner | None:
+    if ev.verdict is None:
+        return None
+    rules = [rule for rule in ev.rules if rule.status == ev.verdict]
+    outcome = {"pass": "passed", "fail": "failed", "undetermined": "could not be decided"}
+    headline = f"{len(rules)} of {plural(len(ev.rules), 'rule')} {outcome[ev.verdict]}."
+    if ev.verdict == "pass":
+        unjudged = sum(len(rule.not_judged) for rule in rules)
+        notes = [rule.note for rule in rules if not rule.checks]
+        detail = f"Too few rows to judge in {plural(unjudged, 'place')}." if unjudged else ""
+        return Banner("pass", headline, " ".join(filter(None, [*notes[:1], detail])))
+    checks = [check.text for rule in rules for check in rule.checks if check.status == ev.verdict]
+    more = (
+        f" {plural(len(checks) - 1, 'other check')} {outcome[ev.verdict]}."
+        if len(checks) > 1
+        else ""
+    )
+    return Banner(ev.verdict, headline, checks[0] + more if checks else rules[0].note)
+
+
+def plain_summary(ev: Evaluation) -> str:
+    verdict = banner(ev)
+    findings = [f"{i}. {each.text}" for i, each in enumerate(ev.findings[:MOST_FINDINGS], 1)]
+    parts = [
+        f"Evaluation: {'; '.join(facts(ev))}",
+        f"{verdict.headline} {verdict.detail}" if verdict else "",
+        aligned([(each.title, each.value, each.detail) for each in headlines(ev)], left=(0, 2)),
+        "\n".join(findings) or NOTHING_STANDS_OUT,
+        "\n".join(f"Note: {note.text}" for note in ev.notes),
+    ]
+    return "\n\n".join(filter(None, parts))

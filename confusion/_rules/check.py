@@ -1,0 +1,86 @@
+"""Holding all the rules against an evaluation."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from confusion._base.errors import InputError, UsageError
+from confusion._base.frozen import FrozenMap
+from confusion._evaluate.analyses import findings
+from confusion._result.evaluation import Evaluation
+from confusion._result.records import Definition
+from confusion._result.verdicts import RuleResult, Verdict
+from confusion._rules.judge import judge, worst
+from confusion._rules.places import Scope
+from confusion._rules.rule import Rule
+from confusion._rules.runs import Run, previous_runs
+from confusion._rules.trend import trend
+
+_USUAL_WINDOW = Rule(metric="accuracy", max_drop=0)
+
+
+@dataclass(frozen=True, repr=False)
+class Outcome:
+    """What `check` found. It is true only if every rule passed, and prints those that did not.
+
+    `evaluation` is the one checked, now with its rules and trend, ready for a report.
+    """
+
+    verdict: Verdict
+    rules: tuple[RuleResult, ...]
+    evaluation: Evaluation
+
+    def __bool__(self) -> bool:
+        return self.verdict == "pass"
+
+    def __repr__(self) -> str:
+        lines = []
+        for rule in self.rules:
+            lines.append(f"{rule.status}: {rule.text} {rule.note}".rstrip())
+            lines += [f"  {check.text}" for check in rule.checks if check.status != "pass"]
+        return "\n".join(lines)
+
+
+def check(
+    evaluation: Evaluation,
+    rules: Iterable[Rule],
+    /,
+    *,
+    history: Iterable[Evaluation] = (),
+    pinned: Mapping[str, Evaluation] | None = None,
+) -> Outcome:
+    """Judge an evaluation by some rules. It is pure, and made for `assert`.
+
+    `history` holds earlier, dated evaluations for `max_drop`; `pinned` holds those that rules name.
+
+    >>> from confusion import Counts, evaluate
+    >>> check(evaluate(Counts(tp=10, fp=35, fn=40, tn=15)), [Rule(metric="recall", at_least=0.8)])
+    fail: Recall must not be under 80%.
+      Recall for all rows is 20.0% (10 of 50; 11.2% to 33.0%); the limit is at least 80%.
+    """
+    if not isinstance(evaluation, Evaluation):
+        raise UsageError(f"check takes an Evaluation, not a {type(evaluation).__name__}.")
+    runs = [Run.of(each) for each in history]
+    if len({run.date for run in runs}) < len(runs):
+        raise InputError("A history holds one evaluation for each date, but a date is there twice.")
+    judged = with_rules(evaluation, list(rules), runs, pinned or {})
+    if judged.verdict is None:
+        raise InputError("There are no rules to check.")
+    return Outcome(judged.verdict, judged.rules, judged)
+
+
+def with_rules(
+    today: Evaluation, rules: Sequence[Rule], runs: Sequence[Run], pinned: Mapping[str, Evaluation]
+) -> Evaluation:
+    scopes = [Scope(rule, today, previous_runs(rule, today, runs, pinned)) for rule in rules]
+    results = tuple(map(judge, scopes))
+    used = {rule._metric.name: Definition._of(rule._metric) for rule in rules}
+    judged = replace(
+        today,
+        rules=results,
+        verdict=worst(result.status for result in results) if results else None,
+        definitions=FrozenMap({**today.definitions, **used}),
+    )
+    dropping = [each.previous for each in scopes if each.rule.max_drop is not None]
+    previous = dropping[0] if dropping else previous_runs(_USUAL_WINDOW, today, runs, {})
+    judged = replace(judged, trend=trend(judged, rules, runs, previous))
+    return replace(judged, findings=findings(judged))

@@ -1,0 +1,117 @@
+"""A rule as a typed value."""
+
+import datetime
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from confusion._base.errors import InputError
+from confusion._base.labels import Label
+from confusion._base.text import listing
+from confusion._metrics.averages import Average
+from confusion._metrics.catalogue import resolve
+from confusion._metrics.types import ClassMetric, Metric, ScoresMetric, direction
+from confusion._options.option import as_tuple, check_choices
+from confusion._options.settings import as_date
+from confusion._result.verdicts import Decide, Limit
+
+WINDOW = 7
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rule:
+    """A limit on a metric. The fields are a job file's `[[rule]]` keys, with `label` for `class`.
+
+    >>> rule = Rule(metric="recall", each="class", at_least=0.5)
+    """
+
+    metric: Metric | str
+    at_least: float | None = None
+    at_most: float | None = None
+    max_gap: float | None = None
+    min_ratio: float | None = None
+    max_drop: float | None = None
+    each: Literal["class", "group"] | None = None
+    label: Label | None = None
+    by: Sequence[str] = ()
+    min_count: int | None = None
+    decide: Decide | None = None
+    against: Literal["history", "baseline"] = "history"
+    window: int = WINDOW
+    accept: datetime.date | None = None
+    pin: str | None = None
+
+    def __post_init__(self) -> None:
+        check_choices(self)
+        object.__setattr__(self, "metric", resolve(self.metric))
+        object.__setattr__(self, "by", as_tuple(self.by))
+        object.__setattr__(self, "accept", self.accept and as_date(self.accept))
+        self._check_limits()
+        self._check_scope()
+        self._check_baseline()
+
+    @property
+    def _metric(self) -> Metric:
+        return resolve(self.metric)
+
+    @property
+    def _limits(self) -> dict[Limit, float]:
+        given = ((kind, getattr(self, kind)) for kind in get_args(Limit))
+        return {kind: float(limit) for kind, limit in given if limit is not None}
+
+    @property
+    def _between_groups(self) -> bool:
+        return self.max_gap is not None or self.min_ratio is not None
+
+    def _decide(self, kind: Limit) -> Decide:
+        return self.decide or ("significant" if kind == "max_drop" else "value")
+
+    def _check_limits(self) -> None:
+        metric = self._metric
+        if not self._limits:
+            raise InputError(f"The rule on {metric.name} needs one of {listing(get_args(Limit))}.")
+        width = (0, metric.range[1] - metric.range[0])
+        ranges = {"max_gap": width, "max_drop": width, "min_ratio": (0, 1)}
+        for kind, limit in self._limits.items():
+            low, high = ranges.get(kind, metric.range)
+            if not (math.isfinite(limit) and low <= limit <= high):
+                raise InputError(
+                    f"{kind} for {metric.name} lies from {low:g} to {high:g}, so it cannot be "
+                    f"{limit:g}. Write a percentage as a share: 0.8 for 80%."
+                )
+        if self.max_drop is not None:
+            direction(metric, "max_drop")
+
+    def _check_scope(self) -> None:
+        if self.each == "class" and self.label is not None:
+            raise InputError('A rule is for each = "class" or for one class, not both.')
+        of_one_class = self.each == "class" or self.label is not None
+        if of_one_class and isinstance(self._metric, Average | ClassMetric | ScoresMetric):
+            raise InputError(f"{self._metric.name} cannot be taken class by class.")
+        if self.by and not (self.each == "group" or self._between_groups):
+            raise InputError('by chooses the groups of a rule with each = "group" or a gap.')
+        if self.min_count is not None and self.min_count < 0:
+            raise InputError(f"min_count is a number of rows, not {self.min_count}.")
+
+    def _check_baseline(self) -> None:
+        if self.window < 1:
+            raise InputError(f"window is a number of runs, one or more, not {self.window}.")
+        given = {
+            "window": self.window != WINDOW,
+            "pin": self.pin is not None,
+            "against": self.against != "history",
+        }
+        ways = [name for name in given if given[name]]
+        if ways and self.max_drop is None:
+            raise InputError(
+                f"{ways[0]} says what max_drop compares with, and there is no max_drop."
+            )
+        if self.accept and not given["window"] and ways:
+            ways.append("accept")
+        if len(ways) > 1:
+            raise InputError(
+                f"max_drop compares with one thing, but this rule has {listing(ways)}."
+            )
+        if self.against == "baseline" and isinstance(self._metric, ScoresMetric):
+            raise InputError(f"A baseline model has no scores, and so no {self._metric.name}.")

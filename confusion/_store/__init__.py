@@ -1,0 +1,1 @@
+"""The JSON form of a result, its versions, and files on disk."""

@@ -1,0 +1,48 @@
+"""Writing files whole or not at all."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from confusion._base.errors import InputError
+from confusion._base.text import quoted
+
+
+def refuse_overwriting(outputs: Iterable[Path], inputs: Sequence[Path]) -> None:
+    for output in (path for path in outputs if path.exists()):
+        if output.is_dir():
+            raise InputError(f"The output {quoted(str(output))} is a folder. Name a file.")
+        if any(each.exists() and output.samefile(each) for each in inputs):
+            raise InputError(
+                f"The output {quoted(str(output))} is also an input, and would be overwritten. "
+                "Give the output another name."
+            )
+
+
+def write_all(contents: Mapping[Path, bytes]) -> None:
+    """Write each file beside its place, and only when all are on disk move them in.
+
+    A full disk, Ctrl-C or a second run at the same time leaves every earlier file whole.
+    """
+    staged: dict[Path, Path] = {}
+    try:
+        for path, content in contents.items():
+            target = path.resolve()  # write through a symbolic link, and leave the link
+            target.parent.mkdir(parents=True, exist_ok=True)
+            draft = target.with_name(f".{target.name[:60]}.{secrets.token_hex(6)}.tmp")
+            staged[draft] = target
+            with draft.open("xb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+        for draft, path in staged.items():
+            draft.replace(path)
+    except OSError as error:
+        raise InputError(f"Cannot write {quoted(str(path))}: {error.strerror}.") from error
+    finally:
+        for draft in staged:
+            draft.unlink(missing_ok=True)

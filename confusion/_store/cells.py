@@ -1,0 +1,80 @@
+"""The stored form of counts: lists of non-zero cells, by label."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Annotated, Any, TypeAlias
+
+import msgspec
+from msgspec import Meta
+
+from confusion._base.labels import Classes, Label
+from confusion._counts.cells import Cells
+from confusion._counts.grid import EXACT
+from confusion._counts.kinds import KINDS, Count, Kind
+from confusion._result.counted import Sample
+
+Positive: TypeAlias = Annotated[int, Meta(gt=0)] | Annotated[float, Meta(gt=0)]
+
+
+class _Beside(msgspec.Struct):
+    """What a kind of count may keep beside its cells."""
+
+    weighting: list[tuple[Positive, Positive]] = []  # each cell's rows and squares
+    threshold: float | None = None
+    grid_bits: Annotated[int, Meta(ge=1, le=EXACT)] = EXACT
+
+
+def encode_counts(sample: Sample) -> dict[str, Any]:
+    stored: dict[str, Any] = {}
+    for kind in KINDS:
+        if (count := sample._counts.get(kind.key)) is not None:
+            own = {**_encode(kind, count._classes, count._cells), **kind.facts(count)}
+            stored |= {kind.stored_as: own} if kind.stored_as else own
+    return stored
+
+
+def _encode(kind: Kind, classes: Classes, cells: Cells[Any]) -> dict[str, Any]:
+    """In label order, and with each label as the classes spell it, since True equals 1."""
+    keys, at = list(cells.weights), classes.position
+    columns = list(zip(kind.columns, zip(*keys, strict=True), strict=False))
+    places = [values if role == "score" else [at[v] for v in values] for role, values in columns]
+    spelled = (
+        values if role == "score" else map(classes.labels.__getitem__, values)
+        for role, values in zip(kind.columns, places, strict=False)
+    )
+    lines = list(zip(*spelled, cells.weights.values(), strict=True))
+    order = sorted(range(len(keys)), key=list(zip(*places, strict=True)).__getitem__)
+    stored: dict[str, Any] = {"cells": [lines[i] for i in order]}
+    if cells.rows and cells.squares:
+        stored["weighting"] = [(cells.rows[keys[i]], cells.squares[keys[i]]) for i in order]
+    return stored
+
+
+def decode_counts(
+    stored: Mapping[str, Any], classes: Classes, positive: Label | None
+) -> dict[str, Count]:
+    counts = {}
+    for kind in KINDS:
+        own = stored.get(kind.stored_as) if kind.stored_as else stored
+        if own and "cells" in own:
+            beside = msgspec.convert(own, _Beside)
+            cells = _decode(kind, classes, own["cells"], beside)
+            counts[kind.key] = kind.build(classes, cells, positive, msgspec.structs.asdict(beside))
+    if not counts:
+        raise KeyError("cells")
+    return counts
+
+
+@cache
+def _line_type(kind: Kind) -> Any:
+    parts = (float if role == "score" else Label for role in kind.columns)
+    return list[tuple[*parts, Positive]]  # type: ignore[valid-type]
+
+
+def _decode(kind: Kind, classes: Classes, lines: object, beside: _Beside) -> Cells[Any]:
+    weights = {line[:-1]: line[-1] for line in msgspec.convert(lines, _line_type(kind))}
+    for role, values in zip(kind.columns, zip(*weights, strict=True), strict=False):
+        if role != "score" and not classes.position.keys() >= set(values):
+            raise ValueError("a cell has a label that is not among its labels")
+    layers = zip(*beside.weighting, strict=True)
+    return Cells(weights, *(dict(zip(weights, each, strict=True)) for each in layers))

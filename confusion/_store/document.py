@@ -1,0 +1,203 @@
+"""The stored form of an evaluation: strict JSON, which every later release must open.
+
+Most keys are the fields of the records. The rest are here, and the cells in `cells`.
+"""
+
+import datetime
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, is_dataclass, make_dataclass
+from typing import Any, get_args
+
+import msgspec
+
+from confusion._base.errors import InputError
+from confusion._base.frozen import FrozenMap
+from confusion._base.labels import Classes, Label, classes_of
+from confusion._counts.cells import add_up
+from confusion._counts.counts import NAMES
+from confusion._options.reading import EvaluationReading
+from confusion._options.settings import Settings
+from confusion._result.counted import Rows
+from confusion._result.evaluation import Evaluation, breakdowns
+from confusion._result.records import ClassResult, Estimates, Slice
+from confusion._result.verdicts import Verdict
+from confusion._stats.estimate import Estimate
+from confusion._store.cells import decode_counts, encode_counts
+
+FORMAT = "confusion-result"
+FORMAT_VERSION = 1
+
+
+def to_json(ev: Evaluation) -> str:
+    document = {
+        "format": FORMAT,
+        "version": FORMAT_VERSION,
+        "labels": ev.labels,
+        "labels_declared": ev._classes.declared,
+        **{each.name: getattr(ev, each.name) for each in fields(ev)},
+        "settings": {**_record(ev.settings), "names": list(ev.settings.names.items())},
+    }
+    encoder = json.JSONEncoder(default=_record, allow_nan=False, separators=(",", ":"))
+    # A line for each key, and for each item of a list of records: short, and fit to diff.
+    lines = []
+    for key, value in document.items():
+        if isinstance(value, tuple) and value and is_dataclass(value[0]):
+            lines.append(f'"{key}": [\n  ' + ",\n  ".join(map(encoder.encode, value)) + "\n ]")
+        else:
+            lines.append(f'"{key}": {encoder.encode(value)}')
+    return "{\n " + ",\n ".join(lines) + "\n}\n"
+
+
+def _record(value: Any) -> Any:
+    match value:
+        case Estimate() if value.defined:
+            low, high = (end if math.isfinite(end) else None for end in (value.low, value.high))
+            return {"value": value.value, "low": low, "high": high, "method": value.method}
+        case Estimate():
+            return {"value": None, "reason": value.reason}
+        case Slice():
+            place = {"by": value.by, "key": value.key} if value.by else {}
+            return {**place, **encode_counts(value), "metrics": value.metrics}
+        case ClassResult():
+            counts = dict(zip(NAMES, value.counts._values, strict=True))
+            return {"label": value.label, **counts, "metrics": value.metrics}
+        case Mapping():
+            return dict(value.items())
+        case datetime.date():
+            return value.isoformat()
+    return {each.name: getattr(value, each.name) for each in fields(value)}
+
+
+class _Stamp(msgspec.Struct):
+    format: object = None
+    version: object = None
+
+
+class _Dated(msgspec.Struct):
+    as_of: datetime.date | None
+
+
+class Head(msgspec.Struct):
+    """The few keys that say what a result is. Reading them checks that all the text is JSON."""
+
+    rows: Rows
+    positive: Label | None
+    verdict: Verdict | None
+    reading: EvaluationReading
+    settings: _Dated
+
+
+@dataclass(frozen=True, kw_only=True)
+class _StoredSlice:
+    by: tuple[str, ...] = ()
+    key: tuple[Label | None, ...] = ()
+    metrics: Estimates
+
+
+@dataclass(frozen=True)
+class _StoredClass:
+    label: Label
+    metrics: Estimates
+
+
+def read_head(text: str | bytes) -> Head:
+    try:
+        stamp = msgspec.json.decode(text, type=_Stamp)
+        if stamp.format != FORMAT or not isinstance(stamp.version, int) or stamp.version < 1:
+            raise InputError("This is not a stored result, such as -o result.json writes.")
+        if stamp.version > FORMAT_VERSION:
+            raise NewerVersionError(
+                f"This result has format version {stamp.version}, and this release reads up to "
+                f"{FORMAT_VERSION}. Upgrade confusion to open it."
+            )
+        return msgspec.json.decode(text, type=Head)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise _damaged(error) from error
+
+
+class NewerVersionError(InputError):
+    """A result that a later release wrote."""
+
+
+def from_json(text: str | bytes) -> Evaluation:
+    read_head(text)
+    try:
+        evaluation = _decode(json.loads(text, object_hook=_without_null_numbers))
+        _check_sums(evaluation)
+    except KeyError as error:
+        raise _damaged(f"{error} is missing") from error
+    except (msgspec.ValidationError, ValueError, TypeError) as error:
+        raise _damaged(error) from error
+    return evaluation
+
+
+def _damaged(cause: object) -> InputError:
+    return InputError(f"This result is damaged or cut off ({cause}). Restore it, or make it again.")
+
+
+def _without_null_numbers(record: dict[str, Any]) -> dict[str, Any]:
+    """An estimate's nulls stand for `nan` and infinity, which are the defaults of its fields."""
+    if "value" in record and None in record.values():
+        return {key: value for key, value in record.items() if value is not None}
+    return record
+
+
+def _convert(value: object, kind: Any) -> Any:
+    def frozen_map(mapping_type: Any, items: object) -> FrozenMap[Any, Any]:
+        return FrozenMap(_convert(items, dict[*get_args(mapping_type)]))  # type: ignore[misc]
+
+    return msgspec.convert(value, kind, dec_hook=frozen_map)
+
+
+def _stored_form(record: type, **written: Any) -> Any:
+    """A record's fields with their defaults, some `written` as another type."""
+    stored = (
+        (each.name, written.get(each.name, each.type), field(default=each.default))
+        for each in fields(record)
+    )
+    return make_dataclass(record.__name__, stored, kw_only=True)
+
+
+_StoredEvaluation = _stored_form(
+    Evaluation,
+    overall=dict[str, Any],
+    groups=list[dict[str, Any]],
+    classes=list[_StoredClass],
+    settings=_stored_form(Settings, metrics=list[str], names=list[tuple[Label, str]]),
+)
+
+
+def _decode(document: dict[str, Any]) -> Evaluation:
+    labels = classes_of((), _convert(document["labels"], list[Label])).labels
+    classes = Classes(labels, _convert(document.get("labels_declared", False), bool))
+    stored = _convert(document, _StoredEvaluation)
+
+    def as_slice(value: dict[str, Any]) -> Slice:
+        counts = decode_counts(value, classes, stored.positive)
+        return Slice(counts, **vars(_convert(value, _StoredSlice)))
+
+    overall = as_slice(stored.overall)
+    spelled_out = {
+        "overall": overall,
+        "groups": tuple(map(as_slice, stored.groups)),
+        "classes": tuple(
+            ClassResult(each.label, overall.matrix.counts(each.label), each.metrics)
+            for each in stored.classes
+        ),
+        "settings": Settings(**vars(stored.settings) | {"names": dict(stored.settings.names)}),
+    }
+    return Evaluation(**vars(stored) | spelled_out)
+
+
+def _check_sums(ev: Evaluation) -> None:
+    """An edited or corrupted count must not pass for a true one."""
+    rows = ev.overall._rows
+    if not rows == ev.rows.counted == ev.rows.read - sum(each.rows for each in ev.rows.excluded):
+        raise ValueError("its cells do not add up to its rows")
+    if "matrix" in ev.overall._counts and tuple(each.label for each in ev.classes) != ev.labels:
+        raise ValueError("its classes are not its labels")
+    for by in breakdowns(ev.reading):
+        if add_up([g._rows for g in ev._breakdowns[by].values()]) != rows:
+            raise ValueError("its groups do not add up to its rows")

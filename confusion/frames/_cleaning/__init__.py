@@ -1,0 +1,1 @@
+"""From the distinct combinations to counts: spellings, missing values and mistaken columns."""

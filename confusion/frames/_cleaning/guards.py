@@ -1,0 +1,77 @@
+"""The usual mistakes in naming columns, each with a message of its own."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping
+
+from confusion._base.errors import InputError
+from confusion._base.labels import Label, natural_key, usual_pair
+from confusion._base.text import listing, quoted
+from confusion._counts.guards import refuse_scores_as_predictions
+from confusion.frames._grouping.query import Part
+from confusion.frames._sources.columns import LABEL_ROLES, flag_of, is_heading
+from confusion.frames._sources.crosstab import TOTALS
+
+_RULER = re.compile(r"\s*:?[-=]{3,}:?\s*")
+# A column is an id when, among at least this many rows, this share have a value of their own.
+_ID_ROWS, _ID_SHARE = 30, 0.95
+
+
+def refuse_rows_that_are_not_data(part: Part) -> None:
+    """A repeated header, a ruler or a row of totals would count as classes of their own."""
+    names = [part.query.names[role] for role in part.query.roles[:2]]
+    pairs = {record.values[:2] for record in part.records}
+    if len(pairs) < 2 or not all(role in LABEL_ROLES for role in part.query.roles[:2]):
+        return
+    uses = Counter(value for pair in pairs for value in set(pair))
+    for pair in sorted((p for p in pairs if all(uses[value] == 1 for value in p)), key=str):
+        if all(map(is_heading, pair, names)) or all(map(is_heading, pair, names[::-1])):
+            what = "the header is repeated here, as when files are joined"
+        elif all(_RULER.fullmatch(str(value)) for value in pair):
+            what = "this is a ruler, and not a row"
+        elif "count" in part.query.names and _is_total(part, pair):
+            what = "this is the total of the other rows"
+        else:
+            continue
+        raise InputError(f"{part.locate('actual', pair[:1])}: {what}. Remove that line.")
+
+
+def _is_total(part: Part, pair: tuple[object, ...]) -> bool:
+    if str(pair[0]).strip().casefold() not in TOTALS:
+        return False
+    return not sum(r.tally.rows * (1 if r.values[:2] == pair else -1) for r in part.records)
+
+
+def refuse_mistaken_columns(
+    values: Mapping[str, Collection[Label]], names: Mapping[str, str], rows: float, declared: bool
+) -> None:
+    """`values` are each role's distinct labels. Declaring the classes vouches for those columns."""
+    labels = {} if declared else {role: values[role] for role in LABEL_ROLES if role in values}
+    others = [role for role in labels if role != "actual"]
+    for role in others:
+        refuse_scores_as_predictions(
+            labels["actual"], labels[role], f"The column {quoted(names[role])}"
+        )
+    fewest = min(map(len, labels.values()), default=0) if others else 0
+    for role, distinct in values.items():
+        suspect = role not in LABEL_ROLES or (role in labels and len(distinct) > 2 * fewest)
+        if suspect and rows >= _ID_ROWS and len(distinct) >= _ID_SHARE * rows:
+            raise InputError(
+                f"The column {quoted(names[role])} has {len(distinct):,} distinct values in "
+                f"{rows:,} rows, so it looks like an id. Give {flag_of(role)} a column of "
+                f"{'classes' if role in LABEL_ROLES else 'groups'}."
+            )
+    for role in others:
+        actual, other = set(labels["actual"]), set(labels[role])
+        if actual and other and actual.isdisjoint(other) and not usual_pair(actual | other):
+            raise InputError(
+                f"The columns {quoted(names['actual'])} ({_some(actual)}) and "
+                f"{quoted(names[role])} "
+                f"({_some(other)}) have no label in common. Check that they are the right columns, "
+                "and recode one to match the other. If it is really so, declare the classes with "
+                "--label (labels=)."
+            )
+
+
+def _some(labels: Collection[Label]) -> str:
+    return listing(map(quoted, sorted(labels, key=natural_key)), most=3)

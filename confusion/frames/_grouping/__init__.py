@@ -1,0 +1,1 @@
+"""From rows to their distinct combinations: one `Query`, and two engines that answer it."""

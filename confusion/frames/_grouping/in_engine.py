@@ -1,0 +1,140 @@
+"""Other libraries' frames, through Narwhals. Their engine groups, and only counts come back."""
+
+from functools import partial
+from typing import Any
+
+import narwhals as nw
+
+from confusion._base.errors import InputError, UsageError
+from confusion._base.labels import is_missing
+from confusion._base.text import quoted
+from confusion._counts.grid import EXACT, Arithmetic, search_grids, snap
+from confusion.frames._grouping.limits import MOST_CLASSES, check_limits
+from confusion.frames._grouping.numbers import RULES, is_valid
+from confusion.frames._grouping.query import Part, Query
+from confusion.frames._sources.columns import NUMBER_ROLES, Picked, Picker
+
+Frame = nw.LazyFrame[Any]
+
+
+def group_in_engine(native: object, picker: Picker) -> Part:
+    frame, picked = _select(native, picker)
+    query = Query(picked.names, picker.reading.threshold)
+    numbers = query.numbers
+    # Each number gets a key that says whether it is fit, so that one pass also checks it.
+    frame = frame.with_columns(_state(role).alias(f"{role}_state") for role in numbers)
+    fit = {role: nw.col(f"{role}_state") == "fit" for role in numbers}
+    frame = frame.with_columns(
+        nw.when(fit[r]).then(nw.col(r)).otherwise(0.0).alias(r) for r in numbers
+    )
+    keys, bits = [*query.keys, *(f"{role}_state" for role in numbers)], EXACT
+    if "score" in numbers:
+        bits = _finest_grid(frame.filter(fit["score"]), query.threshold)
+        frame = _snapped(frame, bits, query.threshold)
+    sums = {"rows": nw.col("count").cast(nw.Int64)} if "count" in numbers else {}
+    if "weight" in numbers:
+        weight = nw.col("weight") * (nw.col("count") if "count" in numbers else 1)
+        sums |= {"sum": weight, "squares": weight * nw.col("weight")}
+    try:
+        grouped = (frame.with_columns(**sums) if sums else frame).group_by(
+            keys, drop_null_keys=False
+        )
+        distinct = grouped.agg(nw.len().alias("lines"), *(nw.col(name).sum() for name in sums))
+    except TypeError as error:  # pandas does not know what an object column holds until now
+        raise InputError(
+            f"Each row needs one plain value for a label or a group ({error})."
+        ) from error
+
+    found = distinct.head(MOST_CLASSES + 1).collect()
+    if len(found) > MOST_CLASSES:
+        check_limits(
+            query,
+            lambda some: _count(frame.select(some).unique()),
+            lambda role: [str(value) for value in found[role].head(1000)],
+        )
+        found = distinct.collect()
+    _refuse_unfit(found, query)
+    records = query.records(partial(_column, found))
+    lines = int(found["lines"].sum() or 0)
+    return Part(picker.where, query, records, lines, bits, picked.notes, lambda *_: picker.where)
+
+
+def _select(native: Any, picker: Picker) -> tuple[Frame, Picked]:
+    if hasattr(native, "unify_dictionaries"):  # PyArrow cannot group chunks whose categories differ
+        native = native.unify_dictionaries()
+    try:
+        frame = nw.from_native(native)
+    except TypeError:
+        raise UsageError(
+            f"Cannot count a {type(native).__name__}. Pass a path, or a Polars, pandas, PyArrow, "
+            "DuckDB or PySpark frame; for sequences, use confusion.count."
+        ) from None
+    except nw.exceptions.DuplicateError as error:
+        raise InputError(f"The frame has columns of the same name. Rename them. {error}") from error
+    names = frame.columns
+    picked = picker.pick([str(name) for name in names])
+    safe = [f"column{i}" for i in range(len(names))]
+    if frame.implementation.is_spark_like():  # which takes a dot in a name for a field of a struct
+        frame = nw.from_native(native.toDF(*safe))
+    else:
+        frame = frame.rename(dict(zip(names, safe, strict=True)))
+    selected = frame.lazy().select(nw.col(safe[i]).alias(r) for r, i in picked.positions.items())
+    columns = []
+    for role, dtype in selected.collect_schema().items():
+        column, is_number = nw.col(role), role in NUMBER_ROLES
+        if dtype.is_nested() or (is_number and not (dtype.is_numeric() or dtype.is_boolean())):
+            raise InputError(
+                f"The column {quoted(picked.names[role])} holds {dtype} values. Each row needs one "
+                f"{'number' if is_number else 'plain value'} there."
+            )
+        if dtype == nw.Float32:  # by way of its digits, as for Polars
+            column = column.cast(nw.String).cast(nw.Float64)
+        columns.append(column.cast(nw.Float64) if is_number else column)
+    return selected.select(columns), picked
+
+
+def _state(role: str) -> nw.Expr:
+    value: Any = nw.col(role)
+    valid: Any = is_valid(role, value)
+    state = nw.when(valid).then(nw.lit("fit")).otherwise(nw.lit("bad"))
+    if role == "weight":
+        state = nw.when(value == 0).then(nw.lit("zero")).otherwise(state)
+    return nw.when(value.is_null()).then(nw.lit("missing")).otherwise(state)
+
+
+def _count(frame: Frame) -> int:
+    return int(frame.select(nw.len()).collect().item())
+
+
+def _finest_grid(frame: Frame, threshold: float | None) -> int:
+    scores = frame.select("score").unique()
+    return search_grids(lambda bits: _count(_snapped(scores, bits, threshold).unique()), EXACT)
+
+
+def _step(values: nw.Expr, bits: int) -> nw.Expr:
+    """A logarithm can be off by one next to a power of two, so it is mended."""
+    size = values.abs().clip(lower_bound=1e-290)
+    power = nw.lit(2.0) ** size.log(2).round(0)
+    return nw.when(power > size).then(power).otherwise(power * 2) * 2.0**-bits
+
+
+def _snapped(frame: Frame, bits: int, threshold: float | None) -> Frame:
+    using = Arithmetic(lambda c, a, b: nw.when(c).then(a).otherwise(b), nw.Expr.floor, _step)
+    return frame.with_columns(score=snap(nw.col("score"), bits, threshold, using))
+
+
+def _refuse_unfit(found: nw.DataFrame[Any], query: Query) -> None:
+    for role in query.numbers:
+        if set(found[f"{role}_state"]) & {"bad", *["missing"] * (role == "count")}:
+            name = quoted(query.names[role])
+            raise InputError(f"The column {name} holds a value that is no {role}. {RULES[role]}")
+
+
+def _column(found: nw.DataFrame[Any], name: str) -> list[Any]:
+    if name == "rows":
+        return list(map(int, found["rows" if "rows" in found.columns else "lines"].to_list()))
+    values = found[name].to_list()
+    if state := {"score": "score_state", "sum": "weight_state"}.get(name):
+        each = zip(values, found[state].to_list(), strict=True)
+        return [None if state == "missing" else value + 0.0 for value, state in each]
+    return [None if is_missing(value) else value for value in values]

@@ -1,0 +1,36 @@
+"""How many classes and groups we take. Past that, a column is almost surely an id or a score."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from confusion._base.errors import InputError
+from confusion._base.labels import Label
+from confusion._base.text import listing, quoted
+from confusion._counts.guards import refuse_scores_as_predictions
+from confusion.frames._grouping.query import Query
+from confusion.frames._sources.columns import flag_of
+
+MOST_CLASSES = 100_000
+MOST_GROUPS = 200_000
+
+
+def check_limits(
+    query: Query,
+    distinct: Callable[[Sequence[str]], int],
+    examples: Callable[[str], Iterable[Label]],
+) -> None:
+    """`distinct` counts the combinations of some roles' values."""
+    names, groups = query.names, query.groups
+    for role in query.labels:
+        if distinct([role]) > MOST_CLASSES:
+            column = f"The column {quoted(names[role])}"
+            if role != "actual":
+                refuse_scores_as_predictions(list(examples("actual")), list(examples(role)), column)
+            raise InputError(
+                f"{column} has over {MOST_CLASSES:,} distinct values, the limit for classes. "
+                f"Is it an id? Give {flag_of(role)} the column of classes."
+            )
+    if groups and distinct(groups) > MOST_GROUPS:
+        raise InputError(
+            f"Grouping by {listing(quoted(names[role]) for role in groups)} makes over "
+            f"{MOST_GROUPS:,} groups, the limit. Is one an id? Give --by fewer or coarser columns."
+        )

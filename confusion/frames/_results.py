@@ -1,0 +1,99 @@
+"""Results as Polars tables."""
+
+import os
+import warnings
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import polars as pl
+
+from confusion._base.errors import InputError, UsageError
+from confusion._base.labels import Label
+from confusion._base.text import quoted
+from confusion._counts.groups import Groups, key_text
+from confusion._counts.matrix import Matrix
+from confusion._metrics.catalogue import resolve
+from confusion._metrics.types import CountsMetric, Metric, Subject
+from confusion._result.evaluation import Evaluation
+from confusion._store.missing import no_such_file
+
+_HISTORY = {
+    "date": pl.Date,
+    "verdict": pl.String,
+    "by": pl.String,
+    "group": pl.String,
+    "class": pl.String,
+    "total": pl.Float64,
+    "metric": pl.String,
+    "value": pl.Float64,
+    "low": pl.Float64,
+    "high": pl.Float64,
+}
+
+
+def table(
+    counts: Groups | Matrix, metrics: Iterable[Metric | str], /, *, positive: Label | None = None
+) -> pl.DataFrame:
+    """A row for each group, or for each class of a matrix, and a column for each metric.
+
+    For groups, a metric of one class means the `positive` class. An undefined value is null,
+    since Polars takes NaN to be larger than any number.
+    """
+    chosen = list(dict.fromkeys(map(resolve, metrics)))
+    subjects: dict[Metric, list[Subject]]
+    if isinstance(counts, Matrix):
+        keys: list[tuple[str, list[object]]] = [("class", list(counts.labels))]
+        subjects = {metric: list(map(counts._counts, counts.labels)) for metric in chosen}
+    elif isinstance(counts, Groups):
+        keys = [(name, [key[i] for key in counts]) for i, name in enumerate(counts.by)]
+        subjects = {metric: _of_groups(metric, counts, positive) for metric in chosen}
+    else:
+        raise UsageError(f"table takes Groups or a Matrix, not a {type(counts).__name__}.")
+    for name in {name for name, _ in keys} & {metric.name for metric in chosen}:
+        raise InputError(f"A group column and a metric are both called {quoted(name)}. Rename it.")
+    values = (
+        pl.Series(metric.name, [float(metric._value(s)) for s in each], pl.Float64).fill_nan(None)
+        for metric, each in subjects.items()
+    )
+    return pl.DataFrame([*(pl.Series(name, each, strict=False) for name, each in keys), *values])
+
+
+def _of_groups(metric: Metric, groups: Groups, positive: Label | None) -> list[Subject]:
+    if not (isinstance(metric, CountsMetric) and groups):
+        return list(groups.values())
+    label = groups.overall._classes.positive(positive)
+    if label is None:
+        raise InputError(
+            f"{metric.name} describes one class. Name it with positive=, or use "
+            f"macro({metric.name})."
+        )
+    return [matrix._counts(label) for matrix in groups.values()]
+
+
+def history(folder: str | os.PathLike[str], /) -> pl.DataFrame:
+    """A job's history, with a row for each date, place and metric.
+
+    `by` and `group` are null for all rows, and `class` is null but for the metrics of each class.
+    """
+    from confusion._store.history import read_history
+
+    if not Path(folder).is_dir():
+        raise no_such_file(Path(folder))
+    runs, notes = read_history(Path(folder))
+    for note in notes:
+        warnings.warn(note.text, stacklevel=2)
+    rows = [row for run in runs for row in _history_rows(run.load())]
+    return pl.DataFrame(rows, schema=_HISTORY, orient="row").fill_nan(None)
+
+
+def _history_rows(ev: Evaluation) -> Iterator[tuple[object, ...]]:
+    places = [
+        *(
+            (", ".join(s.by) or None, key_text(s.key) or None, None, s.matrix.total, s.metrics)
+            for s in (ev.overall, *ev.groups)
+        ),
+        *((None, None, str(c.label), c.counts.tp + c.counts.fn, c.metrics) for c in ev.classes),
+    ]
+    for *place, metrics in places:
+        for name, each in metrics.items():
+            yield (ev.settings.as_of, ev.verdict, *place, name, each.value, each.low, each.high)

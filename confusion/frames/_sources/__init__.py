@@ -1,0 +1,1 @@
+"""From paths and frames to batches of rows: a file for each format."""

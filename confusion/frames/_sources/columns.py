@@ -1,0 +1,167 @@
+"""Which column plays which role."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from confusion._base.errors import InputError, suggestion
+from confusion._base.text import listing, quoted
+from confusion._options.reading import EvaluationReading
+from confusion._result.counted import Note
+
+LABEL_ROLES = ("actual", "predicted", "baseline")
+NUMBER_ROLES = ("weight", "count", "score")
+
+_USUAL_PAIRS = (
+    ("actual", "predicted"),
+    ("y_true", "y_pred"),
+    ("true", "pred"),
+    ("truth", "estimate"),
+    ("truth", "pred_class"),
+    ("obs", "pred"),
+    ("observed", "predicted"),
+    ("label", "prediction"),
+    ("target", "prediction"),
+    ("true_label", "predicted_label"),
+    ("actual_label", "predicted_label"),
+    ("true_label", "pred_label"),
+    ("true_class", "predicted_class"),
+    ("actual_class", "predicted_class"),
+    ("ground_truth", "prediction"),
+    ("gold", "pred"),
+    ("y", "y_hat"),
+)
+
+
+def group_role(index: int) -> str:
+    return f"by{index}"
+
+
+def flag_of(role: str) -> str:
+    return f"--{role.rstrip('0123456789')}"
+
+
+def _folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+
+
+def _usual_form(name: str) -> str:
+    return re.sub(r"[\s.-]+", "_", _folded(name)).strip("_")
+
+
+def role_named(name: str) -> str | None:
+    """Whether a heading is a usual name for the actual classes, or for the predicted ones."""
+    sides = zip(("actual", "predicted"), zip(*_USUAL_PAIRS, strict=True), strict=True)
+    form = _usual_form(name)
+    return next(
+        (role for role, usual in sides if form in usual and form not in ("label", "true")), None
+    )
+
+
+def is_heading(value: object, name: str) -> bool:
+    return isinstance(value, str) and _folded(value.strip('\ufeff" ')) == _folded(name)
+
+
+@dataclass(frozen=True)
+class Picked:
+    """For each role, its column's name, and its position or the value that a folder gave it."""
+
+    names: Mapping[str, str]
+    positions: Mapping[str, int]
+    constants: Mapping[str, str | None]
+    notes: Sequence[Note]
+
+    def select(self, frame: pl.LazyFrame, at: Mapping[int, int] | None = None) -> pl.LazyFrame:
+        """The columns named by their roles. By position, since a name can be a pattern."""
+        columns = [pl.nth(at[i] if at else i).alias(role) for role, i in self.positions.items()]
+        constants = [pl.lit(value, pl.String).alias(role) for role, value in self.constants.items()]
+        if not columns:  # the folders give every column, and the file only its number of rows
+            columns = [pl.int_range(pl.len()).alias("row")]
+        return frame.select(columns).with_columns(constants)
+
+
+@dataclass(frozen=True)
+class Picker:
+    """Finds the columns that the options ask for, among the names that a table has."""
+
+    where: str
+    reading: EvaluationReading
+    partitions: Mapping[str, str | None] = field(default_factory=dict)
+
+    def pick(self, names: Sequence[str]) -> Picked:
+        own = set(map(_folded, names))
+        known = [*names, *(name for name in self.partitions if _folded(name) not in own)]
+        asked = self._asked()
+        found = self._usual(known, asked)
+        at = {role: self._position(name, role, known) for role, name in (found | asked).items()}
+        self._refuse_one_column_twice(at, known)
+        guessed = [f"{quoted(name.strip())} as {role}" for role, name in found.items()]
+        plain = all(_folded(name) == role for role, name in found.items())
+        return Picked(
+            names={role: known[i].strip() for role, i in at.items()},
+            positions={role: i for role, i in at.items() if i < len(names)},
+            constants={r: self.partitions[known[i]] for r, i in at.items() if i >= len(names)},
+            notes=[] if plain else [Note(f"Took the column {listing(guessed)}, by name.")],
+        )
+
+    def likeness(self, names: Iterable[str]) -> int:
+        """How many of these names belong in a header, to tell it from a title when none fits."""
+        wanted = {*map(_usual_form, self._asked().values()), *sum(_USUAL_PAIRS, ())} - {"true", "y"}
+        return len(wanted & set(map(_usual_form, names)))
+
+    def _asked(self) -> dict[str, str]:
+        named = {role: getattr(self.reading, role) for role in (*LABEL_ROLES, *NUMBER_ROLES)}
+        named |= {group_role(i): name for i, name in enumerate(self.reading.by)}
+        return {role: name for role, name in named.items() if name is not None}
+
+    def _usual(self, known: Sequence[str], asked: Mapping[str, str]) -> dict[str, str]:
+        """The label columns that were not named, if there is just one way to take them."""
+        needed = ["actual"] if "score" in asked else ["actual", "predicted"]
+        lacking = [i for i, role in enumerate(needed) if role not in asked]
+        if not lacking:
+            return {}
+        for role, name in asked.items():
+            self._position(name, role, known)  # a wrong name is the better thing to report
+        taken = set(map(_folded, asked.values()))
+        free = {_usual_form(name): name for name in known if _folded(name) not in taken}
+        ways = {tuple(p[i] for i in lacking) for p in _USUAL_PAIRS if free.keys() >= set(p)}
+        if not ways:
+            sides = [free.keys() & {pair[i] for pair in _USUAL_PAIRS} for i in lacking]
+            ways = {tuple(map(min, sides))} if all(len(side) == 1 for side in sides) else set()
+        if len(ways) == 1:
+            return {needed[i]: free[name] for i, name in zip(lacking, ways.pop(), strict=True)}
+        raise InputError(
+            f"Cannot tell which {'columns hold' if lacking[1:] else 'column holds'} the "
+            f"{listing(needed[i] for i in lacking)} classes in {self.where}. Say so with "
+            f"{listing(flag_of(needed[i]) for i in lacking)}. "
+            f"The columns are {listing(map(quoted, filter(None, known)), most=12) or 'none'}."
+        )
+
+    def _position(self, name: str, role: str, known: Sequence[str]) -> int:
+        same = [i for i, each in enumerate(known) if each == name]
+        same = same or [i for i, each in enumerate(known) if _folded(each) == _folded(name)]
+        if not same:
+            raise InputError(
+                f"There is no column {quoted(name)} for {flag_of(role)} in {self.where}. "
+                + suggestion(name, filter(None, known))
+            )
+        if len(same) > 1:
+            raise InputError(
+                f"There are {len(same)} columns called {quoted(name)} in {self.where}, and no way "
+                "to tell which is meant. Rename all but one."
+            )
+        return same[0]
+
+    @staticmethod
+    def _refuse_one_column_twice(at: Mapping[str, int], known: Sequence[str]) -> None:
+        first: dict[int, str] = {}
+        for role, i in at.items():
+            other = first.setdefault(i, role)
+            if other != role and (other, flag_of(role)) != ("score", "--by"):
+                raise InputError(
+                    f"The same column, {quoted(known[i])}, is given twice: for {flag_of(other)} "
+                    f"and for {flag_of(role)}. Each needs a column of its own."
+                )

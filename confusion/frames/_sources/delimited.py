@@ -1,0 +1,106 @@
+"""CSV and its kin: the separator, the header, and what stands around it."""
+
+import csv
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import polars as pl
+
+from confusion._base.errors import InputError
+from confusion._base.labels import number_of
+from confusion._base.text import plural, quoted
+from confusion._result.counted import Note
+from confusion.frames._sources.columns import Picked, Picker
+from confusion.frames._sources.csv_rows import Layout, batches
+from confusion.frames._sources.header import MOST_TITLE_ROWS, Row, find_header
+from confusion.frames._sources.paths import Input
+from confusion.frames._sources.table import Table
+from confusion.frames._sources.text import blocks, head
+
+_SEPARATORS = ",;\t|"
+
+
+def _rows(lines: Sequence[str], separator: str) -> list[Row]:
+    reader = csv.reader((f"{line}\n" for line in lines), delimiter=separator, skipinitialspace=True)
+    rows = []
+    try:
+        for cells in reader:
+            rows.append(Row(reader.line_num, cells))
+    except csv.Error:
+        pass  # another separator may suit; if not, reading the rows in earnest names the line
+    return rows
+
+
+def grids(source: Input, encoding: str) -> Iterator[Sequence[Row]]:
+    lines = b"".join(blocks(source, encoding)).decode().split("\n")
+    return (_rows(lines, separator) for separator in _SEPARATORS)
+
+
+def delimited_table(source: Input, picker: Picker) -> Table:
+    encoding = picker.reading.encoding
+    lines = head(source, encoding).split("\n")[: 2 * MOST_TITLE_ROWS]
+    views = {separator: _rows(lines, separator) for separator in _SEPARATORS}
+    separator, header, picked = find_header(views.items(), picker)
+    above = [row for row in views[separator] if row.number < header.number and not row.blank]
+    below = [row for row in views[separator] if row.number > header.number and not row.blank]
+    notes = []
+    if titles := [row for row in above if not row.cells[0].casefold().startswith("sep=")]:
+        notes.append(
+            Note(f"Skipped {plural(len(titles), 'line')} above the header of {picker.where}.")
+        )
+
+    named, extra, shift = (
+        len(header.cells),
+        {len(row.cells) - len(header.cells) for row in below},
+        0,
+    )
+    if extra == {1} and _starts_with_row_names(below, lines):
+        shift = 1
+        notes.append(Note(f"Took the unnamed first column of {picker.where} for row names."))
+    elif extra == {-1} and not header.cells[-1].strip():
+        named -= 1  # only the header ends with a separator
+    padded = extra == {1} and not shift and not any(row.cells[-1].strip() for row in below)
+    layout = Layout(
+        source, encoding, separator, header.number, named + shift + padded, shift, padded
+    )
+    ending: list[str] = []
+    return Table(
+        name=source.name,
+        picked=picked,
+        batches=partial(batches, layout, picked, notes, ending),
+        unit="line",
+        dots_may_group=separator == ";",
+        notes=notes,
+        check=partial(_refuse_cut_label, layout, picked, ending),
+    )
+
+
+def _starts_with_row_names(rows: Sequence[Row], lines: Sequence[str]) -> bool:
+    """R writes no heading over its row names, which are quoted or count up, and never repeat."""
+    names = [row.cells[0] for row in rows]
+    if len(set(names)) < len(names) or len(names) < 2 or not any(row.cells[-1] for row in rows):
+        return False
+    in_quotes = all(lines[row.number - 1].startswith('"') for row in rows)
+    return in_quotes or names == [str(i + 1) for i in range(len(names))]
+
+
+def _refuse_cut_label(
+    layout: Layout, picked: Picked, ending: list[str], distinct: pl.DataFrame
+) -> None:
+    """A file that stops inside its last field leaves a label that is the start of another."""
+    roles = [r for r, i in picked.positions.items() if i + layout.shift == layout.width - 1]
+    if not (ending and roles and roles[0] in distinct.columns) or roles[0] == "score":
+        return
+    value, column = ending[-1], distinct[roles[0]]
+    longer = column.filter(column.str.starts_with(value) & (column.str.strip_chars() != value))
+    once = distinct.filter(column == value)["lines"].sum() == 1
+    known = roles[0] != "actual" and value in distinct["actual"]
+    known = known or (
+        roles[0] == "actual" and value in distinct.get_column("predicted", default=[])
+    )
+    if value.strip() and number_of(value) is None and len(longer) and once and not known:
+        raise InputError(
+            f"{quoted(layout.source.name)} looks cut off: its last line has no line end, and stops "
+            f"at {quoted(value)}, the start of {quoted(longer.min())}. Copy it again or, if it is "
+            "whole, add a line end."
+        )

@@ -1,0 +1,40 @@
+"""What every format is turned into: batches of rows."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import polars as pl
+
+from confusion._result.counted import Note
+from confusion.frames._sources.columns import Picked
+
+
+class Batch(NamedTuple):
+    """Some rows, with a column for each role. `numbers` are their lines in the file."""
+
+    frame: pl.LazyFrame
+    numbers: Sequence[int]
+
+
+@dataclass(frozen=True)
+class Table:
+    """A file or a frame whose columns are known. Its `notes` grow as it is read."""
+
+    name: str
+    picked: Picked
+    batches: Callable[[], Iterator[Batch]]
+    unit: str = "row"
+    as_text: bool = True
+    dots_may_group: bool = False  # whether 1.234 could be a thousand and more
+    notes: list[Note] = field(default_factory=list)
+    # Looks at the distinct rows for damage that only they can show.
+    check: Callable[[pl.DataFrame], None] = lambda _: None
+
+    def locate(self, condition: pl.Expr) -> str:
+        """Where the first such row is. It reads the table again, so it is for errors alone."""
+        for frame, numbers in self.batches():
+            found = frame.select(pl.arg_where(condition).first()).collect().item()
+            if found is not None:
+                return f"{self.name}, {self.unit} {numbers[found]:,}"
+        return self.name

@@ -1,0 +1,104 @@
+"""A text file as blocks of whole lines, in UTF-8 and with one kind of line end."""
+
+import codecs
+import gzip
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import IO, Any
+
+from confusion._base.errors import InputError
+from confusion._base.text import quoted
+from confusion.frames._sources.paths import Input
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+BLOCK = 30 << 20  # under 32 MB, past which the C library maps fresh pages for each block
+_PACKED: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\x28\xb5\x2f\xfd": zstd.open}
+_HEAD = 1 << 18
+_LONGEST_LINE = 1 << 28
+
+
+@contextmanager
+def open_bytes(source: Input) -> Iterator[IO[bytes]]:
+    """The file, unpacked if it is gzip or Zstandard."""
+    try:
+        with source.path.open("rb") as file:
+            start = file.peek(4)[:4]
+            unpack = next((how for mark, how in _PACKED.items() if start.startswith(mark)), None)
+            yield unpack(file) if unpack else file
+    except (EOFError, gzip.BadGzipFile, zlib.error, zstd.ZstdError) as error:
+        raise InputError(
+            f"The archive {quoted(source.name)} is cut off or damaged ({error}). Copy it again."
+        ) from error
+    except OSError as error:
+        raise InputError(f"Cannot read {quoted(source.name)}: {error.strerror}.") from error
+
+
+def blocks(source: Input, encoding: str, size: int | None = None) -> Iterator[bytes]:
+    """Every block but the last ends with a line feed."""
+    rest, first = b"", True
+    for chunk in _as_utf8(source, encoding, size or BLOCK):
+        data, first = chunk.removeprefix(codecs.BOM_UTF8) if first else chunk, False
+        if end := (data.rfind(b"\n") + 1) or (data.rfind(b"\r", 0, -1) + 1):
+            yield _with_line_feeds(b"".join((rest, memoryview(data)[:end])))  # one copy, not two
+            rest = b""
+        rest += data[end:]
+        if len(rest) > _LONGEST_LINE:
+            raise InputError(
+                f"{quoted(source.name)} has a line of over 256 MB. Save it with a line for each "
+                "row."
+            )
+    if rest:
+        yield _with_line_feeds(rest)
+
+
+def head(source: Input, encoding: str) -> str:
+    """Enough lines to find the header in."""
+    text = ""
+    for block in blocks(source, encoding, _HEAD):
+        text += block.decode()
+        if len(text) > _HEAD // 2:
+            break
+    if "\0" in text.partition("\n")[0]:
+        raise _not_text(source, encoding, "it holds zero bytes, as UTF-16 and binary files do")
+    return text
+
+
+def _with_line_feeds(block: bytes) -> bytes:
+    return block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block
+
+
+def _as_utf8(source: Input, encoding: str, size: int) -> Iterator[bytes]:
+    try:
+        "".encode(encoding)
+    except LookupError:
+        raise InputError(
+            f"There is no --encoding {quoted(encoding)}. Usual ones are utf-8, utf-16 and cp1252."
+        ) from None
+    decoder = codecs.getincrementaldecoder(encoding)()
+    is_utf8 = codecs.lookup(encoding).name == "utf-8"
+    with open_bytes(source) as file:
+        try:
+            for chunk in iter(partial(file.read, size), b""):
+                done = is_utf8 and chunk.isascii() and not decoder.getstate()[0]
+                yield chunk if done else decoder.decode(chunk).encode()
+            decoder.decode(b"", final=True)
+        except UnicodeError as error:
+            cause = str(error)
+            if isinstance(error, UnicodeDecodeError):
+                near = error.object[max(error.start - 15, 0) : error.end + 15]
+                cause = f"{error.reason} in {repr(bytes(near))[1:]}"
+            raise _not_text(source, encoding, cause) from error
+
+
+def _not_text(source: Input, encoding: str, cause: str) -> InputError:
+    return InputError(
+        f"{quoted(source.name)} is not {encoding} text: {cause}. Name its encoding with "
+        "--encoding, such as cp1252 or utf-16."
+    )

@@ -1,0 +1,1 @@
+"""The formats that take more than a template."""

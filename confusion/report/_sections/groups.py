@@ -1,0 +1,156 @@
+"""Each breakdown: its tables of gaps, and then the groups' own counts and matrices."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from confusion._base.text import (
+    amount,
+    clipped,
+    percent,
+    plural,
+)
+from confusion._counts.groups import Key, key_text
+from confusion._features.classes.confusions import worst_first
+from confusion._metrics.arithmetic import actual_positives
+from confusion._metrics.catalogue import lookup
+from confusion._result.evaluation import Breakdown, Evaluation
+from confusion._result.phrases import columns
+from confusion._result.records import Slice
+from confusion._stats.support import support
+from confusion.report._sections.gaps import (
+    SELECTION,
+    chosen,
+    name_cell,
+    rates_table,
+    selection_table,
+)
+from confusion.report._sections.matrix import MatrixView, matrix_view, shade
+from confusion.report._table import (
+    Cell,
+    Column,
+    RowLimits,
+    Table,
+    count_cell,
+    sort_key,
+    value_cell,
+)
+
+_MOST_CLASS_COLUMNS = 6
+_MOST_IN_SMALL_MATRIX = 5
+
+
+@dataclass(frozen=True)
+class BreakdownView:
+    title: str
+    rates: Sequence[Table]
+    details: Sequence[Table]
+    matrices: Sequence[MatrixView]
+    notes: Sequence[str]
+
+
+def breakdown_views(ev: Evaluation, room: RowLimits) -> list[BreakdownView]:
+    return [_breakdown(ev, by, groups, room) for by, groups in ev._breakdowns.items() if groups]
+
+
+def _breakdown(
+    ev: Evaluation, by: Breakdown, groups: Mapping[Key, Slice], room: RowLimits
+) -> BreakdownView:
+    found = [each for each in ev.disparities if each.by == by]
+    errors = [each for each in found if each.metric != SELECTION]
+    rates = [rates_table(ev, errors[i : i + 2], room) for i in range(0, len(errors), 2)]
+    rates[1:] = (replace(each, title=f"Error rate by {columns(by)}") for each in rates[1:])
+    rates += [selection_table(ev, each, room) for each in found if each.metric == SELECTION]
+    keys = list(groups)
+    shown = [groups[keys[i]] for i in chosen(errors, room.details)]
+    left_out = room.left_out(len(shown), len(groups), "groups")
+    details = [_counts(ev, by, shown, left_out)]
+    if len(ev.labels) > 2:
+        details.append(_missed_by_class(ev, by, shown, left_out))
+    drawn = [groups[keys[i]] for i in chosen(errors, room.matrices)]
+    if not 2 < len(ev.labels) <= _MOST_IN_SMALL_MATRIX or len(by) > 1:
+        drawn = []
+    matrices = [
+        matrix_view(ev, each.matrix, ev.labels, across=3, title=clipped(key_text(each.key), 30))
+        for each in drawn
+    ]
+    widest = max(matrices, key=lambda view: view.characters, default=None)
+    matrices = (
+        [replace(view, size=widest.size) for view in matrices] if widest and widest.fits else []
+    )
+    note = (
+        f"Showing the matrices of {len(matrices)} of {plural(len(groups), 'group')}; the JSON "
+        "holds all."
+    )
+    notes = [note] * (0 < len(matrices) < len(groups))
+    if matrices and matrices[0].lines[0].key:
+        keyed = zip(matrices[0].headings, ev.labels, strict=True)
+        notes.append(f"{'; '.join(f'{key} is {ev._phrases.label(k)}' for key, k in keyed)}.")
+    return BreakdownView(f"By {columns(by)}", rates, details, matrices, notes)
+
+
+def _counts(ev: Evaluation, by: Breakdown, shown: Sequence[Slice], notes: Sequence[str]) -> Table:
+    """With a positive class, the four counts are each group's own matrix."""
+    positive = ev.positive
+    names = ["balanced_accuracy", "macro(f1)", "mcc"] if positive is None else ["precision", "f1"]
+    asked = [*map(str, ev.settings.metrics), "roc_auc"]
+    names += [name for name in asked if name in ev.metrics and name not in names][:2]
+    reasons = (
+        (n, each.metrics[n].reason) for each in shown for n in names if each.metrics[n].reason
+    )
+    notes = [
+        *notes,
+        *(
+            f"{ev.definitions[n].title} is undefined where {why}."
+            for n, why in list(dict.fromkeys(reasons))[:3]
+        ),
+    ]
+    terms = () if positive is None else ("TP", "FP", "FN", "TN")
+    headings = [Column("Group", "name", 2.4), *map(Column, terms)]
+    headings += (Column(ev.definitions[name].title, weight=1.7) for name in names)
+    rows = [
+        [
+            name_cell(each.key),
+            *map(count_cell, () if positive is None else each.matrix._counts(positive)._values),
+            *(_score(ev, each, name) for name in names),
+        ]
+        for each in shown
+    ]
+    return Table(
+        headings,
+        rows,
+        f"{'Counts and scores' if terms else 'Scores'} by {columns(by)}",
+        notes=notes,
+    )
+
+
+def _score(ev: Evaluation, group: Slice, name: str) -> Cell:
+    cell = value_cell(group.metrics[name], ev.definitions[name], interval=True)
+    rows = group.matrix._cells.row_count
+    if ev.positive is not None and name in ("precision", "f1"):
+        rows = support(lookup(name), group.matrix._counts(ev.positive)).rows
+    small = rows < ev.settings.min_count and group.metrics[name].defined
+    return replace(cell, text=f"{cell.text}\N{NO-BREAK SPACE}†", tone="muted") if small else cell
+
+
+def _missed_by_class(
+    ev: Evaluation, by: Breakdown, shown: Sequence[Slice], notes: Sequence[str]
+) -> Table:
+    labels = [each.label for each in worst_first(ev.classes)[:_MOST_CLASS_COLUMNS]]
+
+    def cell(group: Slice, index: int) -> Cell:
+        counts = group.matrix._counts(labels[index])
+        if not (whole := actual_positives(counts)):
+            return Cell("no rows", tone="muted")
+        share, small = counts.fn / whole, actual_positives(counts._rows) < ev.settings.min_count
+        sub = f"{amount(counts.fn)} of {amount(whole)}"
+        return Cell(
+            percent(share, 0) + "†" * small, sub, sort_key(share), shade(share**2, right=False)
+        )
+
+    headings = [
+        Column("Group", "name", 1.6),
+        *(Column(clipped(ev._phrases.name(k), 24)) for k in labels),
+    ]
+    rows = [[name_cell(each.key), *(cell(each, i) for i in range(len(labels)))] for each in shown]
+    which = "each class" if len(labels) == len(ev.labels) else f"the {len(labels)} worst classes"
+    return Table(headings, rows, f"Share missed of {which}, by {columns(by)}", notes=notes)

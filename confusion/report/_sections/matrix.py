@@ -1,0 +1,172 @@
+"""A confusion matrix that fits the page, however many classes it has."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from string import ascii_uppercase
+
+from confusion._base.labels import Label
+from confusion._base.text import amount, percent, plural, width_of
+from confusion._counts.matrix import Matrix
+from confusion._features.classes.confusions import confusions
+from confusion._result.evaluation import Evaluation
+from confusion.report._charts.overview import Overview, overview
+
+MOST_WHOLE = 20
+_MOST_CONFUSED = 12
+_MOST_WITH_SHARES = 13
+_SHADES = 5
+# A matrix's cells and totals get this many characters across a page, at each size of type.
+_CHARACTERS = {"large": 75, "medium": 95, "small": 122, "tiny": 140}
+_MOST_CHARACTERS = max(_CHARACTERS.values())
+
+
+@dataclass(frozen=True)
+class Box:
+    """One cell of a matrix. `term` is TP and its kin."""
+
+    count: str
+    share: str
+    term: str
+    tone: str
+
+
+@dataclass(frozen=True)
+class Line:
+    key: str
+    name: str
+    boxes: Sequence[Box]
+    total: str
+
+
+@dataclass(frozen=True)
+class MatrixView:
+    """Where the names do not fit over the columns, each row has a key that heads its column."""
+
+    row_axis: str
+    column_axis: str
+    headings: Sequence[str]
+    lines: Sequence[Line]
+    totals: Sequence[str]
+    total: str
+    size: str
+    characters: float  # across the page, with the views beside it
+    title: str = ""
+
+    @property
+    def fits(self) -> bool:
+        return self.characters <= _MOST_CHARACTERS
+
+
+@dataclass(frozen=True)
+class MatrixSection:
+    view: MatrixView
+    lead: str
+    overview: Overview | None
+
+
+def shade(share: float, *, right: bool) -> str:
+    """Errors darken by the square root of their share, since even a tenth is worth a look."""
+    if not share > 0:
+        return "right0" if right else "zero"
+    depth = share if right else math.sqrt(share)
+    return f"{'right' if right else 'wrong'}{min(math.ceil(depth * _SHADES), _SHADES)}"
+
+
+def matrix_view(
+    ev: Evaluation, matrix: Matrix, shown: Sequence[Label], *, across: int = 1, title: str = ""
+) -> MatrixView:
+    """The classes in `shown`, and any others as one. `across` such views share the page's width."""
+    n, at = len(shown), {label: i for i, label in enumerate(shown)}
+    names = [ev._phrases.name(label) for label in shown] + ["all others"] * (n < len(matrix.labels))
+    cells = matrix._cells.regroup(lambda pair: (at.get(pair[0], n), at.get(pair[1], n))).weights
+    places = range(len(names))
+    actual = [sum(cells.get((a, p), 0) for p in places) for a in places]
+    predicted = [sum(cells.get((a, p), 0) for a in places) for p in places]
+    positive = at.get(ev.positive) if len(names) == 2 and ev.positive is not None else None
+
+    def box(a: int, p: int) -> Box:
+        count = cells.get((a, p), 0)
+        share = count / actual[a] if actual[a] else 0
+        term = ""
+        if positive is not None and across < 3:
+            term = [["TN", "FP (Type I)"], ["FN (Type II)", "TP"]][a == positive][p == positive]
+        has_share = count and len(names) <= _MOST_WITH_SHARES and across < 3
+        tone = "zero" if a == p == n else shade(share, right=a == p)
+        return Box(amount(count), percent(share, 0) if has_share else "", term, tone)
+
+    by_actual = ev.settings.display_rows == "actual"
+    rows, columns = (actual, predicted) if by_actual else (predicted, actual)
+    characters = _characters(len(names), max([*actual, *predicted], default=0), matrix.total)
+    size = next((k for k, room in _CHARACTERS.items() if characters * across <= room), "tiny")
+    fit = _CHARACTERS[size] / across / (len(names) + 1) - 1.5
+    too_wide = any(width_of(word) > fit for name in names for word in name.split())
+    keyed = too_wide or any(width_of(name) > 2 * fit for name in names)
+    keys = list(ascii_uppercase[: len(names)]) if keyed else [""] * len(names)
+    return MatrixView(
+        row_axis="Actual" if by_actual else "Predicted",
+        column_axis="Predicted" if by_actual else "Actual",
+        headings=keys if keyed else names,
+        lines=[
+            Line(
+                keys[i],
+                "" if keyed and across > 2 else names[i],
+                [box(i, j) if by_actual else box(j, i) for j in places],
+                amount(rows[i]),
+            )
+            for i in places
+        ],
+        totals=list(map(amount, columns)),
+        total=amount(matrix.total),
+        size=size,
+        characters=characters * across,
+        title=title,
+    )
+
+
+def _characters(classes: int, largest: float, total: float) -> float:
+    """Across all the cells of a row, which are as wide as each other."""
+    cell, corner = (len(text) - text.count(",") / 2 for text in map(amount, (largest, total)))
+    widest = max(cell, corner - 1, 4)
+    return (classes + 1) * (widest + 1)
+
+
+def fits_beside_findings(ev: Evaluation) -> bool:
+    room = _characters(len(ev.labels), ev.matrix.total, ev.matrix.total) * 2
+    if not 0 < len(ev.labels) <= 5 or room > _CHARACTERS["medium"]:
+        return False
+    names = ev._phrases.names.values()
+    words = (word for name in names for word in name.split())
+    return max(map(width_of, names)) <= 18 and max(map(width_of, words), default=0) <= 9
+
+
+def shares_note(ev: Evaluation) -> str:
+    axis = "row" if ev.settings.display_rows == "actual" else "column"
+    note = (
+        f"Shading and percentages are shares of the actual class, so of each {axis}. Right "
+        "answers are outlined."
+    )
+    if ev.positive is None or len(ev.labels) <= 2:
+        return note
+    tp, fp, fn, tn = map(amount, ev.matrix._counts(ev.positive)._values)
+    return (
+        f"{note} For {ev._phrases.label(ev.positive)} against the rest: TP {tp}, FP (Type I) {fp}, "
+        f"FN (Type II) {fn}, TN {tn}."
+    )
+
+
+def matrix_section(ev: Evaluation) -> MatrixSection:
+    matrix, count = ev.matrix, len(ev.labels)
+    largest = max(
+        (each.counts.tp + max(each.counts.fp, each.counts.fn) for each in ev.classes), default=0
+    )
+    if count <= MOST_WHOLE and _characters(count, largest, largest) <= _MOST_CHARACTERS:
+        return MatrixSection(matrix_view(ev, matrix, ev.labels), shares_note(ev), None)
+    room = int(_MOST_CHARACTERS / _characters(0, matrix.total, matrix.total)) - 2
+    in_errors = dict.fromkeys(label for pair, _ in confusions(matrix) for label in pair)
+    picture = overview(matrix, transposed=ev.settings.display_rows == "predicted")
+    chosen = set([*in_errors, *ev.labels[:_MOST_CONFUSED]][: max(min(_MOST_CONFUSED, room), 2)])
+    shown = [label for label in picture.order if label in chosen]
+    which = "in the largest confusions" if in_errors else "that come first"
+    lead = f"The {plural(len(shown), 'class')} {which}, of {amount(count)}. {shares_note(ev)}"
+    return MatrixSection(matrix_view(ev, matrix, shown), lead, picture)

@@ -1,0 +1,156 @@
+"""The one kind of table that every section is made of."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from confusion._base.text import UNDEFINED, amount
+from confusion._result.phrases import Scale, figure, span
+from confusion._stats.estimate import Estimate
+
+
+@dataclass(frozen=True)
+class RowLimits:
+    """How many rows a medium has room for."""
+
+    on_screen: bool
+    classes: int
+    groups: int
+    details: int
+    matrices: int
+
+    def left_out(self, shown: int, total: int, noun: str) -> list[str]:
+        rest = "JSON holds" if self.on_screen else "HTML and JSON hold"
+        note = (
+            f"Showing {amount(shown)} of {amount(total)} {noun}. The {rest} the other "
+            f"{amount(total - shown)}."
+        )
+        return [note] if shown < total else []
+
+
+PAPER = RowLimits(on_screen=False, classes=30, groups=20, details=12, matrices=12)
+SCREEN = RowLimits(on_screen=True, classes=20_000, groups=10_000, details=10_000, matrices=60)
+_MOST_UNBROKEN = 8
+_SORTABLE_FROM = 4
+_FILTERABLE_FROM = 25
+
+
+@dataclass(frozen=True)
+class Bar:
+    """A share, as a width out of 100."""
+
+    width: float
+    description: str
+
+
+@dataclass(frozen=True)
+class Dot:
+    """An estimate on a scale of 100, and perhaps a line to compare it with."""
+
+    at: float
+    low: float
+    high: float
+    line: float | None
+    description: str
+
+
+@dataclass(frozen=True)
+class Cell:
+    """`sub` is a quieter second line. `tone` is a class in the stylesheet."""
+
+    text: str = ""
+    sub: str = ""
+    sort: float | None = None
+    tone: str = ""
+    bar: Bar | None = None
+    dot: Dot | None = None
+
+
+@dataclass(frozen=True)
+class Column:
+    """`weight` is the column's share of the width. A "name" heads its row."""
+
+    title: str
+    kind: Literal["name", "number", "chart", "text"] = "number"
+    weight: float = 1
+    sub: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[Cell]]
+    title: str = ""
+    lead: Sequence[str] = ()
+    notes: Sequence[str] = ()
+
+    @property
+    def widths(self) -> list[float]:
+        total = sum(column.weight for column in self.columns)
+        return [round(100 * column.weight / total, 2) for column in self.columns]
+
+    @property
+    def sortable(self) -> bool:
+        has_keys = any(cell.sort is not None for row in self.rows[:5] for cell in row)
+        return has_keys and len(self.rows) >= _SORTABLE_FROM
+
+    @property
+    def short(self) -> bool:
+        """Whether it should stay on one page."""
+        return len(self.rows) <= _MOST_UNBROKEN
+
+    @property
+    def filterable(self) -> bool:
+        return len(self.rows) >= _FILTERABLE_FROM
+
+    def as_text(self, most: int) -> "Table":
+        """The first rows for a medium with no drawings, and with each cell on one line."""
+        kept = [i for i, column in enumerate(self.columns) if column.kind != "chart"]
+        rows = [
+            [Cell(f"{row[i].text} ({row[i].sub})" if row[i].sub else row[i].text) for i in kept]
+            for row in self.rows[:most]
+        ]
+        return Table([self.columns[i] for i in kept], rows)
+
+
+def sort_key(value: float) -> float | None:
+    return None if math.isnan(value) else float(f"{value:.6g}")
+
+
+def count_cell(count: float, tone: str = "") -> Cell:
+    return Cell(amount(count), sort=sort_key(count), tone=tone)
+
+
+def value_cell(estimate: Estimate, scale: Scale, *, interval: bool = False) -> Cell:
+    if not estimate.defined:
+        return Cell(UNDEFINED, tone="muted")
+    sub = span(estimate, scale) if interval else ""
+    return Cell(figure(estimate.value, scale), sub, sort_key(estimate.value))
+
+
+def dot_cell(
+    estimate: Estimate,
+    scale: Scale,
+    *,
+    line: float = math.nan,
+    ends: tuple[float, float] = (0, 1),
+    tone: str = "",
+) -> Cell:
+    if not estimate.defined:
+        return Cell()
+
+    def place(value: float) -> float:
+        return round(min(max(100 * (value - ends[0]) / (ends[1] - ends[0]), 0), 100), 1)
+
+    at, low, high = map(place, (estimate.value, estimate.low, estimate.high))
+    mark = None if math.isnan(line) else place(line)
+    return Cell(tone=tone, dot=Dot(at, low, high, mark, span(estimate, scale)))
+
+
+def round_up(value: float) -> float:
+    """The end of a scale: the next of 1, 2 or 5 times a power of ten."""
+    if not 0 < value < math.inf:
+        return 1
+    power: float = 10.0 ** math.floor(math.log10(value))
+    return next(step * power for step in (1, 2, 5, 10) if step * power >= value * (1 - 1e-9))
