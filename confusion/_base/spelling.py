@@ -24,6 +24,8 @@ def with_dot(text: str) -> str:
 
 def as_whole(text: str) -> str | None:
     """1.0 and 1.000e+00 are 1, but 01 stays 01."""
+    if text.isascii() and text.isdigit():
+        return text
     number = with_dot(text)
     if not NUMBER.fullmatch(number) or Decimal(number) != Decimal(number).to_integral_value():
         return None

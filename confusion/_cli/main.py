@@ -1,6 +1,7 @@
 """The command line's shape. What the commands do is in `commands`, loaded only when one runs."""
 
 import datetime
+import gc
 import inspect
 import os
 import sys
@@ -212,6 +213,9 @@ def demo(
 
 
 def main() -> None:
+    gc.set_threshold(
+        1_000_000
+    )  # counts hold no cycles, and looking for some takes a third of a run
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     app(prog_name="confusion")

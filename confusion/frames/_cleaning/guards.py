@@ -19,27 +19,28 @@ _ID_ROWS, _ID_SHARE = 30, 0.95
 
 def refuse_rows_that_are_not_data(part: Part) -> None:
     """A repeated header, a ruler or a row of totals would count as classes of their own."""
-    names = [part.query.names[role] for role in part.query.roles[:2]]
-    pairs = {record.values[:2] for record in part.records}
-    if len(pairs) < 2 or not all(role in LABEL_ROLES for role in part.query.roles[:2]):
+    roles = part.query.labels[:2]
+    names = [part.query.names[role] for role in roles]
+    records = part.records.summed(roles)
+    if len(records.rows) < 2 or len(part.query.roles[:2]) > len(roles):
         return
-    uses = Counter(value for pair in pairs for value in set(pair))
-    for pair in sorted((p for p in pairs if all(uses[value] == 1 for value in p)), key=str):
+    first, last = (records.columns[role] for role in (roles[0], roles[-1]))
+    uses = Counter(first.at(first.codes)) + Counter(last.at(last.codes))
+    rare = first.where(lambda v: uses[v] <= 2) & last.where(lambda v: uses[v] <= 2)
+    rows = records.only(rare).rows_by(*roles)
+    for pair in sorted(
+        (p for p in rows if p[0] == p[-1] or uses[p[0]] == uses[p[-1]] == 1), key=str
+    ):
+        could_be_total = "count" in part.query.names and str(pair[0]).strip().casefold() in TOTALS
         if all(map(is_heading, pair, names)) or all(map(is_heading, pair, names[::-1])):
             what = "the header is repeated here, as when files are joined"
         elif all(_RULER.fullmatch(str(value)) for value in pair):
             what = "this is a ruler, and not a row"
-        elif "count" in part.query.names and _is_total(part, pair):
+        elif could_be_total and 2 * rows[pair] == records.rows.sum():
             what = "this is the total of the other rows"
         else:
             continue
         raise InputError(f"{part.locate('actual', pair[:1])}: {what}. Remove that line.")
-
-
-def _is_total(part: Part, pair: tuple[object, ...]) -> bool:
-    if str(pair[0]).strip().casefold() not in TOTALS:
-        return False
-    return not sum(r.tally.rows * (1 if r.values[:2] == pair else -1) for r in part.records)
 
 
 def refuse_mistaken_columns(

@@ -1,18 +1,20 @@
 """The one group-by, a batch at a time, so that memory follows the distinct rows."""
 
-import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from confusion._base.errors import InputError
+from confusion._base.numeric import Floats
 from confusion._counts.grid import EXACT, finest_grid, snap
 from confusion._options.reading import EvaluationReading
 from confusion.frames._grouping.limits import MOST_CLASSES, check_limits
 from confusion.frames._grouping.numbers import Numbers
-from confusion.frames._grouping.query import Part, Query, Record
+from confusion.frames._grouping.query import Part, Query
+from confusion.frames._grouping.records import Coded, Records
 from confusion.frames._sources.columns import NUMBER_ROLES
 from confusion.frames._sources.table import Table
 
@@ -46,11 +48,11 @@ class GroupBy:
                 partials = [self._compact(partials, table, query)]
         for column in numbers:
             column.finish()
-        records: list[Record] = []
+        distinct = pl.DataFrame(schema=[*query.keys, "lines", "scale", "sum", "squares"])
         if partials:
             distinct = self._compact(partials, table, query)
             table.check(distinct)
-            records = query.records(partial(_column, distinct, table.as_text))
+        records = _records(distinct, query, table.as_text)
         notes = [*table.picked.notes, *table.notes]
         locate = partial(_locate, table)
         return Part(table.name, query, records, rows, self._bits, notes, locate)
@@ -117,16 +119,32 @@ def _plain(column: pl.Series, as_text: bool) -> list[Any]:
     return column.to_list()
 
 
-def _column(distinct: pl.DataFrame, as_text: bool, name: str) -> list[Any]:
-    if name == "rows":
-        return distinct.get_column("rows", default=distinct["lines"]).to_list()
-    if name not in ("sum", "squares"):
-        return _plain(distinct[name], as_text and name != "score")
-    times, digits = (1, _DIGITS) if name == "sum" else (2, _DIGITS - 2)
-    return [
-        None if scale is None else total and math.ldexp(total, times * int(scale) - digits)
-        for scale, total in distinct.select("scale", name).rows()
-    ]
+def _coded(column: pl.Series, as_text: bool) -> Coded:
+    numbered = (
+        column.to_frame("value").with_row_index().select(pl.col("index").first().over("value"))
+    )
+    firsts, codes = np.unique(numbered.to_series().to_numpy(), return_inverse=True)
+    return Coded(_plain(column.gather(firsts), as_text), codes)
+
+
+def _records(distinct: pl.DataFrame, query: Query, as_text: bool) -> Records:
+    def unscaled(name: str, power: int, digits: int) -> Floats:
+        total, scale = pl.col(name).cast(pl.Float64), pl.col("scale").cast(pl.Float64)
+        value = (
+            pl.when(scale.is_infinite())
+            .then(0.0)
+            .otherwise(total * 2.0 ** (power * scale - digits))
+        )
+        return distinct.select(value).to_series().to_numpy()
+
+    weighting: tuple[Floats, ...] = ()
+    if "weight" in query.names:
+        weighting = unscaled("sum", 1, _DIGITS), unscaled("squares", 2, _DIGITS - 2)
+    return Records(
+        {role: _coded(distinct[role], as_text and role != "score") for role in query.keys},
+        np.array(distinct.get_column("rows", default=distinct["lines"]).to_list(), object),
+        weighting,
+    )
 
 
 def _locate(table: Table, role: str, values: Sequence[Any]) -> str:

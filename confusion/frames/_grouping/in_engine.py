@@ -1,17 +1,19 @@
 """Other libraries' frames, through Narwhals. Their engine groups, and only counts come back."""
 
-from functools import partial
 from typing import Any
 
 import narwhals as nw
+import numpy as np
 
 from confusion._base.errors import InputError, UsageError
 from confusion._base.labels import is_missing
+from confusion._base.numeric import Floats
 from confusion._base.text import quoted
 from confusion._counts.grid import EXACT, Arithmetic, search_grids, snap
 from confusion.frames._grouping.limits import MOST_CLASSES, check_limits
 from confusion.frames._grouping.numbers import RULES, is_valid
 from confusion.frames._grouping.query import Part, Query
+from confusion.frames._grouping.records import Coded, Records
 from confusion.frames._sources.columns import NUMBER_ROLES, Picked, Picker
 
 Frame = nw.LazyFrame[Any]
@@ -41,9 +43,7 @@ def group_in_engine(native: object, picker: Picker) -> Part:
         )
         distinct = grouped.agg(nw.len().alias("lines"), *(nw.col(name).sum() for name in sums))
     except TypeError as error:  # pandas does not know what an object column holds until now
-        raise InputError(
-            f"Each row needs one plain value for a label or a group ({error})."
-        ) from error
+        raise _not_plain(error) from error
 
     found = distinct.head(MOST_CLASSES + 1).collect()
     if len(found) > MOST_CLASSES:
@@ -54,7 +54,7 @@ def group_in_engine(native: object, picker: Picker) -> Part:
         )
         found = distinct.collect()
     _refuse_unfit(found, query)
-    records = query.records(partial(_column, found))
+    records = _records(found, query)
     lines = int(found["lines"].sum() or 0)
     return Part(picker.where, query, records, lines, bits, picked.notes, lambda *_: picker.where)
 
@@ -130,11 +130,25 @@ def _refuse_unfit(found: nw.DataFrame[Any], query: Query) -> None:
             raise InputError(f"The column {name} holds a value that is no {role}. {RULES[role]}")
 
 
-def _column(found: nw.DataFrame[Any], name: str) -> list[Any]:
-    if name == "rows":
-        return list(map(int, found["rows" if "rows" in found.columns else "lines"].to_list()))
-    values = found[name].to_list()
-    if state := {"score": "score_state", "sum": "weight_state"}.get(name):
-        each = zip(values, found[state].to_list(), strict=True)
-        return [None if state == "missing" else value + 0.0 for value, state in each]
-    return [None if is_missing(value) else value for value in values]
+def _records(found: nw.DataFrame[Any], query: Query) -> Records:
+    def numbers(name: str, role: str) -> Floats:
+        missing = np.array(found[f"{role}_state"].to_list()) == "missing"
+        return np.where(missing, np.nan, np.array(found[name].to_list(), float) + 0.0)
+
+    def coded(role: str) -> Coded:
+        values = numbers(role, role).tolist() if role == "score" else found[role].to_list()
+        try:
+            return Coded.of(values).mapped(lambda value: None if is_missing(value) else value)
+        except TypeError as error:
+            raise _not_plain(error) from error
+
+    rows = found["rows" if "count" in query.names else "lines"].to_list()
+    return Records(
+        {role: coded(role) for role in query.keys},
+        np.array(list(map(int, rows)), object),
+        tuple(numbers(name, "weight") for name in ("sum", "squares") if "weight" in query.names),
+    )
+
+
+def _not_plain(error: TypeError) -> InputError:
+    return InputError(f"Each row needs one plain value for a label or a group ({error}).")
