@@ -86,9 +86,7 @@ from confusion._result.gaps import Disparity
 from confusion._rules.check import Outcome, check
 from confusion._rules.rule import Rule
 from confusion._stats.estimate import Estimate
-from confusion._stats.interval import interval
-from confusion._stats.majority import majority_test
-from confusion._stats.paired import difference, mcnemar
+from confusion._stats.functions import difference, interval, majority_test, mcnemar
 from confusion._version import VERSION as __version__  # noqa: N811
 
 # The names that medicine uses. Every other alias is for `lookup` alone.

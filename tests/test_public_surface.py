@@ -64,7 +64,7 @@ def json_keys(value, path):
 
 def surface():
     stored = (
-        cf.Evaluation.from_json(path.read_bytes()) for path in HERE.glob("fixtures/v1/**/*.json")
+        cf.Evaluation.from_json(path.read_bytes()) for path in HERE.glob("fixtures/v*/**/*.json")
     )
     return sorted({*names(), *json_keys([json.loads(each.to_json()) for each in stored], "json ")})
 

@@ -6,6 +6,7 @@ import random
 from dataclasses import replace
 from pathlib import Path
 from statistics import NormalDist
+from tempfile import TemporaryDirectory
 
 import polars as pl
 
@@ -51,7 +52,9 @@ def write_demo(folder: Path) -> Path:
     for days_ago in range(_DAYS - 1, 0, -1):
         date = last - datetime.timedelta(days_ago)
         options = replace(job.options, as_of=date)
-        counted = read(_patients(days_ago), as_reading(options), options.positive)
+        with TemporaryDirectory() as scratch:  # from a file, so that the run records its SHA-256
+            _patients(days_ago).write_csv(Path(scratch, _DATA))
+            counted = read(_DATA, as_reading(options), options.positive, base=Path(scratch))
         evaluation = with_rules(evaluate_counted(counted, options), job.rules, runs, {})
         runs.append(Run.of(evaluation))
         files[history_path(job.history, date)] = evaluation.to_json().encode()

@@ -65,7 +65,7 @@ def _findings(page: Page) -> Parts:
 
 def _classes(page: Page) -> Parts:
     count = len(page.evaluation.labels)
-    if 0 < count <= _MOST_IN_MATRIX:
+    if 0 < count <= _MOST_IN_MATRIX and page.evaluation.overall._has(["matrix"]):
         yield _heading("Confusion matrix")
         yield _matrix(page.evaluation)
     for table in page.classes[:1]:

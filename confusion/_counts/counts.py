@@ -1,11 +1,14 @@
 """The four counts of one class against the rest."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
+from confusion._base.labels import Label
+from confusion._base.sums import add_up
 from confusion._counts import display
-from confusion._counts.cells import Cells, Tally, add_up, as_count
+from confusion._counts.blocks import Blocks
+from confusion._counts.cells import Cells, Tally, as_count
 
 NAMES = ("tp", "fp", "fn", "tn")
 # The (actual, predicted) pair behind each count, in the same order.
@@ -31,7 +34,10 @@ class Counts(display.Tabular):
 
     if TYPE_CHECKING:  # not fields, so `asdict` and `replace` see the four counts alone
         _weighting: "tuple[Counts, Counts] | None" = field(init=False)
+        # The blocks of the matrix that these are one class of, and that class.
+        _clustered: tuple[Blocks[Any], Label] | None = field(init=False)
     _weighting = None
+    _clustered = None
 
     def __post_init__(self) -> None:
         for name in NAMES:
@@ -48,6 +54,8 @@ class Counts(display.Tabular):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Counts):
             return NotImplemented
+        if self._clustered or other._clustered:
+            return self._cells == other._cells
         return (self._values, self._weighting) == (other._values, other._weighting)
 
     def __hash__(self) -> int:
@@ -70,12 +78,20 @@ class Counts(display.Tabular):
         return self._weighting[1] if self._weighting else self
 
     @property
-    def _tallies(self) -> list[Tally]:
-        return list(map(Tally, self._values, self._rows._values, self._squares._values))
-
-    @property
     def _cells(self) -> Cells[tuple[bool, bool]]:
-        return Cells.of(zip(OUTCOMES, self._tallies, strict=True), weighted=bool(self._weighting))
+        tallies = map(Tally, self._values, self._rows._values, self._squares._values)
+        cells = Cells.of(zip(OUTCOMES, tallies, strict=True), weighted=bool(self._weighting))
+        if not self._clustered:
+            return cells
+        blocks, label = self._clustered
+        return replace(cells, blocks=blocks.regroup(lambda k: (k[0] == label, k[1] == label)))
+
+    def _within(self, blocks: Blocks[Any] | None, label: Label) -> "Counts":
+        if blocks is None:
+            return self
+        counts = unchecked(*self._values, self._weighting)
+        counts.__dict__["_clustered"] = blocks, label
+        return counts
 
     @property
     def _flipped(self) -> "Counts":
@@ -101,4 +117,4 @@ def counts_of(cells: Cells[tuple[bool, bool]]) -> Counts:
     layers = (cells.weights, cells.rows or {}, cells.squares or {})
     (tp, fp, fn, tn), rows, squares = ([each.get(key, 0) for key in OUTCOMES] for each in layers)
     weighting = (unchecked(*rows), unchecked(*squares)) if cells.weighted else None  # type: ignore[arg-type]
-    return unchecked(tp, fp, fn, tn, weighting)
+    return unchecked(tp, fp, fn, tn, weighting)._within(cells.blocks, True)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from confusion._base import hooks
+from confusion._base.sums import add_up
 from confusion._base.text import aligned, amount
-from confusion._counts.cells import add_up
 
 MOST_SHOWN = 20
 

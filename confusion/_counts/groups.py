@@ -9,9 +9,9 @@ from typing import TypeAlias, TypeVar
 from confusion._base.errors import InputError, MissingKeyError, suggestion
 from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Label, as_label, is_missing, natural_key, unite
+from confusion._base.sums import add_up
 from confusion._base.text import amount, listing, plural, printable, quoted
 from confusion._counts import display
-from confusion._counts.cells import add_up
 from confusion._counts.matrix import Matrix
 
 Key: TypeAlias = tuple[Label | None, ...]

@@ -10,9 +10,10 @@ from typing import Literal, TypeAlias, get_args
 from confusion._base.errors import InputError, suggestion
 from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Classes, Label, classes_of, unite
+from confusion._base.sums import add_up
 from confusion._base.text import amount, clipped, plural, printable, quoted
 from confusion._counts import display
-from confusion._counts.cells import Cells, add_up, as_count
+from confusion._counts.cells import Cells, as_count
 from confusion._counts.counts import Counts, unchecked
 
 Axis: TypeAlias = Literal["actual", "predicted"]
@@ -155,7 +156,7 @@ class Matrix(display.Tabular):
         return unchecked(0, 0, 0, weight, weighting if self._cells.weighted else None)
 
     def _counts(self, label: Label) -> Counts:
-        return self._by_class.get(label) or self._absent
+        return (self._by_class.get(label) or self._absent)._within(self._cells.blocks, label)
 
     def _grid(self) -> display.Grid:
         if len(self.labels) <= display.MOST_SHOWN:

@@ -101,7 +101,8 @@ class Scores(display.Tabular):
             return self
         snapped = snap(np.array(self.thresholds), bits, self.threshold).tolist()
         moved = dict(zip(self.thresholds, snapped, strict=True))
-        return replace(self, _cells=self._cells.regroup(lambda k: (moved[k[0]], k[1])), _bits=bits)
+        cells = replace(self._cells, blocks=None).regroup(lambda k: (moved[k[0]], k[1]))
+        return replace(self, _cells=replace(cells, blocks=self._cells.blocks), _bits=bits)
 
     @property
     def _ceiling(self) -> float:

@@ -1,34 +1,60 @@
-"""Findings: a pure, ranked function of an evaluation. Each file finds one family of them."""
+"""The questions that an evaluation answers, and how their findings rank."""
 
-from confusion._features.classes import findings as of_classes
-from confusion._features.groups import findings as of_groups
-from confusion._features.models import findings as of_models
-from confusion._features.overall import findings as of_overall
-from confusion._features.scores import findings as of_scores
-from confusion._features.time import findings as of_time
+from confusion._features.classes.analysis import CLASSES
+from confusion._features.clusters.analysis import CLUSTERS
+from confusion._features.groups.analysis import GROUPS
+from confusion._features.models.analysis import MODELS
+from confusion._features.overall.analysis import OVERALL
+from confusion._features.rows.analysis import ROWS
+from confusion._features.scores.analysis import SCORES
+from confusion._features.time.analysis import TIME
+from confusion._result.counted import Note, Sample
 from confusion._result.evaluation import Evaluation
+from confusion._result.plan import Analysis
 from confusion._result.records import Finding
+from confusion._result.summary import MOST_FINDINGS
 
-# Gravest first. Each function yields its own findings in order of gravity.
-_FINDERS = (
-    of_overall.too_little,
-    of_overall.no_better_than_majority,
-    of_classes.never_predicted,
-    of_models.regressions,
-    of_models.against_baseline,
-    of_time.changed,
-    of_groups.impact,
-    of_groups.clearest_gaps,
-    of_classes.worst_classes,
-    of_overall.rows_excluded,
-    of_classes.dominant_confusion,
-    of_classes.uneven_classes,
-    of_classes.never_actual,
-    of_scores.cheaper_threshold,
-    of_groups.other_gaps,
-    of_groups.small_groups,
+ANALYSES = (ROWS, CLUSTERS, OVERALL, CLASSES, GROUPS, MODELS, SCORES, TIME)
+
+_GRAVEST_FIRST = (
+    "no_rows same_input one_class",
+    "no_better_than_majority",
+    "never_predicted",
+    "regression",
+    "better_than_baseline worse_than_baseline no_clear_difference",
+    "changed",
+    "impact_ratio",
+    "group_gap",
+    "worst_class false_alarms",
+    "rows_excluded",
+    "dominant_confusion",
+    "uneven_classes",
+    "never_actual",
+    "cheaper_threshold",
+    "further_gaps",
+    "small_groups",
 )
+_RANKS = {kind: rank for rank, kinds in enumerate(_GRAVEST_FIRST) for kind in kinds.split()}
+_GAPS_ON_TOP = 2  # only so many rank above the model's overall errors
+_MUCH_EXCLUDED = 0.25
 
 
-def findings(evaluation: Evaluation) -> tuple[Finding, ...]:
-    return tuple(finding for finder in _FINDERS for finding in finder(evaluation))
+def analyses_of(sample: Sample) -> list[Analysis]:
+    return [analysis for analysis in ANALYSES if sample._has(analysis.needs)]
+
+
+def notes(ev: Evaluation) -> list[Note]:
+    return [note for analysis in analyses_of(ev.overall) for note in analysis.notes(ev)]
+
+
+def findings(ev: Evaluation) -> tuple[Finding, ...]:
+    """Gravest first. Those of one rank stay in the order in which they were found."""
+    finders = (finder for analysis in analyses_of(ev.overall) for finder in analysis.finders)
+    found = [finding for finder in finders for finding in finder(ev)]
+    further = [each for each in found if each.kind == "group_gap"][_GAPS_ON_TOP:]
+    found.sort(key=lambda each: _RANKS["further_gaps" if each in further else each.kind])
+    # Rows that were left out cast doubt on all the rest, so page one always has room for them.
+    latest = 0 if ev.rows.counted < (1 - _MUCH_EXCLUDED) * ev.rows.read else MOST_FINDINGS - 1
+    for i in (i for i, each in enumerate(found) if each.kind == "rows_excluded" and i > latest):
+        found.insert(latest + (found[latest].kind == "no_rows"), found.pop(i))
+    return tuple(found)

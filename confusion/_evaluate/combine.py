@@ -9,6 +9,8 @@ from confusion._base.errors import InputError
 from confusion._base.labels import spelling_key
 from confusion._base.spelling import respelled
 from confusion._base.text import listing, plural, quoted
+from confusion._counts.census import Census
+from confusion._evaluate.analyses import notes
 from confusion._evaluate.evaluate import evaluate_counted
 from confusion._metrics.catalogue import resolve
 from confusion._metrics.types import Metric
@@ -37,14 +39,18 @@ def combine(evaluations: Iterable[Evaluation], /) -> Evaluation:
     excluded: Counter[str] = Counter()
     for reason in (reason for each in results for reason in each.rows.excluded):
         excluded[reason.reason] += reason.rows
+    censuses = [Census(ev.clusters.count, ev._cluster_sketch) for ev in with_rows if ev.clusters]
+    # What the analyses noted of each result, they will note anew of the sum.
+    kept = [note for each in results for note in each.notes if note not in notes(each)]
     known = [name for name in latest.settings.metrics if _is_built_in(name)]
     counted = Counted(
         classes=classes,
         samples=pool_by_key(((s.key, s) for each in with_rows for s in _finest(each)), classes),
         reading=latest.reading,
+        census=Census.merge(censuses) if censuses else None,
         excluded=[Excluded(*each) for each in excluded.items()],
         sources=[source for each in results for source in each.sources],
-        notes=[*(note for each in results for note in each.notes), *_notes(results, known)],
+        notes=[*kept, *_notes(results, known)],
     )
     settings = replace(
         latest.settings,

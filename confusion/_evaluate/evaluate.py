@@ -1,9 +1,7 @@
 """From counts to an evaluation."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields, replace
-from functools import cache, partial
 from typing import TypeAlias
 
 from confusion._base.errors import InputError, UsageError
@@ -15,22 +13,18 @@ from confusion._counts.groups import Groups, Key
 from confusion._counts.matrix import Matrix
 from confusion._counts.paired import Paired
 from confusion._counts.scores import Scores
-from confusion._evaluate.analyses import findings
-from confusion._features.groups.gaps import compare_groups
-from confusion._features.models.analysis import compare_models
-from confusion._features.scores.analysis import summarise_scores
+from confusion._evaluate.analyses import analyses_of, findings, notes
+from confusion._metrics.averages import Average
 from confusion._metrics.catalogue import resolve
-from confusion._metrics.rates import selection_rate
+from confusion._metrics.types import CountsMetric, Metric
 from confusion._options.option import keywords
 from confusion._options.reading import EvaluationReading
 from confusion._options.settings import Settings
 from confusion._result.counted import Counted, Note, Rows, Sample, pool, pool_by_key
 from confusion._result.evaluation import Breakdown, Evaluation, breakdowns
-from confusion._result.gaps import Disparity
 from confusion._result.phrases import names_for
-from confusion._result.plan import Plan, make_plan
-from confusion._result.records import ClassResult, Definition, Estimates, Slice
-from confusion._stats.majority import majority_test
+from confusion._result.plan import Measures, Plan, joined
+from confusion._result.records import Clusters, Definition, Slice
 from confusion._version import VERSION
 
 Countable: TypeAlias = Matrix | Groups | Counts | Paired | Scores
@@ -74,42 +68,65 @@ def _as_counted(counts: Countable) -> Counted:
 
 def evaluate_counted(counted: Counted, options: Settings) -> Evaluation:
     counted = counted.among(_all_classes(counted, options))
-    classes = counted.classes
-    overall = pool(counted.samples.values(), classes)
-    settings = _settled(options, classes, overall)
-    plan = make_plan(settings, list(map(resolve, options.metrics)), overall)
-
-    groups: list[Slice] = []
-    disparities: list[Disparity] = []
-    pooled = _breakdowns(counted, overall)
-    for by, samples in pooled.items():
-        gaps = _disparities(by, samples, plan, len(pooled))
-        groups += _slices(by, samples, plan, gaps)
-        disparities += gaps
-
-    rows = overall.matrix._cells.row_count
-    summary = _slice(overall, plan)
-    p_value = majority_test(overall.matrix)
-    evaluation = Evaluation(
+    overall = pool(counted.samples.values(), counted.classes)
+    settings = _settled(options, counted.classes, overall)
+    plan = _plan(settings, list(map(resolve, options.metrics)), overall)
+    places: dict[tuple[Breakdown, Key], Sample] = {((), ()): overall}
+    for by, samples in _breakdowns(counted, overall).items():
+        places |= {(by, key): sample for key, sample in samples.items()}
+    summary, *groups = _slices(places, plan)
+    used = (*plan.measures.of_classes, *plan.measures.of_slices, *plan.measures.named)
+    rows = overall._rows
+    ev = Evaluation(
         rows=Rows(
             rows + sum(each.rows for each in counted.excluded), rows, tuple(counted.excluded)
         ),
         positive=settings.positive,
-        notes=tuple(dict.fromkeys([*counted.notes, *_assumptions(options, settings, overall)])),
+        notes=tuple(
+            dict.fromkeys([*counted.notes, *_assumptions(options, settings, counted.classes)])
+        ),
+        clusters=Clusters(counted.census.count) if counted.census else None,
+        _cluster_sketch=counted.census.sketch if counted.census else (),
         overall=summary,
-        majority_p_value=None if math.isnan(p_value) else p_value,
-        classes=_class_results(overall.matrix, plan),
         groups=tuple(groups),
-        disparities=tuple(disparities),
-        comparison=compare_models(overall.paired, groups, plan) if overall.paired else None,
-        scores=summarise_scores(summary, plan, counted.reading) if overall.scores else None,
         sources=tuple(counted.sources),
         reading=counted.reading,
         settings=settings,
-        definitions=FrozenMap((metric.name, Definition._of(metric)) for metric in plan.used),
+        definitions=FrozenMap((metric.name, Definition._of(metric)) for metric in used),
         made_with=f"confusion {VERSION}",
     )
-    return replace(evaluation, findings=findings(evaluation))
+    for analysis in analyses_of(overall):
+        ev = replace(ev, **analysis.analyse(ev, plan))
+    return replace(ev, findings=findings(ev), notes=(*ev.notes, *notes(ev)))
+
+
+def _plan(settings: Settings, asked: Sequence[Metric], overall: Sample) -> Plan:
+    if settings._cost and settings.positive is None:
+        raise InputError("Costs are of false positives and negatives: name the --positive class.")
+    if settings.keep and not overall.scores:
+        raise InputError("--keep chooses a threshold. Name the column of scores with --score.")
+    plan = Plan(settings, asked)
+    whole = [metric for metric in asked if not isinstance(metric, CountsMetric)]
+    wishes = [analysis.measures(plan, overall) for analysis in analyses_of(overall)]
+    measures = joined([*wishes, Measures([*whole, *filter(None, [settings._cost])])])
+    rests = [m._over_the_rest() for m in measures.of_slices if isinstance(m, Average)]
+    return replace(plan, measures=joined([Measures(named=rests), measures]))
+
+
+def _slices(places: Mapping[tuple[Breakdown, Key], Sample], plan: Plan) -> list[Slice]:
+    samples = list(places.values())
+    metrics = plan.measure(plan.measures.of_slices, samples)
+    for average in (each for each in plan.measures.of_slices if isinstance(each, Average)):
+        lacking = [
+            i for i, own in enumerate(metrics) if not own[average.name].defined and samples[i]._rows
+        ]
+        rests = plan.measure([average._over_the_rest()], [samples[i] for i in lacking])
+        for i, rest in zip(lacking, rests, strict=True):
+            metrics[i] |= rest
+    return [
+        Slice(sample._counts, by=by, key=key, metrics=FrozenMap(own))
+        for ((by, key), sample), own in zip(places.items(), metrics, strict=True)
+    ]
 
 
 def _all_classes(counted: Counted, options: Settings) -> Classes:
@@ -136,18 +153,13 @@ def _settled(options: Settings, classes: Classes, overall: Sample) -> Settings:
     )
 
 
-def _assumptions(options: Settings, settings: Settings, overall: Sample) -> Iterator[Note]:
-    labels = overall.matrix.labels
-    if (
-        options.positive is None
-        and settings.positive is not None
-        and overall.matrix._classes.positive(None) == settings.positive
-    ):
+def _assumptions(options: Settings, settings: Settings, classes: Classes) -> Iterator[Note]:
+    usual = classes.positive(None)
+    if options.positive is None and usual is not None and usual == settings.positive:
         yield Note(
-            f"The positive class is taken to be {quoted(str(settings.positive))}. "
-            "--positive names another."
+            f"The positive class is taken to be {quoted(str(usual))}. --positive names another."
         )
-    if options.names and (unnamed := len(labels) - len(settings.names)):
+    if options.names and (unnamed := len(classes.labels) - len(settings.names)):
         yield Note(f"The names given leave out {plural(unnamed, 'class')}.", warning=True)
 
 
@@ -164,57 +176,3 @@ def _breakdowns(counted: Counted, overall: Sample) -> dict[Breakdown, dict[Key, 
         items = ((tuple(key[i] for i in kept), sample) for key, sample in samples)
         result[by] = pool_by_key(items, counted.classes)
     return result
-
-
-def _disparities(
-    by: Breakdown, samples: Mapping[Key, Sample], plan: Plan, breakdown_count: int
-) -> list[Disparity]:
-    standards = plan.standards(families=breakdown_count * len(plan.gaps))
-    return [
-        compare_groups(
-            metric,
-            {
-                key: sample._subject(metric, plan.label_for(metric))
-                for key, sample in samples.items()
-            },
-            by,
-            standards,
-        )
-        for metric in plan.gaps
-    ]
-
-
-def _slices(
-    by: Breakdown, samples: Mapping[Key, Sample], plan: Plan, gaps: Sequence[Disparity]
-) -> Iterator[Slice]:
-    selection = next((each for each in gaps if each.metric == selection_rate.name), None)
-    measure = cache(partial(_slice, plan=plan))  # among many small groups, most share their counts
-    for i, (key, sample) in enumerate(samples.items()):
-        measured = replace(measure(sample), by=by, key=key)
-        if selection and plan.settings.favourable is not None:
-            metrics = {**measured.metrics, "impact_ratio": selection.gaps[i].ratio}
-            measured = replace(measured, metrics=FrozenMap(metrics))
-        yield measured
-
-
-def _slice(sample: Sample, plan: Plan) -> Slice:
-    metrics = {
-        metric.name: plan.estimate(metric, sample._subject(metric, plan.label_for(metric)))
-        for metric in plan.of_slices
-    }
-    for average in plan.averages:
-        if not metrics[average.name].defined and sample.matrix.total:
-            rest = average._over_the_rest()
-            metrics[rest.name] = plan.estimate(rest, sample.matrix)
-    return Slice(sample._counts, metrics=FrozenMap(metrics))
-
-
-def _class_results(matrix: Matrix, plan: Plan) -> tuple[ClassResult, ...]:
-    each = [(label, matrix._counts(label)) for label in matrix.labels]
-    estimates: dict[Counts, Estimates] = {  # among many classes, most share their counts
-        counts: FrozenMap(
-            (metric.name, plan.estimate(metric, counts)) for metric in plan.of_classes
-        )
-        for counts in {counts for _, counts in each}
-    }
-    return tuple(ClassResult(label, counts, estimates[counts]) for label, counts in each)

@@ -79,9 +79,10 @@ def _job(values: dict[str, Any], path: Path) -> Job:
     values["about"] = {key: _as_text(value) for key, value in values.get("about", {}).items()}
     for rule in rules:
         looks_back = rule.max_drop is not None and rule.against == "history" and not rule.pin
-        if looks_back and "history" not in paths:
+        if (looks_back or rule.fresh) and "history" not in paths:
             raise InputError(
-                'max_drop looks back on earlier runs. Add history = "a folder" for them.'
+                f"{'max_drop' if looks_back else 'fresh'} looks back on earlier runs. "
+                'Add history = "a folder" for them.'
             )
     return Job(
         options=options_from(values),
@@ -102,10 +103,7 @@ def _job(values: dict[str, Any], path: Path) -> Job:
 
 def _rule(written: Mapping[str, object], number: int) -> Rule:
     try:
-        values = _typed(written, RULE_KEYS)
-        if "metric" not in values:
-            raise InputError('it needs a metric, such as metric = "recall".')
-        return Rule(**values)
+        return Rule(**_typed(written, RULE_KEYS))
     except InputError as error:
         raise InputError(f"rule {number}: {error}") from error
 

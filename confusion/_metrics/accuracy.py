@@ -4,7 +4,7 @@ from confusion._base.labels import Label
 from confusion._counts.counts import Counts
 from confusion._counts.matrix import Matrix
 from confusion._metrics.arithmetic import actual_positives, proportion, ratio
-from confusion._metrics.define import UNIT, matrix_metric, sum_metric
+from confusion._metrics.define import UNIT, matrix_metric, mean_metric, sum_metric
 from confusion._metrics.rates import recall
 
 
@@ -25,9 +25,8 @@ def error_rate(right: float, wrong: float) -> float:
     return proportion(wrong, right + wrong)
 
 
-@sum_metric(lambda c: (recall._function(c), 1), only=actual_positives,
-            formula="mean of recall over the actual classes", better="higher", range=UNIT,
-            percent=True)  # fmt: skip
+@mean_metric(recall, formula="mean of recall over the actual classes", better="higher", range=UNIT,
+             percent=True)  # fmt: skip
 def balanced_accuracy(recalls: float, classes: float) -> float:
     """The accuracy that the model would have if every class were as common as the others."""
     return ratio(recalls, classes)

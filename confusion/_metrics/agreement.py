@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from confusion._base.errors import InputError
 from confusion._base.labels import Label, number_of
+from confusion._base.sums import add_up
 from confusion._base.text import listing, quoted
-from confusion._counts.cells import add_up
 from confusion._counts.counts import Counts
 from confusion._counts.matrix import Matrix
 from confusion._metrics.arithmetic import (
@@ -23,7 +23,7 @@ from confusion._metrics.define import SIGNED, matrix_metric, sum_metric
 _ONE_CLASS = "only one class occurs"
 _ONE_LABEL = "there are no rows, or there is only one class"
 
-summed = partial(sum_metric, better="higher", range=SIGNED, undefined_when=_ONE_CLASS)
+of_sums = partial(sum_metric, better="higher", range=SIGNED, undefined_when=_ONE_CLASS)
 whole = partial(matrix_metric, better="higher", range=SIGNED, undefined_when=_ONE_CLASS)
 
 
@@ -31,7 +31,7 @@ def _covariances(c: Counts) -> tuple[float, float, float]:
     return beyond_chance(c), (c.tp + c.fn) * (c.fp + c.tn), (c.tp + c.fp) * (c.fn + c.tn)
 
 
-@summed(_covariances, formula="cov(actual, predicted) / √(var(actual) var(predicted))",
+@of_sums(_covariances, formula="cov(actual, predicted) / √(var(actual) var(predicted))",
         title="MCC", aliases=("matthews_corrcoef", "phi"),
         undefined_when="only one class occurs as actual, or only one is predicted")  # fmt: skip
 def mcc(covariance: float, actual: float, predicted: float) -> float:
@@ -40,7 +40,7 @@ def mcc(covariance: float, actual: float, predicted: float) -> float:
     return size * (1 - 2 * (covariance < 0))
 
 
-@summed(lambda c: (beyond_chance(c), (c.tp + c.fn) * (c.fn + c.tn)),
+@of_sums(lambda c: (beyond_chance(c), (c.tp + c.fn) * (c.fn + c.tn)),
         formula="(accuracy - chance) / (1 - chance)", aliases=("cohen_kappa",))  # fmt: skip
 def kappa(gained: float, possible: float) -> float:
     """Cohen's kappa: how far accuracy has gone from chance (0) towards perfect (1)."""
@@ -52,7 +52,7 @@ def _pooled(c: Counts) -> tuple[float, float, float]:
     return c.fn, c.tp + c.fn, (2 * c.tp + c.fp + c.fn) * (2 * c.tn + c.fp + c.fn)
 
 
-@summed(_pooled, formula="(accuracy - chance) / (1 - chance), chance = Σ pooled share²",
+@of_sums(_pooled, formula="(accuracy - chance) / (1 - chance), chance = Σ pooled share²",
         title="Scott's pi")  # fmt: skip
 def scott_pi(wrong: float, n: float, unlike: float) -> float:
     """Kappa, with chance taken from actual and predicted pooled."""

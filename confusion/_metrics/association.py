@@ -3,7 +3,7 @@
 import math
 
 from confusion._base.labels import Label
-from confusion._counts.cells import add_up
+from confusion._base.sums import add_up
 from confusion._counts.matrix import Matrix
 from confusion._metrics.arithmetic import actual_positives, predicted_positives, ratio, root
 from confusion._metrics.define import POSITIVE, SIGNED, UNIT, matrix_metric

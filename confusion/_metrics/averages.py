@@ -3,14 +3,14 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, TypeAlias, get_args
 
 from confusion._base.errors import InputError, UsageError, suggestion
 from confusion._base.labels import Label, as_label
 from confusion._base.text import listing, printable, quoted
 from confusion._counts.counts import Counts, unchecked
 from confusion._counts.matrix import Matrix
-from confusion._metrics.arithmetic import Term, actual_positives, ratio
+from confusion._metrics.arithmetic import actual_positives, ratio
 from confusion._metrics.types import (
     ClassMetric,
     CountsMetric,
@@ -18,10 +18,10 @@ from confusion._metrics.types import (
     Metric,
     Subject,
     SumMetric,
+    Undefined,
     require_metric,
 )
 
-Undefined: TypeAlias = Literal["undefined", "skip", "zero"]
 OfCounts: TypeAlias = CountsMetric | MatrixMetric
 _TREATMENT = {"undefined": "", "skip": ", where defined", "zero": ", undefined as 0"}
 
@@ -81,7 +81,7 @@ def micro(metric: OfCounts, /) -> MatrixMetric:
         **_inherited(metric),
         # A row is in the sums once for each class, so the result is no proportion of rows.
         _function=lambda *sums: metric._value(unchecked(*sums)) + 0.0,
-        _term_for=lambda _: lambda c: c._values,
+        _term=lambda c: c._values,
         _takes_arrays=_on_arrays(metric),
         _recipe=(micro, (metric,)),
     )
@@ -122,14 +122,6 @@ def _average(
     if undefined not in get_args(Undefined):
         raise InputError(f"undefined cannot be {undefined!r}. {suggestion(undefined, _TREATMENT)}")
 
-    def term(c: Counts) -> tuple[float, float]:
-        return weight(c) * metric._value(c), weight(c)
-
-    def term_for(c: Counts) -> Term | None:
-        if undefined == "undefined" or not math.isnan(metric._value(c)):
-            return term
-        return None if undefined == "skip" else lambda c: (0, weight(c))
-
     option = "" if undefined == "undefined" else f", undefined={undefined!r}"
     return Average(
         name=f"{kind}({metric.name}{option})",
@@ -138,8 +130,10 @@ def _average(
         formula=f"mean of {metric.formula}",
         **_inherited(metric),
         _function=ratio,
-        _term_for=term_for,
-        _unseen_term=term if undefined == "undefined" else None,
+        _term=lambda c: (weight(c) * metric._value(c), weight(c)),
+        _undefined=undefined,
+        _every_class=undefined == "undefined",
+        _plain_mean=maker is macro,
         _takes_arrays=_on_arrays(metric),
         _recipe=(maker, (metric, undefined)),
         _metric=metric,

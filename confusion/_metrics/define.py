@@ -62,16 +62,18 @@ def scores_metric(**facts: Unpack[Facts]) -> Callable[[Callable[[Scores], float]
 
 
 def sum_metric(
-    term: Term, only: Callable[[Counts], object] = bool, **facts: Unpack[Facts]
+    term: Term, **facts: Unpack[Facts]
 ) -> Callable[[Callable[..., float]], MatrixMetric]:
     """Make a metric from a function whose arguments are `term` summed over the classes."""
+    return lambda function: _define(SumMetric, function, facts, _term=term)
 
-    def term_for(counts: Counts) -> Term | None:
-        return term if only(counts) else None
 
-    return lambda function: _define(
-        SumMetric, function, facts, _term_for=term_for, _unseen_term=term
-    )
+def mean_metric(
+    of: Metric, **facts: Unpack[Facts]
+) -> Callable[[Callable[..., float]], MatrixMetric]:
+    """`sum_metric` for a metric's sum over the classes that it is defined for, and their number."""
+    how = {"_term": lambda c: (of._function(c), 1), "_undefined": "skip", "_plain_mean": True}
+    return lambda function: _define(SumMetric, function, facts, **how)
 
 
 def _undefined_on_zero(function: Callable[..., float]) -> Callable[..., float]:

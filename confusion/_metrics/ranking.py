@@ -3,7 +3,7 @@
 import math
 from itertools import accumulate
 
-from confusion._counts.cells import add_up
+from confusion._base.sums import add_up
 from confusion._counts.scores import Scores
 from confusion._metrics.arithmetic import ratio
 from confusion._metrics.define import UNIT, scores_metric

@@ -3,17 +3,18 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, ClassVar, Literal, TypeAlias
 
 from confusion._base.errors import InputError, UsageError
-from confusion._base.labels import Label
-from confusion._counts.cells import add_up
+from confusion._base.labels import Classes, Label
+from confusion._base.sums import add_up
 from confusion._counts.counts import Counts
 from confusion._counts.matrix import Matrix
 from confusion._counts.scores import Scores
 from confusion._metrics.arithmetic import Term
 
 Better: TypeAlias = Literal["higher", "lower"] | None
+Undefined: TypeAlias = Literal["undefined", "skip", "zero"]
 Subject: TypeAlias = Counts | Matrix | Scores
 
 
@@ -32,6 +33,9 @@ class Metric:
     percent: bool = False
     _function: Callable[..., float]
     _takes_arrays: bool = False
+    # The kinds of count that it can be taken from, and what to say where there is none of them.
+    _reads: ClassVar[tuple[str, ...]] = ("matrix",)
+    _needs: ClassVar[str] = "one actual and one predicted class for each row."
     # How to make it again from its parts, if it was not defined at the top of a module.
     _recipe: tuple[Callable[..., "Metric"], tuple[object, ...]] | None = None
 
@@ -98,6 +102,9 @@ class MatrixMetric(Metric):
 class ScoresMetric(Metric):
     """A metric over all thresholds. Takes a `Scores`."""
 
+    _reads = ("scores",)
+    _needs = "scores. Name their column with --score."
+
     def __call__(self, scores: Scores, /) -> float:
         return float(self._value(scores))
 
@@ -114,26 +121,23 @@ class SumMetric(MatrixMetric):
     One row touches two classes only, so these have a jackknife that costs one pass over the cells.
     """
 
-    # What a class adds to the sums, chosen by its observed counts; None leaves it out.
-    _term_for: Callable[[Counts], Term | None]
-    # What a class would add, if one that this sample lacks could belong in the sums.
-    _unseen_term: Term | None = None
+    _term: Term  # what a class adds to the sums; the first is `nan` if the class has no value
+    _undefined: Undefined = "undefined"  # what becomes of such a class
+    _every_class: bool = True  # whether a class that this sample lacks could belong in the sums
+    _plain_mean: bool = False  # whether a class of one row counts as much as any other
 
     def _value(self, subject: Subject) -> float:
-        classes = self._classes(subject)
-        return self._finish([term(classes[label]) for label, term in self._terms(classes).items()])
+        terms = list(map(self._term, self._classes(subject).values()))
+        if self._undefined != "undefined":
+            zero = self._undefined == "zero"
+            terms = [t if t[0] == t[0] else (0, *t[1:]) for t in terms if zero or t[0] == t[0]]
+        return self._function(*map(add_up, zip(*terms, strict=True))) if terms else math.nan
 
     def _classes(self, subject: Subject) -> Mapping[Label, Counts]:
         if isinstance(subject, Counts):
             both: dict[Label, Counts] = {"negative": subject._flipped, "positive": subject}
             return {label: c for label, c in both.items() if c.tp or c.fp or c.fn}
         return self._matrix(subject)._by_class
-
-    def _terms(self, classes: Mapping[Label, Counts]) -> dict[Label, Term]:
-        return {label: term for label, c in classes.items() if (term := self._term_for(c))}
-
-    def _finish(self, terms: list[tuple[float, ...]]) -> float:
-        return self._function(*map(add_up, zip(*terms, strict=True))) if terms else math.nan
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -149,6 +153,15 @@ def narrowed(metric: Metric, subject: Subject) -> tuple[Metric, Subject]:
     if isinstance(metric, ClassMetric):
         return narrowed(metric._metric, metric._matrix(subject).counts(metric._label))
     return metric, subject
+
+
+def class_for(metric: Metric, classes: Classes, positive: Label | None) -> Label | None:
+    """The class that a metric of one class stands for; None for any other metric."""
+    if not isinstance(metric, CountsMetric):
+        return None
+    if (label := classes.positive(positive)) is None:
+        raise InputError(f"{metric.name} describes one class. Name it with positive=.")
+    return label
 
 
 def direction(metric: Metric, purpose: str) -> int:

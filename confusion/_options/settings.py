@@ -13,11 +13,12 @@ from confusion._base.text import quoted
 from confusion._counts.matrix import Axis
 from confusion._metrics.catalogue import resolve
 from confusion._metrics.diagnostic import expected_cost
+from confusion._metrics.rates import selection_rate
 from confusion._metrics.types import CountsMetric, Metric
 from confusion._options.option import as_tuple, check_choices, option
 from confusion._options.reading import LABELS, SCORES
 from confusion._stats.estimate import check_level
-from confusion._stats.interval import Method
+from confusion._stats.estimator import Estimator, Method
 
 Paper: TypeAlias = Literal["a4", "letter"]
 MIN_COUNT = 30
@@ -112,6 +113,16 @@ class Settings:
         if self.cost_fp is None or self.cost_fn is None:
             return None
         return expected_cost(fp=self.cost_fp, fn=self.cost_fn)
+
+    @property
+    def _estimator(self) -> Estimator:
+        return Estimator(self.level, self.interval)
+
+    def _label_for(self, metric: Metric) -> Label | None:
+        """The class that a metric of one class stands for, where none is named."""
+        if self.favourable is not None and metric == selection_rate:
+            return self.favourable
+        return self.positive if isinstance(metric, CountsMetric) else None
 
 
 def as_date(value: object) -> datetime.date:

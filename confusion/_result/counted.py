@@ -7,12 +7,13 @@ from typing import Any
 from confusion._base.errors import InputError
 from confusion._base.labels import Classes, Label
 from confusion._counts.cells import Cells, Number
+from confusion._counts.census import Census
 from confusion._counts.groups import Key, collect
 from confusion._counts.kinds import Count
 from confusion._counts.matrix import Matrix
 from confusion._counts.paired import Paired
 from confusion._counts.scores import Scores
-from confusion._metrics.types import Metric, ScoresMetric, Subject
+from confusion._metrics.types import Metric, Subject
 from confusion._options.reading import EvaluationReading
 
 
@@ -53,13 +54,20 @@ class Sample:
     def _rows(self) -> float:
         return self._first._cells.row_count
 
+    def _kind_for(self, metric: Metric) -> str:
+        for kind in metric._reads:
+            if kind in self._counts:
+                return kind
+        raise InputError(f"{metric.name} needs {metric._needs}")
+
     def _subject(self, metric: Metric, label: Label | None) -> Subject:
-        """What the metric is a function of: the scores, one class or the whole matrix."""
-        if not isinstance(metric, ScoresMetric):
-            return self.matrix if label is None else self.matrix._counts(label)
-        if self.scores is None:
-            raise InputError(f"{metric.name} needs scores. Name their column with --score.")
-        return self.scores
+        """What the metric is a function of: a count, or one class of it."""
+        count = self._counts[self._kind_for(metric)]
+        subject: Subject = count if label is None else count._counts(label)
+        return subject
+
+    def _has(self, kinds: Iterable[str]) -> bool:
+        return all(kind in self._counts for kind in kinds)
 
     def _among(self, classes: Classes) -> "Sample":
         if self._first._classes is classes:
@@ -126,6 +134,7 @@ class Counted:
     classes: Classes
     samples: Mapping[Key, Sample]
     reading: EvaluationReading = field(default_factory=EvaluationReading)
+    census: Census | None = None
     excluded: Sequence[Excluded] = ()
     sources: Sequence[Source] = ()
     notes: Sequence[Note] = ()

@@ -17,6 +17,7 @@ from confusion._result.gaps import Disparity
 from confusion._result.phrases import Phrases
 from confusion._result.records import (
     ClassResult,
+    Clusters,
     Comparison,
     Definition,
     Estimates,
@@ -37,6 +38,7 @@ class Evaluation:
     """
 
     rows: Rows
+    clusters: Clusters | None = None
     positive: Label | None
     verdict: Verdict | None = None
     findings: tuple[Finding, ...] = ()
@@ -50,12 +52,14 @@ class Evaluation:
     scores: ScoreSummary | None = None
     rules: tuple[RuleResult, ...] = ()
     trend: Trend | None = None
+    same_input_as: datetime.date | None = None  # the first earlier run with these very files
     first_date: datetime.date | None = None  # where the results of several days were added
     sources: tuple[Source, ...] = ()
     reading: EvaluationReading
     settings: Settings
     definitions: FrozenMap[str, Definition]
     made_with: str
+    _cluster_sketch: tuple[int, ...] = ()
 
     @property
     def labels(self) -> tuple[Label, ...]:

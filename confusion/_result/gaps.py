@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from confusion._base.text import aligned, decimal, printable
 from confusion._counts.groups import Key, key_text
 from confusion._stats.estimate import Estimate
-from confusion._stats.interval import Method
 from confusion._stats.support import Support
 
 
@@ -14,7 +13,8 @@ class Gap:
     """One group against the reference.
 
     A `small` group is shown, but never the reference and never sets the gap. `significant` says
-    that the difference survives correction for all the comparisons that were made.
+    that the difference's interval excludes zero. That interval, and the ratio's, are corrected for
+    all the comparisons that were made.
     """
 
     key: Key
@@ -57,14 +57,3 @@ class Disparity:
             values = decimal(gap.estimate.value), str(gap.support), decimal(gap.difference.value)
             rows.append([key_text(gap.key), *values, ", ".join(m for m in marks if marks[m])])
         return f"{aligned(rows, left=(0, 4))}\nWidest gap: {self.difference}"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Standards:
-    """Which groups count, and how sure a gap must be. `families` share the chance of error."""
-
-    min_count: float
-    min_share: float
-    level: float
-    method: Method = "wilson"
-    families: int = 1

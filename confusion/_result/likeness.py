@@ -15,9 +15,9 @@ Signature: TypeAlias = Mapping[str, object]
 
 def signature(reading: EvaluationReading, positive: Label | None) -> Signature:
     """What two results must share for their counts to mean the same."""
-    roles = ("actual", "predicted", "score", "weight")
+    roles = ("actual", "predicted", "score", "weight", "cluster")
     return {
-        **{f"{role} column": (getattr(reading, role) or "").casefold() for role in roles},
+        **{f"{role} column": (getattr(reading, role, None) or "").casefold() for role in roles},
         "threshold": reading.threshold,
         "by columns": tuple(name.casefold() for name in reading.by),
         "positive class": positive if positive is None else spelling_key(positive),
@@ -27,7 +27,7 @@ def signature(reading: EvaluationReading, positive: Label | None) -> Signature:
 def signature_of(ev: Evaluation) -> Signature:
     """Counts made in Python have no columns to say that they are weighted or cut."""
     own = dict(signature(ev.reading, ev.positive))
-    if ev.matrix._cells.weighted:
+    if ev._phrases.weighted:
         own["weight column"] = own["weight column"] or "(weights)"
     if ev.overall.scores:
         own["score column"] = own["score column"] or "(scores)"

@@ -21,6 +21,7 @@ from confusion._counts.groups import Key, key_text
 from confusion._result.records import Where
 from confusion._stats.estimate import Estimate
 
+NO_INTERVAL = "no interval"
 _LONGEST = 40
 
 
@@ -101,13 +102,24 @@ def points(value: float, scale: Scale, *, signed: bool = False) -> str:
 
 
 def span(estimate: Estimate, scale: Scale) -> str:
+    if estimate.reason:
+        return NO_INTERVAL
     return f"{figure(estimate.low, scale)} to {figure(estimate.high, scale)}"
+
+
+def explained(estimate: Estimate, scale: Scale) -> str:
+    """The interval, or why there is none; and any note on the value."""
+    if not estimate.defined:
+        return estimate.reason or ""
+    if estimate.note:
+        return f"{span(estimate, scale)}; {estimate.note}"
+    return span(estimate, scale) + f": {estimate.reason}" * bool(estimate.reason)
 
 
 def with_interval(estimate: Estimate, scale: Scale) -> str:
     if not estimate.defined:
         return f"{UNDEFINED} ({estimate.reason})"
-    return f"{figure(estimate.value, scale)} ({span(estimate, scale)})"
+    return f"{figure(estimate.value, scale)} ({explained(estimate, scale)})"
 
 
 def gap_with_interval(estimate: Estimate, scale: Scale, *, signed: bool = False) -> str:
@@ -116,7 +128,8 @@ def gap_with_interval(estimate: Estimate, scale: Scale, *, signed: bool = False)
     value, low, high = (
         points(each, scale, signed=signed) for each in (estimate.value, estimate.low, estimate.high)
     )
-    return f"{value}{' points' * scale.percent} ({low} to {high})"
+    ends = f"{NO_INTERVAL}: {estimate.reason}" if estimate.reason else f"{low} to {high}"
+    return f"{value}{' points' * scale.percent} ({ends})"
 
 
 def capital(text: str) -> str:

@@ -82,6 +82,14 @@ class Regression(Where):
     p_value: float
 
 
+@dataclass(frozen=True)
+class Clusters:
+    """`design_effect` is how many times the variance of accuracy they give, where it has any."""
+
+    count: int
+    design_effect: float | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Comparison:
     """The model against a baseline model. `winner` is None where there is no clear difference."""

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from confusion._base.text import aligned, amount, exact, percent, plural
+from confusion._base.text import aligned, amount, decimal, exact, percent, plural
 from confusion._metrics.accuracy import commonest, no_information_rate
 from confusion._result.evaluation import Evaluation
-from confusion._result.phrases import figure, span
+from confusion._result.phrases import explained, figure
 from confusion._result.verdicts import Verdict
 
 MOST_FINDINGS = 5
@@ -41,6 +41,7 @@ def facts(ev: Evaluation) -> list[str]:
     parts = [
         f"{plural(ev.rows.read, 'row')} read, {amount(ev.rows.counted)} counted",
         *(["weighted"] if ev._phrases.weighted else []),
+        *filter(None, [clusters_text(ev)]),
         plural(len(ev.labels), "class"),
     ]
     if ev.positive is not None:
@@ -50,22 +51,32 @@ def facts(ev: Evaluation) -> list[str]:
     return [*parts, f"{level_text(ev)} intervals"]
 
 
+def clusters_text(ev: Evaluation) -> str:
+    if not ev.clusters:
+        return ""
+    effect = ev.clusters.design_effect
+    return plural(ev.clusters.count, "cluster") + (
+        "" if effect is None else f" (design effect {decimal(effect, 1)})"
+    )
+
+
 def headline_metrics(ev: Evaluation) -> list[str]:
+    names = ["accuracy", "recall", "precision", "f1" if len(ev.labels) <= 2 else "macro(f1)"]
     if ev.positive is None:
-        return ["accuracy", "balanced_accuracy", "macro(f1)"]
-    return ["accuracy", "recall", "precision", "f1" if len(ev.labels) <= 2 else "macro(f1)"]
+        names = ["accuracy", "balanced_accuracy", "macro(f1)"]
+    return [name for name in names if name in ev.metrics] or list(ev.metrics)[:4]
 
 
 def headlines(ev: Evaluation) -> list[Headline]:
     found = []
     for name in headline_metrics(ev):
         estimate, metric = ev.metrics[name], ev.definitions[name]
-        detail = span(estimate, metric) if estimate.defined else estimate.reason or ""
+        detail = explained(estimate, metric)
         title = metric.title
         if ev.positive is not None and len(ev.labels) > 2 and name in ("recall", "precision"):
             title += f" of {ev._phrases.label(ev.positive)}"
         found.append(Headline(title, figure(estimate.value, metric), detail))
-    if ev.matrix.total:
+    if ev.rows.counted and "accuracy" in ev.metrics:
         guess = f"Always guessing {ev._phrases.label(commonest(ev.matrix))}"
         found.insert(
             1, Headline(guess, percent(no_information_rate(ev.matrix)), "the accuracy to beat")

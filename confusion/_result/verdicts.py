@@ -2,7 +2,7 @@
 
 import datetime
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 from confusion._result.records import Where
 from confusion._stats.estimate import Estimate
@@ -10,6 +10,8 @@ from confusion._stats.support import Support
 
 Verdict: TypeAlias = Literal["pass", "fail", "undetermined"]
 Limit: TypeAlias = Literal["at_least", "at_most", "max_gap", "min_ratio", "max_drop"]
+InputLimit: TypeAlias = Literal["min_rows", "max_excluded", "fresh"]
+INPUT_LIMITS = get_args(InputLimit)
 Decide: TypeAlias = Literal["value", "significant", "proven"]
 
 
@@ -21,7 +23,7 @@ class Check(Where):
     how much worse it is than `baseline`. The interval that decided is the one that is given.
     """
 
-    kind: Limit
+    kind: Limit | InputLimit
     limit: float
     decide: Decide
     status: Verdict
@@ -44,7 +46,7 @@ class NotJudged(Where):
 class RuleResult:
     """A rule in words, with its checks. `note` says what it was compared with."""
 
-    metric: str
+    metric: str | None  # None for a rule on the input alone
     text: str
     status: Verdict
     checks: tuple[Check, ...]

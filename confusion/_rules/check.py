@@ -12,7 +12,7 @@ from confusion._result.verdicts import RuleResult, Verdict
 from confusion._rules.judge import judge, worst
 from confusion._rules.places import Scope
 from confusion._rules.rule import Rule
-from confusion._rules.runs import Run, previous_runs
+from confusion._rules.runs import Run, first_with_same_input, previous_runs
 from confusion._rules.trend import trend
 
 _USUAL_WINDOW = Rule(metric="accuracy", max_drop=0)
@@ -71,9 +71,10 @@ def check(
 def with_rules(
     today: Evaluation, rules: Sequence[Rule], runs: Sequence[Run], pinned: Mapping[str, Evaluation]
 ) -> Evaluation:
+    today = replace(today, same_input_as=first_with_same_input(today, runs))
     scopes = [Scope(rule, today, previous_runs(rule, today, runs, pinned)) for rule in rules]
     results = tuple(map(judge, scopes))
-    used = {rule._metric.name: Definition._of(rule._metric) for rule in rules}
+    used = {rule._metric.name: Definition._of(rule._metric) for rule in rules if rule.metric}
     judged = replace(
         today,
         rules=results,

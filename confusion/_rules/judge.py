@@ -6,18 +6,15 @@ from dataclasses import replace
 
 from confusion._base.errors import InputError
 from confusion._counts.merge import merge
-from confusion._features.groups.gaps import compare_groups
-from confusion._features.models.analysis import paired_difference
+from confusion._features.groups.gaps import Standards, compare_groups
 from confusion._metrics.types import Metric, Subject, direction
 from confusion._result.counted import Sample
-from confusion._result.plan import Plan
 from confusion._result.records import Where
 from confusion._result.verdicts import Check, Limit, NotJudged, RuleResult, Verdict
 from confusion._rules import wording
+from confusion._rules.of_input import input_checks, input_demands
 from confusion._rules.places import Scope
-from confusion._stats.contrast import subtract
-from confusion._stats.estimate import Estimate, corrected
-from confusion._stats.interval import interval
+from confusion._stats.estimate import Estimate
 from confusion._stats.support import Support, support
 
 _SLACK = 1e-12  # so that 0.3 - 0.2 does not break a limit of 0.1
@@ -33,6 +30,21 @@ def worst(statuses: Iterable[Verdict]) -> Verdict:
 
 
 def judge(scope: Scope) -> RuleResult:
+    rule, today = scope.rule, scope.today
+    of_input = list(input_checks(rule, today))
+    result = RuleResult(metric=None, text="", status="pass", checks=())
+    if rule.metric is not None:
+        result = _of_metric(scope)
+    checks = sorted([*of_input, *result.checks], key=lambda c: _GRAVEST_FIRST.index(c.status))
+    return replace(
+        result,
+        text=" ".join(filter(None, [result.text, input_demands(rule)])),
+        status=worst([result.status, *(check.status for check in of_input)]),
+        checks=tuple(checks),
+    )
+
+
+def _of_metric(scope: Scope) -> RuleResult:
     rule, today, previous = scope.rule, scope.today, scope.previous
     result = RuleResult(
         metric=rule._metric.name,
@@ -92,44 +104,38 @@ def _sort_places(scope: Scope) -> tuple[list[Where], list[NotJudged]]:
         if vanished or (subject is not None and behind.rows >= least):
             judged.append(where)
         elif subject is not None:
-            estimate = Plan(scope.today.settings).estimate(metric, subject)
+            estimate = scope.today.settings._estimator.estimate(metric, subject)
             skipped.append(NotJudged(**vars(where), estimate=estimate, support=behind))
     return judged, skipped
 
 
 def _check(scope: Scope, kind: Limit, where: Where, among: int) -> Check:
-    rule, plan = scope.rule, Plan(scope.today.settings)
+    rule, usual = scope.rule, scope.today.settings._estimator
     metric, sample = rule._metric, scope.today._slice(where.by, where.key)
     if sample is None:
         return _decided(scope, kind, where, _VANISHED, Support(0))
-    on_evidence = rule._decide(kind) == "significant"
     # Each check is one-sided, so two of them use up one two-sided interval's chance of error.
-    level = corrected(plan.settings.level, among / 2 if on_evidence else 1)
-
-    def deciding(subject: Subject) -> Estimate:
-        method = "clopper-pearson" if on_evidence else plan.settings.interval
-        return interval(metric, subject, level=level, method=method)
-
+    deciding = usual.among(among / 2) if rule._decide(kind) == "significant" else usual
     subject = scope.subject(sample, where)
     behind = support(metric, subject)
     if kind != "max_drop":
-        return _decided(scope, kind, where, deciding(subject), behind)
-    now = plan.estimate(metric, subject)
+        return _decided(scope, kind, where, deciding.estimate(metric, subject), behind)
+    now = usual.estimate(metric, subject)
     if rule.against == "baseline":
         assert sample.paired is not None
         old = scope.subject(Sample({"matrix": sample.paired.baseline}), where)
-        gain = paired_difference(metric, sample.paired, scope.label(where), level)
+        gain = deciding.difference(metric, sample.paired, scope.label(where))
     elif before := scope.before(where):
         old = before
         _refuse_a_total(metric, subject)
-        gain = subtract(deciding(subject), deciding(old))
+        gain = deciding.change(metric, subject, old)
     else:
         return _without_baseline(scope, where, now, behind)
     drop = gain
     if direction(metric, kind) > 0 and gain.defined:
-        drop = Estimate(0 - gain.value, 0 - gain.high, 0 - gain.low, gain.method)
+        drop = replace(gain, value=0 - gain.value, low=0 - gain.high, high=0 - gain.low)
     check = _decided(scope, kind, where, drop, behind)
-    return replace(check, estimate=now, baseline=plan.estimate(metric, old), drop=drop)
+    return replace(check, estimate=now, baseline=usual.estimate(metric, old), drop=drop)
 
 
 def _refuse_a_total(metric: Metric, subject: Subject) -> None:
@@ -152,8 +158,10 @@ def _gap_checks(scope: Scope) -> Iterator[Check | NotJudged]:
     rule, today = scope.rule, scope.today
     places = [Where(by=by, label=label) for by in scope.breakdowns() for label in scope.labels()]
     kinds = [kind for kind in _GAPS if kind in rule._limits]
-    families = len(places) if rule.decide == "significant" else 1
-    standards = Plan(today.settings).standards(families=families, min_count=rule.min_count)
+    # Never less corrected than the report's own gaps, so that one gap has one interval.
+    standards = Standards.of(
+        today.settings, max(len(places), len(today.disparities)), rule.min_count
+    )
     for where in places:
         subjects = {k: scope.subject(s, where) for k, s in today._breakdowns[where.by].items()}
         found = compare_groups(rule._metric, subjects, where.by, standards)
@@ -166,19 +174,19 @@ def _gap_checks(scope: Scope) -> Iterator[Check | NotJudged]:
             estimate = found.difference if kind == "max_gap" else found.ratio
             check = _decided(scope, kind, where, estimate, behind)
             yield replace(check, text=wording.of_extremes(ends, rule))
-        present = {gap.key for gap in found.gaps if gap.support.rows}
         for gap in found.gaps:
             place = replace(where, key=gap.key)
-            if gap.small:
-                yield NotJudged(**vars(place), estimate=gap.estimate, support=gap.support)
-            elif not gap.estimate.defined:
+            excused = subjects[gap.key]._cells.row_count < (rule.min_count or 0)
+            if not (gap.estimate.defined or excused):
                 yield _decided(scope, kinds[0], place, gap.estimate, gap.support)
+            elif gap.small:
+                yield NotJudged(**vars(place), estimate=gap.estimate, support=gap.support)
         for group in scope.groups(where.by, where.label):
-            if group.key not in present and scope.was_judged(group, int(standards.min_count)):
+            if group.key not in subjects and scope.was_judged(group, int(standards.min_count)):
                 yield _decided(scope, kinds[0], group, _VANISHED, Support(0))
 
 
-def _sign(kind: Limit) -> int:
+def _sign(kind: str) -> int:
     """1 where the limit is a ceiling, and -1 where it is a floor."""
     return -1 if kind in ("at_least", "min_ratio") else 1
 
@@ -190,7 +198,7 @@ def _decided(scope: Scope, kind: Limit, where: Where, estimate: Estimate, behind
         for each in (estimate.value, estimate.low, estimate.high)
     )
     status: Verdict = "pass"
-    if not estimate.defined:
+    if not estimate.defined or (estimate.reason and decide != "value"):
         status = "undetermined"
     elif all(ends) if decide == "significant" else value:
         status = "fail"

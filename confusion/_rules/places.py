@@ -10,7 +10,6 @@ from confusion._counts.groups import key_order
 from confusion._metrics.types import CountsMetric, Subject
 from confusion._result.counted import Sample
 from confusion._result.evaluation import Breakdown, Evaluation
-from confusion._result.plan import Plan
 from confusion._result.records import Where
 from confusion._rules.rule import Rule
 from confusion._rules.runs import PreviousRuns
@@ -29,7 +28,7 @@ class Scope:
         return sample._subject(self.rule._metric, self.label(where))
 
     def label(self, where: Where) -> Label | None:
-        default = Plan(self.today.settings).label_for(self.rule._metric)
+        default = self.today.settings._label_for(self.rule._metric)
         return default if where.label is None else where.label
 
     def breakdowns(self) -> list[Breakdown]:

@@ -3,7 +3,7 @@
 import datetime
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Literal, get_args
 
 from confusion._base.errors import InputError
@@ -14,19 +14,21 @@ from confusion._metrics.catalogue import resolve
 from confusion._metrics.types import ClassMetric, Metric, ScoresMetric, direction
 from confusion._options.option import as_tuple, check_choices
 from confusion._options.settings import as_date
-from confusion._result.verdicts import Decide, Limit
+from confusion._result.verdicts import INPUT_LIMITS, Decide, Limit
 
 WINDOW = 7
 
 
 @dataclass(frozen=True, kw_only=True)
 class Rule:
-    """A limit on a metric. The fields are a job file's `[[rule]]` keys, with `label` for `class`.
+    """A limit on a metric or on the input. The fields are a job's `[[rule]]` keys.
+
+    `label` is the key `class`. `min_rows`, `max_excluded` and `fresh` need no metric.
 
     >>> rule = Rule(metric="recall", each="class", at_least=0.5)
     """
 
-    metric: Metric | str
+    metric: Metric | str | None = None
     at_least: float | None = None
     at_most: float | None = None
     max_gap: float | None = None
@@ -41,18 +43,25 @@ class Rule:
     window: int = WINDOW
     accept: datetime.date | None = None
     pin: str | None = None
+    min_rows: int | None = None
+    max_excluded: float | None = None
+    fresh: bool = False
 
     def __post_init__(self) -> None:
         check_choices(self)
-        object.__setattr__(self, "metric", resolve(self.metric))
         object.__setattr__(self, "by", as_tuple(self.by))
         object.__setattr__(self, "accept", self.accept and as_date(self.accept))
+        self._check_input()
+        if self.metric is None:
+            return
+        object.__setattr__(self, "metric", resolve(self.metric))
         self._check_limits()
         self._check_scope()
         self._check_baseline()
 
     @property
     def _metric(self) -> Metric:
+        assert self.metric is not None
         return resolve(self.metric)
 
     @property
@@ -66,6 +75,20 @@ class Rule:
 
     def _decide(self, kind: Limit) -> Decide:
         return self.decide or ("significant" if kind == "max_drop" else "value")
+
+    def _check_input(self) -> None:
+        if self.min_rows is not None and (self.min_rows < 0 or self.min_rows % 1):
+            raise InputError(f"min_rows is a number of rows, not {self.min_rows}.")
+        if self.max_excluded is not None and not 0 <= self.max_excluded <= 1:
+            raise InputError(
+                f"max_excluded is a share, such as 0.1 for 10%, not {self.max_excluded}."
+            )
+        given = {each.name for each in fields(self) if getattr(self, each.name) != each.default}
+        if self.metric is None and (not given or given - set(INPUT_LIMITS)):
+            raise InputError(
+                'A rule needs a metric, such as metric = "recall", unless it has only '
+                f"{listing(INPUT_LIMITS)}."
+            )
 
     def _check_limits(self) -> None:
         metric = self._metric

@@ -1,14 +1,16 @@
 """Earlier runs, and which of them make a baseline."""
 
 import datetime
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from confusion._base.errors import InputError
 from confusion._base.labels import Classes
 from confusion._base.text import plural, quoted
-from confusion._result.counted import Sample, pool
+from confusion._options.reading import EvaluationReading
+from confusion._result.counted import Sample, Source, pool
 from confusion._result.evaluation import Evaluation
 from confusion._result.likeness import Signature, differences, signature_of, united_classes
 from confusion._result.records import Where
@@ -24,17 +26,39 @@ class Run:
     verdict: Verdict | None
     counted: float
     signature: Signature
+    files: Sequence[object]
+    dropped: Collection[str | None]  # the metrics that broke a `max_drop`
     load: Callable[[], Evaluation]
 
     @staticmethod
     def of(ev: Evaluation) -> "Run":
         if ev.settings.as_of is None:
             raise InputError("Each evaluation in a history needs its date: give it as_of=.")
-        return Run(ev.settings.as_of, ev.verdict, ev.rows.counted, signature_of(ev), lambda: ev)
+        return Run.headed(ev, signature_of(ev), lambda: ev)
+
+    @staticmethod
+    def headed(head: Any, signature: Signature, load: Callable[[], Evaluation]) -> "Run":
+        """From an evaluation, or from the few keys of a stored one that are read first."""
+        failed = (
+            rule.metric
+            for rule in head.rules
+            if any((c.kind, c.status) == ("max_drop", "fail") for c in rule.checks)
+        )
+        date, files = head.settings.as_of, _files(head.sources, head.reading)
+        return Run(date, head.verdict, head.rows.counted, signature, files, set(failed), load)
 
     @cached_property
     def evaluation(self) -> Evaluation:
         return self.load()
+
+
+def _files(sources: Sequence[Source], reading: EvaluationReading) -> list[object]:
+    return [(sha256, reading.sheet) for sha256 in sorted(s.sha256 for s in sources if s.rows)]
+
+
+def first_with_same_input(today: Evaluation, runs: Sequence[Run]) -> datetime.date | None:
+    files = _files(today.sources, today.reading)
+    return next((run.date for run in earlier(today, runs) if files and run.files == files), None)
 
 
 @dataclass(frozen=True)
@@ -101,7 +125,10 @@ def previous_runs(
             (), "This is the first run, so there is no baseline to drop from.", "pass"
         )
     alike = [run for run in past if comparable(today, run)]
-    chosen = [run for run in alike if run.verdict != "fail" or run is accepted][-rule.window :]
+    chosen = [run for run in alike if run.verdict != "fail" or run is accepted]
+    if not chosen and rule.metric:  # another rule that always fails must not blind this one
+        chosen = [run for run in alike if rule._metric.name not in run.dropped]
+    chosen = chosen[-rule.window :]
     full = len(chosen) == rule.window
     unlike = [
         r for r in past if not comparable(today, r) and not (full and r.date < chosen[0].date)

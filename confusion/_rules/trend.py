@@ -5,15 +5,12 @@ from collections.abc import Iterator, Sequence
 from confusion._metrics.catalogue import lookup
 from confusion._metrics.types import Metric
 from confusion._result.evaluation import Evaluation
-from confusion._result.plan import Plan
 from confusion._result.records import Where
 from confusion._result.summary import headline_metrics
-from confusion._result.verdicts import Change, Point, Series, Trend
+from confusion._result.verdicts import INPUT_LIMITS, Change, Point, Series, Trend
 from confusion._rules.rule import Rule
 from confusion._rules.runs import PreviousRuns, Run, comparable, earlier
-from confusion._stats.contrast import subtract
-from confusion._stats.estimate import Estimate, corrected
-from confusion._stats.interval import interval
+from confusion._stats.estimate import Estimate
 
 MOST_RUNS = 30
 _MOST_FAILING, _MOST_SERIES = 2, 4
@@ -30,7 +27,9 @@ def trend(
         (rule._metric, Where(by=check.by, key=check.key, label=check.label))
         for rule, result in zip(rules, today.rules, strict=True)
         for check in result.checks
-        if check.status == "fail" and bool(check.by) == bool(check.key)
+        if check.status == "fail"
+        and check.kind not in INPUT_LIMITS
+        and bool(check.by) == bool(check.key)
     ]
     shown = dict.fromkeys([*failing[:_MOST_FAILING], *((metric, Where()) for metric in headline)])
     results = [*(run.evaluation for run in past), today]
@@ -45,34 +44,28 @@ def trend(
 
 
 def _points(metric: Metric, where: Where, results: Sequence[Evaluation]) -> Iterator[Point]:
-    plan = Plan(results[-1].settings)
-    label = plan.label_for(metric) if where.label is None else where.label
+    settings = results[-1].settings
+    label = settings._label_for(metric) if where.label is None else where.label
     for each in results:
         assert each.settings.as_of is not None
         sample = each._slice(where.by, where.key)
         if sample is None:
             estimate = Estimate(reason="there are no rows")
-        elif not where.by and label is None and each.settings.level == plan.settings.level:
-            estimate = sample.metrics.get(metric.name) or plan.estimate(
+        elif not where.by and label is None and each.settings.level == settings.level:
+            estimate = sample.metrics.get(metric.name) or settings._estimator.estimate(
                 metric, sample._subject(metric, None)
             )
         else:
-            estimate = plan.estimate(metric, sample._subject(metric, label))
+            estimate = settings._estimator.estimate(metric, sample._subject(metric, label))
         yield Point(each.settings.as_of, estimate, each.verdict == "fail")
 
 
 def _changes(
     today: Evaluation, metrics: Sequence[Metric], previous: PreviousRuns
 ) -> Iterator[Change]:
-    before, plan = previous.sample(Where()), Plan(today.settings)
-    if before is None:
-        return
-    level = corrected(plan.settings.level, len(metrics))
-    for metric in metrics:
-        new, old = (
-            each._subject(metric, plan.label_for(metric)) for each in (today.overall, before)
-        )
-        ends = (
-            interval(metric, each, level=level, method="clopper-pearson") for each in (new, old)
-        )
-        yield Change(metric.name, plan.estimate(metric, old), subtract(*ends))
+    before, estimator = previous.sample(Where()), today.settings._estimator
+    for metric in metrics if before else ():
+        label = today.settings._label_for(metric)
+        new, old = (each._subject(metric, label) for each in filter(None, (today.overall, before)))
+        change = estimator.among(len(metrics)).change(metric, new, old)
+        yield Change(metric.name, estimator.estimate(metric, old), change)

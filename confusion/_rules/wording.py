@@ -2,14 +2,21 @@
 
 from collections.abc import Sequence
 
-from confusion._base.text import decimal, exact, listing
+from confusion._base.text import exact, listing
 from confusion._counts.groups import key_text
 from confusion._metrics.averages import in_sentence
 from confusion._metrics.types import Metric
 from confusion._result.evaluation import Evaluation
 from confusion._result.gaps import Gap
-from confusion._result.phrases import capital, columns, figure, gap_with_interval, quote, span
-from confusion._result.verdicts import Check, Limit
+from confusion._result.phrases import (
+    capital,
+    columns,
+    explained,
+    figure,
+    gap_with_interval,
+    quote,
+)
+from confusion._result.verdicts import Check
 from confusion._rules.rule import Rule
 
 _HOW = {
@@ -19,7 +26,7 @@ _HOW = {
 }
 
 
-def limit_text(kind: Limit, limit: float, metric: Metric) -> str:
+def limit_text(kind: str, limit: float, metric: Metric) -> str:
     if kind == "min_ratio" or not metric.percent:
         return exact(limit)
     return exact(round(100 * limit, 10)) + ("%" if kind in ("at_least", "at_most") else " points")
@@ -66,11 +73,13 @@ def of_check(check: Check, rule: Rule, ev: Evaluation) -> str:
         what = f"the {noun} in {in_sentence(metric.title)}{label} by {columns(check.by)}"
     if not estimate.defined:
         return capital(f"{what} is undefined: {estimate.reason}.")
-    value = f"{_apart(estimate.value, check, metric)} ({check.support}; {span(estimate, metric)})"
+    value = (
+        f"{_apart(estimate.value, check, metric)} ({check.support}; {explained(estimate, metric)})"
+    )
     if check.kind == "max_gap":
         value = gap_with_interval(estimate, metric)
     elif check.kind == "min_ratio":
-        value = f"{decimal(estimate.value)} ({decimal(estimate.low)} to {decimal(estimate.high)})"
+        value = str(estimate)
     elif check.kind == "max_drop":
         if check.baseline is None or check.drop is None:
             return capital(f"{what} is {value}, with no baseline yet.")

@@ -1,34 +1,31 @@
-"""Intervals and tests for k of n. With weights, both are effective sizes and need not be whole."""
+"""Intervals and tests for k of n: numbers or arrays, and effective sizes that need not be whole."""
 
-import math
 from collections.abc import Sequence
+from typing import Any
 
+from confusion._base.numeric import np, special
 from confusion._stats.estimate import z_for
 
 
-def wilson(k: float, n: float, level: float) -> tuple[float, float]:
+def wilson(k: Any, n: Any, level: float) -> tuple[Any, Any]:
     """Wilson's score interval."""
     z = z_for(level)
-    reach = z * math.sqrt(max(k * (n - k), 0) / n + z * z / 4)
+    reach = z * np.sqrt(np.maximum(k * (n - k), 0) / n + z * z / 4)
     return (k + z * z / 2 - reach) / (n + z * z), (k + z * z / 2 + reach) / (n + z * z)
 
 
-def clopper_pearson(k: float, n: float, level: float) -> tuple[float, float]:
+def clopper_pearson(k: Any, n: Any, level: float) -> tuple[Any, Any]:
     """The exact interval, which holds at least as often as it says."""
-    from scipy.special import betaincinv
-
     tail = (1 - level) / 2
     return (
-        float(betaincinv(k, n - k + 1, tail)) if k > 0 else 0,
-        1 - float(betaincinv(n - k, k + 1, tail)) if k < n else 1,
+        np.where(k > 0, special.betaincinv(k, n - k + 1, tail), 0),
+        np.where(k < n, 1 - special.betaincinv(n - k, k + 1, tail), 1),
     )
 
 
 def at_least(k: float, n: float, p: float) -> float:
     """The chance of k or more successes in n tries."""
-    from scipy.special import betainc
-
-    return float(betainc(k, max(n - k, 0) + 1, p)) if k > 0 else 1.0
+    return float(special.betainc(k, max(n - k, 0) + 1, p)) if k > 0 else 1.0
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

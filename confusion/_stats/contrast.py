@@ -14,6 +14,8 @@ def subtract(a: Estimate, b: Estimate) -> Estimate:
     if not (a.defined and b.defined):
         return Estimate(reason=a.reason or b.reason)
     value = a.value - b.value
+    if reason := a.reason or b.reason:
+        return Estimate(value, reason=reason)
     low = value - math.hypot(a.value - a.low, b.high - b.value)
     high = value + math.hypot(a.high - a.value, b.value - b.low)
     return Estimate(value, low, high, _METHOD)
@@ -24,6 +26,8 @@ def divide(a: Estimate, b: Estimate) -> Estimate:
         return Estimate(reason=a.reason or b.reason)
     if b.value <= 0 or a.value < 0:
         return Estimate(reason="the reference is zero, or a value is negative")
+    if reason := a.reason or b.reason:
+        return Estimate(a.value / b.value, reason=reason)
     ends = _lowest_ratio(a, b), 1 / (_lowest_ratio(b, a) or math.nan)
     return bounded(a.value / b.value, ends, (0, math.inf), _METHOD)
 

@@ -1,23 +1,31 @@
 """A value with its interval."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from statistics import NormalDist
+from typing import Any, NamedTuple
 
 from confusion._base.errors import InputError
+from confusion._base.numeric import Floats, np
 from confusion._base.text import UNDEFINED, decimal
 
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """A value, its interval and the interval's method; or `nan`, and the `reason` for that."""
+    """A value, its interval and the interval's method; or `nan`, and the `reason` for that.
+
+    Where no interval would hold, the ends are infinite, and `reason` says why. A `note` says that
+    the value is known to read low or high.
+    """
 
     value: float = math.nan
     low: float = -math.inf
     high: float = math.inf
     method: str | None = None
     reason: str | None = None
+    note: str | None = None
 
     def __post_init__(self) -> None:
         if not self.defined:
@@ -30,9 +38,13 @@ class Estimate:
         return not math.isnan(self.value)
 
     @property
+    def _excludes_zero(self) -> bool:
+        return self.low > 0 or self.high < 0
+
+    @property
     def _identity(self) -> tuple[object, ...]:
         numbers = (self.value, self.low, self.high) if self.defined else ()
-        return (*numbers, self.method, self.reason)
+        return (*numbers, self.method, self.reason, self.note)
 
     def __eq__(self, other: object) -> bool:
         return self._identity == other._identity if isinstance(other, Estimate) else NotImplemented
@@ -43,7 +55,10 @@ class Estimate:
     def __str__(self) -> str:
         if not self.defined:
             return f"{UNDEFINED}: {self.reason}"
-        return f"{decimal(self.value)} ({decimal(self.low)} to {decimal(self.high)})"
+        if self.reason:
+            return f"{decimal(self.value)} (no interval: {self.reason})"
+        note = f"; {self.note}" if self.note else ""
+        return f"{decimal(self.value)} ({decimal(self.low)} to {decimal(self.high)}{note})"
 
 
 def bounded(
@@ -55,6 +70,35 @@ def bounded(
     return Estimate(float(value), float(min(low, value)), float(max(high, value)), method)
 
 
+class Ends(NamedTuple):
+    """The intervals of some subjects, before they are held to a metric's range."""
+
+    low: Floats
+    high: Floats
+    method: str
+    remarks: Mapping[int, Mapping[str, Any]] = {}  # by subject: fields that differ from the rest's
+
+
+def all_bounded(values: Sequence[float], ends: Ends, limits: tuple[float, float]) -> list[Estimate]:
+    """`bounded` for many at once. The caller replaces those whose value is `nan`."""
+    plain = np.array(values, float)
+    lows = np.minimum(np.fmax(ends.low, limits[0]), plain).tolist()
+    highs = np.maximum(np.fmin(ends.high, limits[1]), plain).tolist()
+    found, new, method = [], object.__new__, ends.method
+    for value, low, high in zip(plain.tolist(), lows, highs, strict=True):
+        estimate = new(Estimate)  # a fifth of the time that the dataclass takes
+        estimate.__dict__.update(value=value, low=low, high=high, method=method)
+        found.append(estimate)
+    for i, remark in ends.remarks.items():
+        found[i] = replace(found[i], **remark)
+    return found
+
+
+def withheld(reason: str) -> dict[str, Any]:
+    """The fields of an estimate that has no interval."""
+    return {"low": -math.inf, "high": math.inf, "method": None, "reason": reason}
+
+
 def check_level(level: float) -> None:
     if not 0 < level < 1:
         raise InputError(f"A level lies between 0 and 1, such as 0.95, so it cannot be {level}.")
@@ -64,8 +108,3 @@ def check_level(level: float) -> None:
 def z_for(level: float) -> float:
     """How many standard errors a two-sided interval reaches."""
     return -NormalDist().inv_cdf((1 - level) / 2)
-
-
-def corrected(level: float, comparisons: float) -> float:
-    """Bonferroni's level for each of several intervals that must all hold together."""
-    return min(1 - (1 - level) / max(comparisons, 1), 1 - 1e-15)

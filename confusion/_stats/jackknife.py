@@ -1,154 +1,157 @@
 """Intervals for three or more classes, by leaving out one row of each distinct cell."""
 
-import math
-from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
-from operator import itemgetter
-from typing import NamedTuple, TypeAlias, TypeVar
+from collections.abc import Sequence
 
-from confusion._base.labels import Label
 from confusion._base.numeric import Floats, np
-from confusion._counts.cells import Cells, Tally
-from confusion._counts.counts import Counts, unchecked
-from confusion._counts.matrix import Matrix, Pair
-from confusion._metrics.types import SumMetric
-from confusion._stats.dirichlet import SEED
+from confusion._counts.cells import Cells
+from confusion._counts.matrix import Matrix
+from confusion._counts.paired import Paired
+from confusion._metrics.accuracy import accuracy
+from confusion._metrics.types import Metric, SumMetric
+from confusion._stats.class_sums import ClassSums, Left, jackknifed
+from confusion._stats.clusters import Falls, Variance, design_effects
+from confusion._stats.estimate import Ends, withheld, z_for
+from confusion._stats.many_cells import ManyCells, Units, less
+from confusion._stats.proportions import cluster_effects, sides_of_matrices
 
-K = TypeVar("K", bound=tuple[Label, ...])
-# How much a statistic falls, for each unit of weight, when these steps are taken from these cells.
-Slopes: TypeAlias = Callable[[Sequence[K], Floats], Floats]
-_ONE_ROW = 1 - 1e-9  # as rounding may leave it
-
-_MOST_CELLS = 200  # past this, a statistic that must be recomputed leaves out blocks of rows
-
-
-class Jackknife(NamedTuple):
-    """A statistic with its bias taken off, and its variance."""
-
-    centre: float
-    variance: float
+_SEED = 20_260_101
+_MOST_CELLS = 200  # past this, a statistic that must be recomputed leaves out batches of rows
+_MOST_LONE = 0.45  # of the classes in a mean
+_MOST_BIAS = 1.5  # in standard errors, where the jackknife finds only a part of the bias
+_WORTH_A_NOTE = 0.002
+_FEW_ROWS = "the classes have too few rows"
 
 
-def neighbours(matrix: Matrix, occurring: Sequence[Label]) -> list[tuple[Label, Label]]:
-    """Each class with another, for smoothing. They are chosen by counts, not by name."""
-    order = sorted(occurring, key=lambda label: matrix._counts(label)._values)
-    return list(zip(order, [*order[1:], order[0]], strict=True))
+class Jackknife:
+    """Of some matrices, or of the difference between the two models of some paired counts."""
 
+    def __init__(self, counts: Sequence[Matrix] | Sequence[Paired], level: float) -> None:
+        self._counts, self._level = counts, level
+        models = 2 if isinstance(counts[0], Paired) else 1
+        self._of_errors = _effects_on_errors(counts, level)  # made-up rows come in clusters too
+        self.cells = cells = ManyCells.of(counts, self._of_errors * z_for(level) ** 2 / models)
+        self._sums = [
+            [ClassSums(cells, model, units) for model in cells.models]
+            for units in filter(None, (cells.rows, cells.blocks))
+        ]
 
-def smoothed(cells: Cells[K], keys: Sequence[K], rows: float) -> Cells[K]:
-    """Spread a few made-up rows over some cells, as Price and Bonett do for a mean of proportions.
+    def ends(self, metric: Metric, method: str) -> Ends:
+        """They reach from the value to the value with its bias taken off, and beyond both.
 
-    Without them a class that happens to have no errors would add no uncertainty. Each
-    weighs what the rows of its actual class do.
-    """
-    units, share = cells.units(itemgetter(0)), rows / len(keys)
-    made_up = (
-        (key, Tally(share * units[key[0]], share, share * units[key[0]] ** 2)) for key in keys
-    )
-    return Cells.of([*cells.tallies(), *made_up], weighted=cells.weighted)
-
-
-def _step(tally: Tally) -> float:
-    """One row's weight; or half the cell, if it holds only made-up rows."""
-    return tally.unit if tally.size >= _ONE_ROW else tally.weight / 2
-
-
-def _layers(cells: Cells[K]) -> tuple[Floats, Floats, Floats]:
-    """Each cell's weight, squared weights and step."""
-    weights = np.array(list(cells.weights.values()), float)
-    squares = (
-        np.array([cells.squares[k] for k in cells.weights], float) if cells.squares else weights
-    )
-    units = squares / weights
-    return weights, squares, np.where(weights / units >= _ONE_ROW, units, weights / 2)
-
-
-def by_slopes(cells: Cells[K], value: float, slopes: Slopes[K]) -> Jackknife:
-    """The delete-one jackknife."""
-    weights, squares, steps = _layers(cells)
-    each, total = slopes(list(cells.weights), steps), cells.total()
-    mean = math.fsum((weights * each).tolist()) / total.weight
-    spread = math.fsum((squares * (each - mean) ** 2).tolist())
-    shrink = 1 - 1 / total.size
-    return Jackknife(value + shrink * mean * total.weight, shrink * spread)
-
-
-def by_recomputing(cells: Cells[K], statistic: Callable[[Cells[K]], float]) -> Jackknife:
-    """The jackknife of any statistic."""
-
-    def slopes(keys: Sequence[K], steps: Floats) -> Floats:
-        each = zip(keys, steps.tolist(), strict=True)
-        return np.array([(value - statistic(_rescaled(cells, {k: n}))) / n for k, n in each])
-
-    value = statistic(cells)
-    if len(cells.weights) <= _MOST_CELLS:
-        return by_slopes(cells, value, slopes)
-    generator, blocks = np.random.default_rng(SEED), _MOST_CELLS // 2
-    taken: list[dict[K, float]] = [{} for _ in range(blocks)]
-    for key, tally in sorted(cells.tallies(), key=lambda item: (item[1], repr(item[0]))):
-        rows = max(round(tally.size), 1)
-        dealt = generator.multinomial(rows, [1 / blocks] * blocks)
-        for block in dealt.nonzero()[0]:
-            taken[block][key] = tally.weight * (int(dealt[block]) / rows)
-    left = np.array([statistic(_rescaled(cells, block)) for block in taken])
-    bias = (blocks - 1) * (float(left.mean()) - value)
-    return Jackknife(value - bias, (blocks - 1) * float(left.var()))
-
-
-def _rescaled(cells: Cells[K], taken: Mapping[K, float]) -> Cells[K]:
-    """The cells with some weight taken out of some of them."""
-
-    def less(layer: Mapping[K, float]) -> dict[K, float]:
-        left = {**layer, **{k: layer[k] * (1 - n / cells.weights[k]) for k, n in taken.items()}}
-        for key in taken:
-            if left[key] <= 0:
-                del left[key]
-        return left
-
-    return Cells(*map(less, filter(None, (cells.weights, cells.rows, cells.squares))))
-
-
-def sum_slopes(metric: SumMetric, observed: Matrix, smooth: Matrix) -> tuple[float, Slopes[Pair]]:
-    """A sum over classes and its slopes, at the cost of a few evaluations for each class."""
-    terms = metric._terms(observed._by_class)
-    place = {label: i for i, label in enumerate(terms)}
-    # By class; then as observed, and less a row of tp, fp, fn or tn; then by sum.
-    stepped = [_stepped(smooth._counts(label)) for label in terms]
-    each = zip(terms.values(), stepped, strict=True)
-    found = np.array([list(map(term, counts)) for term, (counts, _) in each], float)
-    taken = np.array([steps for _, steps in stepped])
-    falls = (found[:, :1] - found[:, 1:]) / taken[:, :, None]
-    sums, as_negative = (
-        [math.fsum(each) for each in part.T.tolist()] for part in (found[:, 0], falls[:, 3])
-    )
-    # A row is a true negative of every class but its own two. Last come the classes left out.
-    own = np.concatenate([falls[:, :3] - falls[:, 3:], np.zeros_like(falls[:1, :3])])
-    value = metric._function(*sums)
-
-    def slopes(pairs: Sequence[Pair], steps: Floats) -> Floats:
-        actual, predicted = (np.array([place.get(pair[i], -1) for pair in pairs]) for i in (0, 1))
-        right = np.array([a == p for a, p in pairs])[:, None]
-        fall = as_negative + np.where(right, own[actual, 0], own[actual, 2] + own[predicted, 1])
-        left = sums - steps[:, None] * fall
-        with np.errstate(all="ignore"):
-            less = (
-                metric._function(*left.T)
-                if metric._takes_arrays
-                else [metric._function(*row) for row in left.tolist()]
+        Which of the two is nearer the truth depends on whether the classes' sizes were left to
+        chance or fixed, and the counts cannot tell.
+        """
+        if not isinstance(metric, SumMetric) and len(self._counts) > 1:
+            each = [
+                Jackknife(self._counts[i : i + 1], self._level).ends(metric, method)
+                for i in range(len(self._counts))
+            ]
+            lows, highs, _, said = zip(*each, strict=True)
+            return Ends(
+                np.concatenate(lows),
+                np.concatenate(highs),
+                method,
+                {i: own[0] for i, own in enumerate(said) if own},
             )
-        return np.asarray((value - np.asarray(less)) / steps, float)
+        left, variance = self._by_rows(metric)
+        if blocks := self.cells.blocks:
+            left = self._leave_out(metric, blocks)
+            falls = Falls(blocks.subject, left.falls, blocks.weight, self.cells.bits)
+            effect = design_effects(falls, variance._replace(unseen=0 * variance.seen), self._level)
+        else:
+            effect = np.ones(len(left.value))
+        error = np.sqrt(variance.seen * effect + variance.unseen * self._of_errors)
+        reach, bias = z_for(self._level) * error, left.bias
+        biased = (np.abs(bias) > np.maximum(error / 2, _WORTH_A_NOTE)) & (
+            len(self.cells.models) == 1
+        )
+        doubtful = left.lone > _MOST_LONE
+        if not isinstance(metric, SumMetric):
+            doubtful, bias = np.abs(bias) > _MOST_BIAS * error, 1.5 * bias
+        remarks = {}
+        for i in np.flatnonzero(biased | doubtful).tolist():
+            note = f"reads {'low' if bias[i] > 0 else 'high'}, since classes have few rows"
+            remarks[i] = {"note": note if biased[i] else None} | (
+                withheld(_FEW_ROWS) if doubtful[i] else {}
+            )
+        low, high = (left.value + side(bias, 0) for side in (np.minimum, np.maximum))
+        return Ends(low - reach, high + reach, method, remarks)
 
-    return value, slopes
+    def slopes(self, metric: Metric) -> Floats:
+        """How much the statistic of the one subject gains from a unit of weight in each cell."""
+        slopes: Floats = self._leave_out(metric, self.cells.rows).falls / self.cells.rows.weight
+        return slopes
+
+    def _by_rows(self, metric: Metric) -> tuple[Left, Variance]:
+        cells, rows = self.cells, self.cells.rows
+        squares = cells.by_subject(cells.squares * cells.real)
+        if not isinstance(metric, SumMetric) and len(rows.weight) > _MOST_CELLS:
+            left = self._leave_out(metric, _batches(cells))
+            return left, Variance(
+                left.falls.var(keepdims=True) * (len(left.falls) - 1), 0 * squares, squares
+            )
+        left = self._leave_out(metric, rows)
+        slopes, total = left.falls / rows.weight, cells.by_subject(cells.weights)
+        centred = slopes - (cells.by_subject(cells.weights * slopes) / total)[rows.subject]
+        shrink = 1 - cells.by_subject(cells.squares) / total**2
+        seen, unseen = (
+            shrink * cells.by_subject(cells.squares * centred**2 * kind)
+            for kind in (cells.real, ~cells.real)
+        )
+        return left, Variance(seen, unseen, squares)
+
+    def _leave_out(self, metric: Metric, units: Units) -> Left:
+        if isinstance(metric, SumMetric):
+            new, *others = (
+                each.leave_out(metric) for each in self._sums[units is self.cells.blocks]
+            )
+        else:
+            new, *others = (self._recomputed(metric, model, units) for model in self.cells.models)
+        for old in others:
+            return Left(
+                new.value - old.value,
+                new.falls - old.falls,
+                new.bias - old.bias,
+                np.maximum(new.lone, old.lone),
+            )
+        return new
+
+    def _recomputed(self, metric: Metric, model: int, units: Units) -> Left:
+        cells, count = self.cells, self._counts[0]
+        places, pair_of = np.unique(
+            cells.label[cells.slots[[0, model]]], axis=1, return_inverse=True
+        )
+        pairs = [(count._classes.labels[a], count._classes.labels[p]) for a, p in places.T.tolist()]
+        layers = [np.ones(len(cells.weights))]
+        if count._cells.weighted:
+            layers += [cells.weights / cells.squares, cells.squares / cells.weights]
+
+        def value_at(weights: Floats) -> float:
+            sums = (np.bincount(pair_of.ravel(), weights * layer).tolist() for layer in layers)
+            kept = ({pair: n for pair, n in zip(pairs, each, strict=True) if n} for each in sums)
+            return metric._value(Matrix(count._classes, Cells(*kept)))
+
+        value, falls = value_at(cells.weights), []
+        for unit in range(len(units.weight)):
+            own = units.unit == unit
+            taken = np.bincount(units.cell[own], units.taken[own], len(cells.weights))
+            falls.append(value - value_at(less(cells.weights, taken)))
+        return jackknifed(units, np.array([value]), np.array(falls))
 
 
-@lru_cache(maxsize=4096)  # each metric asks again
-def _stepped(counts: Counts) -> tuple[list[Counts], list[float]]:
-    """The counts, then the same with a step off each in turn; and those steps."""
-    (tp, fp, fn, tn), steps = counts._values, list(map(_step, counts._tallies))
-    less = [
-        unchecked(tp - steps[0], fp, fn, tn),
-        unchecked(tp, fp - steps[1], fn, tn),
-        unchecked(tp, fp, fn - steps[2], tn),
-        unchecked(tp, fp, fn, tn - steps[3]),
-    ]
-    return [unchecked(tp, fp, fn, tn), *less], [step or 1 for step in steps]
+def _effects_on_errors(counts: Sequence[Matrix] | Sequence[Paired], level: float) -> Floats:
+    if not counts[0]._cells.blocks:
+        return np.ones(len(counts))
+    matrices = [each.predicted if isinstance(each, Paired) else each for each in counts]
+    sides = sides_of_matrices(accuracy, matrices, list(map(accuracy._value, matrices)))
+    return np.asarray(cluster_effects(sides, level))
+
+
+def _batches(cells: ManyCells) -> Units:
+    """The rows of one subject, dealt at random."""
+    number, rows = _MOST_CELLS // 2, np.maximum(np.round(cells.weights**2 / cells.squares), 1)
+    dealt = np.random.default_rng(_SEED).multinomial(rows.astype(int), [1 / number] * number)
+    cell, unit = dealt.nonzero()
+    taken, once = dealt[cell, unit] * (cells.weights / rows)[cell], np.ones(number)
+    weight = np.bincount(unit, taken, number)
+    return Units(np.zeros(number, int), weight, once, once > 0, unit, cell, taken)

@@ -1,154 +1,150 @@
-"""Two models on the same rows: McNemar's test, and the difference in any metric."""
+"""Two models on the same rows. What tells them apart is the rows on which they differ."""
 
 import math
+from collections.abc import Mapping
 from itertools import product
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, NamedTuple, TypeAlias
 
-from confusion._base.errors import InputError, UsageError, suggestion
-from confusion._base.labels import Classes, Label
-from confusion._counts.cells import Cells, Tally
+from confusion._base.labels import Label
+from confusion._base.numeric import Floats, Ints, np
+from confusion._counts.cells import Cells
+from confusion._counts.counts import OUTCOMES
 from confusion._counts.paired import Paired, Triple
-from confusion._metrics.types import ClassMetric, CountsMetric, Metric, SumMetric, require_metric
-from confusion._stats import dirichlet, jackknife
-from confusion._stats.binomial import at_least
-from confusion._stats.estimate import Estimate, bounded, check_level, z_for
+from confusion._metrics.accuracy import accuracy, error_rate
+from confusion._metrics.averages import micro, weighted
+from confusion._metrics.overlap import f1
+from confusion._metrics.rates import false_negative_rate, precision, recall
+from confusion._metrics.types import Metric, SumMetric
+from confusion._stats import dirichlet
+from confusion._stats.binomial import at_least, clopper_pearson, wilson
+from confusion._stats.estimate import Ends
+from confusion._stats.few_cells import BlockTable, FewCells
+from confusion._stats.jackknife import Jackknife
+from confusion._stats.proportions import cluster_effects, effective_size, kish_size, membership
 
 McNemarMethod: TypeAlias = Literal["exact", "chi-squared", "corrected"]
 
-
-def mcnemar(paired: Paired, /, *, method: McNemarMethod = "exact") -> float:
-    """The two-sided p-value for "the two models are right equally often".
-
-    "chi-squared" is the approximation that many papers print, and "corrected" the same with a
-    continuity correction. Where the models are never right on different rows, it is 1.
-    """
-    _require_paired(paired, "mcnemar")
-    if method not in get_args(McNemarMethod):
-        near = suggestion(method, get_args(McNemarMethod))
-        raise InputError(f"There is no method {method!r}. {near}")
-    won = paired._where(predicted=True, baseline=False)
-    return sign_test(won, paired._where(predicted=False, baseline=True), method)
+_TRIPLES = list(product((True, False), repeat=3))
+# For each model, which triples make up its tp, fp, fn and tn.
+_OUTCOMES = [
+    [[(t[0], t[model]) == outcome for t in _TRIPLES] for outcome in OUTCOMES] for model in (1, 2)
+]
+# These are the share of all rows that is right, or wrong: as recall, or misses, are of a class.
+_OF_ALL_ROWS: Mapping[Metric, Metric] = {
+    **dict.fromkeys([accuracy, weighted(recall), *map(micro, (precision, recall, f1))], recall),
+    error_rate: false_negative_rate,
+}
 
 
-def sign_test(won: Tally, lost: Tally, method: McNemarMethod = "exact") -> float:
-    both = Tally(*map(sum, zip(won, lost, strict=True)))
-    if not both.weight:
-        return 1.0
-    size, larger = both.size, max(won.weight, lost.weight) / both.unit
-    if method == "exact":
-        return min(2 * at_least(larger, size, 0.5), 1.0)
-    excess = max(2 * larger - size - (method == "corrected"), 0)
-    return math.erfc(excess / math.sqrt(2 * size))
+class Discordant(NamedTuple):
+    """The share of the differing rows that favours the model, and their effective number."""
+
+    share: float
+    size: float
+
+    @staticmethod
+    def of(cells: FewCells, gains: Floats, level: float) -> "Discordant":
+        """`gains` says what a row of each cell does for the model against the baseline."""
+        sides = cells.mixed(np.maximum([gains, -gains], 0))
+        if not (whole := sides.weights.sum()):
+            return Discordant(0.5, 0)
+        size = kish_size(sides) / cluster_effects(sides, level)
+        return Discordant(float(sides.weights[0, 0] / whole), float(size[0]))
+
+    @staticmethod
+    def in_accuracy(cells: Cells[Triple], level: float) -> "Discordant":
+        gains = np.array([new - old for _, new, old in _TRIPLES], float)
+        return Discordant.of(_right_or_wrong(cells), gains, level)
+
+    def p_value(self, method: McNemarMethod = "exact") -> float:
+        """Of the two-sided sign test."""
+        if not self.size:
+            return 1.0
+        larger = max(self.share, 1 - self.share) * self.size
+        if method == "exact":
+            return min(2 * at_least(larger, self.size, 0.5), 1.0)
+        excess = max(2 * larger - self.size - (method == "corrected"), 0)
+        return math.erfc(excess / math.sqrt(2 * self.size))
 
 
-def difference(
-    metric: Metric, paired: Paired, /, *, positive: Label | None = None, level: float = 0.95
-) -> Estimate:
-    """The model's metric less the baseline's, with an interval that uses the pairing.
-
-    A metric of one class means the `positive` class.
-    """
-    require_metric(metric, "difference")
-    _require_paired(paired, "difference")
-    check_level(level)
-    if isinstance(metric, ClassMetric):
-        return class_difference(metric._metric, paired, paired._classes.find(metric._label), level)
-    if isinstance(metric, CountsMetric):
-        label = paired._classes.positive(positive)
-        if label is None:
-            raise InputError(f"{metric.name} describes one class. Name it with positive=.")
-        return class_difference(metric, paired, label, level)
-    return _difference(metric, paired, level)
+def _right_or_wrong(cells: Cells[Triple]) -> FewCells:
+    return FewCells.of_cells(cells.regroup(lambda k: (True, k[0] == k[1], k[0] == k[2])), _TRIPLES)
 
 
-def class_difference(metric: Metric, paired: Paired, label: Label, level: float) -> Estimate:
-    cells: Cells[Triple] = paired._cells.regroup(
-        lambda key: (key[0] == label, key[1] == label, key[2] == label)
-    )
-    return _difference(metric, Paired(Classes((False, True), declared=True), cells), level)
+def _against_the_rest(cells: Cells[Triple], label: Label) -> FewCells:
+    sides = cells.regroup(lambda k: (k[0] == label, k[1] == label, k[2] == label))
+    return FewCells.of_cells(sides, _TRIPLES)
 
 
-def _difference(metric: Metric, paired: Paired, level: float) -> Estimate:
-    of_class = isinstance(metric, CountsMetric)
-    values = []
-    for name, matrix in (("model", paired.predicted), ("baseline", paired.baseline)):
-        subject = matrix._counts(True) if of_class else matrix
-        values.append(metric._value(subject))
-        if math.isnan(values[-1]):
-            return Estimate(reason=f"for the {name}, {metric._why_undefined(subject)}")
-    either = {*paired.predicted._by_class, *paired.baseline._by_class}
-    occurring = (
-        paired._classes.labels
-        if of_class
-        else sorted(either, key=paired._classes.position.__getitem__)
-    )
-    if len(occurring) <= 2:
-        ends, method = _two_class_ends(metric, paired, list(occurring), level), "paired-dirichlet"
+def difference_ends(metric: Metric, paired: Paired, label: Label | None, level: float) -> Ends:
+    """The model's metric less the baseline's, of one class if there is a `label`."""
+    occurring = list({**paired.predicted._by_class, **paired.baseline._by_class})
+    matrices = []
+    if label is None and metric in _OF_ALL_ROWS:
+        metric, cells = _OF_ALL_ROWS[metric], _right_or_wrong(paired._cells)
+    elif label is None and len(occurring) > 2:
+        return _of_many_classes(metric, paired, level)
+    elif label is None:
+        cells, matrices = _against_the_rest(paired._cells, occurring[0]), [paired.predicted]
     else:
-        ends, method = _many_class_ends(metric, paired, list(occurring), level), "paired-jackknife"
-    span = metric.range[1] - metric.range[0]
-    return bounded(values[0] - values[1], ends, (-span, span), method)
+        cells = _against_the_rest(paired._cells, label)
+
+    new, old = np.array(_OUTCOMES, float)
+    sides = None if matrices else membership(metric)
+    if sides is not None and (sides.sum(axis=0) @ new == sides.sum(axis=0) @ old).all():
+        return _of_one_denominator(cells, sides[0] @ (new - old), sides.sum(axis=0) @ new, level)
+    of_new, of_old = (dirichlet.statistic_of(metric, cells.mixed(m), matrices) for m in (new, old))
+
+    def gain(drawn: Floats, subjects: Ints) -> Floats:
+        return of_new(np.tensordot(new, drawn, 1), subjects) - of_old(
+            np.tensordot(old, drawn, 1), subjects
+        )
+
+    gains = dirichlet.slopes(cells, gain)[:, 0] * [p != b for _, p, b in _TRIPLES]
+    ends = Ends(*dirichlet.ends(cells, gain, level), "paired-dirichlet")
+    return _within_evidence(ends, Discordant.of(cells, gains, level), level)
 
 
-def _two_class_ends(
-    metric: Metric, paired: Paired, occurring: list[Label], level: float
-) -> tuple[float, float]:
-    sides = dirichlet.two_sides(paired.predicted, occurring)
-    _, negative, positive = sides
-    keys = [(a, p, b) for a, p, b in product((positive, negative), repeat=3)]
-    drawn = dirichlet.draw(paired._cells, keys)
-    outcomes = [
-        (positive, positive),
-        (negative, positive),
-        (positive, negative),
-        (negative, negative),
-    ]
-    values = []
-    for column, matrix in ((1, paired.predicted), (2, paired.baseline)):
-        parts = [
-            [
-                cell
-                for key, cell in zip(keys, drawn, strict=True)
-                if (key[0], key[column]) == outcome
-            ]
-            for outcome in outcomes
-        ]
-        values.append(dirichlet.simulate(metric, matrix, sides, [a + b for a, b in parts]))
-    return dirichlet.ends(values[0] - values[1], level)
+def _of_one_denominator(cells: FewCells, gains: Floats, whole: Floats, level: float) -> Ends:
+    """The share of the rows that differ, times the model's lead among them, joined by MOVER.
+
+    The lead's interval is the sign test's own, so the ends pass zero just when that test says so.
+    """
+    differ = cells.mixed(np.array([np.abs(gains), whole - np.abs(gains)]))
+    rate, size = (
+        differ.weights[0] / differ.weights.sum(),
+        effective_size(differ) / cluster_effects(differ, level),
+    )
+    fewest, most = wilson(rate * size, size, level)
+    share, rows = Discordant.of(cells, gains, level)
+    lead = 2 * share - 1
+    ends = []
+    for sign, end in zip((-1, 1), clopper_pearson(share * rows, rows, level), strict=True):
+        far = 2 * end - 1
+        reach = np.hypot(rate * (far - lead), far * ((most if sign * far > 0 else fewest) - rate))
+        ends.append(rate * lead + sign * reach)
+    return Ends(ends[0], ends[1], "paired-exact")
 
 
-def _many_class_ends(
-    metric: Metric, paired: Paired, occurring: list[Label], level: float
-) -> tuple[float, float]:
-    classes, z = paired._classes, z_for(level)
-    pairs = jackknife.neighbours(paired.predicted + paired.baseline, occurring)
-    keys = [key for own, other in pairs for key in ((own, own, other), (own, other, own))]
-    smooth = Paired(classes, jackknife.smoothed(paired._cells, keys, z * z / 2))
+def _of_many_classes(metric: Metric, paired: Paired, level: float) -> Ends:
+    jackknife = Jackknife([paired], level)
+    ends, cells = jackknife.ends(metric, "paired-jackknife"), jackknife.cells
+    differ = cells.real & (cells.slots[1] != cells.slots[2])
+    gains = differ * 1.0 * (cells.slots[0] == cells.slots[1]) - differ * (
+        cells.slots[0] == cells.slots[2]
+    )
     if isinstance(metric, SumMetric):
-        new, new_slopes = jackknife.sum_slopes(metric, paired.predicted, smooth.predicted)
-        old, old_slopes = jackknife.sum_slopes(metric, paired.baseline, smooth.baseline)
-        result = jackknife.by_slopes(
-            smooth._cells,
-            new - old,
-            lambda keys, steps: (
-                new_slopes([(a, p) for a, p, _ in keys], steps)
-                - old_slopes([(a, b) for a, _, b in keys], steps)
-            ),
-        )
-    else:
-
-        def statistic(cells: Cells[Triple]) -> float:
-            each = Paired(classes, cells)
-            return metric._value(each.predicted) - metric._value(each.baseline)
-
-        result = jackknife.by_recomputing(smooth._cells, statistic)
-    reach = z * math.sqrt(result.variance)
-    return result.centre - reach, result.centre + reach
+        gains = differ * jackknife.slopes(metric)
+    sides, blocks = np.maximum([gains, -gains], 0), None
+    if units := cells.blocks:
+        table = [np.bincount(units.unit, side[units.cell] * units.taken) for side in sides]
+        blocks = BlockTable(units.subject, np.array(table), cells.bits)
+    both = FewCells(sides @ cells.weights[:, None], sides**2 @ cells.squares[:, None], blocks, ())
+    return _within_evidence(ends, Discordant.of(both, np.array([1.0, -1.0]), level), level)
 
 
-def _require_paired(value: object, caller: str) -> None:
-    if not isinstance(value, Paired):
-        raise UsageError(
-            f"{caller} needs both models' predictions row by row, which a {type(value).__name__} "
-            "does not hold. Use count_paired."
-        )
+def _within_evidence(ends: Ends, discordant: Discordant, level: float) -> Ends:
+    """An interval reaches zero unless the differing rows, by their effects, pass the sign test."""
+    if discordant.p_value() < 1 - level:
+        return ends
+    return ends._replace(low=np.minimum(ends.low, 0), high=np.maximum(ends.high, 0))

@@ -1,17 +1,16 @@
-"""The rows behind a figure: its k of n, and what they are worth once weighted."""
+"""The rows behind a figure: its k of n."""
 
 import math
 from dataclasses import dataclass
-from operator import itemgetter
 
 from confusion._base.text import amount, plural
 from confusion._counts.cells import Cells, Number
-from confusion._counts.counts import OUTCOMES, Counts, unchecked
+from confusion._counts.counts import Counts, unchecked
 from confusion._counts.matrix import Matrix
 from confusion._counts.scores import Scores
 from confusion._metrics.arithmetic import Proportion
 from confusion._metrics.overlap import f1, fbeta, jaccard
-from confusion._metrics.types import CountsMetric, Metric, Subject, SumMetric, narrowed
+from confusion._metrics.types import Metric, Subject, SumMetric, narrowed
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,14 @@ def support(metric: Metric, subject: Subject) -> Support:
     value = metric._value(subject)
     if not isinstance(value, Proportion):
         return Support(_rows_that_it_rests_on(metric, subject))
-    return Support(_in_layer(metric, subject, "rows", value).whole, value.part, value.whole)
+    # A proportion's terms are sums of cells, so the same metric sums their rows.
+    rows: float = value
+    if isinstance(subject, Counts):
+        rows = metric._value(subject._rows) if subject._weighting else value
+    elif subject._cells.rows:
+        rows = metric._value(Matrix(subject._classes, Cells(subject._cells.rows)))  # type: ignore[arg-type]
+    assert isinstance(rows, Proportion)
+    return Support(rows.whole, value.part, value.whole)
 
 
 def _rows_that_it_rests_on(metric: Metric, subject: Subject) -> float:
@@ -51,39 +57,10 @@ def _rows_that_it_rests_on(metric: Metric, subject: Subject) -> float:
             return total
         subject = subject._counts(subject.labels[1])
     rows, lacking = subject._rows, unchecked(0, 1, 0, 1)
-    skips_it = isinstance(metric, SumMetric) and not metric._term_for(lacking)
+    skips_it = (
+        isinstance(metric, SumMetric)
+        and metric._undefined == "skip"
+        and math.isnan(metric._term(lacking)[0])
+    )
     sides = ((lacking, rows.tp + rows.fn), (lacking._flipped, rows.fp + rows.tn))
     return min([total, *(n for c, n in sides if skips_it or math.isnan(metric._value(c)))])
-
-
-def effective_size(metric: Metric, subject: Subject, value: Proportion) -> float:
-    """The number of unweighted rows that would pin this proportion down as well.
-
-    That is Kish's size, or less where the heavy rows fall on one side, as when a class was
-    sampled down: Kish's alone would then be too hopeful.
-    """
-    squares = _in_layer(metric, subject, "squares", value)
-    if squares is value:
-        return value.whole
-    kish = value.whole**2 / squares.whole
-    if isinstance(metric, CountsMetric) and isinstance(subject, Counts):
-        # An empty cell is one row away from not being so, and that row weighs what its class's do.
-        units = subject._cells.units(itemgetter(0))
-        for i, (outcome, count) in enumerate(zip(OUTCOMES, subject._values, strict=True)):
-            only = unchecked(i == 0, i == 1, i == 2, i == 3)
-            if not count and not math.isnan(metric._value(only)):
-                kish = min(kish, value.whole / units[outcome[0]])
-    spread = squares.part * (1 - value) ** 2 + (squares.whole - squares.part) * value**2
-    return min(kish, value * (1 - value) * value.whole**2 / spread) if 0 < value < 1 else kish
-
-
-def _in_layer(metric: Metric, subject: Subject, layer: str, value: Proportion) -> Proportion:
-    """A proportion's terms are sums of cells, so the same metric sums their rows or squares."""
-    other: Subject = subject
-    if isinstance(subject, Counts):
-        other = getattr(subject, f"_{layer}")
-    elif isinstance(subject, Matrix) and subject._cells.weighted:
-        other = Matrix(subject._classes, Cells(getattr(subject._cells, layer)))
-    result = value if other is subject else metric._value(other)
-    assert isinstance(result, Proportion)
-    return result

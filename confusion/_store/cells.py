@@ -1,6 +1,7 @@
 """The stored form of counts: lists of non-zero cells, by label."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Annotated, Any, TypeAlias
 
@@ -8,18 +9,26 @@ import msgspec
 from msgspec import Meta
 
 from confusion._base.labels import Classes, Label
+from confusion._counts.blocks import MOST_BITS, Blocks
 from confusion._counts.cells import Cells
 from confusion._counts.grid import EXACT
 from confusion._counts.kinds import KINDS, Count, Kind
 from confusion._result.counted import Sample
 
+_NUMBERS = {"score": float, "block": int}  # the parts of a key that are no labels
 Positive: TypeAlias = Annotated[int, Meta(gt=0)] | Annotated[float, Meta(gt=0)]
+
+
+class _StoredBlocks(msgspec.Struct):
+    bits: Annotated[int, Meta(ge=1, le=MOST_BITS)]
+    cells: object  # as for the count itself, with the block after the key
 
 
 class _Beside(msgspec.Struct):
     """What a kind of count may keep beside its cells."""
 
     weighting: list[tuple[Positive, Positive]] = []  # each cell's rows and squares
+    blocks: _StoredBlocks | None = None
     threshold: float | None = None
     grid_bits: Annotated[int, Meta(ge=1, le=EXACT)] = EXACT
 
@@ -28,25 +37,28 @@ def encode_counts(sample: Sample) -> dict[str, Any]:
     stored: dict[str, Any] = {}
     for kind in KINDS:
         if (count := sample._counts.get(kind.key)) is not None:
-            own = {**_encode(kind, count._classes, count._cells), **kind.facts(count)}
+            own = {**_encode(kind.columns, count._classes, count._cells), **kind.facts(count)}
             stored |= {kind.stored_as: own} if kind.stored_as else own
     return stored
 
 
-def _encode(kind: Kind, classes: Classes, cells: Cells[Any]) -> dict[str, Any]:
+def _encode(roles: Sequence[str], classes: Classes, cells: Cells[Any]) -> dict[str, Any]:
     """In label order, and with each label as the classes spell it, since True equals 1."""
     keys, at = list(cells.weights), classes.position
-    columns = list(zip(kind.columns, zip(*keys, strict=True), strict=False))
-    places = [values if role == "score" else [at[v] for v in values] for role, values in columns]
+    columns = list(zip(roles, zip(*keys, strict=True), strict=False))
+    places = [values if role in _NUMBERS else [at[v] for v in values] for role, values in columns]
     spelled = (
-        values if role == "score" else map(classes.labels.__getitem__, values)
-        for role, values in zip(kind.columns, places, strict=False)
+        values if role in _NUMBERS else map(classes.labels.__getitem__, values)
+        for role, values in zip(roles, places, strict=False)
     )
     lines = list(zip(*spelled, cells.weights.values(), strict=True))
     order = sorted(range(len(keys)), key=list(zip(*places, strict=True)).__getitem__)
     stored: dict[str, Any] = {"cells": [lines[i] for i in order]}
     if cells.rows and cells.squares:
         stored["weighting"] = [(cells.rows[keys[i]], cells.squares[keys[i]]) for i in order]
+    if cells.blocks:
+        flat = Cells({(*key, block): n for (key, block), n in cells.blocks.weights.items()})
+        stored["blocks"] = {"bits": cells.blocks.bits, **_encode([*roles, "block"], classes, flat)}
     return stored
 
 
@@ -66,15 +78,24 @@ def decode_counts(
 
 
 @cache
-def _line_type(kind: Kind) -> Any:
-    parts = (float if role == "score" else Label for role in kind.columns)
-    return list[tuple[*parts, Positive]]  # type: ignore[valid-type]
+def _line_type(roles: tuple[str, ...]) -> Any:
+    return list[tuple[*(_NUMBERS.get(role, Label) for role in roles), Positive]]  # type: ignore[misc]
+
+
+def _weights(roles: tuple[str, ...], classes: Classes, lines: object) -> dict[Any, float]:
+    weights = {line[:-1]: line[-1] for line in msgspec.convert(lines, _line_type(roles))}
+    for role, values in zip(roles, zip(*weights, strict=True), strict=False):
+        if role not in _NUMBERS and not classes.position.keys() >= set(values):
+            raise ValueError("a cell has a label that is not among its labels")
+    return weights
 
 
 def _decode(kind: Kind, classes: Classes, lines: object, beside: _Beside) -> Cells[Any]:
-    weights = {line[:-1]: line[-1] for line in msgspec.convert(lines, _line_type(kind))}
-    for role, values in zip(kind.columns, zip(*weights, strict=True), strict=False):
-        if role != "score" and not classes.position.keys() >= set(values):
-            raise ValueError("a cell has a label that is not among its labels")
-    layers = zip(*beside.weighting, strict=True)
-    return Cells(weights, *(dict(zip(weights, each, strict=True)) for each in layers))
+    weights, blocks = _weights(kind.columns, classes, lines), None
+    if beside.blocks:
+        flat = _weights((*kind.columns, "block"), classes, beside.blocks.cells)
+        blocks = Blocks({(key[:-1], key[-1]): n for key, n in flat.items()}, beside.blocks.bits)
+        if not math.isclose(math.fsum(flat.values()), math.fsum(weights.values()), rel_tol=1e-12):
+            raise ValueError("its blocks do not add up to its cells")
+    layers = (dict(zip(weights, each, strict=True)) for each in zip(*beside.weighting, strict=True))
+    return Cells(weights, *layers, blocks=blocks)

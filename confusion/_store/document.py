@@ -15,11 +15,11 @@ import msgspec
 from confusion._base.errors import InputError
 from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Classes, Label, classes_of
-from confusion._counts.cells import add_up
+from confusion._base.sums import add_up
 from confusion._counts.counts import NAMES
 from confusion._options.reading import EvaluationReading
 from confusion._options.settings import Settings
-from confusion._result.counted import Rows
+from confusion._result.counted import Rows, Source
 from confusion._result.evaluation import Evaluation, breakdowns
 from confusion._result.records import ClassResult, Estimates, Slice
 from confusion._result.verdicts import Verdict
@@ -27,16 +27,16 @@ from confusion._stats.estimate import Estimate
 from confusion._store.cells import decode_counts, encode_counts
 
 FORMAT = "confusion-result"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def to_json(ev: Evaluation) -> str:
     document = {
         "format": FORMAT,
-        "version": FORMAT_VERSION,
+        "version": _version_for(ev),
         "labels": ev.labels,
         "labels_declared": ev._classes.declared,
-        **{each.name: getattr(ev, each.name) for each in fields(ev)},
+        **{each.name.lstrip("_"): getattr(ev, each.name) for each in fields(ev)},
         "settings": {**_record(ev.settings), "names": list(ev.settings.names.items())},
     }
     encoder = json.JSONEncoder(default=_record, allow_nan=False, separators=(",", ":"))
@@ -50,11 +50,19 @@ def to_json(ev: Evaluation) -> str:
     return "{\n " + ",\n ".join(lines) + "\n}\n"
 
 
+def _version_for(ev: Evaluation) -> int:
+    """The oldest format whose readers would not misread it."""
+    return 2 if ev.clusters or not ev.overall._has(["matrix"]) else 1
+
+
 def _record(value: Any) -> Any:
     match value:
         case Estimate() if value.defined:
             low, high = (end if math.isfinite(end) else None for end in (value.low, value.high))
-            return {"value": value.value, "low": low, "high": high, "method": value.method}
+            stored = {"value": value.value, "low": low, "high": high, "method": value.method}
+            if value.reason or value.note:
+                stored |= {k: text for k in ("reason", "note") if (text := getattr(value, k))}
+            return stored
         case Estimate():
             return {"value": None, "reason": value.reason}
         case Slice():
@@ -76,7 +84,17 @@ class _Stamp(msgspec.Struct):
 
 
 class _Dated(msgspec.Struct):
-    as_of: datetime.date | None
+    as_of: datetime.date | None = None
+
+
+class _Check(msgspec.Struct):
+    kind: str
+    status: Verdict
+
+
+class _Rule(msgspec.Struct):
+    metric: str | None
+    checks: list[_Check]
 
 
 class Head(msgspec.Struct):
@@ -84,9 +102,11 @@ class Head(msgspec.Struct):
 
     rows: Rows
     positive: Label | None
-    verdict: Verdict | None
     reading: EvaluationReading
     settings: _Dated
+    verdict: Verdict | None = None
+    sources: tuple[Source, ...] = ()
+    rules: tuple[_Rule, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -172,7 +192,7 @@ _StoredEvaluation = _stored_form(
 def _decode(document: dict[str, Any]) -> Evaluation:
     labels = classes_of((), _convert(document["labels"], list[Label])).labels
     classes = Classes(labels, _convert(document.get("labels_declared", False), bool))
-    stored = _convert(document, _StoredEvaluation)
+    stored = _convert(document | {f"_{key}": v for key, v in document.items()}, _StoredEvaluation)
 
     def as_slice(value: dict[str, Any]) -> Slice:
         counts = decode_counts(value, classes, stored.positive)
@@ -196,7 +216,7 @@ def _check_sums(ev: Evaluation) -> None:
     rows = ev.overall._rows
     if not rows == ev.rows.counted == ev.rows.read - sum(each.rows for each in ev.rows.excluded):
         raise ValueError("its cells do not add up to its rows")
-    if "matrix" in ev.overall._counts and tuple(each.label for each in ev.classes) != ev.labels:
+    if ev.overall._has(["matrix"]) and tuple(each.label for each in ev.classes) != ev.labels:
         raise ValueError("its classes are not its labels")
     for by in breakdowns(ev.reading):
         if add_up([g._rows for g in ev._breakdowns[by].values()]) != rows:

@@ -67,4 +67,4 @@ def _run(path: Path) -> Run:
             f"{printable(path)} holds the result of {date}. Rename it, or move it away."
         )
     own = signature(head.reading, head.positive)
-    return Run(date, head.verdict, head.rows.counted, own, partial(read_result, path))
+    return Run.headed(head, own, partial(read_result, path))

@@ -5,30 +5,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
+from typing import Any
 
-from confusion._base.text import amount, clipped, listing, plural, printable, width_of
+from confusion._base.text import amount, clipped, listing, plural, printable
 from confusion._result import summary
 from confusion._result.evaluation import Evaluation
 from confusion.report._exports.junit import Suite, suite
-from confusion.report._sections.classes import class_tables
-from confusion.report._sections.comparison import comparison_tables
 from confusion.report._sections.gaps import legend
-from confusion.report._sections.groups import BreakdownView, breakdown_views
 from confusion.report._sections.matrix import (
-    MatrixSection,
     MatrixView,
-    fits_beside_findings,
-    matrix_section,
     matrix_view,
     shares_note,
 )
-from confusion.report._sections.method import MethodView, method_view, metrics_table
-from confusion.report._sections.rules import MARKS, RuleView, TrendView, rule_view, trend_view
-from confusion.report._sections.scores import ScoresView, scores_view
-from confusion.report._table import RowLimits, Table
+from confusion.report._sections.order import SECTIONS
+from confusion.report._sections.rules import MARKS
+from confusion.report._sections.summary import has_matrix_beside, split_findings
+from confusion.report._table import RowLimits
 
 _MOST_WARNINGS = 2
-_MOST_BESIDE_MATRIX = 1150  # characters of findings, past which they need the page's whole width
 _ROWS_IN_FIVE_PAGES = 105
 _MONTHS = [
     "January",
@@ -87,18 +81,11 @@ class Page:
 
     @property
     def findings(self) -> list[tuple[str, str]]:
-        """Each one's headline, and the rest of its text."""
-        return [
-            (f.headline, f.text.removeprefix(f.headline).strip()) for f in self.evaluation.findings
-        ]
+        return split_findings(self.evaluation)
 
     @property
     def first_findings(self) -> list[tuple[str, str]]:
         return self.findings[: summary.MOST_FINDINGS]
-
-    @property
-    def other_findings(self) -> list[tuple[str, str]]:
-        return self.findings[summary.MOST_FINDINGS :]
 
     @property
     def no_findings(self) -> str:
@@ -116,8 +103,9 @@ class Page:
     @property
     def weights_note(self) -> str:
         ev = self.evaluation
+        total = ev.overall._first._cells.total().weight
         text = (
-            f"Counts in this report are sums of weights: {amount(ev.matrix.total)} over "
+            f"Counts in this report are sums of weights: {amount(total)} over "
             f"{plural(ev.rows.counted, 'row')}. Intervals and † follow the rows, and not the sums."
         )
         return text * ev._phrases.weighted
@@ -125,76 +113,32 @@ class Page:
     @cached_property
     def summary_matrix(self) -> MatrixView | None:
         ev = self.evaluation
-        length = sum(width_of(" ".join(each)) for each in self.first_findings)
-        if not (fits_beside_findings(ev) and length <= _MOST_BESIDE_MATRIX):
-            return None
-        return matrix_view(ev, ev.matrix, ev.labels, across=2)
+        return matrix_view(ev, ev.matrix, ev.labels, across=2) if has_matrix_beside(ev) else None
 
     @property
     def shares_note(self) -> str:
         return shares_note(self.evaluation)
 
-    @cached_property
-    def matrix_section(self) -> MatrixSection | None:
-        needed = self.evaluation.matrix.total and not self.summary_matrix
-        return matrix_section(self.evaluation) if needed else None
-
-    @cached_property
-    def classes(self) -> Sequence[Table]:
-        return class_tables(self.evaluation, self.room)
-
-    @cached_property
-    def breakdowns(self) -> Sequence[BreakdownView]:
-        return breakdown_views(self.evaluation, self.room)
-
     @property
     def groups_legend(self) -> str:
         return legend(self.evaluation)
-
-    @cached_property
-    def rules(self) -> Sequence[RuleView]:
-        return [rule_view(self.evaluation, each, self.room) for each in self.evaluation.rules]
 
     @property
     def suites(self) -> Sequence[Suite]:
         return [suite(self.evaluation, each) for each in self.evaluation.rules]
 
-    @cached_property
-    def trend(self) -> TrendView | None:
-        return trend_view(self.evaluation)
-
-    @cached_property
-    def comparison(self) -> Sequence[Table]:
-        return list(comparison_tables(self.evaluation, self.room))
-
-    @cached_property
-    def scores(self) -> ScoresView | None:
-        return scores_view(self.evaluation)
-
-    @cached_property
-    def metrics(self) -> Table:
-        return metrics_table(self.evaluation)
-
-    @cached_property
-    def method(self) -> MethodView:
-        return method_view(self.evaluation, self.room)
-
     @property
     def sections(self) -> list[tuple[str, str]]:
         """The name of the partial, and the heading, of each section that has something to show."""
-        possible = (
-            ("classes", "Error and F-score by class, worst first", self.classes),
-            ("matrix", "Confusion matrix", self.matrix_section),
-            ("findings", "Further findings", self.other_findings),
-            ("rules", "Rules", self.rules),
-            ("trend", "Trend", self.trend),
-            ("comparison", "Against the baseline model", self.comparison),
-            ("scores", "Scores and thresholds", self.scores),
-            ("groups", "Groups", self.breakdowns),
-            ("metrics", "Metrics and their meanings", True),
-            ("method", "Method and provenance", True),
-        )
-        return [(name, heading) for name, heading, content in possible if content]
+        return [(each.key, each.heading) for each in SECTIONS if getattr(self, each.name)]
+
+    def __getattr__(self, name: str) -> Any:
+        """A section's view, made once."""
+        for section in (each for each in SECTIONS if each.name == name):
+            applies = self.evaluation.overall._has(section.needs)
+            view = self.__dict__[name] = section.view(self.evaluation, self.room) if applies else ()
+            return view
+        raise AttributeError(name)
 
     @property
     def brief(self) -> bool:

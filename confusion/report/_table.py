@@ -125,7 +125,8 @@ def count_cell(count: float, tone: str = "") -> Cell:
 def value_cell(estimate: Estimate, scale: Scale, *, interval: bool = False) -> Cell:
     if not estimate.defined:
         return Cell(UNDEFINED, tone="muted")
-    sub = span(estimate, scale) if interval else ""
+    leans = (estimate.note or "").partition(",")[0]
+    sub = "; ".join(filter(None, [span(estimate, scale) * interval, leans]))
     return Cell(figure(estimate.value, scale), sub, sort_key(estimate.value))
 
 
@@ -144,6 +145,8 @@ def dot_cell(
         return round(min(max(100 * (value - ends[0]) / (ends[1] - ends[0]), 0), 100), 1)
 
     at, low, high = map(place, (estimate.value, estimate.low, estimate.high))
+    if estimate.reason:
+        low = high = at
     mark = None if math.isnan(line) else place(line)
     return Cell(tone=tone, dot=Dot(at, low, high, mark, span(estimate, scale)))
 

@@ -147,10 +147,13 @@ def test_a_vanished_group_stays_undetermined_until_that_is_accepted():
     assert cf.check(day(12, a=STEADY), [accepted], history=history)
 
 
-def test_a_gap_rule_lists_the_groups_that_it_did_not_judge():
+def test_a_gap_rule_cannot_pass_over_an_undefined_group_unless_it_says_how_small():
     ev = cf.evaluate(by_site(a=STEADY, b=STEADY, silent=binary(0, 0, 500, 500)))
     [result] = cf.check(ev, [cf.Rule(metric="precision", max_gap=0.05)]).rules
-    assert [each.key for each in result.not_judged] == [("silent",)]
+    assert (result.status, result.checks[0].key) == ("undetermined", ("silent",))
+    ev = cf.evaluate(by_site(a=STEADY, b=STEADY, tiny=binary(0, 0, 5, 5)))
+    [result] = cf.check(ev, [cf.Rule(metric="precision", max_gap=0.05, min_count=30)]).rules
+    assert (result.status, [each.key for each in result.not_judged]) == ("pass", [("tiny",)])
 
 
 def test_a_weighted_run_is_no_baseline_for_an_unweighted_one():
@@ -165,9 +168,24 @@ def test_a_total_cannot_be_compared_with_pooled_runs():
         cf.check(day(2, a=STEADY), [cf.Rule(metric=misses, max_drop=0)], history=[day(1, a=STEADY)])
 
 
-def test_a_history_in_which_every_run_failed_is_not_a_first_run():
+def test_a_rule_that_always_fails_does_not_blind_max_drop():
     failed = cf.check(day(1, a=STEADY), [cf.Rule(metric="recall", at_least=1)]).evaluation
-    assert cf.check(day(2, a=DROPPED), [DROP], history=[failed]).verdict == "undetermined"
+    assert cf.check(day(2, a=DROPPED), [DROP], history=[failed]).verdict == "fail"
+    assert cf.check(day(2, a=STEADY), [DROP], history=[failed]).verdict == "pass"
+
+
+def test_a_run_that_dropped_is_never_the_baseline():
+    dropped = nights([STEADY, DROPPED])[-1]
+    outcome = cf.check(day(3, a=STEADY, b=DROPPED), [DROP], history=[dropped])
+    assert outcome.verdict == "undetermined"
+
+
+@pytest.mark.parametrize("metric", ["accuracy", "recall", "f1", "mcc", "macro(f1)"])
+@pytest.mark.parametrize(("lost", "expected"), [(4, "pass"), (12, "fail")])
+def test_rows_lost_to_the_baseline_must_be_more_than_a_coin_would_lose(metric, lost, expected):
+    actual = [1] * 200 + [0] * 200  # four heads running have a chance of 1 in 16
+    paired = cf.count_paired(actual=actual, predicted=[0] * lost + actual[lost:], baseline=actual)
+    assert verdict(paired, metric=metric, max_drop=0, against="baseline") == expected
 
 
 def test_runs_with_another_positive_class_are_left_out_and_named():

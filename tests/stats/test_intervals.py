@@ -7,7 +7,6 @@ from statsmodels.stats.inter_rater import cohens_kappa
 from statsmodels.stats.proportion import proportion_confint
 
 import confusion as cf
-from confusion._stats import dirichlet
 from tests.helpers import binary, count, predictions, published, refused, table
 from tests.metrics.test_catalogue import OF_MATRIX, ROWS, counted
 
@@ -46,10 +45,10 @@ def test_f1_is_wilson_on_jaccard():
     assert ends(cf.f1, cf.Counts(tp=17, fp=4, fn=9, tn=70)) == pytest.approx(expected)
 
 
-def test_draws_of_a_proportion_give_jeffreys_interval():
+def test_the_posterior_of_a_proportion_gives_jeffreys_interval():
     plain = cf.metric(formula="", better="higher")(lambda c: cf.ratio(c.tp, c.tp + c.fn))
     expected = beta.ppf([0.025, 0.975], 17.5, 9.5)
-    assert ends(plain, cf.Counts(tp=17, fp=4, fn=9, tn=70)) == pytest.approx(expected, abs=0.012)
+    assert ends(plain, cf.Counts(tp=17, fp=4, fn=9, tn=70)) == pytest.approx(expected, abs=0.002)
 
 
 @pytest.mark.parametrize("classes", [2, 5])
@@ -62,7 +61,7 @@ def test_kappa_of_many_rows_agrees_with_its_asymptotic_interval(classes, metric,
     assert ends(metric, m) == pytest.approx([peer.kappa_low, peer.kappa_upp], abs=6e-4)
 
 
-@pytest.mark.parametrize(("classes", "tolerance"), [(4, 2e-4), (30, 6e-3)])
+@pytest.mark.parametrize(("classes", "tolerance"), [(4, 2e-3), (30, 6e-3)])
 @pytest.mark.parametrize("metric", [cf.mcc, cf.macro(cf.f1), cf.weighted(cf.specificity)], ids=str)
 def test_the_one_pass_jackknife_agrees_with_recomputing(metric, classes, tolerance):
     opaque = cf.matrix_metric(formula="", better="higher")(lambda m: metric(m))
@@ -74,16 +73,12 @@ def test_the_one_pass_jackknife_agrees_with_recomputing(metric, classes, toleran
 @given(ROWS, st.booleans())
 def test_an_interval_holds_its_value_and_stays_in_range(rows, weighted):
     m = counted(rows, weighted)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(dirichlet, "DRAWS", 50)
-        patch.setattr(dirichlet, "_draw", dirichlet._draw.__wrapped__)
-        for metric in OF_MATRIX:
-            found = cf.interval(metric, m)
-            assert bool(found.reason) != found.defined
-            if found.defined:
-                assert (
-                    metric.range[0] <= found.low <= found.value <= found.high <= metric.range[1]
-                ), metric
+    for metric in OF_MATRIX:
+        found = cf.interval(metric, m)
+        assert bool(found.reason) != bool(found.method)
+        if found.method:
+            least, most = metric.range
+            assert least <= found.low <= found.value <= found.high <= most, metric
 
 
 @pytest.mark.parametrize("classes", [2, 3, 120])

@@ -113,7 +113,7 @@ def test_the_fixed_keys():
         (lambda text: text[:-40], "cut off"),
         (lambda text: "[]", "damaged"),
         (lambda text: "{}", "not a stored result"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "Upgrade"),
+        (lambda text: text.replace('"version": 1', '"version": 3'), "Upgrade"),
         (lambda text: text.replace("[0,0,9]", "[0,0,90]"), "do not add up"),
         (lambda text: text.replace("[0,0,9]", "[0,7,9]"), "not among its labels"),
         (lambda text: text.replace('"classes"', '"klasses"'), "not its labels"),
@@ -124,10 +124,20 @@ def test_a_damaged_or_newer_result_is_refused(damage, cause):
         cf.Evaluation.from_json(damage(cf.evaluate(binary(5, 2, 3, 9)).to_json()))
 
 
+def with_the_keys_of(old, new):
+    """`new` without the keys that later releases add."""
+    if isinstance(old, dict):
+        return {key: with_the_keys_of(old[key], new[key]) for key in old}
+    if isinstance(old, list):
+        return [with_the_keys_of(*pair) for pair in zip(old, new, strict=True)]
+    return new
+
+
 @pytest.mark.parametrize("path", sorted(FIXTURES.glob("v*/**/*.json")), ids=lambda path: path.stem)
 def test_what_a_release_stored_opens_whole(path):
     ev = cf.Evaluation.from_json(path.read_bytes())
-    assert strict(ev.to_json()) == strict(path.read_bytes())
+    stored = strict(path.read_bytes())
+    assert with_the_keys_of(stored, strict(ev.to_json())) == stored
     assert "Method and provenance" in report.html(ev)
 
 

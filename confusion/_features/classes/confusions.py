@@ -1,22 +1,28 @@
 """Which classes are missed, and what they are taken for."""
 
+import heapq
 from collections import defaultdict
+from collections.abc import Collection
 
 from confusion._base.labels import Label
+from confusion._counts.cells import Cells
 from confusion._counts.matrix import Matrix, Pair
 from confusion._result.records import ClassResult
 
 
-def confusions(matrix: Matrix) -> list[tuple[Pair, float]]:
+def confusions(matrix: Matrix, most: int | None = None) -> list[tuple[Pair, float]]:
     """The wrong cells, largest first."""
-    wrong = (cell for cell in matrix.cells.items() if cell[0][0] != cell[0][1])
-    return sorted(wrong, key=lambda cell: -cell[1])
+    wrong = {pair: n for pair, n in matrix._cells.weights.items() if pair[0] != pair[1]}
+    least = min(heapq.nlargest(most, wrong.values()), default=0) if most else 0
+    largest = Matrix(matrix._classes, Cells({pair: n for pair, n in wrong.items() if n >= least}))
+    return sorted(largest.cells.items(), key=lambda cell: -cell[1])[:most]
 
 
-def taken_for(matrix: Matrix) -> dict[Label, list[tuple[Label, float]]]:
-    """For each class with errors, the classes that it is most often predicted as: ties and all."""
+def taken_for(matrix: Matrix, labels: Collection[Label]) -> dict[Label, list[tuple[Label, float]]]:
+    """For each of these classes that has errors, what it is most often taken for: ties and all."""
+    own = {pair: n for pair, n in matrix._cells.weights.items() if pair[0] in labels}
     found: defaultdict[Label, list[tuple[Label, float]]] = defaultdict(list)
-    for (actual, predicted), count in confusions(matrix):
+    for (actual, predicted), count in confusions(Matrix(matrix._classes, Cells(own))):
         if not found[actual] or found[actual][0][1] == count:
             found[actual].append((predicted, count))
     return dict(found)

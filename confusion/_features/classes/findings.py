@@ -3,16 +3,14 @@
 from collections.abc import Iterator
 
 from confusion._base.labels import Label
+from confusion._base.sums import add_up
 from confusion._base.text import amount, listing, percent, plural
-from confusion._counts.cells import add_up
 from confusion._features.classes.confusions import confusions, taken_for, worst_first
 from confusion._metrics.arithmetic import actual_positives, predicted_positives
 from confusion._metrics.rates import recall
 from confusion._result.evaluation import Evaluation
 from confusion._result.phrases import capital
 from confusion._result.records import ClassResult, Finding, finding
-from confusion._stats.estimate import corrected
-from confusion._stats.interval import interval
 from confusion._stats.support import support
 
 # A class is worth a finding when its whole interval for the share missed lies above this.
@@ -27,7 +25,7 @@ def _unpredicted(ev: Evaluation) -> list[ClassResult]:
 
 
 def _mostly(ev: Evaluation, label: Label) -> str:
-    others = taken_for(ev.matrix)[label]
+    others = taken_for(ev.matrix, {label})[label]
     names = listing((ev._phrases.label(other) for other, _ in others), most=2)
     count, missed = others[0][1], ev.matrix._counts(label).fn
     if count == missed:
@@ -109,8 +107,8 @@ def uneven_classes(ev: Evaluation) -> Iterator[Finding]:
     ranked = [c for c in worst_first(ev.classes) if c.metrics["recall"].defined]
     if len(ranked) < 3:
         return
-    ends, level = (ranked[0], ranked[-1]), corrected(ev.settings.level, len(ranked))
-    worst, best = (interval(recall, c.counts, level=level, method="clopper-pearson") for c in ends)
+    ends, estimator = (ranked[0], ranked[-1]), ev.settings._estimator.among(len(ranked))
+    worst, best = (estimator.estimate(recall, c.counts) for c in ends)
     if best.low - worst.high < _UNEVEN:
         return
     low, high = (
@@ -131,12 +129,12 @@ def uneven_classes(ev: Evaluation) -> Iterator[Finding]:
 
 
 def dominant_confusion(ev: Evaluation) -> Iterator[Finding]:
-    wrong = confusions(ev.matrix)
+    wrong = confusions(ev.matrix, 2)
     if len(ev.labels) < 3 or not wrong or not ev.metrics["error_rate"].low > _NOTABLE_MISSES / 5:
         return
     ((actual, predicted), count), *others = wrong
-    errors = add_up([n for _, n in wrong])
-    rows = ev.matrix._cells.total(lambda pair: pair == (actual, predicted)).rows
+    errors = add_up([each.counts.fn for each in ev.classes])
+    rows = ev.matrix._cells.layers[1][actual, predicted]
     leads = all(count >= 1.5 * n for _, n in others[:1])
     if leads and count >= _DOMINANT_SHARE * errors and rows >= _DOMINANT_ROWS:
         names = ev._phrases

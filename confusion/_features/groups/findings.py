@@ -10,7 +10,6 @@ from confusion._result.phrases import columns, quote, rate
 from confusion._result.records import Finding, finding
 
 FOUR_FIFTHS = 0.8
-_ON_TOP = 2  # gaps that rank above the model's overall errors
 _WORTH_A_RATIO = 1.15
 _SUBJECTS = {
     "false_positive_rate": "False alarms (Type I) are",
@@ -47,7 +46,7 @@ def _without_repeats(found: list[Disparity]) -> list[Disparity]:
     return [each for each in found if len(each.by) == 1 or each.metric not in alone]
 
 
-def _ranked(ev: Evaluation) -> list[Finding]:
+def gaps(ev: Evaluation) -> list[Finding]:
     def width(disparity: Disparity) -> float:
         high, low = _ends(disparity)
         return high.estimate.low - low.estimate.high
@@ -73,14 +72,6 @@ def _gap(ev: Evaluation, disparity: Disparity) -> Finding:
     if top.estimate.value > high.estimate.value:
         detail += f" The highest is {quote(key_text(top.key))}, at {_rate(ev, top)}."
     return finding("group_gap", f"{_SUBJECTS[disparity.metric]} {claim}:", detail)
-
-
-def clearest_gaps(ev: Evaluation) -> Iterator[Finding]:
-    yield from _ranked(ev)[:_ON_TOP]
-
-
-def other_gaps(ev: Evaluation) -> Iterator[Finding]:
-    yield from _ranked(ev)[_ON_TOP:]
 
 
 def impact(ev: Evaluation) -> Iterator[Finding]:

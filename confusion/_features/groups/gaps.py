@@ -3,6 +3,7 @@
 import heapq
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from itertools import product
 
 from confusion._base.errors import InputError, suggestion
@@ -10,13 +11,40 @@ from confusion._base.labels import Label, spelling_key
 from confusion._base.text import listing, quoted
 from confusion._counts.groups import Key, key_text
 from confusion._metrics.types import Metric, Subject
-from confusion._result.gaps import Disparity, Gap, Standards
+from confusion._options.settings import Settings
+from confusion._result.gaps import Disparity, Gap
+from confusion._stats.batch import Batch
 from confusion._stats.contrast import divide, subtract
-from confusion._stats.estimate import Estimate, bounded, corrected
-from confusion._stats.interval import interval
+from confusion._stats.estimate import Estimate, bounded
+from confusion._stats.estimator import Estimator
 from confusion._stats.support import Support, support
 
 _CANDIDATES = 4  # groups from each end that are tried for the clearest gap
+
+
+@dataclass(frozen=True, kw_only=True)
+class Standards:
+    """Which groups count, and how sure a gap must be."""
+
+    estimator: Estimator
+    min_count: float
+    min_share: float
+    # How many such comparisons share the chance of error. With None, one gap that stands quite
+    # alone needs no correction, and keeps the estimator's own method.
+    families: int | None = None
+
+    @staticmethod
+    def of(settings: Settings, families: int, min_count: int | None = None) -> "Standards":
+        return Standards(
+            estimator=settings._estimator,
+            min_count=settings.min_count if min_count is None else min_count,
+            min_share=settings.min_share,
+            families=families,
+        )
+
+    def for_pairs(self, pairs: int) -> Estimator:
+        alone = self.families is None and pairs <= 1
+        return self.estimator if alone else self.estimator.among(pairs * (self.families or 1))
 
 
 def compare_groups(
@@ -26,11 +54,8 @@ def compare_groups(
     standards: Standards,
     reference: Key | Label | None = None,
 ) -> Disparity:
-    level = standards.level
-    estimates = {
-        key: interval(metric, subject, level=level, method=standards.method)
-        for key, subject in subjects.items()
-    }
+    batch = Batch(subjects.values())
+    estimates = dict(zip(subjects, standards.estimator.estimates(metric, batch), strict=True))
     supports = {key: support(metric, subject) for key, subject in subjects.items()}
     small = _too_small(subjects, supports, standards)
     judged = [key for key in subjects if key not in small and estimates[key].defined]
@@ -42,38 +67,30 @@ def compare_groups(
     elif judged:
         base = (min if metric.better == "lower" else max)(judged, key=lambda k: estimates[k].value)
 
-    # Evidence rests on exact intervals: Wilson's is too short this far into the tails.
-    strict = corrected(level, pairs * standards.families)
-    wide = {
-        k: interval(metric, subjects[k], level=strict, method="clopper-pearson") for k in judged
-    }
+    # Every gap and ratio comes from these, so an interval excludes zero just when its gap is real.
+    sure = dict(zip(subjects, standards.for_pairs(pairs).estimates(metric, batch), strict=True))
+    wide = {key: sure[key] for key in judged}
     highs, lows = _extremes(wide)
     contrasts = list(product(highs, lows))
     if reference is not None and base is not None:
         contrasts = [pair for k in {*highs, *lows} for pair in ((k, base), (base, k))]
     contrasts = sorted((pair for pair in contrasts if pair[0] != pair[1]), key=repr)
 
+    against = Estimate(reason="no group can be the reference") if base is None else sure[base]
+
     def gap(key: Key) -> Gap:
-        own = estimates[key]
-        against = (
-            Estimate(reason="no group can be the reference") if base is None else estimates[base]
-        )
-        difference, ratio = subtract(own, against), divide(own, against)
-        significant = False
+        difference, ratio = subtract(sure[key], against), divide(sure[key], against)
         if key == base:
             difference = Estimate(0.0, 0.0, 0.0, "reference")
             ratio = Estimate(1.0, 1.0, 1.0, "reference") if ratio.defined else ratio
-        elif key in wide and base is not None:
-            sure = subtract(wide[key], wide[base])
-            significant = sure.low > 0 or sure.high < 0
         return Gap(
             key=key,
-            estimate=own,
+            estimate=estimates[key],
             support=supports[key],
             difference=difference,
             ratio=ratio,
             small=key in small,
-            significant=significant,
+            significant=key in wide and difference._excludes_zero,
         )
 
     difference = ratio = Estimate(reason=_why_no_gap(estimates, small))

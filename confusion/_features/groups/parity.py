@@ -2,16 +2,17 @@
 
 from typing import TypedDict, Unpack
 
-from confusion._base.errors import InputError, UsageError
+from confusion._base.errors import UsageError
 from confusion._base.labels import Label
 from confusion._counts.groups import Groups, Key
-from confusion._features.groups.gaps import compare_groups
+from confusion._features.groups.gaps import Standards, compare_groups
 from confusion._metrics.averages import for_class
 from confusion._metrics.rates import false_positive_rate, recall, selection_rate
-from confusion._metrics.types import CountsMetric, Metric, require_metric
+from confusion._metrics.types import CountsMetric, Metric, class_for, require_metric
 from confusion._options.settings import MIN_COUNT
-from confusion._result.gaps import Disparity, Standards
+from confusion._result.gaps import Disparity
 from confusion._stats.estimate import check_level
+from confusion._stats.estimator import Estimator
 
 
 class GapOptions(TypedDict, total=False):
@@ -41,15 +42,12 @@ def disparity(
     denominator is under `min_count` rows, or the group is under `min_share` of all rows.
     """
     require_metric(metric, "disparity")
-    check_level(level)
     if not isinstance(groups, Groups):
         raise UsageError(f"disparity takes Groups, not a {type(groups).__name__}.")
     if isinstance(metric, CountsMetric):
-        label = groups.overall._classes.positive(positive)
-        if label is None:
-            raise InputError(f"{metric.name} describes one class. Name it with positive=.")
-        metric = for_class(metric, label)
-    standards = Standards(min_count=min_count, min_share=min_share, level=level)
+        label = class_for(metric, groups.overall._classes, positive)
+        metric = metric if label is None else for_class(metric, label)
+    standards = Standards(min_count=min_count, min_share=min_share, estimator=Estimator(level))
     return compare_groups(metric, groups, groups.by, standards, reference)
 
 

@@ -1,91 +1,80 @@
 """The model against a baseline model: overall, and where it got worse."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from itertools import compress
+from operator import itemgetter
+from typing import Any
 
 from confusion._base.frozen import FrozenMap
-from confusion._base.labels import Label
-from confusion._counts.cells import Cells, Tally
+from confusion._counts.cells import Cells
 from confusion._counts.paired import Paired, Triple
-from confusion._metrics.types import Metric, ScoresMetric
+from confusion._features.models import findings
 from confusion._result.counted import Sample
-from confusion._result.plan import Plan
-from confusion._result.records import Comparison, Regression, Slice, Where
+from confusion._result.evaluation import Evaluation
+from confusion._result.plan import Analysis, Plan
+from confusion._result.records import Comparison, Regression, Where
 from confusion._stats.binomial import holm
-from confusion._stats.estimate import Estimate
-from confusion._stats.paired import class_difference, difference, mcnemar, sign_test
 
 
-def compare_models(paired: Paired, groups: Sequence[Slice], plan: Plan) -> Comparison:
-    level, p_value = plan.settings.level, mcnemar(paired)
-    metrics = [metric for metric in plan.of_slices if not isinstance(metric, ScoresMetric)]
-    old = Sample({"matrix": paired.baseline})
+def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
+    paired, estimator = ev.overall.paired, plan.settings._estimator
+    assert paired is not None
+    metrics = [m for m in plan.measures.of_slices if ev.overall._kind_for(m) == "matrix"]
+    p_value = estimator.mcnemar(paired._cells)
     ahead = paired.only_predicted_right > paired.only_baseline_right
-    return Comparison(
+    comparison = Comparison(
         only_predicted_right=paired.only_predicted_right,
         only_baseline_right=paired.only_baseline_right,
         p_value=p_value,
-        chi_squared_p_value=mcnemar(paired, method="chi-squared"),
-        winner=None if p_value >= 1 - level else "predicted" if ahead else "baseline",
-        baseline_metrics=FrozenMap(
-            (m.name, plan.estimate(m, old._subject(m, plan.label_for(m)))) for m in metrics
-        ),
+        chi_squared_p_value=estimator.mcnemar(paired._cells, "chi-squared"),
+        winner=("predicted" if ahead else "baseline") if estimator.rejects(p_value) else None,
+        baseline_metrics=FrozenMap(plan.measure(metrics, [Sample({"matrix": paired.baseline})])[0]),
         differences=FrozenMap(
-            (m.name, paired_difference(m, paired, plan.label_for(m), level)) for m in metrics
+            (m.name, estimator.difference(m, paired, ev.settings._label_for(m))) for m in metrics
         ),
-        regressions=_regressions(paired, groups, plan),
+        regressions=_regressions(ev, paired),
     )
+    return {"comparison": comparison}
 
 
-def paired_difference(
-    metric: Metric, paired: Paired, label: Label | None, level: float
-) -> Estimate:
-    if label is None:
-        return difference(metric, paired, level=level)
-    return class_difference(metric, paired, label, level)
-
-
-def _regressions(paired: Paired, groups: Sequence[Slice], plan: Plan) -> tuple[Regression, ...]:
+def _regressions(ev: Evaluation, paired: Paired) -> tuple[Regression, ...]:
     """McNemar's test on the rows of each class and group, corrected over all of them."""
-    tests = []
-    for where, part in _parts(paired, groups, plan.settings.positive):
-        won = part._where(predicted=True, baseline=False)
-        lost = part._where(predicted=False, baseline=True)
-        if won.weight or lost.weight:  # where the models never differ there is nothing to test
-            tests.append((where, part._cells.total().weight, won, lost))
-    adjusted = holm([sign_test(won, lost) for *_, won, lost in tests])
+    # Where the models are right on the same rows there is nothing to test.
+    parts = [(where, Paired(paired._classes, cells)) for where, cells in _parts(ev, paired)]
+    tests = [(w, p) for w, p in parts if p.only_predicted_right or p.only_baseline_right]
+    estimator = ev.settings._estimator
+    strict = estimator.among(len(tests))
+    worse = [part.only_baseline_right > part.only_predicted_right for _, part in tests]
+    adjusted = holm([strict.mcnemar(part._cells) for _, part in tests])
     found = [
         Regression(
             **vars(where),
-            total=total,
-            only_predicted_right=won.weight,
-            only_baseline_right=lost.weight,
+            total=part.predicted.total,
+            only_predicted_right=part.only_predicted_right,
+            only_baseline_right=part.only_baseline_right,
             p_value=p_value,
         )
-        for (where, total, won, lost), p_value in zip(tests, adjusted, strict=True)
-        if lost.weight > won.weight and p_value < 1 - plan.settings.level
+        for (where, part), p_value in compress(zip(tests, adjusted, strict=True), worse)
+        if estimator.rejects(p_value)
     ]
     return tuple(sorted(found, key=lambda each: each.p_value))
 
 
-def _parts(
-    paired: Paired, groups: Sequence[Slice], positive: Label | None
-) -> Iterator[tuple[Where, Paired]]:
-    for label, part in _by_actual(paired).items():
-        yield Where(label=label), part
-    for group in groups:
+def _parts(ev: Evaluation, paired: Paired) -> Iterator[tuple[Where, Cells[Triple]]]:
+    by_actual = paired._cells.split(itemgetter(0))
+    yield from ((Where(label=label), by_actual[label]) for label in ev.labels if label in by_actual)
+    for group in ev.groups:
         assert group.paired is not None
-        yield Where(by=group.by, key=group.key), group.paired
-        if positive is not None and (part_of_group := _by_actual(group.paired).get(positive)):
-            yield Where(by=group.by, key=group.key, label=positive), part_of_group
+        yield Where(by=group.by, key=group.key), group.paired._cells
+        if ev.positive is not None and (
+            own := group.paired._cells.split(itemgetter(0)).get(ev.positive)
+        ):
+            yield Where(by=group.by, key=group.key, label=ev.positive), own
 
 
-def _by_actual(paired: Paired) -> dict[Label, Paired]:
-    cells: defaultdict[Label, list[tuple[Triple, Tally]]] = defaultdict(list)
-    for key, tally in paired._cells.tallies():
-        cells[key[0]].append((key, tally))
-    classes, weighted = paired._classes, paired._cells.weighted
-    return {
-        classes.find(label): Paired(classes, Cells.of(cells[label], weighted=weighted))
-        for label in sorted(cells, key=classes.position.__getitem__)
-    }
+MODELS = Analysis(
+    key="models",
+    needs=("paired",),
+    analyse=_analyse,
+    finders=(findings.regressions, findings.against_baseline),
+)

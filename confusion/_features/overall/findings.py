@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from confusion._base.text import amount, listing, p_value, percent, plural
+from confusion._base.text import amount, p_value, percent
 from confusion._metrics.accuracy import accuracy, commonest
 from confusion._metrics.arithmetic import actual_positives
 from confusion._result.evaluation import Evaluation
@@ -14,10 +14,8 @@ def _actual_classes(ev: Evaluation) -> int:
     return sum(bool(actual_positives(each.counts)) for each in ev.classes)
 
 
-def too_little(ev: Evaluation) -> Iterator[Finding]:
-    if not ev.matrix.total:
-        yield finding("no_rows", "There are no rows to evaluate.", "Every metric is undefined.")
-    elif _actual_classes(ev) == 1:
+def one_class(ev: Evaluation) -> Iterator[Finding]:
+    if _actual_classes(ev) == 1:
         yield finding(
             "one_class",
             f"Only {ev._phrases.label(commonest(ev.matrix))} occurs in the data.",
@@ -28,7 +26,7 @@ def too_little(ev: Evaluation) -> Iterator[Finding]:
 
 def no_better_than_majority(ev: Evaluation) -> Iterator[Finding]:
     p = ev.majority_p_value
-    if p is None or p < 1 - ev.settings.level or _actual_classes(ev) < 2:
+    if p is None or ev.settings._estimator.rejects(p) or _actual_classes(ev) < 2:
         return
     label, right = commonest(ev.matrix), support(accuracy, ev.matrix)
     guess, name = actual_positives(ev.matrix._counts(label)), ev._phrases.label(label)
@@ -43,14 +41,3 @@ def no_better_than_majority(ev: Evaluation) -> Iterator[Finding]:
         headline = f"The model is not shown to beat always guessing {name}."
         detail += f", and chance could explain the lead ({p_value(p)})"
     yield finding("no_better_than_majority", headline, f"{detail}.")
-
-
-def rows_excluded(ev: Evaluation) -> Iterator[Finding]:
-    if left_out := sum(each.rows for each in ev.rows.excluded):
-        reasons = listing(f"{amount(each.rows)} because {each.reason}" for each in ev.rows.excluded)
-        yield finding(
-            "rows_excluded",
-            f"The figures leave out {amount(left_out)} of {plural(ev.rows.read, 'row')} "
-            f"({percent(left_out / ev.rows.read)}):",
-            f"{reasons}.",
-        )

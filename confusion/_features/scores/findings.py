@@ -13,7 +13,8 @@ def cheaper_threshold(ev: Evaluation) -> Iterator[Finding]:
     cost, scores = ev.settings._cost, ev.overall.scores
     if not (cost and scores and ev.scores) or ev.scores.cheapest_threshold is None:
         return
-    now, there = ev.matrix._counts(scores.positive), scores.counts(ev.scores.cheapest_threshold)
+    matrix = ev.overall._counts.get("matrix") or scores.matrix
+    now, there = matrix._counts(scores.positive), scores.counts(ev.scores.cheapest_threshold)
     if cost(there) < (1 - _WORTH_MOVING) * cost(now):
         yield finding(
             "cheaper_threshold",

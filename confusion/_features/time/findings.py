@@ -12,7 +12,7 @@ from confusion._result.records import Finding, finding
 def changed(ev: Evaluation) -> Iterator[Finding]:
     if not ev.trend:
         return
-    moved = [c for c in ev.trend.changes if c.difference.low > 0 or c.difference.high < 0]
+    moved = [c for c in ev.trend.changes if c.difference._excludes_zero]
     if not moved:
         return
     change = max(moved, key=lambda each: abs(each.difference.value))

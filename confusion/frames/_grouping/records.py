@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from confusion._base.numeric import Floats, Ints, Mask, exact_sums
+from confusion._base.numeric import Floats, Ints, Mask
+from confusion._base.sums import exact_sums
 
 
 class Coded(NamedTuple):

@@ -1,1 +1,1 @@
-"""What each section shows, as finished text and coordinates. Python decides; templates lay out."""
+"""A view for each section of the report. `order` lists them."""

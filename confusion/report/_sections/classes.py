@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from confusion._base.labels import Label
+from confusion._base.sums import add_up
 from confusion._base.text import amount, clipped, listing, percent
-from confusion._counts.cells import add_up
 from confusion._features.classes.confusions import confusions, taken_for, worst_first
 from confusion._metrics.arithmetic import actual_positives
 from confusion._result.evaluation import Evaluation
@@ -53,7 +53,7 @@ def _name(ev: Evaluation, label: Label) -> Cell:
 def _main(
     ev: Evaluation, shown: Sequence[ClassResult], beside: Sequence[str], room: RowLimits
 ) -> Table:
-    define, mistaken = ev.definitions, taken_for(ev.matrix)
+    define, mistaken = ev.definitions, taken_for(ev.matrix, {each.label for each in shown})
     top = shown[0].metrics["false_negative_rate"].value
 
     def row(each: ClassResult) -> list[Cell]:
@@ -134,12 +134,12 @@ def _more(ev: Evaluation, shown: Sequence[ClassResult], names: Sequence[str]) ->
 
 
 def _commonest_confusions(ev: Evaluation) -> Iterator[Table]:
-    wrong = confusions(ev.matrix)
+    wrong = confusions(ev.matrix, min(_MOST_CONFUSIONS, len(ev.labels)))
     if len(ev.labels) <= 2 or not wrong:
         return
-    errors = add_up([count for _, count in wrong])
+    errors = add_up([each.counts.fn for each in ev.classes])
     rows = []
-    for (actual, predicted), count in wrong[: min(_MOST_CONFUSIONS, len(ev.labels))]:
+    for (actual, predicted), count in wrong:
         share = count / actual_positives(ev.matrix._counts(actual))
         names = (Cell(ev._phrases.name(k)) for k in (actual, predicted))
         shares = (Cell(percent(each), sort=sort_key(each)) for each in (share, count / errors))

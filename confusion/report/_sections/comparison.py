@@ -1,11 +1,10 @@
 """The model against its baseline."""
 
 import math
-from collections.abc import Iterator
 
 from confusion._base.text import UNDEFINED, amount, p_value, printable
 from confusion._result.evaluation import Evaluation
-from confusion._result.phrases import capital, points
+from confusion._result.phrases import NO_INTERVAL, capital, points
 from confusion._result.records import Definition
 from confusion._result.summary import level_text
 from confusion._stats.estimate import Estimate
@@ -24,9 +23,9 @@ from confusion.report._table import (
 _MIRRORS = ("error_rate", "false_positive_rate", "false_negative_rate")  # each is one less another
 
 
-def comparison_tables(ev: Evaluation, room: RowLimits) -> Iterator[Table]:
+def comparison_tables(ev: Evaluation, room: RowLimits) -> list[Table]:
     if not (found := ev.comparison):
-        return
+        return []
     verdict = {
         "predicted": "the model is right more often",
         "baseline": "the baseline is right more often",
@@ -47,9 +46,10 @@ def comparison_tables(ev: Evaluation, room: RowLimits) -> Iterator[Table]:
         for name, difference in found.differences.items()
         if name not in _MIRRORS and (ev.positive is None or not name.startswith("macro"))
     }
-    yield difference_table(ev, shown, ("Baseline", "Model"), lead, "Each interval stands alone.")
+    note = "Each interval stands alone, and that of accuracy is McNemar's test."
+    tables = [difference_table(ev, shown, ("Baseline", "Model"), lead, note)]
     if not found.regressions:
-        return
+        return tables
     rows = [
         [
             Cell(capital(ev._phrases.where(each))),
@@ -59,12 +59,13 @@ def comparison_tables(ev: Evaluation, room: RowLimits) -> Iterator[Table]:
         for each in found.regressions[: room.groups]
     ]
     titles = (rows_title(ev), "Now wrong", "Now right", "After correction")
-    yield Table(
+    worse = Table(
         [Column("Where", "name", 3), *map(Column, titles)],
         rows,
         "Where it got worse",
         notes=room.left_out(len(rows), len(found.regressions), "places"),
     )
+    return [*tables, worse]
 
 
 def difference_table(
@@ -91,7 +92,11 @@ def difference_table(
                 Cell(define.title),
                 value_cell(before, define),
                 value_cell(now, define),
-                Cell(value + " points" * define.percent, f"{low} to {high}", tone=tone)
+                Cell(
+                    value + " points" * define.percent,
+                    NO_INTERVAL if difference.reason else f"{low} to {high}",
+                    tone=tone,
+                )
                 if difference.defined
                 else Cell(UNDEFINED, tone="muted"),
                 dot_cell(difference, define, line=0, ends=(-reach, reach), tone=tone),
@@ -109,7 +114,7 @@ def difference_table(
 
 
 def _direction(difference: Estimate, define: Definition) -> str:
-    if not (difference.low > 0 or difference.high < 0):
+    if not difference._excludes_zero:
         return "not clear"
     way = "higher" if difference.low > 0 else "lower"
     return way if define.better is None else "better" if way == define.better else "worse"

@@ -43,7 +43,8 @@ def legend(ev: Evaluation) -> str:
     return (
         f"{of}Each dot has its {level_text(ev)} interval; the dashed line is all rows. Gaps are in "
         "percentage points from the best group, with the ratio beneath. * A gap that chance does "
-        f"not explain, after correction for the number of comparisons. † Small: {small}. It is "
+        f"not explain, after correction for the number of comparisons, which the intervals of "
+        f"gaps and ratios have too. † Small: {small}. It is "
         "shown, but is never the reference and sets no gap."
     )
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from confusion._base.text import UNDEFINED, amount, exact, listing, plural, printable
 from confusion._result.evaluation import Evaluation
 from confusion._result.phrases import capital, figure, span
-from confusion._result.summary import level_text
+from confusion._result.summary import clusters_text, level_text
 from confusion.report._table import Cell, Column, RowLimits, Table
 
 _METHODS = {
@@ -14,13 +14,14 @@ _METHODS = {
     "clopper-pearson": "the Clopper-Pearson interval for proportions",
     "wilson-jaccard": "Wilson's interval on the Jaccard index for F1",
     "clopper-pearson-jaccard": "the Clopper-Pearson interval on the Jaccard index for F1",
-    "dirichlet": "seeded Dirichlet draws for other metrics of two classes",
+    "dirichlet": "the Dirichlet posterior for other metrics of two classes",
     "jackknife": "a bias-corrected jackknife for metrics of several classes",
     "delong": "DeLong's variance for ROC AUC",
     "influence": "the influence function's variance for average precision",
     "mover-bonferroni": "MOVER with Bonferroni's correction for gaps between groups",
-    "paired-dirichlet": "joint Dirichlet draws for differences between two models",
-    "paired-jackknife": "a paired jackknife for differences between two models",
+    "paired-exact": "the sign test's exact interval for a difference in a rate between two models",
+    "paired-dirichlet": "the joint Dirichlet posterior for other differences between two models",
+    "paired-jackknife": "a paired jackknife for other differences between two models",
 }
 _SHOWN_SETTINGS = (
     "positive",
@@ -42,9 +43,9 @@ class MethodView:
     notes: Sequence[str]
 
 
-def metrics_table(ev: Evaluation) -> Table:
+def metrics_table(ev: Evaluation, room: RowLimits) -> Table:
     by_class = [name for each in ev.classes[:1] for name in each.metrics if name not in ev.metrics]
-    judged = [rule.metric for rule in ev.rules if rule.metric not in ev.metrics]
+    judged = [rule.metric for rule in ev.rules if rule.metric and rule.metric not in ev.metrics]
     rows = []
     for name in dict.fromkeys([*ev.metrics, *by_class, *judged]):
         define, estimate = ev.definitions[name], ev.metrics.get(name)
@@ -53,6 +54,10 @@ def metrics_table(ev: Evaluation) -> Table:
             value = Cell("by class" if name in by_class else "see rules", tone="muted")
         elif estimate.defined:
             value = Cell(figure(estimate.value, define), span(estimate, define))
+            if estimate.note:
+                meaning += f" Here it {estimate.note}."
+            if estimate.reason:
+                meaning += f" No interval would hold: {estimate.reason}."
         else:
             value, meaning = Cell(UNDEFINED, tone="muted"), f"{capital(estimate.reason or '')}."
         rows.append([Cell(define.title), value, Cell(meaning, define.formula)])
@@ -105,11 +110,16 @@ def _paragraphs(ev: Evaluation) -> Iterator[str]:
     methods = "; ".join(words for method, words in _METHODS.items() if method in used)
     if methods:
         yield (
-            f"Intervals are at the {level_text(ev)} level: {methods}. They assume that rows are "
-            "independent, and show the effect of sampling alone: not of wrong labels, nor of data "
-            "unlike that on which the model will be used."
-            + " Weighted rows count by their effective number."
-            * ev._phrases.weighted
+            f"Intervals are at the {level_text(ev)} level: {methods}. They assume that "
+            f"{'clusters' if ev.clusters else 'rows'} are independent, and show the effect of "
+            "sampling alone: not of wrong labels, nor of data unlike that on which the model will "
+            "be used." + " Weighted rows count by their effective number." * ev._phrases.weighted
+        )
+    if ev.clusters:
+        yield (
+            f"The rows come in {clusters_text(ev)}. The design effect is how many rows say as much "
+            "about accuracy as one independent row would. Each interval and test is widened by its "
+            "own such factor, found by leaving out one block of clusters at a time."
         )
     yield (
         "A figure whose denominator is zero is given as undefined, and never as 0. Accuracy is "

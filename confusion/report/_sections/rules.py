@@ -35,7 +35,11 @@ class TrendView:
     tables: Sequence[Table]
 
 
-def rule_view(ev: Evaluation, rule: RuleResult, room: RowLimits) -> RuleView:
+def rule_views(ev: Evaluation, room: RowLimits) -> list[RuleView]:
+    return [_rule_view(ev, rule, room) for rule in ev.rules]
+
+
+def _rule_view(ev: Evaluation, rule: RuleResult, room: RowLimits) -> RuleView:
     passed = [check for check in rule.checks if check.status == "pass"]
     # Of checks that all passed, the closest call says most.
     telling = [check for check in rule.checks if check.status != "pass"] or passed[:1]
@@ -57,7 +61,7 @@ def rule_view(ev: Evaluation, rule: RuleResult, room: RowLimits) -> RuleView:
     )
 
 
-def trend_view(ev: Evaluation) -> TrendView | None:
+def trend_view(ev: Evaluation, room: RowLimits) -> TrendView | None:
     if not (trend := ev.trend):
         return None
     tables = []
@@ -99,7 +103,9 @@ def _chart(ev: Evaluation, series: Series) -> Iterator[Chart]:
     )
 
     def at(point: Point, end: str = "value") -> tuple[float, float]:
-        return point.date.toordinal(), getattr(point.estimate, end)
+        return point.date.toordinal(), getattr(
+            point.estimate, "value" if point.estimate.reason else end
+        )
 
     def tick(value: float) -> str:
         return exact(round(100 * value, 8)) + "%" if define.percent else exact(round(value, 10))

@@ -21,7 +21,7 @@ from confusion._result.evaluation import Evaluation
 from confusion._result.phrases import figure, with_interval
 from confusion._result.records import Choice
 from confusion.report._charts.lines import Chart, Frame
-from confusion.report._table import Cell, Column, Table, count_cell, sort_key
+from confusion.report._table import Cell, Column, RowLimits, Table, count_cell, sort_key
 
 _FRAME = Frame((0, 1), (0, 1), 190)
 _TICKS = [(share, percent(share, 0)) for share in (0, 0.25, 0.5, 0.75, 1)]
@@ -39,11 +39,12 @@ class ScoresView:
     tables: Sequence[Table]
 
 
-def scores_view(ev: Evaluation) -> ScoresView | None:
+def scores_view(ev: Evaluation, room: RowLimits) -> ScoresView | None:
     scores = ev.overall.scores
     if not (ev.scores and scores and scores.thresholds):
         return None
-    curve, now = scores.curve(), ev.matrix._counts(scores.positive)
+    curve, matrix = scores.curve(), ev.overall._counts.get("matrix") or scores.matrix
+    now = matrix._counts(scores.positive)
     in_use = "The prediction column" if ev.scores.threshold is None else "In use"
     chosen = [_row(ev, in_use, ev.scores.threshold, now)]
     for choice in ev.scores.choices:

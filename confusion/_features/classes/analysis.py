@@ -1,0 +1,52 @@
+"""The metrics of each class against the rest."""
+
+from typing import Any
+
+from confusion._base.frozen import FrozenMap
+from confusion._features.classes import findings
+from confusion._metrics.averages import macro
+from confusion._metrics.overlap import f1
+from confusion._metrics.rates import (
+    false_negative_rate,
+    false_positive_rate,
+    precision,
+    recall,
+    specificity,
+)
+from confusion._metrics.types import CountsMetric
+from confusion._result.counted import Sample
+from confusion._result.evaluation import Evaluation
+from confusion._result.plan import Analysis, Measures, Plan, by_subject
+from confusion._result.records import ClassResult
+from confusion._stats.batch import Batch
+
+_OF_CLASS = (precision, recall, specificity, f1, false_positive_rate, false_negative_rate)
+
+
+def _measures(plan: Plan, overall: Sample) -> Measures:
+    asked = [metric for metric in plan.asked if isinstance(metric, CountsMetric)]
+    if plan.settings.positive is None:
+        return Measures(list(map(macro, asked)), [*_OF_CLASS, *asked])
+    return Measures([*_OF_CLASS, *asked], [*_OF_CLASS, *asked])
+
+
+def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
+    counts, estimator = Batch(map(ev.matrix._counts, ev.labels)), plan.settings._estimator
+    columns = {m.name: estimator.estimates(m, counts) for m in plan.measures.of_classes}
+    metrics = map(FrozenMap, by_subject(columns, len(ev.labels)))
+    return {"classes": tuple(map(ClassResult, ev.labels, counts.subjects, metrics))}
+
+
+CLASSES = Analysis(
+    key="classes",
+    needs=("matrix",),
+    measures=_measures,
+    analyse=_analyse,
+    finders=(
+        findings.never_predicted,
+        findings.worst_classes,
+        findings.dominant_confusion,
+        findings.uneven_classes,
+        findings.never_actual,
+    ),
+)

@@ -1,0 +1,1 @@
+"""How much less do the rows say, for coming in clusters?"""

@@ -1,0 +1,48 @@
+"""The gaps that an evaluation looks for, in each of its breakdowns."""
+
+from dataclasses import replace
+from itertools import product
+from typing import Any
+
+from confusion._base.frozen import FrozenMap
+from confusion._features.groups import findings
+from confusion._features.groups.gaps import Standards, compare_groups
+from confusion._metrics.accuracy import error_rate
+from confusion._metrics.rates import false_negative_rate, false_positive_rate, selection_rate
+from confusion._metrics.types import Metric
+from confusion._result.counted import Sample
+from confusion._result.evaluation import Evaluation
+from confusion._result.plan import Analysis, Measures, Plan
+
+
+def _measures(plan: Plan, overall: Sample) -> Measures:
+    positive = plan.settings.positive is not None
+    gaps: list[Metric] = [false_positive_rate, false_negative_rate] if positive else []
+    if not positive or len(overall.matrix.labels) > 2:
+        gaps.append(error_rate)
+    favoured = [selection_rate] * (plan.settings.favourable is not None)
+    return Measures(of_slices=favoured, gaps=[*gaps, *favoured])
+
+
+def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
+    standards = Standards.of(ev.settings, families=len(ev._breakdowns) * len(plan.measures.gaps))
+    disparities = []
+    for (by, groups), metric in product(ev._breakdowns.items(), plan.measures.gaps):
+        label = ev.settings._label_for(metric)
+        subjects = {key: group._subject(metric, label) for key, group in groups.items()}
+        disparities.append(compare_groups(metric, subjects, by, standards))
+    ratios = [gap.ratio for d in disparities if d.metric == selection_rate.name for gap in d.gaps]
+    with_ratios = tuple(
+        replace(group, metrics=FrozenMap({**group.metrics, "impact_ratio": ratio}))
+        for group, ratio in zip(ev.groups, ratios, strict=False)
+    )
+    return {"disparities": tuple(disparities), "groups": with_ratios or ev.groups}
+
+
+GROUPS = Analysis(
+    key="groups",
+    needs=("matrix",),
+    measures=_measures,
+    analyse=_analyse,
+    finders=(findings.impact, findings.gaps, findings.small_groups),
+)

@@ -1,0 +1,1 @@
+"""Are these the rows that they should be?"""

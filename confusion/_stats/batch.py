@@ -1,0 +1,72 @@
+"""Subjects that are measured together, with the arrays that all their metrics share."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+from confusion._base.labels import Label
+from confusion._counts.counts import Counts
+from confusion._metrics.types import ClassMetric, Metric, Subject
+from confusion._stats.few_cells import FewCells
+from confusion._stats.jackknife import Jackknife
+
+
+class Batch:
+    """Counts, matrices or scores: all of one kind."""
+
+    def __init__(self, subjects: Iterable[Subject]) -> None:
+        self.subjects: list[Any] = list(subjects)
+        self._values: dict[Metric, list[float]] = {}
+        self._classes: dict[Label, Batch] = {}
+        self._jackknives: dict[float, Jackknife] = {}
+
+    def values(self, metric: Metric) -> list[float]:
+        """Each is worked out alone, on exact integers, so it is what the metric itself gives."""
+        if metric not in self._values:
+            self._values[metric] = list(map(metric._value, self.subjects))
+        return self._values[metric]
+
+    def narrowed(self, metric: Metric) -> tuple[Metric, "Batch"]:
+        """A `for_class` metric is its metric of each subject's `Counts`."""
+        if not isinstance(metric, ClassMetric):
+            return metric, self
+        if metric._label not in self._classes:
+            counts = (metric._matrix(each).counts(metric._label) for each in self.subjects)
+            self._classes[metric._label] = Batch(counts)
+        return self._classes[metric._label].narrowed(metric._metric)
+
+    @cached_property
+    def by_width(self) -> list[tuple[list[int], "Batch"]]:
+        """The matrices in which at most two classes occur, and the others, with their places."""
+        places: defaultdict[int, list[int]] = defaultdict(list)
+        for i, matrix in enumerate(self.subjects):
+            places[min((len(matrix._by_class) + 1) // 2, 2)].append(i)
+        return [(own, Batch(self.subjects[i] for i in own)) for own in places.values()]
+
+    @cached_property
+    def few_cells(self) -> FewCells:
+        """Of a matrix, the first class that occurs is taken as positive."""
+        return FewCells.of_counts(
+            [
+                s if isinstance(s, Counts) else s._counts(next(iter(s._by_class)))
+                for s in self.subjects
+            ]
+        )
+
+    def jackknife(self, level: float) -> Jackknife:
+        if level not in self._jackknives:
+            self._jackknives[level] = Jackknife(self.subjects, level)
+        return self._jackknives[level]
+
+    @cached_property
+    def rows_are_known(self) -> bool:
+        """False for fractional counts that were not made with weights."""
+        plain = (
+            (() if s._weighting else s._values)
+            if isinstance(s, Counts)
+            else (() if s._cells.weighted else s._cells.weights.values())
+            for s in self.subjects
+        )
+        return not any(n % 1 for n in set(chain.from_iterable(plain)))

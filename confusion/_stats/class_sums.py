@@ -1,0 +1,165 @@
+"""The jackknife of a sum over classes, in one pass: a row touches only two of them.
+
+A plain mean needs more care, since each class is then a small sample of its own, and leaving out
+one row can remove a class.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from confusion._base.numeric import Floats, Ints, Mask, np
+from confusion._metrics.arithmetic import ratio
+from confusion._metrics.types import SumMetric
+from confusion._stats.few_cells import counted_terms, finish, on_arrays
+from confusion._stats.many_cells import ManyCells, Units, less
+
+_SMALL = 4.5  # classes under this size lend their bias to those of one unit
+
+
+class Left(NamedTuple):
+    """A statistic, and what leaving out each unit does to it."""
+
+    value: Floats  # by subject
+    falls: Floats  # by unit
+    bias: Floats  # by subject: what to add to the value
+    lone: Floats  # by subject: the share of the classes that rest on one unit
+
+
+class _Entries(NamedTuple):
+    """What each unit takes from each class that it touches."""
+
+    unit: Ints
+    slot: Ints
+    taken: Floats  # tp, fp, fn and tn
+
+
+@dataclass(frozen=True)
+class ClassSums:
+    """One model's classes, and one kind of unit to leave out of them."""
+
+    cells: ManyCells
+    model: int
+    units: Units
+
+    @cached_property
+    def _smooth(self) -> Floats:
+        return self.cells.outcomes(self.model, self.cells.weights)
+
+    @cached_property
+    def _observed(self) -> Floats:
+        return self.cells.outcomes(self.model, self.cells.weights * self.cells.real)
+
+    @cached_property
+    def _entries(self) -> _Entries:
+        units, slots = self.units, len(self.cells.subject)
+        actual, predicted = self.cells.slots[[0, self.model]][:, units.cell]
+        wrong = actual != predicted
+        places = np.concatenate(
+            [units.unit * slots + actual, (units.unit * slots + predicted)[wrong]]
+        )
+        outcome = np.concatenate([2 * wrong, np.ones(wrong.sum(), int)])
+        found, entry = np.unique(places, return_inverse=True)
+        amounts = np.concatenate([units.taken, units.taken[wrong]])
+        own = np.bincount(outcome * len(found) + entry, amounts, 3 * len(found)).reshape(3, -1)
+        unit, slot = np.divmod(found, slots)
+        return _Entries(unit, slot, np.array([*own, less(units.weight[unit], own.sum(axis=0))]))
+
+    @cached_property
+    def _smooth_left(self) -> Floats:
+        return less(self._smooth[:, self._entries.slot], self._entries.taken)
+
+    @cached_property
+    def _observed_left(self) -> Floats:
+        unit, slot, taken = self._entries
+        return less(self._observed[:, slot], taken * self.units.real[unit])
+
+    def leave_out(self, metric: SumMetric) -> Left:
+        cells, units, (unit, slot, _) = self.cells, self.units, self._entries
+        subjects = len(cells.bits)
+
+        def terms(counts: Floats, counted: Mask) -> Floats:
+            return np.where(counted, on_arrays(metric._term, counts, metric), 0)
+
+        counted = counted_terms(metric, self._observed)
+        whole = terms(self._smooth, counted)
+        sums = _totals(cells.subject, whole, subjects)
+        value = finish(metric, sums)
+
+        # To every class that it does not touch, a unit is so many true negatives.
+        step = 1e-4 * self._smooth.sum(axis=0)
+        as_negative = (terms(self._smooth + np.eye(4)[3:].T * step, counted) - whole) / step
+        untouched = _totals(cells.subject, as_negative, subjects)[:, units.subject] * units.weight
+        untouched -= _totals(unit, as_negative[:, slot], len(units.weight)) * units.weight
+
+        stays = counted[:, slot]
+        if metric._function is ratio or metric._plain_mean:
+            stays = stays & counted_terms(metric, self._observed_left)
+        own = whole[:, slot] - terms(self._smooth_left, stays)
+        if metric._plain_mean:
+            gone = counted[0, slot] & ~stays[0]
+            return self._of_a_mean(metric, value, sums[1], own, untouched[0], gone, counted[0])
+        left = sums[:, units.subject] - untouched - _totals(unit, own, len(units.weight))
+        return jackknifed(units, value, value[units.subject] - finish(metric, left))
+
+    def _of_a_mean(
+        self,
+        metric: SumMetric,
+        value: Floats,
+        classes: Floats,
+        own: Floats,
+        untouched: Floats,
+        gone: Mask,
+        counted: Mask,
+    ) -> Left:
+        """Each class is jackknifed by its own size. Lone ones stand for those unseen."""
+        units, (unit, slot, _), owner = self.units, self._entries, self.cells.subject
+        subject = owner[slot]
+
+        def of_classes(values: Any) -> Floats:
+            return np.bincount(owner, values * counted, len(value))
+
+        sizes = self._sizes(metric)
+        fall = own[0] - own[1] * value[subject]
+        shrink = np.where(gone, 1, 1 - 1 / sizes[slot])
+        falls = untouched + np.bincount(unit, fall * np.sqrt(shrink), len(untouched))
+
+        # What each class reads low by goes as one over its size, which a lone class cannot show.
+        times = units.times[unit]
+        bias = np.bincount(slot, ~gone * times * shrink * fall, len(owner))
+        lone = np.bincount(slot, gone, len(owner)) > 0
+        small = ~lone & (sizes < _SMALL)
+        borrowed = np.nan_to_num(of_classes(np.where(small, bias * sizes, 0)) / of_classes(small))
+        ones, twos = of_classes(lone), of_classes(~lone & (sizes < 2.5))
+        unseen = np.minimum(ones * (ones - 1) / (2 * (twos + 1)), 2 * ones)  # Chao's estimate
+        deviation = np.nan_to_num(np.bincount(subject, gone * fall, len(value)) / ones)
+        added = of_classes(bias * ~lone) + ones * borrowed + unseen * (deviation + borrowed)
+        added += np.bincount(units.subject, units.times * untouched, len(value))
+        return Left(
+            value, falls / classes[units.subject], added / (classes + unseen), ones / classes
+        )
+
+    def _sizes(self, metric: SumMetric) -> Floats:
+        """The effective number of units in the metric's denominator, for each class."""
+        behind = ~np.isnan(on_arrays(metric._term, np.eye(4), metric)[0])
+        if behind[3]:
+            return np.full(len(self.cells.subject), np.inf)
+        unit, slot, taken = self._entries
+        amounts = taken[behind if behind.any() else slice(3)].sum(axis=0) * self.units.real[unit]
+        once, twice = (
+            np.bincount(slot, self.units.times[unit] * amounts**k, len(self.cells.subject))
+            for k in (1, 2)
+        )
+        return np.fmax(once**2 / twice, 1)
+
+
+def jackknifed(units: Units, value: Floats, falls: Floats) -> Left:
+    number = np.bincount(units.subject, units.weight * units.times) ** 2 / np.bincount(
+        units.subject, units.weight**2 * units.times
+    )
+    bias = np.bincount(units.subject, units.times * falls) * (1 - 1 / number)
+    return Left(value, falls, bias, np.zeros(len(value)))
+
+
+def _totals(places: Ints, values: Floats, size: int) -> Floats:
+    return np.array([np.bincount(places, row, size) for row in values])

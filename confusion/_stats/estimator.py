@@ -1,0 +1,173 @@
+"""The one maker of intervals and tests."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from confusion._base.errors import InputError, suggestion
+from confusion._base.labels import Label
+from confusion._base.numeric import Floats, np
+from confusion._counts.cells import Cells
+from confusion._counts.counts import Counts
+from confusion._counts.matrix import Matrix
+from confusion._counts.paired import Paired, Triple
+from confusion._counts.scores import Scores
+from confusion._metrics.accuracy import accuracy, no_information_rate
+from confusion._metrics.arithmetic import Proportion
+from confusion._metrics.overlap import f1, jaccard
+from confusion._metrics.ranking import roc_auc
+from confusion._metrics.types import ClassMetric, Metric, Subject
+from confusion._stats import dirichlet
+from confusion._stats.batch import Batch
+from confusion._stats.binomial import at_least, clopper_pearson, wilson
+from confusion._stats.contrast import subtract
+from confusion._stats.estimate import Ends, Estimate, all_bounded, check_level
+from confusion._stats.few_cells import FewCells
+from confusion._stats.paired import Discordant, McNemarMethod, difference_ends
+from confusion._stats.proportions import (
+    cluster_effects,
+    effective_size,
+    measured_design_effect,
+    membership,
+    sides_of_matrices,
+)
+from confusion._stats.ranking import ranking_ends
+
+Method: TypeAlias = Literal["wilson", "clopper-pearson"]
+_PROPORTION_METHODS = {"wilson": wilson, "clopper-pearson": clopper_pearson}
+
+
+@dataclass(frozen=True)
+class Estimator:
+    """How sure to be. The sampling design (weights, clusters) comes with the counts themselves."""
+
+    level: float = 0.95
+    method: Method = "wilson"
+
+    def __post_init__(self) -> None:
+        check_level(self.level)
+        if self.method not in _PROPORTION_METHODS:
+            near = suggestion(self.method, _PROPORTION_METHODS)
+            raise InputError(f"There is no method {self.method!r}. {near}")
+
+    def among(self, comparisons: float) -> "Estimator":
+        """For claims: intervals that all hold together, by Bonferroni's correction.
+
+        Proportions get the exact interval, since Wilson's is too short far into the tails.
+        """
+        level = min(1 - (1 - self.level) / max(comparisons, 1), 1 - 1e-15)
+        return Estimator(level, "clopper-pearson")
+
+    def rejects(self, p_value: float) -> bool:
+        return p_value < 1 - self.level
+
+    def estimate(self, metric: Metric, subject: Subject) -> Estimate:
+        return self.estimates(metric, Batch([subject]))[0]
+
+    def estimates(self, metric: Metric, batch: Batch) -> list[Estimate]:
+        metric, batch = batch.narrowed(metric)
+        values = batch.values(metric)
+        undefined = [i for i, value in enumerate(values) if value != value]
+        found: list[Any] = [None] * len(values)
+        if len(undefined) < len(values):
+            _require_rows(batch)
+            with np.errstate(all="ignore"):
+                for places, ends in self._ends(metric, batch, values):
+                    estimates = all_bounded([values[i] for i in places], ends, metric.range)
+                    for i, estimate in zip(places, estimates, strict=True):
+                        found[i] = estimate
+        for i in undefined:
+            found[i] = Estimate(reason=metric._why_undefined(batch.subjects[i]))
+        return found
+
+    def _ends(
+        self, metric: Metric, batch: Batch, values: Sequence[float]
+    ) -> Iterator[tuple[Sequence[int], Ends]]:
+        """The method for each kind of metric and subject, with the places that it covers."""
+        first, every = batch.subjects[0], range(len(values))
+        if isinstance(first, Scores):
+            places = [i for i in every if not math.isnan(values[i])]
+            pairs = [ranking_ends(metric, batch.subjects[i], values[i], self.level) for i in places]
+            low, high = np.array(pairs).T
+            yield places, Ends(low, high, "delong" if metric == roc_auc else "influence")
+        elif isinstance(first, Counts):
+            yield every, self._of_counts(metric, batch.few_cells)
+        elif any(isinstance(value, Proportion) for value in values):
+            yield every, self._of_proportions(sides_of_matrices(metric, batch.subjects, values))
+        else:
+            for own, part in batch.by_width:
+                if len(part.subjects[0]._by_class) > 2:
+                    yield own, part.jackknife(self.level).ends(metric, "jackknife")
+                elif part.subjects[0].total:
+                    yield own, self._of_two_classes(metric, part.few_cells, part.subjects)
+                else:
+                    unknown = np.full(len(own), np.nan)
+                    yield own, Ends(unknown, unknown, "dirichlet")
+
+    def _of_counts(self, metric: Metric, cells: FewCells) -> Ends:
+        if metric == f1:  # F1 = 2J / (1 + J), and J is a proportion
+            low, high, method, _ = self._of_counts(jaccard, cells)
+            return Ends(2 * low / (1 + low), 2 * high / (1 + high), f"{method}-jaccard")
+        if (sides := membership(metric)) is None:
+            return self._of_two_classes(metric, cells)
+        unseen = sides.sum(axis=0)[:, None] * (cells.weights == 0) * cells.units
+        return self._of_proportions(cells.mixed(sides), unseen.max(axis=0))
+
+    def _of_proportions(self, sides: FewCells, heaviest_unseen: Floats | float = 0) -> Ends:
+        size = effective_size(sides, heaviest_unseen) / cluster_effects(sides, self.level)
+        part = np.minimum(sides.weights[0] * (size / sides.weights.sum(axis=0)), size)
+        return Ends(*_PROPORTION_METHODS[self.method](part, size, self.level), self.method)
+
+    def _of_two_classes(
+        self, metric: Metric, cells: FewCells, matrices: Sequence[Matrix] = ()
+    ) -> Ends:
+        statistic = dirichlet.statistic_of(metric, cells, matrices)
+        return Ends(*dirichlet.ends(cells, statistic, self.level), "dirichlet")
+
+    def change(self, metric: Metric, new: Subject, old: Subject) -> Estimate:
+        """The metric of some rows less that of other rows."""
+        return subtract(self.estimate(metric, new), self.estimate(metric, old))
+
+    def difference(self, metric: Metric, paired: Paired, label: Label | None = None) -> Estimate:
+        """The model's metric less the baseline's; that of one class, if there is a `label`."""
+        if isinstance(metric, ClassMetric):
+            return self.difference(metric._metric, paired, paired._classes.find(metric._label))
+        values = []
+        for name, matrix in (("model", paired.predicted), ("baseline", paired.baseline)):
+            subject = matrix if label is None else matrix._counts(label)
+            values.append(metric._value(subject))
+            if math.isnan(values[-1]):
+                return Estimate(reason=f"for the {name}, {metric._why_undefined(subject)}")
+        span = metric.range[1] - metric.range[0]
+        with np.errstate(all="ignore"):
+            ends = difference_ends(metric, paired, label, self.level)
+        return all_bounded([values[0] - values[1]], ends, (-span, span))[0]
+
+    def mcnemar(self, cells: Cells[Triple], method: McNemarMethod = "exact") -> float:
+        """The two-sided p-value for "the two models are right equally often"."""
+        with np.errstate(all="ignore"):
+            return Discordant.in_accuracy(cells, self.level).p_value(method)
+
+    def majority_test(self, matrix: Matrix) -> float:
+        """The one-sided p-value for "accuracy is no more than the no-information rate"."""
+        if math.isnan(right := accuracy._value(matrix)):
+            return math.nan
+        _require_rows(Batch([matrix]))
+        sides = sides_of_matrices(accuracy, [matrix], [right])
+        with np.errstate(all="ignore"):
+            size = float((effective_size(sides) / cluster_effects(sides, self.level))[0])
+        return at_least(right * size, size, no_information_rate(matrix))
+
+    def design_effect(self, matrix: Matrix) -> float | None:
+        """How many times the variance of accuracy its clusters give, if that can be measured."""
+        sides = sides_of_matrices(accuracy, [matrix], [accuracy._value(matrix)])
+        return measured_design_effect(sides) if sides.blocks else None
+
+
+def _require_rows(batch: Batch) -> None:
+    if not batch.rows_are_known:
+        raise InputError(
+            "These counts are not whole, and do not say how many rows lie behind them, so they "
+            "have no interval. Count the rows with weights= instead."
+        )

@@ -1,0 +1,40 @@
+"""The sections that follow the summary, in order."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from confusion._result.evaluation import Evaluation
+from confusion.report._sections.classes import class_tables
+from confusion.report._sections.comparison import comparison_tables
+from confusion.report._sections.groups import breakdown_views
+from confusion.report._sections.method import method_view, metrics_table
+from confusion.report._sections.rules import rule_views, trend_view
+from confusion.report._sections.scores import scores_view
+from confusion.report._sections.summary import matrix_apart, other_findings
+from confusion.report._table import RowLimits
+
+
+class Section(NamedTuple):
+    """It is shown if the rows have the kinds of count that it `needs`, and it has a view."""
+
+    key: str  # its template is sections/KEY.html
+    heading: str
+    name: str  # of its view, as the templates know it: page.NAME
+    view: Callable[[Evaluation, RowLimits], Any]
+    needs: tuple[str, ...] = ()
+
+
+SECTIONS = (
+    Section(
+        "classes", "Error and F-score by class, worst first", "classes", class_tables, ("matrix",)
+    ),
+    Section("matrix", "Confusion matrix", "matrix_section", matrix_apart, ("matrix",)),
+    Section("findings", "Further findings", "other_findings", other_findings),
+    Section("rules", "Rules", "rules", rule_views),
+    Section("trend", "Trend", "trend", trend_view),
+    Section("comparison", "Against the baseline model", "comparison", comparison_tables),
+    Section("scores", "Scores and thresholds", "scores", scores_view, ("scores",)),
+    Section("groups", "Groups", "breakdowns", breakdown_views, ("matrix",)),
+    Section("metrics", "Metrics and their meanings", "metrics", metrics_table),
+    Section("method", "Method and provenance", "method", method_view),
+)
