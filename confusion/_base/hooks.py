@@ -14,7 +14,7 @@ def notebook_html(value: object) -> str:
 
 
 def to_json(evaluation: object) -> str:
-    text: str = resolve_name("confusion._store.document:to_json")(evaluation)
+    text: str = resolve_name("confusion._store.writing:to_json")(evaluation)
     return text
 
 

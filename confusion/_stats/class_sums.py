@@ -15,6 +15,7 @@ from confusion._stats.few_cells import counted_terms, finish, on_arrays
 from confusion._stats.many_cells import ManyCells, Units, less
 
 _SMALL = 4.5  # classes under this size lend their bias to those of one unit
+_EVEN = 0.25  # sizes whose variance is under this share of their mean were not left to chance
 
 
 class Left(NamedTuple):
@@ -119,7 +120,8 @@ class ClassSums:
         def of_classes(values: Any) -> Floats:
             return np.bincount(owner, values * counted, len(value))
 
-        sizes = self._sizes(metric)
+        behind = ~np.isnan(on_arrays(metric._term, np.eye(4), metric)[0])
+        sizes = self._sizes(behind if behind.any() else np.arange(4) < 3)
         fall = own[0] - own[1] * value[subject]
         shrink = np.where(gone, 1, 1 - 1 / sizes[slot])
         falls = untouched + np.bincount(unit, fall * np.sqrt(shrink), len(untouched))
@@ -135,17 +137,35 @@ class ClassSums:
         deviation = np.nan_to_num(np.bincount(subject, gone * fall, len(value)) / ones)
         added = of_classes(bias * ~lone) + ones * borrowed + unseen * (deviation + borrowed)
         added += np.bincount(units.subject, units.times * untouched, len(value))
+        added += of_classes(self._if_sizes_were_fixed(metric))
         return Left(
             value, falls / classes[units.subject], added / (classes + unseen), ones / classes
         )
 
-    def _sizes(self, metric: SumMetric) -> Floats:
-        """The effective number of units in the metric's denominator, for each class."""
-        behind = ~np.isnan(on_arrays(metric._term, np.eye(4), metric)[0])
+    def _if_sizes_were_fixed(self, metric: SumMetric) -> Floats:
+        """The part of each class's bias that comes from chance in its size, where there is none.
+
+        A benchmark takes as many rows of every class, and the jackknife does not know.
+        """
+        owner, actual = self.cells.subject, np.array([True, False, True, False])
+        sizes, occurs = self._sizes(actual), self._observed[actual].any(axis=0)
+        classes, once, twice = (np.bincount(owner, occurs * sizes**k) for k in range(3))
+        fixed = occurs & (twice / once - once / classes < _EVEN)[owner]
+        if not fixed.any():
+            return np.zeros(len(owner))
+        step = actual[:, None] * self._smooth / np.sqrt(np.maximum(sizes, 2))
+        fewer, same, more = (
+            on_arrays(metric._term, self._smooth + k * step, metric)[0] for k in (-1, 0, 1)
+        )
+        curvature = np.nan_to_num((fewer + more) / 2 - same)
+        return np.where(fixed, curvature * (1 + 1 / sizes), 0)  # and about the next term
+
+    def _sizes(self, behind: Mask) -> Floats:
+        """The effective number of units in some of tp, fp, fn and tn, for each class."""
         if behind[3]:
             return np.full(len(self.cells.subject), np.inf)
         unit, slot, taken = self._entries
-        amounts = taken[behind if behind.any() else slice(3)].sum(axis=0) * self.units.real[unit]
+        amounts = taken[behind].sum(axis=0) * self.units.real[unit]
         once, twice = (
             np.bincount(slot, self.units.times[unit] * amounts**k, len(self.cells.subject))
             for k in (1, 2)

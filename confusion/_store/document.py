@@ -1,13 +1,8 @@
-"""The stored form of an evaluation: strict JSON, which every later release must open.
-
-Most keys are the fields of the records. The rest are here, and the cells in `cells`.
-"""
+"""Opening a stored result, of this release or of any earlier one."""
 
 import datetime
 import json
-import math
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, is_dataclass, make_dataclass
+from dataclasses import dataclass, field, fields, make_dataclass
 from typing import Any, get_args
 
 import msgspec
@@ -16,66 +11,14 @@ from confusion._base.errors import InputError
 from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Classes, Label, classes_of
 from confusion._base.sums import add_up
-from confusion._counts.counts import NAMES
 from confusion._options.reading import EvaluationReading
 from confusion._options.settings import Settings
 from confusion._result.counted import Rows, Source
 from confusion._result.evaluation import Evaluation, breakdowns
 from confusion._result.records import ClassResult, Estimates, Slice
 from confusion._result.verdicts import Verdict
-from confusion._stats.estimate import Estimate
-from confusion._store.cells import decode_counts, encode_counts
-
-FORMAT = "confusion-result"
-FORMAT_VERSION = 2
-
-
-def to_json(ev: Evaluation) -> str:
-    document = {
-        "format": FORMAT,
-        "version": _version_for(ev),
-        "labels": ev.labels,
-        "labels_declared": ev._classes.declared,
-        **{each.name.lstrip("_"): getattr(ev, each.name) for each in fields(ev)},
-        "settings": {**_record(ev.settings), "names": list(ev.settings.names.items())},
-    }
-    encoder = json.JSONEncoder(default=_record, allow_nan=False, separators=(",", ":"))
-    # A line for each key, and for each item of a list of records: short, and fit to diff.
-    lines = []
-    for key, value in document.items():
-        if isinstance(value, tuple) and value and is_dataclass(value[0]):
-            lines.append(f'"{key}": [\n  ' + ",\n  ".join(map(encoder.encode, value)) + "\n ]")
-        else:
-            lines.append(f'"{key}": {encoder.encode(value)}')
-    return "{\n " + ",\n ".join(lines) + "\n}\n"
-
-
-def _version_for(ev: Evaluation) -> int:
-    """The oldest format whose readers would not misread it."""
-    return 2 if ev.clusters or not ev.overall._has(["matrix"]) else 1
-
-
-def _record(value: Any) -> Any:
-    match value:
-        case Estimate() if value.defined:
-            low, high = (end if math.isfinite(end) else None for end in (value.low, value.high))
-            stored = {"value": value.value, "low": low, "high": high, "method": value.method}
-            if value.reason or value.note:
-                stored |= {k: text for k in ("reason", "note") if (text := getattr(value, k))}
-            return stored
-        case Estimate():
-            return {"value": None, "reason": value.reason}
-        case Slice():
-            place = {"by": value.by, "key": value.key} if value.by else {}
-            return {**place, **encode_counts(value), "metrics": value.metrics}
-        case ClassResult():
-            counts = dict(zip(NAMES, value.counts._values, strict=True))
-            return {"label": value.label, **counts, "metrics": value.metrics}
-        case Mapping():
-            return dict(value.items())
-        case datetime.date():
-            return value.isoformat()
-    return {each.name: getattr(value, each.name) for each in fields(value)}
+from confusion._store.cells import decode_counts
+from confusion._store.writing import FORMAT, FORMAT_VERSION
 
 
 class _Stamp(msgspec.Struct):

@@ -1,0 +1,84 @@
+"""An evaluation as strict JSON. Most keys are the fields of its records."""
+
+import json
+import re
+from dataclasses import fields, is_dataclass
+from functools import cache
+from typing import Any
+
+import msgspec
+
+from confusion._counts.counts import NAMES
+from confusion._result.evaluation import Evaluation
+from confusion._result.records import ClassResult, Slice
+from confusion._stats.estimate import Estimate
+from confusion._store.cells import encode_counts
+
+FORMAT = "confusion-result"
+FORMAT_VERSION = 2
+_SCALARS = frozenset({str, int, float, bool, type(None)})
+
+
+def to_json(ev: Evaluation) -> str:
+    document = {
+        "format": FORMAT,
+        "version": _version_for(ev),
+        "labels": ev.labels,
+        "labels_declared": ev._classes.declared,
+        **{name.lstrip("_"): getattr(ev, name) for name in _names(Evaluation)},
+        "settings": {**_plain(ev.settings), "names": list(ev.settings.names.items())},
+    }
+    # A line for each key, and for each item of a list of records: short, and fit to diff.
+    lines = []
+    for key, value in document.items():
+        if isinstance(value, tuple) and value and is_dataclass(value[0]):
+            lines.append(f'"{key}": [\n  ' + ",\n  ".join(map(_text, value)) + "\n ]")
+        else:
+            lines.append(f'"{key}": {_text(value)}')
+    return "{\n " + ",\n ".join(lines) + "\n}\n"
+
+
+def _version_for(ev: Evaluation) -> int:
+    """The oldest format whose readers would not misread it."""
+    return 2 if ev.clusters or not ev.overall._has(["matrix"]) else 1
+
+
+def _text(value: object) -> str:
+    """In ASCII, which every encoding and terminal leaves alone. Infinity becomes null."""
+    text = msgspec.json.encode(_plain(value), enc_hook=float).decode()
+    if text.isascii():
+        return text
+    return re.sub(r"[^ -~]+", lambda found: json.dumps(found[0])[1:-1], text)
+
+
+def _plain(value: Any) -> Any:
+    if type(value) in _SCALARS:
+        return value
+    match value:
+        case Estimate():
+            return _estimate(value)
+        case tuple() | list():
+            return list(map(_plain, value))
+        case Slice():
+            place = {"by": value.by, "key": value.key} if value.by else {}
+            return {**place, **encode_counts(value), "metrics": _plain(value.metrics)}
+        case ClassResult():
+            counts = dict(zip(NAMES, value.counts._values, strict=True))
+            return {"label": value.label, **counts, "metrics": _plain(value.metrics)}
+    if is_dataclass(value):
+        return {name: _plain(getattr(value, name)) for name in _names(type(value))}
+    return {key: _plain(each) for key, each in value.items()} if hasattr(value, "items") else value
+
+
+def _estimate(e: Estimate) -> dict[str, object]:
+    if e.value != e.value:
+        return {"value": None, "reason": e.reason}
+    stored: dict[str, object] = {"value": e.value, "low": e.low, "high": e.high, "method": e.method}
+    if e.reason or e.note:
+        stored |= {key: text for key in ("reason", "note") if (text := getattr(e, key))}
+    return stored
+
+
+@cache
+def _names(record: type) -> list[str]:
+    return [each.name for each in fields(record)]
