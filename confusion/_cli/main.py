@@ -4,12 +4,15 @@ import datetime
 import gc
 import inspect
 import os
+import signal
 import sys
+from collections import Counter
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
 from confusion._base.errors import ConfusionError
 from confusion._base.labels import Label
@@ -55,6 +58,21 @@ Templates = Annotated[
         metavar="DIR", help="Templates that override the built-in ones.", rich_help_panel=REPORT
     ),
 ]
+
+
+class _WarnsOfRepeats(TyperCommand):
+    """The parser keeps the last value of a repeated flag, and drops the others without a word."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        *_, given = self.make_parser(ctx).parse_args(list(args))
+        for flag, times in Counter(given).items():
+            if times > 1 and isinstance(flag, TyperOption) and not (flag.multiple or flag.is_flag):
+                print(
+                    f"warning: {flag.opts[0]} takes one value and is given {times} times. "
+                    "Only the last is used.",
+                    file=sys.stderr,
+                )
+        return super().parse_args(ctx, args)
 
 
 def _parameter(flag: Flag) -> inspect.Parameter:
@@ -135,7 +153,7 @@ def _root(
 ) -> None: ...
 
 
-@app.command()
+@app.command(cls=_WarnsOfRepeats)
 @_with_flags()
 def report(
     files: Annotated[
@@ -158,7 +176,7 @@ def report(
     _run("report", files, output or [], templates, as_json, **flags)
 
 
-@app.command()
+@app.command(cls=_WarnsOfRepeats)
 @_with_flags(only={"as_of"})
 def run(
     job: Annotated[Path, typer.Argument(metavar="JOB.toml", help="The job file.")],
@@ -175,7 +193,7 @@ def run(
     _run("run", job, files or [], output or [], as_json, **flags)
 
 
-@app.command()
+@app.command(cls=_WarnsOfRepeats)
 @_with_flags(only={"title", "display_rows", "paper"})
 def render(
     results: Annotated[
@@ -218,4 +236,6 @@ def main() -> None:
     )  # counts hold no cycles, and looking for some takes a third of a run
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # A scheduler stops a job with SIGTERM. Taken as Ctrl-C is, it leaves no draft behind.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     app(prog_name="confusion")

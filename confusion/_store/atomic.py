@@ -3,11 +3,16 @@
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from confusion._base.errors import InputError
 from confusion._base.text import quoted
+
+_DRAFTS = f".*.{'[0-9a-f]' * 12}.tmp"
+_ABANDONED_AFTER = 600  # seconds; a younger draft may belong to a run that is still writing
 
 
 def refuse_overwriting(outputs: Iterable[Path], inputs: Sequence[Path]) -> None:
@@ -31,6 +36,7 @@ def write_all(contents: Mapping[Path, bytes]) -> None:
         for path, content in contents.items():
             target = path.resolve()  # write through a symbolic link, and leave the link
             target.parent.mkdir(parents=True, exist_ok=True)
+            _remove_abandoned_drafts(target.parent)
             draft = target.with_name(f".{target.name[:60]}.{secrets.token_hex(6)}.tmp")
             staged[draft] = target
             with draft.open("xb") as file:
@@ -46,3 +52,11 @@ def write_all(contents: Mapping[Path, bytes]) -> None:
     finally:
         for draft in staged:
             draft.unlink(missing_ok=True)
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """A run that is killed outright cannot remove its own."""
+    for draft in folder.glob(_DRAFTS):
+        with suppress(OSError):  # another run was quicker, or the file is another user's
+            if time.time() - draft.stat().st_mtime > _ABANDONED_AFTER:
+                draft.unlink()

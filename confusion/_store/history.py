@@ -14,7 +14,7 @@ from confusion._result.evaluation import Evaluation
 from confusion._result.likeness import signature
 from confusion._rules.runs import Run
 from confusion._store.document import NewerVersionError, read_head
-from confusion._store.missing import no_such_file
+from confusion._store.missing import names_in, no_such_file
 
 T = TypeVar("T")
 _DATED = re.compile(r"\d{4}-\d\d-\d\d\.json")
@@ -31,6 +31,8 @@ def _read(path: Path, decode: Callable[[bytes], T]) -> T:
         return decode(path.read_bytes())
     except OSError as error:
         raise InputError(f"Cannot read {quoted(str(path))}: {error.strerror}.") from error
+    except RecursionError:
+        raise InputError(f"{printable(path)} is nested too deeply to be a result.") from None
     except InputError as error:
         raise type(error)(f"{printable(path)}: {error}") from error
 
@@ -46,7 +48,8 @@ def read_history(
 
     A damaged file is an error, unless it is the one about to be replaced.
     """
-    found = sorted(path for path in folder.glob("*.json") if not path.name.startswith("."))
+    names = names_in(folder) if folder.exists() else []
+    found = [folder / name for name in names if name.endswith(".json") and name[0] != "."]
     runs = []
     for path in (path for path in found if _DATED.fullmatch(path.name)):
         try:

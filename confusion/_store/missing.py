@@ -1,10 +1,22 @@
-"""What to say about a path that is not there."""
+"""What to say about a path that is not there, or cannot be looked into."""
 
+import os
 from difflib import get_close_matches
 from pathlib import Path
 
 from confusion._base.errors import InputError
 from confusion._base.text import quoted
+
+
+def names_in(folder: Path) -> list[str]:
+    """What a folder holds, sorted. `glob` would take a folder that it cannot list for empty."""
+    try:
+        return sorted(os.listdir(folder))
+    except OSError as error:
+        raise InputError(
+            f"Cannot list the folder {quoted(str(folder))}: {error.strerror}. Its files would be "
+            "missed, so make it readable."
+        ) from error
 
 
 def no_such_file(path: Path) -> InputError:

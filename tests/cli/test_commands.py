@@ -204,3 +204,12 @@ def test_nothing_heavy_is_loaded_until_it_is_needed(code, unloaded):
     loaded = set(result.stdout.splitlines()[-1].split())
     assert "confusion" in loaded
     assert loaded.isdisjoint(unloaded.split())
+
+
+def test_a_repeated_flag_of_one_value_is_named(cli, file):
+    flags = ["--predicted", "actual", "--predicted=predicted", "--label", "0", "--label", "1"]
+    result = cli("report", file(ROWS), *flags, "--json", "--json")
+    assert json.loads(result.stdout)["reading"]["predicted"] == "predicted"
+    assert result.stderr == (
+        "warning: --predicted takes one value and is given 2 times. Only the last is used.\n"
+    )
