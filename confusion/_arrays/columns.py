@@ -1,14 +1,18 @@
 """Checks on the columns that a caller hands over, before any is counted."""
 
-from collections.abc import Iterable, Mapping, Set, Sized
+import math
+from collections.abc import Iterable, Mapping, Set
 from typing import Any, TypeAlias
 
+from confusion._arrays.floats import as_written, is_narrow, widened
 from confusion._base.errors import InputError, UsageError
 from confusion._base.numeric import Floats, np
 from confusion._base.text import listing, quoted
 from confusion._counts.guards import WEIGHT_RULE, is_weight
 
 Column: TypeAlias = Any  # a list, a NumPy array or a Polars Series
+
+_ARGMAX = "For one-hot rows or probabilities, take the argmax over the classes."
 
 
 def is_polars(column: object) -> bool:
@@ -18,16 +22,14 @@ def is_polars(column: object) -> bool:
 def checked_columns(
     named: Mapping[str, Iterable[object]], weights: Iterable[float] | None
 ) -> tuple[list[Column], "Floats | None"]:
-    """Flat columns of one length, and their weights."""
-    columns = {name: _column(values, name) for name, values in named.items()}
-    amounts = None if weights is None else _weights(weights)
-    lengths = {name: len(column) for name, column in columns.items()}
-    if amounts is not None:
-        lengths["weights"] = len(amounts)
-    if len(set(lengths.values())) > 1:
-        each = listing(f"{name} has {length:,}" for name, length in lengths.items())
-        raise InputError(f"Each row needs one value from each column, but {each}.")
-    return list(columns.values()), amounts
+    """Flat columns of one length, and their weights. The first column is the actual one."""
+    given = named if weights is None else {**named, "weights": weights}
+    columns = {name: _column(values, name) for name, values in given.items()}
+    _refuse_unlike_shapes(columns)
+    _refuse_one_hot(columns["actual"])
+    flat = {name: _flat(column) for name, column in columns.items()}
+    amounts = None if weights is None else _weights(flat.pop("weights"))
+    return list(flat.values()), amounts
 
 
 def _column(values: Any, name: str) -> Column:
@@ -38,30 +40,92 @@ def _column(values: Any, name: str) -> Column:
             f"{name}= takes a sequence with a value for each row, not a {type(values).__name__}. "
             "To count columns by name, use confusion.frames."
         )
-    if len(shape := getattr(values, "shape", (0,))) != 1:
+    return _from_library(values, name)
+
+
+def _from_library(values: Any, name: str) -> Column:
+    shape: tuple[int, ...] = getattr(values, "shape", (0,))
+    is_table = hasattr(values, "columns") and len(shape) == 2
+    if not len(shape) or (is_table and shape[1] != 1):
         raise InputError(
             f"{name} has the shape {tuple(shape)}, but needs one value for each row. "
-            "Pick one column, or take the argmax of one-hot rows and probabilities."
+            f"Pick one column. {_ARGMAX}"
         )
+    if type(values).__module__.startswith("pyarrow"):
+        return _from_arrow(values)
     if is_polars(values):
-        return values
-    if hasattr(values, "__array__") and isinstance(values, Sized):
-        if isinstance(values, np.ma.MaskedArray):
-            return values.tolist()  # masked values become None, where asarray would unmask them
+        series = values.to_series() if is_table else values
+        return series.to_numpy() if series.dtype.is_float() else series
+    if not (hasattr(values, "__array__") and hasattr(values, "__len__")):
+        return list(values)
+    if np.ma.is_masked(values):  # asarray would unmask the values
+        plain = _flat(np.asarray(values)).astype(object).reshape(shape)
+        return np.where(np.ma.getmaskarray(values), np.array(None), plain)
+    try:
         return np.asarray(values)
-    return list(values)
+    except (TypeError, RuntimeError) as error:
+        raise InputError(
+            f"{name} cannot be read as an array ({error}). For a tensor, pass "
+            "tensor.detach().cpu(), in a type that NumPy has."
+        ) from error
+
+
+def _from_arrow(values: Any) -> Column:
+    if hasattr(values.type, "index_type"):  # as a NumPy array, a dictionary's null gets a class
+        values = values.cast(values.type.value_type)
+    return np.asarray(values)
+
+
+def _shape(column: Column) -> tuple[int, ...]:
+    return tuple(getattr(column, "shape", (len(column),)))
+
+
+def _refuse_unlike_shapes(columns: Mapping[str, Column]) -> None:
+    """An axis of length one does not matter, so (N, 1) goes with (N,)."""
+    shapes = {name: _shape(column) for name, column in columns.items()}
+    squeezed = {tuple(length for length in shape if length != 1) for shape in shapes.values()}
+    if len(squeezed) == 1:
+        return
+    if all(len(shape) < 2 for shape in squeezed):
+        each = listing(f"{name} has {math.prod(shape):,}" for name, shape in shapes.items())
+        raise InputError(f"Each row needs one value from each column, but {each}.")
+    each = listing(f"{name} has the shape {shape}" for name, shape in shapes.items())
+    raise InputError(f"Arrays are paired value by value, but {each}. {_ARGMAX}")
+
+
+def _refuse_one_hot(actual: Column) -> None:
+    """Flattened like a mask, each row would count once for every class, and mostly as right."""
+    shape = _shape(actual)
+    if sum(length > 1 for length in shape) < 2 or actual.dtype.kind not in "biuf":
+        return
+    ones = np.count_nonzero(actual)
+    for axis in (-1, 1):  # where frameworks put the classes
+        has_one_each = ones * shape[axis] == actual.size and shape[axis] > 1
+        if has_one_each and (actual.sum(axis) == 1).all():
+            raise InputError(
+                f"actual has the shape {shape} with a single 1 along axis {axis}, so it looks "
+                f"one-hot. Pass .argmax({axis}) of each array or, if they are masks, .ravel()."
+            )
+
+
+def _flat(column: Column) -> Column:
+    if isinstance(column, list | tuple) or is_polars(column):
+        return column
+    flat = column.reshape(-1)
+    return widened(flat) if is_narrow(flat) and (flat != np.floor(flat)).any() else flat
 
 
 def as_numbers(column: Column, name: str) -> Floats:
     """A column of finite floats."""
-    values = np.asarray(column)
-    if values.dtype == np.float32:
-        import polars as pl
-
-        # By way of its digits, or a float32 0.7 would fall below a threshold of 0.7.
-        values = pl.Series(values).cast(pl.String).cast(pl.Float64).to_numpy()
+    is_untyped = isinstance(column, list | tuple) or (
+        not is_polars(column) and column.dtype == object
+    )
+    if is_untyped and not set(map(type, column)) <= {float, int}:
+        column = list(map(as_written, column))
     try:
-        numbers = values.astype(np.float64)
+        values = np.asarray(column)
+        numbers = widened(values) if is_narrow(values) and values.ndim == 1 else values
+        numbers = numbers.astype(np.float64)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must hold numbers: {error}.") from error
     if numbers.ndim != 1:
@@ -73,8 +137,8 @@ def as_numbers(column: Column, name: str) -> Floats:
     return numbers
 
 
-def _weights(values: Iterable[float]) -> Floats:
-    weights = as_numbers(_column(values, "weights"), "weights")
+def _weights(column: Column) -> Floats:
+    weights = as_numbers(column, "weights")
     if len(bad := (~is_weight(weights)).nonzero()[0]):
         raise InputError(f"weights holds {weights[bad[0]]} at position {bad[0]}. {WEIGHT_RULE}")
     return weights

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from confusion._arrays.columns import as_numbers, checked_columns
+from confusion._arrays.floats import as_written
+from confusion._arrays.ignore import without_ignored
 from confusion._arrays.tally import tally
 from confusion._base.errors import InputError
 from confusion._base.labels import Classes, Label, as_label, classes_of
@@ -22,15 +24,19 @@ def count(
     predicted: Iterable[object],
     labels: Sequence[Label] | None = None,
     weights: Iterable[float] | None = None,
+    ignore: Label | Iterable[Label] | None = None,
 ) -> Matrix:
     """Count two sequences or arrays of labels, paired by position.
 
-    `labels` declares the classes and their order; any other label is then an error.
+    `labels` declares the classes and their order; any other label is then an error. Rows whose
+    actual label is `ignore`, or among them, are left out. Arrays of one shape, such as masks, are
+    paired value by value.
 
     >>> count(actual=["cat", "dog", "dog"], predicted=["dog", "dog", "dog"]).to_table()
     [[0, 1], [0, 2]]
     """
-    return Matrix(*_count_labels({"actual": actual, "predicted": predicted}, labels, weights))
+    columns = {"actual": actual, "predicted": predicted}
+    return Matrix(*_count_labels(columns, labels, weights, ignore))
 
 
 def count_paired(
@@ -40,10 +46,11 @@ def count_paired(
     baseline: Iterable[object],
     labels: Sequence[Label] | None = None,
     weights: Iterable[float] | None = None,
+    ignore: Label | Iterable[Label] | None = None,
 ) -> Paired:
     """Count two models' predictions for the same rows, for `mcnemar` and `difference`."""
     columns = {"actual": actual, "predicted": predicted, "baseline": baseline}
-    return Paired(*_count_labels(columns, labels, weights))
+    return Paired(*_count_labels(columns, labels, weights, ignore))
 
 
 def count_scores(
@@ -54,6 +61,7 @@ def count_scores(
     threshold: float | None = None,
     labels: Sequence[Label] | None = None,
     weights: Iterable[float] | None = None,
+    ignore: Label | Iterable[Label] | None = None,
 ) -> Scores:
     """Count a two-class model's scores, for curves and for choosing a threshold.
 
@@ -62,7 +70,9 @@ def count_scores(
     """
     if threshold is not None and not math.isfinite(threshold):
         raise InputError(f"A threshold is a finite number, not {threshold}.")
-    (actuals, scores), amounts = checked_columns({"actual": actual, "score": score}, weights)
+    threshold = as_written(threshold)
+    columns, amounts = checked_columns({"actual": actual, "score": score}, weights)
+    (actuals, scores), amounts = without_ignored(columns, amounts, ignore)
     numbers = as_numbers(scores, "score")
     bits = finest_grid(numbers, threshold)
     cells, keys = tally([snap(numbers, bits, threshold), actuals], amounts)
@@ -75,8 +85,9 @@ def _count_labels(
     named: dict[str, Iterable[object]],
     labels: Sequence[Label] | None,
     weights: Iterable[float] | None,
+    ignore: object,
 ) -> tuple[Classes, Cells[Any]]:
-    cells, keys = tally(*checked_columns(named, weights))
+    cells, keys = tally(*without_ignored(*checked_columns(named, weights), ignore))
     seen = {
         name: {value: as_label(value, name) for value in {key[i] for key in keys}}
         for i, name in enumerate(named)

@@ -29,12 +29,12 @@ def tally(
 
 def _plain(columns: Sequence[Column]) -> dict[Row, int]:
     try:
-        return dict(Counter(zip(*map(_as_list, columns), strict=True)))
+        return dict(Counter(zip(*map(as_list, columns), strict=True)))
     except TypeError as error:
         raise _not_labels(error) from error
 
 
-def _as_list(column: Column) -> Sequence[Any]:
+def as_list(column: Column) -> Sequence[Any]:
     if is_polars(column):
         column = column.to_list()
     elif hasattr(column, "tolist"):
@@ -43,7 +43,10 @@ def _as_list(column: Column) -> Sequence[Any]:
 
 
 def _not_labels(error: TypeError) -> InputError:
-    return InputError(f"Each row needs one label, not a list or another collection ({error}).")
+    return InputError(
+        f"Each row needs one label, not a list or another collection ({error}). For one-hot rows "
+        "or probabilities, take the argmax. Pass masks as arrays, and join batches into one."
+    )
 
 
 def _fast(columns: Sequence[Column]) -> dict[Row, int] | None:
@@ -122,7 +125,7 @@ def _codes(columns: Sequence[Column]) -> tuple[list[Row], Any]:
         return list(zip(*(column[first].tolist() for column in columns), strict=True)), code
     places: dict[Row, int] = {}
     try:
-        rows = zip(*map(_as_list, columns), strict=True)
+        rows = zip(*map(as_list, columns), strict=True)
         found = [places.setdefault(row, len(places)) for row in rows]
     except TypeError as error:
         raise _not_labels(error) from error

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeAlias, TypeVar
 
@@ -15,6 +16,7 @@ from confusion._counts.cells import add_up
 from confusion._counts.matrix import Matrix
 
 Key: TypeAlias = tuple[Label | None, ...]
+Orders: TypeAlias = Mapping[str, tuple[Label, ...]]  # the values of some columns, in order
 V = TypeVar("V")
 
 
@@ -35,6 +37,19 @@ def collect(items: Iterable[tuple[Key, V]]) -> dict[Key, list[V]]:
     return {key: parts[key] for key in sorted(parts, key=key_order)}
 
 
+def in_order(groups: Mapping[Key, V], by: Sequence[str], orders: Orders) -> dict[Key, V]:
+    """Sorted by each column's own order where it has one, and else naturally."""
+    ranks: list[dict[Label | None, int]] = [
+        {value: i for i, value in enumerate(orders.get(name, ()))} for name in by
+    ]
+
+    def place(key: Key) -> list[tuple[object, ...]]:
+        parts = zip(key, ranks, strict=True)
+        return [(rank.get(part, len(rank)), natural_key(part)) for part, rank in parts]
+
+    return {key: groups[key] for key in sorted(groups, key=place)} if any(ranks) else dict(groups)
+
+
 @dataclass(frozen=True, init=False, repr=False)
 class Groups(display.Tabular, Mapping[Key, Matrix]):
     """An immutable mapping from a tuple with a value for each of `by` to that group's matrix.
@@ -51,6 +66,7 @@ class Groups(display.Tabular, Mapping[Key, Matrix]):
 
     by: tuple[str, ...]
     _matrices: FrozenMap[Key, Matrix]
+    _orders: Orders = field(default=FrozenMap(), compare=False)
 
     def __init__(self, matrices: Mapping[Key, Matrix], *, by: Sequence[str]) -> None:
         by = (by,) if isinstance(by, str) else tuple(by)
@@ -79,7 +95,14 @@ class Groups(display.Tabular, Mapping[Key, Matrix]):
                     f"The groups are not by {quoted(name)}. {suggestion(name, self.by)}"
                 )
         kept = [self.by.index(name) for name in by]
-        return _merged(((tuple(key[i] for i in kept), m) for key, m in self.items()), by)
+        items = ((tuple(key[i] for i in kept), m) for key, m in self.items())
+        return _merged(items, by)._ordered(self._orders)
+
+    def _ordered(self, orders: Orders) -> "Groups":
+        ordered = copy(self)
+        object.__setattr__(ordered, "_orders", FrozenMap(orders))
+        object.__setattr__(ordered, "_matrices", FrozenMap(in_order(self, self.by, orders)))
+        return ordered
 
     def __getitem__(self, key: Key) -> Matrix:
         if key not in self._matrices:
@@ -105,7 +128,9 @@ class Groups(display.Tabular, Mapping[Key, Matrix]):
     def _merge(parts: Sequence["Groups"]) -> "Groups":
         if len(columns := {part.by for part in parts}) > 1:
             raise InputError(f"Groups by {listing(sorted(map(quoted, columns)))} do not add.")
-        return _merged((item for part in parts for item in part.items()), parts[0].by)
+        merged = _merged((item for part in parts for item in part.items()), parts[0].by)
+        orders = {part._orders for part in parts if part._orders}
+        return merged._ordered(orders.pop()) if len(orders) == 1 else merged
 
     def _grid(self) -> display.Grid:
         rows = [[printable(", ".join(self.by)), "total", "right", "wrong"]]

@@ -3,9 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Literal
 
-from confusion._base.errors import InputError
+from confusion._arrays.floats import as_written
+from confusion._arrays.ignore import ignored_labels
+from confusion._base.errors import InputError, UsageError
 from confusion._base.labels import Label, classes_of
 from confusion._counts.matrix import Axis
 from confusion._options.option import as_tuple, check_choices, option
@@ -33,6 +36,13 @@ class Reading:
         flag="label",
         written=list[Label],
     )
+    ignore: Sequence[Label] = option(
+        (),
+        "Leave out the rows with this actual label, such as -100 or 255. Can be repeated.",
+        LABELS,
+        "LABEL",
+        written=list[Label],
+    )
     missing: Literal["error", "drop"] = option(
         "error", "What to do with a row that lacks a label.", LABELS
     )
@@ -43,6 +53,12 @@ class Reading:
         None, "What to do with near-twins, such as Male and male, in one column.", LABELS
     )
     encoding: str = option("utf-8", "The encoding of text files.", FILES, "NAME")
+    quotes: Literal["trust", "literal"] | None = option(
+        None,
+        "For CSV whose quotes enclose lines that look like rows: trust them to enclose a field, "
+        "or take every quote as a literal character.",
+        FILES,
+    )
     sheet: str | None = option(None, "The sheet of an xlsx file.", FILES, "NAME")
     matrix_rows: Axis | None = option(
         None, "The file is a finished matrix, and its rows are these classes.", FILES
@@ -50,6 +66,8 @@ class Reading:
 
     def __post_init__(self) -> None:
         check_choices(self)
+        _name_columns(self, "actual", "predicted", "weight", "count")
+        object.__setattr__(self, "ignore", ignored_labels(self.ignore))
         object.__setattr__(self, "null", tuple(map(str, as_tuple(self.null))))
         if self.labels is not None:
             object.__setattr__(self, "labels", classes_of((), self.labels).labels)
@@ -69,7 +87,7 @@ class GroupReading(Reading):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        object.__setattr__(self, "by", as_tuple(self.by))
+        object.__setattr__(self, "by", tuple(_column_name(c, "by") for c in as_tuple(self.by)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,9 +109,10 @@ class EvaluationReading(GroupReading):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        _name_columns(self, "baseline", "score")
         if self.threshold is None:
             return
-        object.__setattr__(self, "threshold", float(self.threshold))
+        object.__setattr__(self, "threshold", float(as_written(self.threshold)))
         if not math.isfinite(self.threshold):
             raise InputError(f"A threshold is a finite number, not {self.threshold}.")
         if self.score is None:
@@ -102,3 +121,23 @@ class EvaluationReading(GroupReading):
             raise InputError(
                 "--predicted and --threshold each say what was predicted. Give one of them."
             )
+
+
+def _name_columns(reading: Reading, *keywords: str) -> None:
+    for keyword in keywords:
+        if (given := getattr(reading, keyword)) is not None:
+            object.__setattr__(reading, keyword, _column_name(given, keyword))
+
+
+def _column_name(given: object, keyword: str) -> str:
+    """pandas numbers the columns that have no name."""
+    if isinstance(given, str):
+        return given
+    if isinstance(given, Integral):
+        return str(given)
+    remedy = "To count values that are not in a frame, use confusion.count."
+    if isinstance(given, tuple):
+        remedy = f"Join the levels of a MultiIndex with dots, as in 'test.label'. {remedy}"
+    raise UsageError(
+        f"{keyword}= takes the name of a column, not a {type(given).__name__}. {remedy}"
+    )

@@ -129,6 +129,8 @@ class Counted:
     excluded: Sequence[Excluded] = ()
     sources: Sequence[Source] = ()
     notes: Sequence[Note] = ()
+    # For each `by` column whose type orders its values, such as pandas' `cut` makes: that order.
+    group_orders: Mapping[str, tuple[Label, ...]] = field(default_factory=dict)
 
     def among(self, classes: Classes) -> "Counted":
         samples = {key: sample._among(classes) for key, sample in self.samples.items()}

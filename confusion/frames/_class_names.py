@@ -14,8 +14,8 @@ from confusion.frames._sources.paths import find_inputs
 def read_names(path: Path, encoding: str) -> dict[str, str]:
     """The second column by the first. A header does no harm: it names a class that is not there."""
     with ExitStack() as stack:
-        source = find_inputs([path], stack)[0]
-        grids = list(small_grids(source, EvaluationReading(encoding=encoding)))
+        (source, *_), _ = find_inputs([path], stack)
+        grids = list(small_grids(source, EvaluationReading(encoding=encoding), []))
     # Of separators that do equally well the rarest wins, since names often hold commas.
     split = ([row for row in grid if len(row.cells) > 1] for grid in reversed(grids))
     rows = max(split, key=len, default=[])

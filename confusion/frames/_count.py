@@ -35,7 +35,9 @@ def count_by(source: object, reading: GroupReading, /) -> Groups:
     if not reading.by:
         raise InputError("count_by needs by=, the columns to group by.")
     counted = _read_and_warn(source, reading)
-    return Groups({key: each.matrix for key, each in counted.samples.items()}, by=reading.by)
+    groups = Groups({key: each.matrix for key, each in counted.samples.items()}, by=reading.by)
+    as_asked = dict(zip(counted.reading.by, reading.by, strict=True))
+    return groups._ordered({as_asked[name]: order for name, order in counted.group_orders.items()})
 
 
 @keywords(Options)

@@ -10,12 +10,13 @@ import polars as pl
 from confusion._base.errors import InputError
 from confusion._base.labels import Label
 from confusion._options.reading import EvaluationReading
-from confusion._result.counted import Counted
+from confusion._result.counted import Counted, Note
 from confusion.frames._cleaning.assemble import assemble
 from confusion.frames._grouping.in_batches import GroupBy, Progress
 from confusion.frames._sources.columnar import polars_table
 from confusion.frames._sources.columns import Picker
 from confusion.frames._sources.formats import open_table
+from confusion.frames._sources.outcomes import unfolded
 from confusion.frames._sources.paths import Hasher, Input, find_inputs
 
 
@@ -30,28 +31,35 @@ def read(
     paths = [source] if isinstance(source, str | os.PathLike) else source
     if isinstance(paths, list | tuple) and all(isinstance(p, str | os.PathLike) for p in paths):
         with ExitStack() as stack:
-            return _read_files(find_inputs(paths, stack, base), reading, positive, progress)
+            return _read_files(*find_inputs(paths, stack, base), reading, positive, progress)
     if reading.matrix_rows:
         raise InputError("matrix_rows is for files. For a table in memory, use Matrix.from_table.")
     picker = Picker("the frame", reading)
     if isinstance(source, pl.DataFrame | pl.LazyFrame):
-        part = GroupBy(reading, progress).run(polars_table(source, picker, as_text=False))
+        table = polars_table(source, picker, as_text=False)
     else:
         from confusion.frames._grouping.in_engine import group_in_engine
+        from confusion.frames._grouping.native import select
 
-        part = group_in_engine(source, picker)
+        selection = select(source, picker)
+        if "actual" in selection.picked.names:
+            return assemble([group_in_engine(selection, picker)], reading, positive)
+        table = selection.as_table(picker.where)
+    part = GroupBy(reading, progress).run(unfolded(table, reading, positive))
     return assemble([part], reading, positive)
 
 
 def _read_files(
     inputs: list[Input],
+    path_notes: list[Note],
     reading: EvaluationReading,
     positive: Label | None,
     progress: Progress,
 ) -> Counted:
     group_by = GroupBy(reading, progress)
     with Hasher(inputs) as hasher:
-        parts = [group_by.run(open_table(each, reading)) for each in inputs]
+        tables = (unfolded(open_table(each, reading), reading, positive) for each in inputs)
+        parts = list(map(group_by.run, tables))
         sources, notes = hasher.sources([part.rows for part in parts])
     counted = assemble(parts, reading, positive)
-    return replace(counted, sources=sources, notes=[*notes, *counted.notes])
+    return replace(counted, sources=sources, notes=[*path_notes, *notes, *counted.notes])

@@ -127,7 +127,8 @@ def test_a_damaged_or_newer_result_is_refused(damage, cause):
 @pytest.mark.parametrize("path", sorted(FIXTURES.glob("v*/**/*.json")), ids=lambda path: path.stem)
 def test_what_a_release_stored_opens_whole(path):
     ev = cf.Evaluation.from_json(path.read_bytes())
-    assert strict(ev.to_json()) == strict(path.read_bytes())
+    stored, written = strict(path.read_bytes()), strict(ev.to_json())
+    assert written == {**stored, "reading": {"ignore": [], "quotes": None, **stored["reading"]}}
     assert "Method and provenance" in report.html(ev)
 
 

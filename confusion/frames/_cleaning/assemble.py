@@ -9,9 +9,11 @@ from typing import Any
 from confusion._base.errors import InputError
 from confusion._base.labels import Label, classes_of
 from confusion._base.numeric import np
+from confusion._base.spelling import as_whole, cleaned, twin_key
 from confusion._base.text import plural, quoted
 from confusion._options.reading import EvaluationReading
 from confusion._result.counted import Counted, Excluded, Note
+from confusion.frames._cleaning.count_tables import check_for_counts
 from confusion.frames._cleaning.guards import refuse_mistaken_columns, refuse_rows_that_are_not_data
 from confusion.frames._cleaning.samples import build_samples
 from confusion.frames._cleaning.spelling import Column, Tidied, tidy
@@ -26,8 +28,13 @@ def assemble(parts: Sequence[Part], reading: EvaluationReading, positive: Label 
     query, names = parts[0].query, parts[0].query.names
     for part in () if reading.matrix_rows or reading.labels else parts:
         refuse_rows_that_are_not_data(part)
-    tidied, notes = _tidy(parts, reading)
+    notes = list(check_for_counts(parts))
     excluded: Counter[str] = Counter()
+    for label in reading.ignore:
+        parts = [_without(part, label, reading, excluded) for part in parts]
+        if not excluded[_ignored(label)]:
+            notes.append(Note(f"No row has the actual class {quoted(str(label))} to ignore."))
+    tidied, spelling_notes = _tidy(parts, reading)
     kept = [
         _complete(part, maps, reading, excluded) for part, maps in zip(parts, tidied, strict=True)
     ]
@@ -52,8 +59,41 @@ def assemble(parts: Sequence[Part], reading: EvaluationReading, positive: Label 
         samples=samples,
         reading=reading,
         excluded=[Excluded(reason, int(rows)) for reason, rows in sorted(excluded.items()) if rows],
-        notes=[*(note for part in parts for note in part.notes), *notes],
+        notes=[*(note for part in parts for note in part.notes), *notes, *spelling_notes],
+        group_orders={
+            names[role]: order for role in query.groups if (order := _order(role, parts, tidied))
+        },
     )
+
+
+def _ignored(label: Label) -> str:
+    return f"the actual class is {quoted(str(label))}, which is ignored"
+
+
+def _without(part: Part, label: Label, reading: EvaluationReading, excluded: Counter[str]) -> Part:
+    """Before tidying, so that nothing in an ignored row bears on how the others are read."""
+
+    def spelled(value: Any) -> str:
+        text = cleaned(value.decode(errors="replace") if isinstance(value, bytes) else str(value))
+        return (as_whole(text) or text) if reading.spellings == "keep" else twin_key(text)
+
+    records, wanted = part.records, spelled(label)
+    ignored = records.columns["actual"].where(lambda v: v is not None and spelled(v) == wanted)
+    excluded[_ignored(label)] += records.rows[ignored].sum()
+    kept = records.only(~ignored)
+    return replace(part, records=kept.having(**{r: c.compact() for r, c in kept.columns.items()}))
+
+
+def _order(
+    role: str, parts: Sequence[Part], tidied: Sequence[Mapping[str, Tidied]]
+) -> tuple[Label, ...]:
+    """The values of a group column in the order of its type, if every table has the same."""
+    order = parts[0].orders.get(role, ())
+    if any(part.orders.get(role) != order for part in parts):
+        return ()
+    known = {raw: label for maps in tidied for raw, label in maps[role].items()}
+    labels = (known.get(value, str(value)) for value in order)  # some may not have occurred
+    return tuple(dict.fromkeys(label for label in labels if label is not None))
 
 
 def _tidy(

@@ -13,6 +13,8 @@ from confusion.frames._sources.columns import LABEL_ROLES, flag_of, is_heading
 from confusion.frames._sources.crosstab import TOTALS
 
 _RULER = re.compile(r"\s*:?[-=]{3,}:?\s*")
+# A printed row of indicators, such as [1 0 1], or a printed list of names.
+_SEVERAL = re.compile(r"""\[\s*[01](\.0?)?([\s,]+[01](\.0?)?)+\s*\]|\[(['"].*['"])?\]""")
 # A column is an id when, among at least this many rows, this share have a value of their own.
 _ID_ROWS, _ID_SHARE = 30, 0.95
 
@@ -49,6 +51,13 @@ def refuse_mistaken_columns(
     """`values` are each role's distinct labels. Declaring the classes vouches for those columns."""
     labels = {} if declared else {role: values[role] for role in LABEL_ROLES if role in values}
     others = [role for role in labels if role != "actual"]
+    for role, distinct in labels.items():
+        if len(distinct) > 1 and all(_SEVERAL.fullmatch(str(label)) for label in distinct):
+            raise InputError(
+                f"The column {quoted(names[role])} holds {_some(distinct)}, which look like "
+                "several labels a row, or one-hot rows. Give each row one class or, if each list "
+                "is a class, declare the classes with --label (labels=)."
+            )
     for role in others:
         refuse_scores_as_predictions(
             labels["actual"], labels[role], f"The column {quoted(names[role])}"

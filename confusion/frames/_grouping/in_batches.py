@@ -12,9 +12,9 @@ from confusion._base.numeric import Floats
 from confusion._counts.grid import EXACT, finest_grid, snap
 from confusion._options.reading import EvaluationReading
 from confusion.frames._grouping.limits import MOST_CLASSES, check_limits
-from confusion.frames._grouping.numbers import Numbers
+from confusion.frames._grouping.numbers import Numbers, as_float64
 from confusion.frames._grouping.query import Part, Query
-from confusion.frames._grouping.records import Coded, Records
+from confusion.frames._grouping.records import Coded, Records, unambiguous
 from confusion.frames._sources.columns import NUMBER_ROLES
 from confusion.frames._sources.table import Table
 
@@ -54,8 +54,22 @@ class GroupBy:
             table.check(distinct)
         records = _records(distinct, query, table.as_text)
         notes = [*table.picked.notes, *table.notes]
-        locate = partial(_locate, table)
-        return Part(table.name, query, records, rows, self._bits, notes, locate)
+        types = {role: distinct[role].dtype for role in query.groups}
+        orders = {
+            r: each.categories.to_list() for r, each in types.items() if isinstance(each, pl.Enum)
+        }
+        return Part(
+            name=table.name,
+            query=query,
+            records=records,
+            rows=rows // table.rows_per_line,
+            bits=self._bits,
+            notes=notes,
+            locate=partial(_locate, table),
+            columns=table.picked.columns,
+            first_rows=table.first_rows,
+            orders=orders,
+        )
 
     def _group(self, frame: pl.LazyFrame, query: Query, numbers: list[Numbers]) -> pl.DataFrame:
         sums = [pl.len().cast(pl.Int64).alias("lines")]  # Polars' own counts wrap at 2^32
@@ -110,13 +124,12 @@ class GroupBy:
 
 def _plain(column: pl.Series, as_text: bool) -> list[Any]:
     """Labels in files are text, whatever the format, so that each equals its CSV twin."""
-    if column.dtype == pl.Float32:
-        column = column.cast(pl.String).cast(pl.Float64)
+    column = as_float64(column)
     if column.dtype.is_float():
         column = column.fill_nan(None)
     if as_text and not (column.dtype.is_temporal() or column.dtype == pl.Binary):
         column = column.cast(pl.String)
-    return column.to_list()
+    return list(map(unambiguous, column.to_list()))
 
 
 def _coded(column: pl.Series, as_text: bool) -> Coded:

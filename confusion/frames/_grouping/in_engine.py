@@ -5,22 +5,21 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
-from confusion._base.errors import InputError, UsageError
+from confusion._base.errors import InputError
 from confusion._base.labels import is_missing
 from confusion._base.numeric import Floats
 from confusion._base.text import quoted
 from confusion._counts.grid import EXACT, Arithmetic, search_grids, snap
 from confusion.frames._grouping.limits import MOST_CLASSES, check_limits
+from confusion.frames._grouping.native import Frame, Selection
 from confusion.frames._grouping.numbers import RULES, is_valid
 from confusion.frames._grouping.query import Part, Query
-from confusion.frames._grouping.records import Coded, Records
-from confusion.frames._sources.columns import NUMBER_ROLES, Picked, Picker
-
-Frame = nw.LazyFrame[Any]
+from confusion.frames._grouping.records import Coded, Records, unambiguous
+from confusion.frames._sources.columns import Picker
 
 
-def group_in_engine(native: object, picker: Picker) -> Part:
-    frame, picked = _select(native, picker)
+def group_in_engine(selection: Selection, picker: Picker) -> Part:
+    frame, picked = selection.frame, selection.picked
     query = Query(picked.names, picker.reading.threshold)
     numbers = query.numbers
     # Each number gets a key that says whether it is fit, so that one pass also checks it.
@@ -54,43 +53,18 @@ def group_in_engine(native: object, picker: Picker) -> Part:
         )
         found = distinct.collect()
     _refuse_unfit(found, query)
-    records = _records(found, query)
-    lines = int(found["lines"].sum() or 0)
-    return Part(picker.where, query, records, lines, bits, picked.notes, lambda *_: picker.where)
-
-
-def _select(native: Any, picker: Picker) -> tuple[Frame, Picked]:
-    if hasattr(native, "unify_dictionaries"):  # PyArrow cannot group chunks whose categories differ
-        native = native.unify_dictionaries()
-    try:
-        frame = nw.from_native(native)
-    except TypeError:
-        raise UsageError(
-            f"Cannot count a {type(native).__name__}. Pass a path, or a Polars, pandas, PyArrow, "
-            "DuckDB or PySpark frame; for sequences, use confusion.count."
-        ) from None
-    except nw.exceptions.DuplicateError as error:
-        raise InputError(f"The frame has columns of the same name. Rename them. {error}") from error
-    names = frame.columns
-    picked = picker.pick([str(name) for name in names])
-    safe = [f"column{i}" for i in range(len(names))]
-    if frame.implementation.is_spark_like():  # which takes a dot in a name for a field of a struct
-        frame = nw.from_native(native.toDF(*safe))
-    else:
-        frame = frame.rename(dict(zip(names, safe, strict=True)))
-    selected = frame.lazy().select(nw.col(safe[i]).alias(r) for r, i in picked.positions.items())
-    columns = []
-    for role, dtype in selected.collect_schema().items():
-        column, is_number = nw.col(role), role in NUMBER_ROLES
-        if dtype.is_nested() or (is_number and not (dtype.is_numeric() or dtype.is_boolean())):
-            raise InputError(
-                f"The column {quoted(picked.names[role])} holds {dtype} values. Each row needs one "
-                f"{'number' if is_number else 'plain value'} there."
-            )
-        if dtype == nw.Float32:  # by way of its digits, as for Polars
-            column = column.cast(nw.String).cast(nw.Float64)
-        columns.append(column.cast(nw.Float64) if is_number else column)
-    return selected.select(columns), picked
+    return Part(
+        name=picker.where,
+        query=query,
+        records=_records(found, query),
+        rows=int(found["lines"].sum() or 0),
+        bits=bits,
+        notes=picked.notes,
+        locate=lambda *_: picker.where,
+        columns=picked.columns,
+        first_rows=selection.first_rows,
+        orders=selection.orders,
+    )
 
 
 def _state(role: str) -> nw.Expr:
@@ -138,7 +112,9 @@ def _records(found: nw.DataFrame[Any], query: Query) -> Records:
     def coded(role: str) -> Coded:
         values = numbers(role, role).tolist() if role == "score" else found[role].to_list()
         try:
-            return Coded.of(values).mapped(lambda value: None if is_missing(value) else value)
+            return Coded.of(list(map(unambiguous, values))).mapped(
+                lambda value: None if is_missing(value) else value
+            )
         except TypeError as error:
             raise _not_plain(error) from error
 

@@ -5,6 +5,7 @@ from typing import NoReturn
 
 import polars as pl
 
+from confusion._arrays.floats import widened
 from confusion._base.errors import InputError
 from confusion._base.spelling import MISSING_WORDS, NULL_WORDS
 from confusion._base.text import quoted
@@ -27,6 +28,13 @@ def is_valid(role: str, value: "pl.Expr") -> "pl.Expr":
     return is_weight(value) if role == "weight" else (value > -1e308) & (value < 1e308)
 
 
+def as_float64(column: pl.Series) -> pl.Series:
+    """Narrow floats as the numbers that they were written as. Other types stay as they are."""
+    if column.dtype not in (pl.Float16, pl.Float32):
+        return column
+    return pl.Series(column.name, widened(column.to_numpy())).set(column.is_null(), None)
+
+
 @dataclass
 class Numbers:
     """Reads one column a batch at a time, and remembers how its decimals were written."""
@@ -38,9 +46,10 @@ class Numbers:
 
     def parse(self, column: pl.Series) -> pl.Series:
         """Floats, or whole numbers for a count; null where the value is missing."""
+        column = as_float64(column)
         if column.dtype == pl.Boolean or column.dtype.is_integer() or column.dtype == pl.Float64:
             text, values = None, column.cast(pl.Float64)
-        else:  # a float32 goes by way of its digits, or its 0.7 would fall below a threshold of 0.7
+        else:
             text = column.cast(pl.String).str.strip_chars()
             words = [word for word in MISSING_WORDS if word != "nan"]  # a number, so see below
             lacks = text.is_in(["", *NULL_WORDS, *self.null]) | text.str.to_lowercase().is_in(words)

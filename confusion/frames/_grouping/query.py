@@ -51,3 +51,6 @@ class Part:
     notes: Sequence[Note]
     # Where a role first has one of these values, with None for a missing one.
     locate: Callable[[str, Sequence[Any]], str]
+    columns: Sequence[str]  # every name that the table has, used or not
+    first_rows: Callable[[], Sequence[Sequence[object]]]  # with a value for each of those
+    orders: Mapping[str, Sequence[Any]]  # for a group column whose type orders its values

@@ -2,12 +2,18 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from confusion._base.numeric import Floats, Ints, Mask, exact_sums
+
+
+def unambiguous(value: Any) -> Any:
+    """A time in a zone as text: Python takes the hour that repeats in autumn for its twin."""
+    return str(value) if isinstance(value, datetime) and value.tzinfo else value
 
 
 class Coded(NamedTuple):
@@ -30,6 +36,11 @@ class Coded(NamedTuple):
 
     def present(self) -> list[Any]:
         return self.at(np.unique(self.codes))
+
+    def compact(self) -> "Coded":
+        """Without the values that no record has."""
+        used, codes = np.unique(self.codes, return_inverse=True)
+        return Coded(self.at(used), codes)
 
     def at(self, codes: Ints) -> list[Any]:
         return list(map(self.values.__getitem__, codes.tolist()))

@@ -1,29 +1,40 @@
 """Typed columns: Parquet, Arrow IPC, and Polars' own frames."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 import polars as pl
+import polars.selectors as cs
 
 from confusion._base.errors import InputError
-from confusion._base.text import quoted
+from confusion._base.text import printable, quoted
 from confusion.frames._sources.columns import Picker
 from confusion.frames._sources.header import Row
 from confusion.frames._sources.paths import Input
-from confusion.frames._sources.table import Batch, Table
+from confusion.frames._sources.table import FIRST_ROWS, Batch, Table
 
 _ROWS_AT_ONCE = 1 << 20
+# Without it, Polars cannot open a file in which any column's zone is an offset such as +05:30.
+_ANY_ZONE = "POLARS_IGNORE_TIMEZONE_PARSE_ERROR"
 
 
 @contextmanager
 def _reading(source: Input, kind: str) -> Iterator[None]:
+    os.environ.setdefault(_ANY_ZONE, "1")
     try:
         yield
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-        cause = str(error).splitlines()[0]
+    except pl.exceptions.DuplicateError as error:
         raise InputError(
-            f"{quoted(source.name)} is cut off, damaged or not a {kind.title()} file ({cause}). "
-            "Copy or export it again."
+            f"{quoted(source.name)} cannot be opened, since two of its columns have one name "
+            f"({printable(error)}). Export it again without one of them."
+        ) from error
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        cause = printable(str(error).splitlines()[0])
+        raise InputError(
+            f"{quoted(source.name)} is cut off, damaged, or not {kind.title()} that Polars reads "
+            f"({cause}). Copy it again, or export only the columns that are needed."
         ) from error
 
 
@@ -48,17 +59,26 @@ def columnar_table(source: Input, kind: str, picker: Picker) -> Table:
         with _reading(source, kind):
             yield from table.batches()
 
-    return Table(source.name, table.picked, batches)
+    return replace(table, name=source.name, batches=batches)
 
 
 def polars_table(frame: pl.DataFrame | pl.LazyFrame, picker: Picker, *, as_text: bool) -> Table:
-    picked = picker.pick(frame.collect_schema().names())
-    selected = picked.select(frame.lazy())
+    schema = frame.collect_schema()
+    inner = {
+        name: field
+        for i, (outer, dtype) in enumerate(schema.items())
+        for name, field in _fields(outer, pl.nth(i), dtype)
+        if name not in schema
+    }
+    picked = picker.pick([*schema, *inner])
+    whole = frame.lazy().with_columns(**inner) if inner else frame.lazy()
+    selected = picked.select(whole)
     for role, dtype in selected.collect_schema().items():
-        if dtype.is_nested() or dtype == pl.Object or isinstance(dtype, pl.BaseExtension):
+        if not _is_plain(dtype):
             raise InputError(
                 f"The column {quoted(picked.names[role])} of {picker.where} holds {dtype} values. "
-                "Each row needs one plain value there: cast it to text."
+                "Each row needs one plain value there: cast it to text, or name a field of a "
+                "struct with a dot, as in output.label."
             )
 
     def batches() -> Iterator[Batch]:
@@ -71,4 +91,24 @@ def polars_table(frame: pl.DataFrame | pl.LazyFrame, picker: Picker, *, as_text:
             yield Batch(chunk.lazy(), range(start, start + chunk.height))
             start += chunk.height
 
-    return Table(picker.where, picked, batches, as_text=as_text)
+    def first_rows() -> Sequence[Sequence[object]]:
+        types = whole.collect_schema().dtypes()
+        plain = (pl.nth(i) if _is_plain(each) else pl.lit(None) for i, each in enumerate(types))
+        columns = (column.alias(str(i)) for i, column in enumerate(plain))
+        return (
+            whole.head(FIRST_ROWS).select(columns).cast({cs.temporal(): pl.Int64}).collect().rows()
+        )
+
+    return Table(picker.where, picked, batches, as_text=as_text, first_rows=first_rows)
+
+
+def _is_plain(dtype: pl.DataType) -> bool:
+    return not (dtype.is_nested() or dtype == pl.Object or isinstance(dtype, pl.BaseExtension))
+
+
+def _fields(name: str, column: pl.Expr, dtype: object) -> Iterator[tuple[str, pl.Expr]]:
+    """What a struct holds, at any depth, by dotted names."""
+    for i, field in enumerate(dtype.fields if isinstance(dtype, pl.Struct) else ()):
+        inner = f"{name}.{field.name}", column.struct[i]
+        yield inner
+        yield from _fields(*inner, field.dtype)

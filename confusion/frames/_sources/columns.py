@@ -14,6 +14,7 @@ from confusion._result.counted import Note
 
 LABEL_ROLES = ("actual", "predicted", "baseline")
 NUMBER_ROLES = ("weight", "count", "score")
+OUTCOME_ROLES = ("tn", "fp", "fn", "tp")  # four columns of counts, in place of the labels
 
 _USUAL_PAIRS = (
     ("actual", "predicted"),
@@ -32,8 +33,19 @@ _USUAL_PAIRS = (
     ("actual_class", "predicted_class"),
     ("ground_truth", "prediction"),
     ("gold", "pred"),
+    ("gold_label", "pred_label"),
+    ("gold_label", "predicted_label"),
     ("y", "y_hat"),
 )
+_OUTCOME_NAMES = {
+    spelling: role
+    for role, words in zip(
+        OUTCOME_ROLES,
+        ("true_negative", "false_positive", "false_negative", "true_positive"),
+        strict=True,
+    )
+    for spelling in (role, words, f"{words}s")
+}
 
 
 def group_role(index: int) -> str:
@@ -73,6 +85,7 @@ class Picked:
     positions: Mapping[str, int]
     constants: Mapping[str, str | None]
     notes: Sequence[Note]
+    columns: Sequence[str] = ()  # every name that the table has, used or not
 
     def select(self, frame: pl.LazyFrame, at: Mapping[int, int] | None = None) -> pl.LazyFrame:
         """The columns named by their roles. By position, since a name can be a pattern."""
@@ -90,12 +103,17 @@ class Picker:
     where: str
     reading: EvaluationReading
     partitions: Mapping[str, str | None] = field(default_factory=dict)
+    is_file: bool = False
 
     def pick(self, names: Sequence[str]) -> Picked:
         own = set(map(_folded, names))
         known = [*names, *(name for name in self.partitions if _folded(name) not in own)]
         asked = self._asked()
-        found = self._usual(known, asked)
+        try:
+            found = self._usual(known, asked)
+        except InputError:
+            if not (found := self._outcomes(known, asked)):
+                raise
         at = {role: self._position(name, role, known) for role, name in (found | asked).items()}
         self._refuse_one_column_twice(at, known)
         guessed = [f"{quoted(name.strip())} as {role}" for role, name in found.items()]
@@ -105,12 +123,13 @@ class Picker:
             positions={role: i for role, i in at.items() if i < len(names)},
             constants={r: self.partitions[known[i]] for r, i in at.items() if i >= len(names)},
             notes=[] if plain else [Note(f"Took the column {listing(guessed)}, by name.")],
+            columns=names,
         )
 
     def likeness(self, names: Iterable[str]) -> int:
         """How many of these names belong in a header, to tell it from a title when none fits."""
         wanted = {*map(_usual_form, self._asked().values()), *sum(_USUAL_PAIRS, ())} - {"true", "y"}
-        return len(wanted & set(map(_usual_form, names)))
+        return len((wanted | _OUTCOME_NAMES.keys()) & set(map(_usual_form, names)))
 
     def _asked(self) -> dict[str, str]:
         named = {role: getattr(self.reading, role) for role in (*LABEL_ROLES, *NUMBER_ROLES)}
@@ -138,7 +157,17 @@ class Picker:
             f"{listing(needed[i] for i in lacking)} classes in {self.where}. Say so with "
             f"{listing(flag_of(needed[i]) for i in lacking)}. "
             f"The columns are {listing(map(quoted, filter(None, known)), most=12) or 'none'}."
+            + " If it is a finished matrix, add --matrix-rows actual or predicted."
+            * self.is_file
         )
+
+    @staticmethod
+    def _outcomes(known: Sequence[str], asked: Mapping[str, str]) -> dict[str, str]:
+        """The columns TN, FP, FN and TP, if each is there once and only groups were named."""
+        found = [(_OUTCOME_NAMES.get(_usual_form(name)), name) for name in known]
+        named = [(role, name) for role, name in found if role]
+        fits = sorted(role for role, _ in named) == sorted(OUTCOME_ROLES)
+        return dict(named) if fits and all(flag_of(role) == "--by" for role in asked) else {}
 
     def _position(self, name: str, role: str, known: Sequence[str]) -> int:
         same = [i for i, each in enumerate(known) if each == name]

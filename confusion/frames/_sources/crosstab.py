@@ -2,20 +2,37 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import polars as pl
 
 from confusion._base.errors import InputError
-from confusion._base.labels import number_of, spelling_key
+from confusion._base.labels import Label, number_of, spelling_key
 from confusion._base.text import amount, listing, quoted
 from confusion._options.reading import EvaluationReading
 from confusion._result.counted import Note
 from confusion.frames._sources.columns import Picked, role_named
 from confusion.frames._sources.header import Row
+from confusion.frames._sources.headings import (
+    OTHER,
+    axis_title,
+    rows_by_corner,
+    rows_by_titles,
+    without_role,
+)
 from confusion.frames._sources.table import Batch, Table
 
 TOTALS = {"all", "sum", "total", "totals", "grand total", "row total", "column total"}
 _WHOLE = re.compile(r"\d+([.,]0{1,2})?|\d\.\d+e\+\d+", re.ASCII | re.IGNORECASE)
+
+
+class _Block(NamedTuple):
+    header: list[str]  # with a corner cell
+    body: list[Row]
+    claims: Sequence[tuple[str, str | None]] = ()  # headings, and what they say that the rows are
+
+
+_NONE = _Block([], [])
 
 
 def crosstab_table(name: str, grids: Iterable[Sequence[Row]], reading: EvaluationReading) -> Table:
@@ -26,33 +43,42 @@ def crosstab_table(name: str, grids: Iterable[Sequence[Row]], reading: Evaluatio
         raise InputError(
             f"A finished matrix has no columns to name, so {listing(given)} cannot be used."
         )
-    header, body = max(map(_block, grids), key=_fitness, default=([], []))
+    views = [[row for row in grid if not row.blank] for grid in grids]
+    bare = [block for view in views if (block := _bare_block(view, reading.labels or ()))]
+    header, body, claims = max(bare or map(_block, views), key=_fitness, default=_NONE)
     if not body:
         raise InputError(
             f"{quoted(name)} is not a finished matrix: expected a row of class names, and below it "
-            "rows that each hold a name and its counts."
+            "rows that each hold a name and its counts, as CSV or in a sheet."
         )
-    across = "predicted" if reading.matrix_rows == "actual" else "actual"
+    across = OTHER[reading.matrix_rows]
     if number_of(header[0].strip()) is not None:
         raise InputError(
             f"The corner of {quoted(name)} is the number {header[0]}, so its rows seem to have no "
-            "names. Save the matrix with the classes in its first row and its first column."
-        )
-    if role_named(header[0]) == across:
-        raise InputError(
-            f"The corner of {quoted(name)} calls its rows {quoted(header[0])}, but --matrix-rows "
-            f"says {reading.matrix_rows}. Correct the one that is wrong."
+            "names. Save the matrix with the classes in its first row and its first column or, "
+            "if it holds counts alone, give a --label for each row, in order."
         )
     columns, rows = header[1:], [row.cells[0] for row in body]
     counts = [_counts(name, row, len(header)) for row in body]
     _refuse_unnamed_totals(name, rows, columns, counts, reading)
-    notes = []
+    notes = [Note(f"Named the rows and columns of {quoted(name)} in the order of --label.")] * bool(
+        bare
+    )
     declared = {spelling_key(label) for label in reading.labels or ()}
     for _ in range(2):  # the last row, and then, transposed, the last column
         if spelling_key(rows[-1]) in TOTALS - declared and len(rows) > 1:
             _check_totals(name, rows.pop(), columns, counts.pop(), counts)
             notes = [Note(f"The totals in {quoted(name)} add up, and are not counted.")]
         rows, columns, counts = columns, rows, [list(each) for each in zip(*counts, strict=True)]
+    if set(rows).isdisjoint(columns):  # or else words such as "true" belong to the classes
+        (down, plain_rows), (along, plain_columns) = without_role(rows), without_role(columns)
+        claims = [*claims, (rows[0], down), (columns[0], along and OTHER[along])]
+        rows, columns = plain_rows, plain_columns
+    for heading in (heading for heading, says in claims if says == across):
+        raise InputError(
+            f"In {quoted(name)}, the corner or heading {quoted(heading)} says that the rows are "
+            f"{across}, but --matrix-rows says {reading.matrix_rows}. Correct the wrong one."
+        )
     _check_names(name, rows, columns)
     if len(rows) > 1 and (sums := {sum(line) for line in counts}) in ({1}, {100}):
         if any(not cell.strip().isdigit() for row in body for cell in row.cells[1:] if cell):
@@ -79,11 +105,20 @@ def crosstab_table(name: str, grids: Iterable[Sequence[Row]], reading: Evaluatio
     return Table(name, picked, lambda: iter([batch]), notes=notes)
 
 
-def _block(grid: Sequence[Row]) -> tuple[list[str], list[Row]]:
-    """The header, with a corner cell, and the rows below it."""
-    rows = [row for row in grid if not row.blank]
+def _bare_block(rows: Sequence[Row], labels: Sequence[Label]) -> _Block | None:
+    """Counts alone, with a row and a column for each declared class."""
+    filled = [[cell for cell in row.cells if cell.strip()] for row in rows]
+    is_square = len(rows) == len(labels) > 1 and all(len(each) == len(labels) for each in filled)
+    if not is_square or any(number_of(cell.strip()) is None for each in filled for cell in each):
+        return None
+    names = list(map(str, labels))
+    named = zip(rows, names, filled, strict=True)
+    return _Block(["", *names], [Row(row.number, [name, *cells]) for row, name, cells in named])
+
+
+def _block(rows: Sequence[Row]) -> _Block:
     if len(rows) < 2:
-        return [], []
+        return _NONE
     filled = [[i for i, cell in enumerate(row.cells) if cell.strip()] for row in rows]
     left, right = filled[-1][0], max(each[-1] for each in filled) + 1
     # A title fills one cell, and a header at least its last two or its only column of counts.
@@ -91,24 +126,27 @@ def _block(grid: Sequence[Row]) -> tuple[list[str], list[Row]]:
         (
             i
             for i, each in enumerate(filled)
-            if each[-1] >= right - 2 and (len(each) > 1 or each[0] > left)
+            if each[-1] >= right - 2
+            and (len(each) > 1 or each[0] > left)
+            and not (axis_title(rows[i]) and right - left > 2)
         ),
         0,
     )
     header, *body = (Row(row.number, row.cells[left:right]) for row in rows[top:])
     if right - left < 2 or not body:
-        return [], []
+        return _NONE
     cells = header.cells
     if len(cells) == right - left - 1:  # R's write.table leaves the corner out
         cells = ["", *cells]
     elif role_named(body[0].cells[0]) and not "".join(body[0].cells[1:]).strip():
         cells = [body.pop(0).cells[0], *cells[1:]]  # pandas can put the rows' name on its own line
-    return cells, body
+    titles = rows_by_titles(rows[:top], rows[top + 1 :], left)
+    return _Block(cells, body, [(cells[0], rows_by_corner(cells[0])), *titles])
 
 
-def _fitness(block: tuple[list[str], list[Row]]) -> tuple[bool, bool, int]:
+def _fitness(block: _Block) -> tuple[bool, bool, int]:
     """The right separator gives every row the header's width."""
-    header, body = block
+    header, body, _ = block
     return bool(body), all(len(row.cells) == len(header) for row in body), len(header)
 
 

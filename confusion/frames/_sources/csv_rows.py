@@ -7,8 +7,9 @@ only blocks that are proven regular. Any other block goes through Python's `csv`
 import codecs
 import csv
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -18,10 +19,14 @@ from confusion._base.text import plural, quoted
 from confusion._result.counted import Note
 from confusion.frames._sources.columns import Picked
 from confusion.frames._sources.paths import Input
+from confusion.frames._sources.quotes import BACKSLASHES, REMEDY, swallows_rows
 from confusion.frames._sources.table import Batch
 from confusion.frames._sources.text import blocks
 
+LONGEST_LINE = 64 << 20
 _LONGEST_FIELD = 1 << 25
+# Polars would drop the first from a block that starts with it, and take the others for zlib.
+_MAGIC = (codecs.BOM_UTF8, b"x\x01", b"x^", b"x\xda")
 _CACHED = 1 << 18  # bytes
 _ROWS_AT_ONCE = 100_000
 _MOST_PROVEN_COLUMNS = 500  # the pattern grows with the columns
@@ -36,9 +41,25 @@ class Layout:
     width: int
     shift: int  # 1 if the first column has no heading
     padded: bool  # whether each row ends with a separator that the header lacks
+    quotes: str | None  # what the user said of them
 
     def error(self, line: int, text: str) -> InputError:
         return InputError(f"{self.source.name}, line {line:,}: {text}")
+
+    def swallowed(self, first: int, last: int) -> InputError:
+        return self.error(
+            first,
+            f"a quote opens here and closes on line {last:,}, yet those lines look like rows. "
+            + REMEDY,
+        )
+
+
+def csv_reader(lines: Iterable[str], separator: str, quotes: str | None, *, strict: bool) -> Any:
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_FIELD))
+    quotechar = None if quotes == "literal" else '"'
+    return csv.reader(
+        lines, delimiter=separator, quotechar=quotechar, strict=strict, skipinitialspace=True
+    )
 
 
 def batches(
@@ -68,7 +89,7 @@ def batches(
 def _body(layout: Layout, ending: list[str]) -> Iterator[bytes]:
     """The blocks below the header, each ending with a line feed."""
     skip = layout.header_line
-    for block in blocks(layout.source, layout.encoding):
+    for block in blocks(layout.source, layout.encoding, longest_line=LONGEST_LINE):
         start = 0
         while skip and start < len(block):
             start, skip = (block.find(b"\n", start) + 1) or len(block), skip - 1
@@ -83,11 +104,13 @@ def _body(layout: Layout, ending: list[str]) -> Iterator[bytes]:
 
 def _parsed_if_regular(block: bytes, layout: Layout, wanted: Sequence[int]) -> pl.DataFrame | None:
     """The wanted columns, the last among them, if each line is one whole row and none is empty."""
-    has_quotes = b'"' in block
-    if block.startswith(codecs.BOM_UTF8) or (has_quotes and not _fits_pattern(block, layout)):
+    has_quotes = b'"' in block and layout.quotes != "literal"
+    if has_quotes and not _fits_pattern(block, layout):
         return None
+    has_magic = block.startswith(_MAGIC)
     rows = pl.scan_csv(
-        block,
+        b"\n" + block if has_magic else block,
+        skip_lines=int(has_magic),
         has_header=False,
         schema={str(i): pl.String for i in range(layout.width)},
         separator=layout.separator,
@@ -118,6 +141,8 @@ def _fits_pattern(block: bytes, layout: Layout) -> bool:
         return False
     mark = rf"\x{ord(layout.separator):02x}"
     field = rf'(?:[^"\n{mark}]*|"(?:[^"\n]|"")*")'
+    if layout.quotes == "literal":
+        field = rf"[^\n{mark}]*"
     all_rows = rf"\A(?:{field}(?:{mark}{field}){{{layout.width - 1}}}\n)*\z"
     empty_row = rf'\n[" {mark}]*\n'
     text = pl.Series([block]).cast(pl.String)
@@ -137,7 +162,7 @@ class _CsvModuleReader:
         self._rows: list[list[str]] = []
         self._numbers: list[int] = []
         self.spanning_lines: list[int] = []
-        self._spanning: list[tuple[int, list[str]]] = []
+        self._spanning: list[tuple[int, list[str], str]] = []
 
     def read(self, block: bytes, stream: Iterator[bytes]) -> Iterator[Batch]:
         pending: deque[str] = deque()
@@ -152,10 +177,7 @@ class _CsvModuleReader:
                     yield f"{consumed[-1]}\n"
                 more = next(stream, None)
 
-        csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_FIELD))
-        reader = csv.reader(
-            feed(), delimiter=self.layout.separator, strict=True, skipinitialspace=True
-        )
+        reader = csv_reader(feed(), self.layout.separator, self.layout.quotes, strict=True)
         try:
             for cells in reader:
                 self._take(cells, consumed)
@@ -166,11 +188,16 @@ class _CsvModuleReader:
                 if not pending:
                     return
         except csv.Error as error:
-            raise self.layout.error(
-                self.line,
-                f"a quoted field does not close where it should ({error}). The file is cut off, or "
-                'has a stray quote: inside a quoted field, write each " as "".',
-            ) from error
+            cause = (
+                'The file is cut off, or has a stray quote: inside a quoted field, write each " as '
+                '"". If the file does not quote its fields, add --quotes literal.'
+            )
+            fault = f"a quoted field does not close where it should ({error})"
+            raise self._error(fault, cause, consumed) from error
+
+    def _error(self, fault: str, cause: str, lines: Sequence[str]) -> InputError:
+        has_escapes = self.layout.quotes != "literal" and any('\\"' in line for line in lines)
+        return self.layout.error(self.line, f"{fault}. {BACKSLASHES if has_escapes else cause}")
 
     def _take(self, cells: list[str], lines: Sequence[str]) -> None:
         layout = self.layout
@@ -179,18 +206,21 @@ class _CsvModuleReader:
             return
         if len(cells) != layout.width or (layout.padded and cells[-1].strip()):
             cause = (
-                "The line is cut off, or is a note that does not belong among the rows"
+                "The line is cut off, or is a note that does not belong among the rows."
                 if len(cells) < layout.width
-                else f"Put quotes around any value that holds a {quoted(layout.separator)}"
+                else f"Put quotes around any value that holds a {quoted(layout.separator)}."
             )
+            if len(lines) > 1:
+                cause = (
+                    f"A quote runs from here to line {self.line + len(lines) - 1:,}: is it stray?"
+                )
             expected = layout.width - layout.padded
-            raise layout.error(
-                self.line, f"found {plural(len(cells), 'field')}, but expected {expected}. {cause}."
-            )
+            fault = f"found {plural(len(cells), 'field')}, but expected {expected}"
+            raise self._error(fault, cause, lines)
         self._rows.append([cells[i + layout.shift] for i in self._wanted])
         self._numbers.append(self.line)
         if len(lines) > 1:
-            self._spanning.append((self.line, list(lines)))
+            self._spanning.append((self.line, cells, "\n".join(lines)))
 
     def _batch(self) -> Batch:
         self._refuse_swallowed_rows()
@@ -203,24 +233,16 @@ class _CsvModuleReader:
         return batch
 
     def _refuse_swallowed_rows(self) -> None:
-        """Two stray quotes make valid CSV of the rows between them. Those still look like rows."""
         layout, positions = self.layout, self.picked.positions
-        at = [positions[role] for role in ("actual", "predicted") if role in positions]
-        if not (self._spanning and at):
+        self.spanning_lines += [number for number, *_ in self._spanning[:1]]
+        if not self._spanning or layout.quotes == "trust":
             return
+        at = [positions[role] for role in ("actual", "predicted") if role in positions]
         labels = {row[self._wanted.index(i)].strip() for row in self._rows for i in at}
 
-        def is_like_a_row(line: str) -> bool:
-            cells = line.split(layout.separator)
-            whole = len(cells) == layout.width
-            return whole and any(cells[i + layout.shift].strip(' "') in labels for i in at)
+        def has_labels(cells: Sequence[str]) -> bool:
+            return bool(at) and all(cells[i + layout.shift].strip() in labels for i in at)
 
-        for number, lines in self._spanning:
-            self.spanning_lines.append(number)
-            if sum(map(is_like_a_row, lines)) >= 2:
-                raise layout.error(
-                    number,
-                    f"a quote opens here and closes on line {number + len(lines) - 1:,}, yet "
-                    'those lines look like rows. Remove the stray quotes, or write each " as '
-                    '"" inside a quoted field.',
-                )
+        for number, cells, written in self._spanning:
+            if swallows_rows(cells, written, layout.separator, has_labels):
+                raise layout.swallowed(number, number + written.count("\n"))

@@ -9,19 +9,22 @@ import polars as pl
 from confusion._base.errors import InputError
 from confusion._base.labels import number_of
 from confusion._base.text import plural, quoted
+from confusion._options.reading import Reading
 from confusion._result.counted import Note
 from confusion.frames._sources.columns import Picked, Picker
-from confusion.frames._sources.csv_rows import Layout, batches
+from confusion.frames._sources.csv_rows import LONGEST_LINE, Layout, batches, csv_reader
 from confusion.frames._sources.header import MOST_TITLE_ROWS, Row, find_header
 from confusion.frames._sources.paths import Input
-from confusion.frames._sources.table import Table
+from confusion.frames._sources.quotes import swallows_rows
+from confusion.frames._sources.table import FIRST_ROWS, Table
 from confusion.frames._sources.text import blocks, head
 
 _SEPARATORS = ",;\t|"
+_MOST_COLUMNS = 1_000_000
 
 
-def _rows(lines: Sequence[str], separator: str) -> list[Row]:
-    reader = csv.reader((f"{line}\n" for line in lines), delimiter=separator, skipinitialspace=True)
+def _rows(lines: Sequence[str], separator: str, quotes: str | None) -> list[Row]:
+    reader = csv_reader((f"{line}\n" for line in lines), separator, quotes, strict=False)
     rows = []
     try:
         for cells in reader:
@@ -31,15 +34,27 @@ def _rows(lines: Sequence[str], separator: str) -> list[Row]:
     return rows
 
 
-def grids(source: Input, encoding: str) -> Iterator[Sequence[Row]]:
-    lines = b"".join(blocks(source, encoding)).decode().split("\n")
-    return (_rows(lines, separator) for separator in _SEPARATORS)
+def _checked_lines(source: Input, text: str) -> list[str]:
+    lines = text.split("\n")
+    if any(lines[0].count(separator) >= _MOST_COLUMNS for separator in _SEPARATORS):
+        raise InputError(
+            f"{quoted(source.name)} has over {_MOST_COLUMNS:,} columns, the limit. Save it with a "
+            "line for each row."
+        )
+    return lines
+
+
+def grids(source: Input, reading: Reading) -> Iterator[Sequence[Row]]:
+    text = b"".join(blocks(source, reading.encoding, longest_line=LONGEST_LINE)).decode()
+    lines = _checked_lines(source, text)
+    return (_rows(lines, separator, reading.quotes) for separator in _SEPARATORS)
 
 
 def delimited_table(source: Input, picker: Picker) -> Table:
-    encoding = picker.reading.encoding
-    lines = head(source, encoding).split("\n")[: 2 * MOST_TITLE_ROWS]
-    views = {separator: _rows(lines, separator) for separator in _SEPARATORS}
+    encoding, quotes = picker.reading.encoding, picker.reading.quotes
+    lines = _checked_lines(source, head(source, encoding, LONGEST_LINE))
+    top = lines[: 2 * MOST_TITLE_ROWS]
+    views = {separator: _rows(top, separator, quotes) for separator in _SEPARATORS}
     separator, header, picked = find_header(views.items(), picker)
     above = [row for row in views[separator] if row.number < header.number and not row.blank]
     below = [row for row in views[separator] if row.number > header.number and not row.blank]
@@ -49,20 +64,32 @@ def delimited_table(source: Input, picker: Picker) -> Table:
             Note(f"Skipped {plural(len(titles), 'line')} above the header of {picker.where}.")
         )
 
-    named, extra, shift = (
-        len(header.cells),
-        {len(row.cells) - len(header.cells) for row in below},
-        0,
-    )
+    has_rows = bool(below)
+    if below and "\n" in "".join(below[-1].cells):
+        below.pop()  # it may run on past these lines, or be made of stray quotes
+    named, shift = len(header.cells), 0
+    extra = {len(row.cells) - named for row in below}
     if extra == {1} and _starts_with_row_names(below, lines):
         shift = 1
         notes.append(Note(f"Took the unnamed first column of {picker.where} for row names."))
     elif extra == {-1} and not header.cells[-1].strip():
         named -= 1  # only the header ends with a separator
     padded = extra == {1} and not shift and not any(row.cells[-1].strip() for row in below)
+    # A quote that is still open where these lines end has no end that we know of.
+    if header.cells[-1].endswith("\n") and header.number == len(top):
+        raise InputError(
+            f"{source.name}: a quote opens in the header and does not close. Remove it."
+        )
     layout = Layout(
-        source, encoding, separator, header.number, named + shift + padded, shift, padded
+        source, encoding, separator, header.number, named + shift + padded, shift, padded, quotes
     )
+    _refuse_rows_in_header(layout, header, lines, is_last=not has_rows)
+
+    def first_rows() -> list[list[str]]:
+        rows = _rows(lines[header.number :][:FIRST_ROWS], separator, quotes)
+        whole = (row for row in rows if len(row.cells) == layout.width and not row.blank)
+        return [[*row.cells[shift:], ""][: len(header.cells)] for row in whole]
+
     ending: list[str] = []
     return Table(
         name=source.name,
@@ -72,7 +99,19 @@ def delimited_table(source: Input, picker: Picker) -> Table:
         dots_may_group=separator == ";",
         notes=notes,
         check=partial(_refuse_cut_label, layout, picked, ending),
+        first_rows=first_rows,
     )
+
+
+def _refuse_rows_in_header(
+    layout: Layout, header: Row, lines: Sequence[str], *, is_last: bool
+) -> None:
+    first = header.number - sum(cell.count("\n") for cell in header.cells)
+    written = "\n".join(lines[first - 1 : header.number])
+    if first == header.number or layout.quotes:
+        return
+    if is_last or swallows_rows(header.cells, written, layout.separator, lambda _: False):
+        raise layout.swallowed(first, header.number)
 
 
 def _starts_with_row_names(rows: Sequence[Row], lines: Sequence[str]) -> bool:

@@ -3,52 +3,58 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from io import BufferedReader
 
 from confusion._base.errors import InputError
 from confusion._base.text import quoted
 from confusion._options.reading import EvaluationReading
+from confusion._result.counted import Note
 from confusion.frames._sources import columnar, delimited, excel, json_rows
 from confusion.frames._sources.columns import Picker
 from confusion.frames._sources.crosstab import crosstab_table
+from confusion.frames._sources.foreign import refuse_foreign
 from confusion.frames._sources.header import Row
 from confusion.frames._sources.paths import Input
 from confusion.frames._sources.table import Table
-from confusion.frames._sources.text import head, open_bytes
+from confusion.frames._sources.text import open_bytes, opening
 
 _JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]])')
-_UNREAD = {
-    b"BZh91AY": "a bzip2 archive",
-    b"\xfd7zXZ": "an xz archive",
-    b"\x80\x04\x95": "a pickle",
-    b"\x80\x05\x95": "a pickle",
+# After PAR1 comes a byte that is not text, unlike in a header that starts with those letters.
+_BINARY = {
+    "parquet": re.compile(rb"PAR1[^\t\r\n -~]"),
+    "arrow": re.compile(rb"ARROW1\0"),
+    "arrow stream": re.compile(rb"\xff{4}"),
+    "excel": re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0"),
 }
-_OLD_EXCEL, _XLSX = b"\xd0\xcf\x11\xe0", b"PK\x03\x04"
+_SUFFIXES = {".parquet": "parquet", ".xlsx": "excel"}
+_SNIFFED = 1 << 14  # bytes
 
 
 def _kind(source: Input, encoding: str) -> str:
     with open_bytes(source) as file:
-        start = file.read(8)
-    suffix = source.path.suffix.casefold()
-    if other := next((name for mark, name in _UNREAD.items() if start.startswith(mark)), None):
-        raise InputError(
-            f"{quoted(source.name)} is {other}, which we do not read. Save it as CSV or Parquet."
-        )
-    if start.startswith(b"PAR1") or suffix == ".parquet":
-        return "parquet"
-    if start.startswith((b"ARROW1", b"\xff\xff\xff\xff")):
-        return "arrow" if start.startswith(b"ARROW1") else "arrow stream"
-    if start.startswith((_XLSX, _OLD_EXCEL)) or suffix == ".xlsx":
-        return "excel"
-    text = head(source, encoding)
+        start, is_packed = file.read(_SNIFFED), not isinstance(file, BufferedReader)
+    if kind := next((kind for kind, mark in _BINARY.items() if mark.match(start)), None):
+        if is_packed:
+            raise InputError(
+                f"{quoted(source.name)} is compressed {kind.title()}. Unpack it first, as with "
+                "gunzip or unzstd: only text is read from inside an archive."
+            )
+        return kind
+    refuse_foreign(source.name, start)
+    if kind := _SUFFIXES.get(source.path.suffix.casefold()):
+        return kind
+    text = opening(source, encoding)
     if not text.strip():
         raise InputError(f"{quoted(source.name)} is empty: it has no rows, and no header.")
     return "json" if _JSON.match(text) else "delimited"
 
 
 def open_table(source: Input, reading: EvaluationReading) -> Table:
-    picker = Picker(quoted(source.name), reading, source.partitions)
+    picker = Picker(quoted(source.name), reading, source.partitions, is_file=True)
     if reading.matrix_rows:
-        return crosstab_table(source.name, small_grids(source, reading), reading)
+        notes: list[Note] = []
+        table = crosstab_table(source.name, small_grids(source, reading, notes), reading)
+        return replace(table, notes=[*notes, *table.notes])
     match kind := _kind(source, reading.encoding):
         case "excel":
             table = excel.excel_table(source, picker)
@@ -61,13 +67,15 @@ def open_table(source: Input, reading: EvaluationReading) -> Table:
     return replace(table, name=source.name)
 
 
-def small_grids(source: Input, reading: EvaluationReading) -> Iterator[Sequence[Row]]:
+def small_grids(
+    source: Input, reading: EvaluationReading, notes: list[Note]
+) -> Iterator[Sequence[Row]]:
     """Each way to see a small file as rows of text: by each separator, or sheet by sheet."""
     match kind := _kind(source, reading.encoding):
         case "excel":
-            return excel.grids(source, reading.sheet)
+            return excel.grids(source, reading.sheet, notes)
         case "delimited":
-            return delimited.grids(source, reading.encoding)
+            return delimited.grids(source, reading)
         case "json":
             raise InputError(f"Cannot read {quoted(source.name)} as JSON here. Save it as CSV.")
         case _:

@@ -1,76 +1,168 @@
-"""JSON Lines, and a JSON array of records."""
+"""JSON Lines, a JSON array of records, and an object that holds such an array."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
 from itertools import islice
-from typing import Any
+from typing import Any, TypeAlias
 
 import polars as pl
 
 from confusion._base.errors import InputError
-from confusion._base.text import quoted
+from confusion._base.text import listing, quoted
+from confusion._result.counted import Note
 from confusion.frames._sources.columns import NUMBER_ROLES, Picked, Picker
 from confusion.frames._sources.paths import Input
-from confusion.frames._sources.table import Batch, Table
-from confusion.frames._sources.text import blocks, head
+from confusion.frames._sources.table import FIRST_ROWS, Batch, Table
+from confusion.frames._sources.text import blocks, opening
 
 _SAMPLE = 10_000  # records that are searched for keys
+_MOST_DOTS = 8  # in a dotted name
+_DEEPEST = 500  # Python's parser stops somewhere past this, depending on its version and stack
 # Numbers keep their digits, as they would in CSV.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
 
-Numbered = tuple[int, dict[str, Any]]
+Numbered: TypeAlias = tuple[int, dict[str, Any]]
+Keys: TypeAlias = tuple[str, ...]  # the way from a record to one of its values
 
 
 def json_table(source: Input, picker: Picker) -> Table:
     encoding = picker.reading.encoding
-    if head(source, encoding).lstrip().startswith("["):
-        records = _array(source, encoding)
-        keys, picked = _pick(records, picker)
-        return Table(
-            source.name, picked, lambda: iter([_batch(source, records, keys, picked)]), "record"
-        )
+    first_line, line_end, _ = opening(source, encoding).lstrip().partition("\n")
+    is_indented = line_end and first_line.rstrip().endswith(("{", "[", ","))
+    if first_line.startswith("[") or is_indented:
+        document = _decode(source, b"".join(blocks(source, encoding)).decode(), 1)
+        return _document_table(source, document, picker)
+    stream = (block for block in blocks(source, encoding) if block.strip())
+    sample = list(islice(_lines(source, next(stream), 1), _SAMPLE))
+    if len(sample) == 1 and _arrays(sample[0][1]) and next(stream, None) is None:
+        return _document_table(source, sample[0][1], picker)
+    return _lines_table(source, sample, picker)
 
-    first = next(blocks(source, encoding))
-    keys, picked = _pick(islice(_lines(source, first, 1), _SAMPLE), picker)
 
-    labels = [keys[i] for role, i in picked.positions.items() if role not in NUMBER_ROLES]
+def _lines_table(source: Input, sample: Sequence[Numbered], picker: Picker) -> Table:
+    columns, picked = _pick(sample, picker)
+    wanted = {role: columns[i] for role, i in picked.positions.items()}
 
     def batches() -> Iterator[Batch]:
         line = 1
-        for block in blocks(source, encoding):
+        for block in blocks(source, picker.reading.encoding):
             lines = block.count(b"\n") + (not block.endswith(b"\n"))
-            frame = _parsed_quickly(block, lines, keys, labels)
+            frame = _parsed_quickly(block, lines, wanted)
             if frame is None:
-                yield _batch(source, list(_lines(source, block, line)), keys, picked)
+                yield _batch(source, list(_lines(source, block, line)), columns, picked)
             else:
-                yield Batch(picked.select(frame, _places(keys)), range(line, line + lines))
+                yield Batch(picked.select(frame, _places(picked)), range(line, line + lines))
             line += lines
 
-    return Table(source.name, picked, batches, "line")
+    return Table(
+        source.name, picked, batches, "line", first_rows=lambda: _first_rows(sample, columns)
+    )
 
 
-def _pick(records: Iterable[Numbered], picker: Picker) -> tuple[dict[int, str], Picked]:
-    names = list(dict.fromkeys(key for _, record in records for key in record))
-    if not names:
+def _document_table(source: Input, document: Any, picker: Picker) -> Table:
+    notes = []
+    if isinstance(document, dict):
+        key, document = _the_records(document, picker)
+        notes = [Note(f"Read the records under {quoted(key)} in {picker.where}.")] if key else []
+    records = [(i, _record(source, each, f"record {i:,}")) for i, each in enumerate(document, 1)]
+    columns, picked = _pick(records, picker)
+    return Table(
+        source.name,
+        picked,
+        lambda: iter([_batch(source, records, columns, picked)]),
+        "record",
+        notes=notes,
+        first_rows=lambda: _first_rows(records, columns),
+    )
+
+
+def _arrays(document: dict[str, Any]) -> dict[str, list[Any]]:
+    """The arrays of records in an object, by their dotted names."""
+    values = {".".join(keys): _at(document, keys) for keys in _all_keys(document)}
+    return {
+        name: value
+        for name, value in values.items()
+        if isinstance(value, list) and value and all(isinstance(each, dict) for each in value)
+    }
+
+
+def _the_records(document: dict[str, Any], picker: Picker) -> tuple[str, list[Any]]:
+    """The one array that has the columns. Failing that, the object may be a row itself."""
+    arrays = _arrays(document)
+    fitting = [name for name, records in arrays.items() if _fits(records, picker)]
+    if len(fitting) > 1:
+        raise InputError(
+            f"{picker.where} has records under several keys: {listing(map(quoted, fitting))}. "
+            "Save those that are meant as a file of their own."
+        )
+    if not arrays or (not fitting and _fits([document], picker)):
+        return "", [document]
+    name = fitting[0] if fitting else max(arrays, key=lambda each: len(arrays[each]))
+    return name, arrays[name]
+
+
+def _fits(records: Sequence[dict[str, Any]], picker: Picker) -> bool:
+    try:
+        _pick(list(enumerate(records)), picker)
+    except InputError:
+        return False
+    return True
+
+
+def _all_keys(record: dict[str, Any], above: Keys = ()) -> Iterator[Keys]:
+    for key, value in record.items():
+        yield (*above, key)
+        if isinstance(value, dict) and len(above) < _MOST_DOTS:
+            yield from _all_keys(value, (*above, key))
+
+
+def _at(record: Any, keys: Keys) -> Any:
+    for key in keys:
+        record = record.get(key) if isinstance(record, dict) else None
+    return record
+
+
+def _pick(records: Sequence[Numbered], picker: Picker) -> tuple[list[Keys], Picked]:
+    """A key that has a dot in it goes before a nested one of the same name."""
+    outer = dict.fromkeys(key for _, record in records for key in record)
+    columns: dict[str, Keys] = {key: (key,) for key in outer}
+    nested = (keys for _, record in records[:_SAMPLE] for keys in _all_keys(record))
+    for keys in dict.fromkeys(nested):
+        columns.setdefault(".".join(keys), keys)
+    if not columns:
         raise InputError(f"There are no rows in {picker.where}. Check that the export finished.")
-    picked = picker.pick(names)
-    return {i: names[i] for i in picked.positions.values()}, picked
+    return list(columns.values()), picker.pick(list(columns))
 
 
-def _places(keys: dict[int, str]) -> dict[int, int]:
-    return {i: place for place, i in enumerate(keys)}
+def _first_rows(records: Sequence[Numbered], columns: Sequence[Keys]) -> list[list[object]]:
+    return [[_at(record, keys) for keys in columns] for _, record in records[:FIRST_ROWS]]
 
 
-def _parsed_quickly(
-    block: bytes, lines: int, keys: dict[int, str], labels: Sequence[str]
-) -> pl.LazyFrame | None:
+def _places(picked: Picked) -> dict[int, int]:
+    return {i: place for place, i in enumerate(picked.positions.values())}
+
+
+def _schema(wanted: Sequence[Keys]) -> dict[str, Any]:
+    inner = {keys[0]: [k[1:] for k in wanted if k[0] == keys[0] and k[1:]] for keys in wanted}
+    return {key: pl.Struct(_schema(rest)) if rest else pl.String for key, rest in inner.items()}
+
+
+def _parsed_quickly(block: bytes, lines: int, wanted: Mapping[str, Keys]) -> pl.LazyFrame | None:
     """The block, if Polars finds one record of plain values on each line."""
     try:
-        frame = pl.read_ndjson(block, schema=dict.fromkeys(keys.values(), pl.String))
-    except pl.exceptions.PolarsError:
+        nested = pl.read_ndjson(block, schema=_schema(list(wanted.values())))
+        frame = pl.DataFrame(
+            {
+                role: reduce(lambda column, key: column.struct.unnest()[key], rest, nested[first])
+                for role, (first, *rest) in wanted.items()
+            }
+        )
+        doubtful = any(column.str.contains(r"^[\[{]").any() for column in frame)
+    except (pl.exceptions.PolarsError, OSError):
         return None
-    doubtful = any(column.str.contains(r"^[\[{]").any() for column in frame)
     # Polars prints a number in its own way, which would make one label of 1.10 and 1.1.
+    labels = wanted.keys() - NUMBER_ROLES
     doubtful = doubtful or any(frame[key].str.contains(r"^-?\d+\.\d*[1-9]").any() for key in labels)
     return None if doubtful or frame.height != lines else frame.lazy()
 
@@ -81,11 +173,6 @@ def _lines(source: Input, block: bytes, start: int) -> Iterator[Numbered]:
             yield number, _record(source, _decode(source, line, number), f"line {number:,}")
 
 
-def _array(source: Input, encoding: str) -> list[Numbered]:
-    values = _decode(source, b"".join(blocks(source, encoding)).decode(), 1)
-    return [(i, _record(source, value, f"record {i:,}")) for i, value in enumerate(values, 1)]
-
-
 def _decode(source: Input, text: str, first_line: int) -> Any:
     try:
         return _DECODER.decode(text)
@@ -94,6 +181,11 @@ def _decode(source: Input, text: str, first_line: int) -> Any:
             f"{source.name}, line {first_line + error.lineno - 1:,}: this is cut off, or is not "
             f"JSON rows ({error.msg}). We read an object on each line, or one array of objects."
         ) from error
+    except RecursionError:
+        raise InputError(
+            f"{source.name}, line {first_line:,}: the JSON that starts here is nested over "
+            f"{_DEEPEST} levels deep, the limit. Save it without the nested values."
+        ) from None
 
 
 def _record(source: Input, value: object, place: str) -> dict[str, Any]:
@@ -103,19 +195,22 @@ def _record(source: Input, value: object, place: str) -> dict[str, Any]:
 
 
 def _batch(
-    source: Input, records: Sequence[Numbered], keys: dict[int, str], picked: Picked
+    source: Input, records: Sequence[Numbered], columns: Sequence[Keys], picked: Picked
 ) -> Batch:
-    def text(value: object, key: str, number: int) -> object:
+    def text(record: dict[str, Any], i: int, number: int) -> object:
+        value = _at(record, columns[i])
         if isinstance(value, list | dict):
             raise InputError(
-                f"{source.name}, record {number:,}: {quoted(key)} holds a list or an object. "
-                "Each row needs one plain value there. From pandas, save with orient='records'."
+                f"{source.name}, record {number:,}: {quoted(picked.columns[i])} holds a list or an "
+                "object. Each row needs one plain value there: name a key inside an object with a "
+                "dot, as in output.label. From pandas, save with orient='records'."
             )
         return json.dumps(value) if isinstance(value, bool) else value
 
-    columns = [
-        pl.Series(str(i), [text(record.get(key), key, n) for n, record in records], pl.String)
-        for i, key in keys.items()
-    ]
-    frame = pl.DataFrame(columns).lazy()
-    return Batch(picked.select(frame, _places(keys)), [number for number, _ in records])
+    frame = pl.DataFrame(
+        [
+            pl.Series(role, [text(record, i, n) for n, record in records], pl.String)
+            for role, i in picked.positions.items()
+        ]
+    )
+    return Batch(picked.select(frame.lazy(), _places(picked)), [number for number, _ in records])

@@ -1,12 +1,11 @@
 """From the paths that a user gave to the files to read, and their fingerprints."""
 
-import glob
 import hashlib
 import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -18,10 +17,9 @@ from urllib.parse import unquote
 from confusion._base.errors import InputError
 from confusion._base.text import printable, quoted
 from confusion._result.counted import Note, Source
-from confusion._store.missing import no_such_file
+from confusion.frames._sources.folders import files_of, table_log_warnings, unread_warnings
 
 STDIN = "-"
-_TABLE_LOGS = ("_delta_log", ".hoodie")
 
 
 @dataclass(frozen=True)
@@ -43,9 +41,14 @@ class Input:
 
 def expand(paths: Sequence[str | os.PathLike[str]], base: Path) -> list[Path]:
     """The files that paths, folders and patterns name. An existing path is never a pattern."""
+    return _search(paths, base)[0]
+
+
+def _search(paths: Sequence[str | os.PathLike[str]], base: Path) -> tuple[list[Path], list[Note]]:
     files: dict[object, Path] = {}
+    skipped: list[Path] = []
     for given in (os.fspath(each) for each in paths):
-        for path in _matches(given, base):
+        for path in [Path(STDIN)] if given == STDIN else files_of(given, base, skipped):
             mark = STDIN if given == STDIN else (path.stat().st_dev, path.stat().st_ino)
             if mark in files:
                 raise InputError(
@@ -54,53 +57,24 @@ def expand(paths: Sequence[str | os.PathLike[str]], base: Path) -> list[Path]:
             files[mark] = path
     if not files:
         raise InputError("There is no file to read. Name one, or - for standard input.")
-    return list(files.values())
-
-
-def _matches(given: str, base: Path) -> Iterator[Path]:
-    pattern = os.path.expanduser(given)
-    if given == STDIN:
-        yield Path(STDIN)
-        return
-    found = [base / pattern]
-    if glob.has_magic(given) and not found[0].exists():
-        matched = sorted(base / each for each in glob.glob(pattern, root_dir=base, recursive=True))
-        found = [path for path in matched if path.name != "_SUCCESS"]
-    if not found:
-        raise InputError(f"No file is called, or matches the pattern, {quoted(str(base / given))}.")
-    for path in found:
-        if not path.exists():
-            raise no_such_file(path)
-        yield from _parts(path) if path.is_dir() else [path]
-
-
-def _parts(folder: Path) -> list[Path]:
-    if any((folder / log).exists() for log in _TABLE_LOGS):
-        raise InputError(
-            f"{quoted(str(folder))} is a table with a log, and may hold files of deleted rows. "
-            "Open it with its own reader, and pass that frame to confusion.frames."
-        )
-    # Unlike rglob, this follows links to folders. Writers mark what is not data with . or _.
-    found = map(Path, glob.glob("**", root_dir=folder, recursive=True))
-    data = (p for p in found if not any(part[0] == "_" and "=" not in part for part in p.parts))
-    parts = sorted(folder / path for path in data if (folder / path).is_file())
-    parts = [path for path in parts if path.stat().st_size] or parts  # Spark leaves empty parts
-    if not parts:
-        raise InputError(f"The folder {quoted(str(folder))} holds no files.")
-    return parts
+    found = [path for mark, path in files.items() if mark != STDIN]
+    is_one_by_name = found == [base / os.path.expanduser(paths[0])]
+    warnings = [*table_log_warnings(found, is_one_by_name), *unread_warnings(found, skipped, base)]
+    return list(files.values()), [Note(text, warning=True) for text in warnings]
 
 
 def find_inputs(
     paths: Sequence[str | os.PathLike[str]], stack: ExitStack, base: Path = Path()
-) -> list[Input]:
+) -> tuple[list[Input], list[Note]]:
     def spooled(stream: BinaryIO) -> Path:
         path = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "input"
         with path.open("wb") as file:
             shutil.copyfileobj(stream, file)
         return path
 
+    files, notes = _search(paths, base)
     inputs = []
-    for path in expand(paths, base):
+    for path in files:
         if str(path) == STDIN:
             inputs.append(Input("standard input", spooled(sys.stdin.buffer)))
         elif path.is_file():
@@ -108,7 +82,7 @@ def find_inputs(
             inputs.append(Input(printable(name.as_posix()), path))
         else:  # a pipe
             inputs.append(Input(printable(path), spooled(stack.enter_context(path.open("rb")))))
-    return inputs
+    return inputs, notes
 
 
 class Hasher:

@@ -9,6 +9,8 @@ import polars as pl
 from confusion._result.counted import Note
 from confusion.frames._sources.columns import Picked
 
+FIRST_ROWS = 5_000
+
 
 class Batch(NamedTuple):
     """Some rows, with a column for each role. `numbers` are their lines in the file."""
@@ -27,9 +29,12 @@ class Table:
     unit: str = "row"
     as_text: bool = True
     dots_may_group: bool = False  # whether 1.234 could be a thousand and more
+    rows_per_line: int = 1  # how many rows of a batch each line of the file became
     notes: list[Note] = field(default_factory=list)
     # Looks at the distinct rows for damage that only they can show.
     check: Callable[[pl.DataFrame], None] = lambda _: None
+    # Up to `FIRST_ROWS` rows, with a value for each of `picked.columns`.
+    first_rows: Callable[[], Sequence[Sequence[object]]] = tuple
 
     def locate(self, condition: pl.Expr) -> str:
         """Where the first such row is. It reads the table again, so it is for errors alone."""

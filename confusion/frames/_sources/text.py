@@ -21,7 +21,7 @@ else:
 BLOCK = 30 << 20  # under 32 MB, past which the C library maps fresh pages for each block
 _PACKED: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\x28\xb5\x2f\xfd": zstd.open}
 _HEAD = 1 << 18
-_LONGEST_LINE = 1 << 28
+LONGEST_LINE = 256 << 20
 
 
 @contextmanager
@@ -40,33 +40,45 @@ def open_bytes(source: Input) -> Iterator[IO[bytes]]:
         raise InputError(f"Cannot read {quoted(source.name)}: {error.strerror}.") from error
 
 
-def blocks(source: Input, encoding: str, size: int | None = None) -> Iterator[bytes]:
+def blocks(
+    source: Input, encoding: str, size: int | None = None, longest_line: int = LONGEST_LINE
+) -> Iterator[bytes]:
     """Every block but the last ends with a line feed."""
-    rest, first = b"", True
+    rest: list[bytes] = []  # joined once, or a long line would take quadratic time
+    length, first = 0, True
     for chunk in _as_utf8(source, encoding, size or BLOCK):
         data, first = chunk.removeprefix(codecs.BOM_UTF8) if first else chunk, False
-        if end := (data.rfind(b"\n") + 1) or (data.rfind(b"\r", 0, -1) + 1):
-            yield _with_line_feeds(b"".join((rest, memoryview(data)[:end])))  # one copy, not two
-            rest = b""
-        rest += data[end:]
-        if len(rest) > _LONGEST_LINE:
+        end = (data.rfind(b"\n") + 1) or (data.rfind(b"\r", 0, -1) + 1)
+        line_end = (data.find(b"\n") + 1 or data.find(b"\r") + 1) if end else len(data)
+        if length + line_end > longest_line:
             raise InputError(
-                f"{quoted(source.name)} has a line of over 256 MB. Save it with a line for each "
-                "row."
+                f"{quoted(source.name)} has a line of over {longest_line >> 20} MB, the limit. "
+                "Save it with a line for each row."
             )
-    if rest:
-        yield _with_line_feeds(rest)
+        if end:
+            yield _with_line_feeds(b"".join((*rest, memoryview(data)[:end])))  # one copy, not two
+            rest, length = [], 0
+        rest.append(data[end:])
+        length += len(data) - end
+    if length:
+        yield _with_line_feeds(b"".join(rest))
 
 
-def head(source: Input, encoding: str) -> str:
-    """Enough lines to find the header in."""
+def opening(source: Input, encoding: str) -> str:
+    """The first of the text, which may stop inside a line."""
+    text = next(_as_utf8(source, encoding, _HEAD), b"").decode(errors="ignore")
+    if "\0" in text.partition("\n")[0]:
+        raise _not_text(source, encoding, "it holds zero bytes, as UTF-16 and binary files do")
+    return _with_line_feeds(text.removeprefix("\ufeff").encode()).decode()
+
+
+def head(source: Input, encoding: str, longest_line: int = LONGEST_LINE) -> str:
+    """Enough whole lines to find the header in."""
     text = ""
-    for block in blocks(source, encoding, _HEAD):
+    for block in blocks(source, encoding, _HEAD, longest_line):
         text += block.decode()
         if len(text) > _HEAD // 2:
             break
-    if "\0" in text.partition("\n")[0]:
-        raise _not_text(source, encoding, "it holds zero bytes, as UTF-16 and binary files do")
     return text
 
 

@@ -1,0 +1,109 @@
+"""Noticing a table of counts that is being read as if each row were one case.
+
+The name of a column proves nothing, since `n` or `count` may be anything. What gives such a table
+away is its shape: no two rows agree in all the other columns, yet none of those is an id.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TypeAlias
+
+from confusion._base.errors import InputError
+from confusion._base.labels import number_of
+from confusion._base.text import quoted
+from confusion._result.counted import Note
+from confusion.frames._grouping.query import Part
+from confusion.frames._sources.table import FIRST_ROWS
+
+Columns: TypeAlias = Mapping[str, Sequence[str]]
+
+# As R, Polars, pandas and SQL engines name it. The last three stand for no name at all.
+_COUNT = re.compile(
+    r"n+|len|size|cnt|freq(uency)?|(row_?|total_?)?counts?(_?star)?(\(.*\))?|total|num(ber)?"
+    r"|((n|num|number_of)_?)?(rows|cases|samples|records)|0|f0_|_c(ol)?\d"
+)
+_INDEX_OR_SHARE = re.compile(r"|x|index|unnamed: 0|.*(prop(ortion)?|share|pct|percent(age)?|%)")
+_WHOLE = re.compile(r"\d+(\.0*)?|\d{1,3}([,. ]\d{3})+")
+_FILE = "\0file"  # a column of our own, which no header can hold
+_MOST_FILES = 50
+
+
+def check_for_counts(parts: Sequence[Part]) -> Iterator[Note]:
+    """Refuses what is plainly a table of counts, and notes what may be one."""
+    part, used = parts[0], parts[0].query.names
+    unused = [name for name in part.columns if name.strip() not in used.values()]
+    named = [name for name in unused if _COUNT.fullmatch(_form(name))]
+    if "count" in used or not (named or (unused and _has_each_pair_once(parts))):
+        return
+    columns = _first_rows(parts)
+    counts = [name for name in named or unused if _may_count(name, columns[name])]
+    if not counts:
+        return
+    name = counts[0]
+    labels = [c for c in columns if c.strip() in (used[role] for role in part.query.labels)]
+    others = [
+        c for c in columns if c not in (*labels, *counts, _FILE) and _may_group(c, columns[c])
+    ]
+    if "score" in used:
+        others += [c for c in columns if c.strip() == used["score"]]
+    remedy = f"add --count {quoted(name.strip())} (count=)"
+    if named and any(_is_grouped(columns, labels, by) for by in (others, [*others, _FILE])):
+        raise InputError(
+            f"{part.name}: no two rows are alike, and the column {quoted(name)} holds whole "
+            f"numbers, so this looks like a table of counts. If it is, {remedy}. If each row is "
+            "one case, rename or remove that column."
+        )
+    yield Note(
+        f"Each row counts once. If {quoted(name)} says how many it stands for, {remedy}.",
+        warning=_distinct(columns, labels) == len(columns[_FILE]),
+    )
+
+
+def _form(name: str) -> str:
+    return "_".join(name.casefold().split())
+
+
+def _has_each_pair_once(parts: Sequence[Part]) -> bool:
+    """As a matrix has that was saved a cell to a row, whatever its column of counts is called."""
+    part, roles = parts[0], parts[0].query.labels
+    if len(parts) > 1 or len(roles) != 2 or part.rows < 4:
+        return False
+    classes = len(part.records.columns["actual"].present())
+    return part.rows == classes**2 == len(part.records.summed(roles).rows)
+
+
+def _first_rows(parts: Sequence[Part]) -> Columns:
+    """Over several files, since an engine may write each row of a small table to its own."""
+    names = [*parts[0].columns, _FILE]
+    rows: list[Sequence[object]] = []
+    for part in parts[:_MOST_FILES]:
+        if len(rows) < FIRST_ROWS and part.columns == parts[0].columns:
+            rows += ([*row, part.name] for row in part.first_rows())
+    return {
+        name: ["" if row[i] is None else str(row[i]).strip() for row in rows]
+        for i, name in enumerate(names)
+    }
+
+
+def _may_count(name: str, values: Sequence[str]) -> bool:
+    filled = [value for value in values if value]
+    is_index = any(filled == [str(i + start) for i in range(len(filled))] for start in (0, 1))
+    if is_index and not _COUNT.fullmatch(_form(name)):
+        return False
+    return all(map(_WHOLE.fullmatch, filled)) and any(number_of(value) != 1 for value in filled)
+
+
+def _may_group(name: str, values: Sequence[str]) -> bool:
+    """Row numbers and shares come with a table of counts, and say nothing of its shape."""
+    has_fractions = any((number_of(value.replace(",", ".")) or 0) % 1 for value in values)
+    return not (has_fractions or _INDEX_OR_SHARE.fullmatch(name.strip().casefold()))
+
+
+def _distinct(columns: Columns, names: Sequence[str]) -> int:
+    return len(set(zip(*(columns[name] for name in names), strict=True)))
+
+
+def _is_grouped(columns: Columns, labels: Sequence[str], by: Sequence[str]) -> bool:
+    """Whether each cell comes once in each group, and the groups have several cells."""
+    rows = len(columns[_FILE])
+    return _distinct(columns, [*labels, *by]) == rows and 1.5 * _distinct(columns, by) <= rows

@@ -1,0 +1,141 @@
+"""Other libraries' frames, with the columns that we need named by their roles."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import narwhals as nw
+import polars as pl
+
+from confusion._arrays.floats import widened
+from confusion._base.errors import InputError, UsageError
+from confusion._base.text import quoted
+from confusion.frames._sources.columns import NUMBER_ROLES, Picked, Picker
+from confusion.frames._sources.table import FIRST_ROWS, Batch, Table
+
+Frame = nw.LazyFrame[Any]
+
+
+@dataclass(frozen=True)
+class Selection:
+    frame: Frame  # a column for each role
+    whole: Frame  # a column for each of `picked.columns`
+    picked: Picked
+    orders: Mapping[str, Sequence[Any]]  # of the roles whose type orders their values
+
+    def first_rows(self) -> Sequence[Sequence[object]]:
+        return self.whole.head(FIRST_ROWS).collect().rows()
+
+    def as_table(self, name: str) -> Table:
+        """Collected, for a frame that has a row for each group."""
+        rows = pl.DataFrame(self.frame.collect().to_dict(as_series=False), strict=False)
+        batch = Batch(rows.lazy(), range(1, rows.height + 1))
+        return Table(name, self.picked, lambda: iter([batch]), as_text=False)
+
+
+def select(native: Any, picker: Picker) -> Selection:
+    names, whole = _by_position(native)
+    inner = {
+        name: field
+        for outer, (safe, dtype) in zip(names, whole.collect_schema().items(), strict=True)
+        for name, field in _fields(outer, nw.col(safe), dtype)
+        if name not in names
+    }
+    picked = picker.pick([*names, *inner])
+    columns = [*map(nw.col, _safe_names(names)), *inner.values()]
+    frame = whole.select(columns[i].alias(role) for role, i in picked.positions.items())
+    if frame.implementation.is_pyarrow():  # which cannot group chunks whose categories differ
+        frame = nw.from_native(frame.to_native().unify_dictionaries())
+    orders: dict[str, Sequence[Any]] = {}
+    for role, dtype in frame.collect_schema().items():
+        is_number = role in NUMBER_ROLES
+        if dtype.is_nested() or (is_number and not (dtype.is_numeric() or dtype.is_boolean())):
+            raise InputError(
+                f"The column {quoted(picked.names[role])} holds {dtype} values. Each row needs one "
+                f"{'number' if is_number else 'plain value'} there."
+            )
+        if isinstance(dtype, nw.Enum):
+            orders[role] = list(dtype.categories)
+        elif dtype == nw.Categorical and isinstance(frame, nw.DataFrame):
+            orders[role] = _dictionary_order(frame[role])
+        if dtype in (nw.Float16, nw.Float32):
+            frame = _with_widened(frame, role)
+        elif is_number:
+            frame = frame.with_columns(nw.col(role).cast(nw.Float64))
+    return Selection(frame.lazy(), whole.lazy(), picked, orders)
+
+
+def _safe_names(names: Sequence[object]) -> list[str]:
+    return [f"column{i}" for i in range(len(names))]
+
+
+def _by_position(native: Any) -> tuple[list[str], Any]:
+    """The names, and the frame under safe ones.
+
+    Narwhals refuses a name that is there twice, as after a join, and Spark takes a dot in a name
+    for a field of a struct. So each library renames its own columns.
+    """
+    is_a = nw.dependencies
+    if is_a.is_pandas_like_dataframe(native):
+        names = list(native.columns)
+        native = native.set_axis(_safe_names(names), axis=1)
+    elif is_a.is_pyarrow_table(native):
+        names = native.column_names
+        native = native.rename_columns(_safe_names(names))
+    elif is_a.is_duckdb_relation(native):
+        names = native.columns
+        renamed = (f"#{i} AS {name}" for i, name in enumerate(_safe_names(names), 1))
+        native = native.project(", ".join(renamed))
+    elif hasattr(native, "toDF"):
+        names = native.columns
+        native = native.toDF(*_safe_names(names))
+    else:
+        frame = _wrapped(native)
+        names = frame.columns
+        native = frame.rename(dict(zip(names, _safe_names(names), strict=True)))
+    return list(map(_name, names)), _wrapped(native)
+
+
+def _wrapped(native: Any) -> Any:
+    try:
+        return nw.from_native(native)
+    except TypeError:
+        raise UsageError(
+            f"Cannot count a {type(native).__name__}. Pass a path, or a Polars, pandas, PyArrow, "
+            "DuckDB or PySpark frame; for sequences, use confusion.count."
+        ) from None
+
+
+def _name(column: object) -> str:
+    """The levels of a MultiIndex are joined as the fields of a struct are."""
+    levels = column if isinstance(column, tuple) else (column,)
+    return ".".join(str(level) for level in levels if level != "")
+
+
+def _fields(name: str, column: nw.Expr, dtype: object) -> Iterator[tuple[str, nw.Expr]]:
+    for field in dtype.fields if isinstance(dtype, nw.Struct) else ():
+        inner = f"{name}.{field.name}", column.struct.field(field.name)
+        yield inner
+        yield from _fields(*inner, field.dtype)
+
+
+def _dictionary_order(column: nw.Series[Any]) -> Sequence[Any]:
+    """The values of an ordered Arrow dictionary, whether PyArrow or pandas holds it."""
+    native = column.to_native()
+    if not column.implementation.is_pyarrow():
+        if not hasattr(native.dtype, "pyarrow_dtype"):
+            return ()
+        native = native.array.__arrow_array__()
+    return list(native.combine_chunks().dictionary.to_pylist()) if native.type.ordered else ()
+
+
+def _with_widened(frame: Any, role: str) -> Any:
+    """Narrow floats as the numbers that they were written as, which is how engines print them."""
+    column = nw.col(role)
+    if not isinstance(frame, nw.DataFrame):
+        return frame.with_columns(column.cast(nw.String).cast(nw.Float64))
+    narrow = "float16" if frame.schema[role] == nw.Float16 else "float32"
+    values = widened(frame[role].cast(nw.Float64).to_numpy().astype(narrow))
+    wide = nw.new_series("wide", values, backend=frame.implementation)
+    known = nw.when(~column.is_null()).then(nw.col("wide"))
+    return frame.with_columns(wide).with_columns(known.alias(role)).drop("wide")

@@ -1,0 +1,99 @@
+"""The files that a folder or a pattern stands for, without those that writers leave beside them."""
+
+import glob
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from confusion._base.errors import InputError
+from confusion._base.text import listing, quoted
+from confusion._store.missing import names_in, no_such_file
+
+_TABLE_LOGS = {"_delta_log": "Delta", ".hoodie": "Hudi", "metadata/snap-*.avro": "Iceberg"}
+_MARKER = re.compile(r"_SUCCESS|_(common_|spark_)?metadata|_(started|committed)_\w+")
+_UNFINISHED = "_temporary"  # Spark and Hadoop keep attempts here, some of which are run twice
+
+
+def files_of(given: str, base: Path, skipped: list[Path]) -> Iterator[Path]:
+    """Adds to `skipped` what is left out though it may hold rows."""
+    pattern = os.path.expanduser(given)
+    found = [base / pattern]
+    if glob.has_magic(given) and not found[0].exists():
+        found = list(_matches(pattern, base, skipped))
+    if not found:
+        raise InputError(f"No file is called, or matches the pattern, {quoted(str(base / given))}.")
+    for path in found:
+        if not path.exists():
+            raise no_such_file(path)
+        yield from _parts(path, skipped) if path.is_dir() else [path]
+
+
+def _matches(pattern: str, base: Path, skipped: list[Path]) -> Iterator[Path]:
+    def search(text: str) -> list[Path]:
+        return sorted(base / each for each in glob.glob(text, root_dir=base, recursive=True))
+
+    steps = Path(pattern).parts
+    for i in (i for i, step in enumerate(steps) if glob.has_magic(step)):
+        above = steps[: i + (steps[i] == "**")]
+        for folder in filter(Path.is_dir, search(os.path.join(".", *above, ""))):
+            names_in(folder)  # for its error, since glob passes over what it cannot list
+    named = base.parts.count(_UNFINISHED) + steps.count(_UNFINISHED)
+    for path in search(pattern):
+        if path.parts.count(_UNFINISHED) > named:
+            skipped.append(Path(*path.parts[: path.parts.index(_UNFINISHED) + 1]))
+        elif not _MARKER.fullmatch(path.name):
+            yield path
+
+
+def _parts(folder: Path, skipped: list[Path]) -> list[Path]:
+    def walk(within: Path) -> Iterator[Path]:
+        for name in names_in(within):
+            path = within / name
+            if name.startswith(".") or _MARKER.fullmatch(name):
+                continue
+            if name.startswith("_") and "=" not in name:  # writers mark so what is not data
+                skipped.append(path)
+            elif path.is_dir():
+                yield from walk(path)
+            elif path.is_file():
+                yield path
+            elif not path.exists():  # a broken link
+                raise no_such_file(path)
+
+    parts = list(walk(folder))
+    parts = [path for path in parts if path.stat().st_size] or parts  # Spark leaves empty parts
+    if not parts:
+        raise InputError(
+            f"The folder {quoted(str(folder))} holds no files, or only such as start with . or _."
+        )
+    return parts
+
+
+def table_log_warnings(files: Sequence[Path], is_one_by_name: bool) -> Iterator[str]:
+    """Only a table's log says which of its files are current. One file may be read on purpose."""
+    parents = {path.parent.resolve() for path in files}
+    for folder in sorted(parents.union(*(parent.parents for parent in parents))):
+        for kind in (kind for log, kind in _TABLE_LOGS.items() if glob.glob(log, root_dir=folder)):
+            text = (
+                f"{quoted(str(folder))} is a table with a log ({kind}), and may hold files of "
+                "deleted rows. Open it with its own reader, and pass that frame to "
+                "confusion.frames."
+            )
+            if not is_one_by_name:
+                raise InputError(text)
+            yield text
+
+
+def unread_warnings(files: Sequence[Path], skipped: Sequence[Path], base: Path) -> Iterator[str]:
+    def names(paths: Sequence[Path]) -> str:
+        short = (path.relative_to(base) if path.is_relative_to(base) else path for path in paths)
+        return listing(dict.fromkeys(quoted(path.as_posix()) for path in short))
+
+    if left_out := [path for path in skipped if path not in files]:
+        yield (
+            f"Left out {names(left_out)}, since a name that starts with _ marks what is "
+            "unfinished or not data. To count such a file, name it."
+        )
+    if unfinished := [path for path in files if _UNFINISHED in path.parts]:
+        yield f"Counted {names(unfinished)}, though {_UNFINISHED} holds unfinished output."

@@ -1,0 +1,82 @@
+"""A table with the columns TN, FP, FN and TP: a finished matrix on each row."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import polars as pl
+
+from confusion._base.errors import InputError
+from confusion._base.labels import Classes, Label, spelling_key, usual_pair
+from confusion._base.text import listing, quoted
+from confusion._options.reading import Reading
+from confusion.frames._sources.columns import OUTCOME_ROLES
+from confusion.frames._sources.crosstab import TOTALS
+from confusion.frames._sources.table import Batch, Table
+
+
+def unfolded(table: Table, reading: Reading, positive: Label | None) -> Table:
+    """Such a table as rows of (actual, predicted, count). Any other stays as it is."""
+    names = table.picked.names
+    if "tp" not in names:
+        return table
+    no, yes = _two_classes(reading, positive)
+    cells = dict(zip(OUTCOME_ROLES, ((no, no), (no, yes), (yes, no), (yes, yes)), strict=True))
+    groups = {role: name for role, name in names.items() if role not in cells}
+    _refuse_adding_rows(table, list(groups))
+
+    def batches() -> Iterator[Batch]:
+        for frame, numbers in table.batches():
+            rows = (
+                frame.select(
+                    *groups,
+                    actual=pl.lit(actual),
+                    predicted=pl.lit(predicted),
+                    count=pl.col(role).cast(pl.String),
+                )
+                for role, (actual, predicted) in cells.items()
+            )
+            yield Batch(pl.concat(rows), list(numbers) * len(cells))
+
+    count = ", ".join(names[role] for role in cells)
+    roles = {"actual": "actual", "predicted": "predicted", "count": count, **groups}
+    picked = replace(table.picked, names=roles)
+    return replace(table, picked=picked, batches=batches, check=lambda _: None, rows_per_line=4)
+
+
+def _two_classes(reading: Reading, positive: Label | None) -> tuple[Label, Label]:
+    """The negative and the positive class: 0 and 1, unless they are named."""
+    if reading.labels is None:
+        named = 1 if positive is None else positive
+        pair = usual_pair([named])
+        return (pair[pair[0] == named], named) if pair else (f"not {named}", str(named))
+    chosen = Classes(tuple(reading.labels)).positive(positive)
+    if chosen is None or len(reading.labels) != 2:
+        raise InputError(
+            "TN, FP, FN and TP count two classes. Declare two with --label, or none, and say "
+            "which TP stands for with --positive."
+        )
+    return next(label for label in reading.labels if label != chosen), chosen
+
+
+def _refuse_adding_rows(table: Table, groups: list[str]) -> None:
+    """The rows may be models, classes or thresholds, which count the same cases again."""
+    frames = [batch.frame.collect() for batch in table.batches()]
+    keys = [
+        row for frame in frames for row in (frame[groups].rows() if groups else [()] * len(frame))
+    ]
+    if len(set(keys)) < len(keys):
+        others = set(table.picked.columns) - set(table.picked.names.values()) - {""}
+        raise InputError(
+            f"{quoted(table.name)} has TN, FP, FN and TP on {len(keys):,} rows, each a matrix of "
+            "its own. Name the columns that tell them apart with --by"
+            + (
+                f", from {listing(map(quoted, sorted(others)))}."
+                if others
+                else ", after adding one."
+            )
+        )
+    for value in (v for key in keys[1:] for v in key if spelling_key(v) in TOTALS):
+        raise InputError(
+            f"{quoted(table.name)} has a row for {quoted(value)}, which looks like the sum of "
+            "the others. Remove it, or rename it if it is a group."
+        )
