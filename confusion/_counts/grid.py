@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from confusion._base.numeric import Floats, np
 
 MOST_SCORES = 20_000
+_MOST_IN_BLOCKS = 64
 EXACT = 53  # every float lies on this grid
 
 
@@ -61,3 +62,8 @@ def finest_grid(
         start,
         most,
     )
+
+
+def block_grid(scores: Floats, threshold: float | None) -> int:
+    """The coarse grid on which the scores are kept for each block of clusters."""
+    return finest_grid(scores, threshold, EXACT, _MOST_IN_BLOCKS)

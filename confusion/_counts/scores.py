@@ -16,7 +16,7 @@ from confusion._base.text import amount, exact, listing, printable, quoted
 from confusion._counts import display
 from confusion._counts.cells import Cells
 from confusion._counts.counts import Counts, counts_of, unchecked
-from confusion._counts.grid import EXACT, MOST_SCORES, finest_grid, snap
+from confusion._counts.grid import EXACT, MOST_SCORES, block_grid, finest_grid, snap
 from confusion._counts.matrix import Matrix
 
 ScoreKey: TypeAlias = tuple[float, Label]  # the score and the actual class
@@ -89,12 +89,30 @@ class Scores(display.Tabular):
             _classes=two_classes(unite(part._classes for part in parts)),
             _cells=Cells.merge([part._on_grid(bits)._cells for part in parts]),
         )
-        if len(merged._cells.weights) <= MOST_SCORES:
-            return merged
-        return merged._on_grid(finest_grid(np.array(merged.thresholds), merged.threshold, bits))
+        if len(merged._cells.weights) > MOST_SCORES:
+            bits = finest_grid(np.array(merged.thresholds), merged.threshold, bits)
+        merged = merged._on_grid(bits)
+        return merged._like(merged)
 
     def _among(self, classes: Classes) -> "Scores":
         return replace(self, _classes=two_classes(classes))
+
+    def _like(self, whole: "Scores") -> "Scores":
+        """On the grids of the rows that these are a part of."""
+        scores = self._on_grid(whole._bits)
+        if not (blocks := scores._cells.blocks):
+            return scores
+        old = list({score for (score, _), _ in blocks.weights})
+        new = snap(np.array(old), whole._block_bits, self.threshold).tolist()
+        if new == old:
+            return scores
+        moved = dict(zip(old, new, strict=True))
+        blocks = blocks.regroup(lambda k: (moved[k[0]], k[1]))
+        return replace(scores, _cells=replace(scores._cells, blocks=blocks))
+
+    @cached_property
+    def _block_bits(self) -> int:
+        return block_grid(np.array(self.thresholds), self.threshold)
 
     def _on_grid(self, bits: int) -> "Scores":
         if bits >= self._bits:

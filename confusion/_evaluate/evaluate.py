@@ -167,7 +167,7 @@ def _breakdowns(counted: Counted, overall: Sample) -> dict[Breakdown, dict[Key, 
     def on_one_grid(sample: Sample) -> Sample:
         if not (sample.scores and overall.scores):
             return sample
-        return Sample({**sample._counts, "scores": sample.scores._on_grid(overall.scores._bits)})
+        return Sample({**sample._counts, "scores": sample.scores._like(overall.scores)})
 
     samples = [(key, on_one_grid(sample)) for key, sample in counted.samples.items()]
     result = {}

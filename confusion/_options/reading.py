@@ -28,6 +28,12 @@ class Reading:
     count: str | None = option(
         None, "A column that says how many rows a row stands for.", COLUMNS, "COL"
     )
+    cluster: str | None = option(
+        None,
+        "Rows with the same value here, such as a patient or a prompt, are not independent.",
+        COLUMNS,
+        "COL",
+    )
     labels: Sequence[Label] | None = option(
         None,
         "A class; repeat it to declare them all, in order. Any other label is then an error.",
@@ -66,7 +72,7 @@ class Reading:
 
     def __post_init__(self) -> None:
         check_choices(self)
-        _name_columns(self, "actual", "predicted", "weight", "count")
+        _name_columns(self, "actual", "predicted", "weight", "count", "cluster")
         object.__setattr__(self, "ignore", ignored_labels(self.ignore))
         object.__setattr__(self, "null", tuple(map(str, as_tuple(self.null))))
         if self.labels is not None:

@@ -17,7 +17,7 @@ def signature(reading: EvaluationReading, positive: Label | None) -> Signature:
     """What two results must share for their counts to mean the same."""
     roles = ("actual", "predicted", "score", "weight", "cluster")
     return {
-        **{f"{role} column": (getattr(reading, role, None) or "").casefold() for role in roles},
+        **{f"{role} column": (getattr(reading, role) or "").casefold() for role in roles},
         "threshold": reading.threshold,
         "by columns": tuple(name.casefold() for name in reading.by),
         "positive class": positive if positive is None else spelling_key(positive),

@@ -137,7 +137,10 @@ class ClassSums:
         deviation = np.nan_to_num(np.bincount(subject, gone * fall, len(value)) / ones)
         added = of_classes(bias * ~lone) + ones * borrowed + unseen * (deviation + borrowed)
         added += np.bincount(units.subject, units.times * untouched, len(value))
-        added += of_classes(self._if_sizes_were_fixed(metric))
+        fixed = self._if_sizes_were_fixed(metric)
+        added += of_classes(fixed)
+        # Curvature is only the first term of that. Where it wins, allow for the next.
+        added += (added < 0) * of_classes(fixed * 4 / sizes**2)
         return Left(
             value, falls / classes[units.subject], added / (classes + unseen), ones / classes
         )
@@ -157,8 +160,7 @@ class ClassSums:
         fewer, same, more = (
             on_arrays(metric._term, self._smooth + k * step, metric)[0] for k in (-1, 0, 1)
         )
-        curvature = np.nan_to_num((fewer + more) / 2 - same)
-        return np.where(fixed, curvature * (1 + 1 / sizes), 0)  # and about the next term
+        return np.where(fixed, np.nan_to_num((fewer + more) / 2 - same), 0)
 
     def _sizes(self, behind: Mask) -> Floats:
         """The effective number of units in some of tp, fp, fn and tn, for each class."""

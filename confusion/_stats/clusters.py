@@ -7,6 +7,7 @@ from confusion._stats.estimate import z_for
 
 # How fast the doubt that few clusters leave fades, as more of them carry the variance.
 _FADE = 0.6
+_MOST_FORGIVEN = 1.5  # how far under the independent variance a measured one is believed
 
 
 class Falls(NamedTuple):
@@ -53,9 +54,8 @@ def design_effects(falls: Falls, independent: Variance, level: float) -> Floats:
     effect = np.nan_to_num(clustered / (independent.seen + independent.unseen))
     effect = np.fmin(effect, largest * total(falls.weight) / independent.squares)
     carriers = np.nan_to_num(1 / total((squared / spread[falls.subject]) ** 2))
-    effect = np.fmax(effect, 1)
-    effect *= np.fmax(worst / effect, 1) ** _FADE**carriers
-
     freedom = np.fmax(np.fmin(2 * carriers * blocks / np.abs(blocks - carriers), blocks - 1), 1)
     stretch = (special.stdtrit(freedom, (1 - level) / 2) / z_for(level)) ** 2
-    return np.asarray(np.fmax(effect, np.fmin(effect * stretch, worst)))
+    effect = np.fmax(effect, 1 / np.fmin(stretch, _MOST_FORGIVEN))
+    effect *= np.fmax(worst / effect, 1) ** _FADE**carriers
+    return np.asarray(np.fmax(np.fmax(effect, np.fmin(effect * stretch, worst)), 1))

@@ -65,9 +65,10 @@ def _plain(value: Any) -> Any:
         case ClassResult():
             counts = dict(zip(NAMES, value.counts._values, strict=True))
             return {"label": value.label, **counts, "metrics": _plain(value.metrics)}
-    if is_dataclass(value):
-        return {name: _plain(getattr(value, name)) for name in _names(type(value))}
-    return {key: _plain(each) for key, each in value.items()} if hasattr(value, "items") else value
+    if hasattr(value, "items"):
+        return {key: _plain(each) for key, each in value.items()}
+    kind: Any = type(value)
+    return {n: _plain(getattr(value, n)) for n in _names(kind)} if is_dataclass(value) else value
 
 
 def _estimate(e: Estimate) -> dict[str, object]:
@@ -80,5 +81,5 @@ def _estimate(e: Estimate) -> dict[str, object]:
 
 
 @cache
-def _names(record: type) -> list[str]:
+def _names(record: Any) -> list[str]:
     return [each.name for each in fields(record)]

@@ -13,6 +13,7 @@ from confusion._base.spelling import as_whole, cleaned, twin_key
 from confusion._base.text import plural, quoted
 from confusion._options.reading import EvaluationReading
 from confusion._result.counted import Counted, Excluded, Note
+from confusion.frames._cleaning.clusters import census_of, hashed
 from confusion.frames._cleaning.count_tables import check_for_counts
 from confusion.frames._cleaning.guards import refuse_mistaken_columns, refuse_rows_that_are_not_data
 from confusion.frames._cleaning.samples import build_samples
@@ -50,7 +51,8 @@ def assemble(parts: Sequence[Part], reading: EvaluationReading, positive: Label 
     # The labels of a row without weight still are classes, as in a matrix with an empty row.
     weighs = (records.weighting[0] if records.weighting else records.rows) > 0
     excluded["the weight is zero"] = records.rows[~weighs].sum()
-    classes, samples = build_samples(records.only(weighs), parts, classes, reading, positive)
+    records = records.only(weighs)
+    classes, samples = build_samples(records, parts, classes, reading, positive)
     if not reading.matrix_rows:
         found = {role: names[role] for role in names if role not in query.groups}
         reading = replace(reading, **found, by=[names[role] for role in query.groups])  # type: ignore[arg-type]
@@ -58,6 +60,7 @@ def assemble(parts: Sequence[Part], reading: EvaluationReading, positive: Label 
         classes=classes,
         samples=samples,
         reading=reading,
+        census=census_of(records) if reading.cluster else None,
         excluded=[Excluded(reason, int(rows)) for reason, rows in sorted(excluded.items()) if rows],
         notes=[*(note for part in parts for note in part.notes), *notes, *spelling_notes],
         group_orders={
@@ -126,6 +129,8 @@ def _complete(
     """The part's tidy records that lack nothing. The others are added to `excluded`."""
     columns = part.records.columns
     records = part.records.having(**{r: columns[r].mapped(maps[r].__getitem__) for r in maps})
+    if "cluster" in columns:
+        records = records.having(cluster=hashed(columns["cluster"], reading.null))
     needed = [role for role in part.query.keys if role not in part.query.groups]
     lacking: Counter[str] = Counter()
     for role in (*needed, *["weight"] * bool(records.weighting)):

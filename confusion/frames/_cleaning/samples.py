@@ -1,18 +1,22 @@
 """From tidy records to each group's counts, of every kind that the columns allow."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
 
 from confusion._base.labels import Classes, Label
+from confusion._counts.blocks import Blocks
 from confusion._counts.cells import Cells
+from confusion._counts.grid import block_grid, snap
 from confusion._counts.groups import Key, key_order
 from confusion._counts.kinds import KINDS, Count
 from confusion._counts.scores import Scores, operating_threshold, scores_of
 from confusion._options.reading import EvaluationReading
 from confusion._result.counted import Sample
+from confusion.frames._cleaning.clusters import in_blocks
 from confusion.frames._grouping.query import Part
 from confusion.frames._grouping.records import Coded, Records
 from confusion.frames._sources.columns import LABEL_ROLES
@@ -35,12 +39,17 @@ def build_samples(
         places = np.array([classes.position.get(label, 0) for label in column.values], int)
         records = records.having(**{role: Coded(classes.labels, places[column.codes])})
     groups = _groups(records, parts[0].query.groups)
-    records = records.having(group=groups)
+    records, bits = records.having(group=groups), None
+    if reading.cluster:
+        records, bits = in_blocks(records)
 
     facts = {"threshold": reading.threshold, "grid_bits": max(grids)}
     counts: list[dict[str, Count]] = [{} for _ in groups.values]
     for kind in (kind for kind in KINDS if records.columns.keys() >= set(kind.columns)):
-        for own, cells in zip(counts, _cells_by_group(records, kind.columns), strict=True):
+        by_group = _cells_by_group(records, kind.columns)
+        if bits:
+            by_group = _with_blocks(by_group, records, kind.columns, bits, reading.threshold)
+        for own, cells in zip(counts, by_group, strict=True):
             count = kind.build(classes, cells, positive, facts)
             if isinstance(count, Scores):  # earlier files may lie on a finer grid than the last
                 count = Scores._merge([count._on_grid(min(grids))])
@@ -77,3 +86,26 @@ def _cells_by_group(records: Records, roles: Sequence[str]) -> Iterator[Cells[An
     sizes = np.bincount(distinct.columns["group"].codes).tolist()
     for start, end in pairwise(accumulate(sizes, initial=0)):
         yield Cells(*(dict(zip(keys[start:end], each[start:end], strict=True)) for each in layers))
+
+
+def _with_blocks(
+    by_group: Iterable[Cells[Any]],
+    records: Records,
+    roles: Sequence[str],
+    bits: Sequence[int],
+    threshold: float | None,
+) -> Iterator[Cells[Any]]:
+    if "score" in roles:  # which has far too many values to keep for each block
+        records = records.having(score=_coarse(records, threshold))
+    flat = _cells_by_group(records, [*roles, "block"])
+    for cells, split, own in zip(by_group, flat, bits, strict=True):
+        weights = {(key[:-1], key[-1]): n for key, n in split.weights.items()}
+        yield replace(cells, blocks=Blocks(weights, own))
+
+
+def _coarse(records: Records, threshold: float | None) -> Coded:
+    """The scores on the grid that all rows take for their blocks."""
+    column = records.columns["score"].compact()
+    scores = np.array(column.values, float)
+    moved = Coded.of(snap(scores, block_grid(scores, threshold), threshold).tolist())
+    return Coded(moved.values, moved.codes[column.codes])

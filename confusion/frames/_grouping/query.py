@@ -36,7 +36,7 @@ class Query:
 
     @property
     def keys(self) -> list[str]:
-        return [*self.roles, *["score"] * ("score" in self.names)]
+        return [*self.roles, *(role for role in ("score", "cluster") if role in self.names)]
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from confusion._result.counted import Note
 
 LABEL_ROLES = ("actual", "predicted", "baseline")
 NUMBER_ROLES = ("weight", "count", "score")
+_NAMED_ROLES = (*LABEL_ROLES, *NUMBER_ROLES, "cluster")
 OUTCOME_ROLES = ("tn", "fp", "fn", "tp")  # four columns of counts, in place of the labels
 
 _USUAL_PAIRS = (
@@ -132,7 +133,7 @@ class Picker:
         return len((wanted | _OUTCOME_NAMES.keys()) & set(map(_usual_form, names)))
 
     def _asked(self) -> dict[str, str]:
-        named = {role: getattr(self.reading, role) for role in (*LABEL_ROLES, *NUMBER_ROLES)}
+        named = {role: getattr(self.reading, role) for role in _NAMED_ROLES}
         named |= {group_role(i): name for i, name in enumerate(self.reading.by)}
         return {role: name for role, name in named.items() if name is not None}
 
