@@ -1,6 +1,7 @@
 """Checks on the columns that a caller hands over, before any is counted."""
 
 import math
+from array import array
 from collections.abc import Iterable, Mapping, Set
 from typing import Any, TypeAlias
 
@@ -26,7 +27,7 @@ def checked_columns(
     given = named if weights is None else {**named, "weights": weights}
     columns = {name: _column(values, name) for name, values in given.items()}
     _refuse_unlike_shapes(columns)
-    _refuse_one_hot(columns["actual"])
+    _refuse_rows_of_classes(columns["actual"])
     flat = {name: _flat(column) for name, column in columns.items()}
     amounts = None if weights is None else _weights(flat.pop("weights"))
     return list(flat.values()), amounts
@@ -40,7 +41,9 @@ def _column(values: Any, name: str) -> Column:
             f"{name}= takes a sequence with a value for each row, not a {type(values).__name__}. "
             "To count columns by name, use confusion.frames."
         )
-    return _from_library(values, name)
+    if isinstance(values, array) and values.typecode == "f":
+        return np.asarray(values)  # as a list, its floats would no longer be known as narrow
+    return _from_library(values.to_native() if hasattr(values, "to_native") else values, name)
 
 
 def _from_library(values: Any, name: str) -> Column:
@@ -62,18 +65,22 @@ def _from_library(values: Any, name: str) -> Column:
         plain = _flat(np.asarray(values)).astype(object).reshape(shape)
         return np.where(np.ma.getmaskarray(values), np.array(None), plain)
     try:
-        return np.asarray(values)
+        plain = np.asarray(values)
     except (TypeError, RuntimeError) as error:
         raise InputError(
             f"{name} cannot be read as an array ({error}). For a tensor, pass "
             "tensor.detach().cpu(), in a type that NumPy has."
         ) from error
+    # pandas turns whole numbers into floats if one is missing, which can merge long ones.
+    is_whole = getattr(getattr(values, "dtype", None), "kind", None) in ("i", "u")
+    return np.asarray(values, object) if is_whole and plain.dtype.kind == "f" else plain
 
 
 def _from_arrow(values: Any) -> Column:
     if hasattr(values.type, "index_type"):  # as a NumPy array, a dictionary's null gets a class
         values = values.cast(values.type.value_type)
-    return np.asarray(values)
+    has_gaps = values.null_count and "int" in str(values.type)  # as in pandas
+    return values.to_pylist() if has_gaps else np.asarray(values)
 
 
 def _shape(column: Column) -> tuple[int, ...]:
@@ -93,11 +100,13 @@ def _refuse_unlike_shapes(columns: Mapping[str, Column]) -> None:
     raise InputError(f"Arrays are paired value by value, but {each}. {_ARGMAX}")
 
 
-def _refuse_one_hot(actual: Column) -> None:
+def _refuse_rows_of_classes(actual: Column) -> None:
     """Flattened like a mask, each row would count once for every class, and mostly as right."""
     shape = _shape(actual)
     if sum(length > 1 for length in shape) < 2 or actual.dtype.kind not in "biuf":
         return
+    if actual.dtype.kind == "f" and ((actual > 0) & (actual < 1)).any():
+        raise InputError(f"actual has the shape {shape} and holds fractions. {_ARGMAX}")
     ones = np.count_nonzero(actual)
     for axis in (-1, 1):  # where frameworks put the classes
         has_one_each = ones * shape[axis] == actual.size and shape[axis] > 1

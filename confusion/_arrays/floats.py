@@ -31,6 +31,8 @@ def widened(values: Any) -> Floats:
 
 def as_written(value: Any) -> Any:
     """A narrow float as a Python float. Any other value stays as it is."""
+    if getattr(value, "shape", None) == ():  # a tensor or an array of one value
+        value = np.asarray(value)[()]
     if not (is_narrow(value) and isinstance(value, np.generic)):
         return value
     with np.errstate(over="ignore"):  # the largest float16, rounded up, is infinite

@@ -14,6 +14,7 @@ def ignored_labels(ignore: Any) -> tuple[Label, ...]:
     """One label, several or None, as a tuple."""
     if ignore is None:
         return ()
+    ignore = ignore.tolist() if hasattr(ignore, "tolist") else ignore
     several = isinstance(ignore, Iterable) and not isinstance(ignore, str)
     return tuple(as_label(label, "ignore") for label in (ignore if several else [ignore]))
 

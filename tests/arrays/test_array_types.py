@@ -1,5 +1,8 @@
 """Arrays as models and libraries give them: with nulls, narrow floats, padding and more axes."""
 
+from array import array
+
+import narwhals as nw
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -23,6 +26,7 @@ WITH_A_NULL = {
     "arrow booleans": pa.chunked_array([[True, None], [False]]),
     "arrow dictionary": CODED.chunk(0),
     "arrow chunked dictionary": CODED,
+    "narwhals": nw.from_native(CODED, series_only=True),
     "arrow null in the dictionary": pa.array(WORDS).dictionary_encode(null_encoding="encode"),
     "pandas arrow dictionary": pd.Series(pd.arrays.ArrowExtensionArray(CODED)),
     "pandas arrow array": pd.arrays.ArrowExtensionArray(CODED),
@@ -49,6 +53,8 @@ HOLDERS = {
     "numpy": lambda a: a,
     "scalars": list,
     "scalars and floats": lambda a: [a[0], a[1], 0.9],
+    "arrays of one value": lambda a: list(map(np.array, a)),
+    "standard library": lambda a: array(a.dtype.char, a) if a.itemsize > 2 else a,
     "objects": lambda a: np.array(list(a), object),
     "column": lambda a: a[:, None],
     "masked": lambda a: np.ma.array(a, mask=False),
@@ -69,7 +75,7 @@ FLOATS = [np.float16, np.float32, np.float64]
 def test_a_score_equals_the_threshold_with_its_digits(holder, dtype):
     score = HOLDERS[holder](np.array([0.1, 0.7, 0.9], dtype))
     for cut, table in CUTS:
-        for threshold in (cut, dtype(cut)):
+        for threshold in (cut, dtype(cut), np.array(cut, dtype)):
             scores = cf.count_scores(actual=[0, 1, 1], score=score, threshold=threshold)
             assert scores.matrix.to_table() == table
 
@@ -90,7 +96,7 @@ def test_masks_are_paired_value_by_value_without_the_ignored():
 
 
 @pytest.mark.parametrize("holder", [list, np.array, pl.Series, pa.array])
-@pytest.mark.parametrize("ignore", [-100, [-100, 7], "-100", np.int64(-100)])
+@pytest.mark.parametrize("ignore", [-100, [-100, 7], "-100", np.int64(-100), np.array(-100)])
 def test_what_an_ignored_row_holds_does_not_matter(holder, ignore):
     actual, predicted = holder([0, -100, 1]), holder([0, None, 0])
     assert cf.count(actual=actual, predicted=predicted, ignore=ignore).to_table() == [
@@ -104,6 +110,13 @@ def test_what_an_ignored_row_holds_does_not_matter(holder, ignore):
     assert scores.matrix.to_table() == [[1, 0], [0, 1]]
 
 
+@pytest.mark.parametrize("holder", [pa.array, pd.array])
+def test_a_gap_in_an_ignored_row_rounds_no_long_label(holder):
+    long = 2**60 + 1
+    m = cf.count(actual=[long, -100], predicted=holder([long, None]), ignore=-100)
+    assert m.cells == {(long, long): 1}
+
+
 ONE_HOT = np.eye(3)[[0, 1, 2, 2]]
 
 
@@ -114,6 +127,7 @@ ONE_HOT = np.eye(3)[[0, 1, 2, 2]]
         ([0, 1, 2, 2], np.full((4, 3), 1 / 3)),
         ([0, 1, 2, 2], ONE_HOT.tolist()),
         (ONE_HOT, ONE_HOT),
+        (0.7 * ONE_HOT + 0.1, 0.7 * ONE_HOT + 0.1),
         (ONE_HOT.T[None], ONE_HOT.T[None]),
         (np.zeros((2, 3)), np.zeros((3, 2))),
         (pd.DataFrame(ONE_HOT), pd.DataFrame(ONE_HOT)),

@@ -74,6 +74,13 @@ def test_a_zone_may_be_an_offset(tmp_path, write):
     assert list(frames.count_by(tmp_path / "rows", by="at")) == [("1970-01-01 05:30:00+05:30",)]
 
 
+@pytest.mark.parametrize("value", ["INTERVAL 1 DAY", "'infinity'::DATE", "{'a': {'b': now()}}"])
+def test_an_unused_column_may_hold_what_python_cannot(tmp_path, value):
+    rows = duckdb.sql(f"SELECT 1 actual, 1 predicted, i AS n, {value} AS odd FROM range(4) t(i)")
+    rows.write_parquet(str(tmp_path / "rows"))
+    assert frames.count(rows).total == frames.count(tmp_path / "rows").total == 4
+
+
 def test_names_that_a_join_repeats():
     joined = duckdb.sql(
         "SELECT * FROM (SELECT 1 id, 1 actual) a JOIN (SELECT 1 id, 0 predicted) b ON a.id = b.id"
@@ -171,6 +178,9 @@ class TestNested:
         with refused("several keys: 'results' and 'train'"):
             frames.count(file(json.dumps({**run, "train": RECORDS}, indent=indent)))
 
+    def test_a_record_that_has_the_columns_is_a_row_whatever_it_holds(self, file):
+        assert frames.count(file(json.dumps({**RECORDS[0], "parts": RECORDS}))).total == 1
+
 
 class TestIgnore:
     TEXT = "actual,predicted\n0,0\n1,0\n-100,\n-100.0,0.37\n"
@@ -193,6 +203,13 @@ class TestIgnore:
     def test_predicting_an_ignored_label_is_a_miss(self, file):
         path = file("actual,predicted\n1,1\n1,255\n255,1\n")
         assert frames.count(path, ignore=[255]).cells == {("1", "1"): 1, ("1", "255"): 1}
+
+    @pytest.mark.parametrize(
+        ("ignore", "spellings", "rows"), [("o", None, 2), ("o", "merge", 1), ("PAD", None, 2)]
+    )
+    def test_a_near_twin_goes_too_only_if_it_is_the_same_class(self, file, ignore, spellings, rows):
+        path = file(f"actual,predicted\n{ignore.lower()},O\nO,O\nx,x\n")
+        assert frames.count(path, ignore=ignore, spellings=spellings).total == rows
 
     def test_every_row_may_be_ignored(self, file):
         with refused("no rows to count.*ignored"):

@@ -52,9 +52,21 @@ class TestACellToARow:
         with refused("--count"):
             frames.count(tmp_path)
 
-    def test_under_any_other_name_it_gets_a_warning(self):
+    @pytest.mark.parametrize("odd", ["1e+05", "NA", "", '"1,040"'])
+    def test_with_a_count_as_r_or_a_spreadsheet_writes_it(self, file, odd):
+        with refused("table of counts"):
+            frames.count(file(f"actual,predicted,Count of id\na,a,{odd}\na,b,3\nb,b,9\n"))
+
+    @pytest.mark.parametrize("cells", [3, 4])
+    @pytest.mark.parametrize("folds", [[1], [1, 2]])
+    def test_under_any_other_name_it_gets_a_warning(self, cells, folds):
+        table = pl.DataFrame({"fold": folds}).join(counts("patients").head(cells), how="cross")
         with pytest.warns(UserWarning, match="--count 'patients'"):
-            frames.count(counts("patients"))
+            frames.count(table)
+
+    def test_a_single_row_has_no_shape_to_be_refused_for(self):
+        with pytest.warns(UserWarning, match="--count 'size'"):
+            assert frames.count(counts("size").head(1)).total == 1
 
     @pytest.mark.filterwarnings("error")
     @pytest.mark.parametrize(
@@ -78,6 +90,8 @@ class TestHeadings:
             "Predicted →,ill,well\nill,40,10\nwell,5,145\n",
             "actual ↓ predicted →,ill,well\nill,40,10\nwell,5,145\n",
             ",,Predicted,\n,,ill,well\nActual,ill,40,10\n,well,5,145\n",
+            "TrueLabel,ill,well\nill,40,10\nwell,5,145\n",
+            "Columns are predicted\n,ill,well\nill,40,10\nwell,5,145\n",
             ",Predicted class,\n,ill,well\nill,40,10\nwell,5,145\n",
         ],
     )
@@ -98,7 +112,10 @@ class TestHeadings:
         path = file(",true a,true b\ntrue a,1,2\ntrue b,3,4\n")
         assert frames.count(path, matrix_rows="actual").labels == ("true a", "true b")
 
-    @pytest.mark.parametrize("text", ["40,10\n5,145\n", "4.0e+01;1.0e+01\n5.0e+00;1.45e+02\n"])
+    @pytest.mark.parametrize(
+        "text",
+        ["40,10\n5,145\n", "4.0e+01 1.0e+01\n5.0e+00 1.45e+02\n", "ill,well\n40,10\n5,145\n"],
+    )
     def test_a_bare_grid_takes_the_declared_classes(self, file, text):
         assert frames.count(file(text), matrix_rows="actual", labels=["ill", "well"]).cells == CELLS
         for labels in (None, ["ill", "well", "unsure"]):
@@ -130,6 +147,7 @@ class TestFourCounts:
     def test_more_rows_are_groups_and_never_added_unasked(self, file):
         path = file(self.ONE + "tree,1,2,3,4\n")
         assert frames.count_by(path, by="model")[("tree",)].to_table() == [[1, 2], [3, 4]]
+        assert any("add up the rows" in n.text for n in frames.evaluate(path, by="model").notes)
         with refused("--by, from 'model'"):
             frames.count(path)
         with refused("sum of the others"):

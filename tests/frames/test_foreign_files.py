@@ -46,6 +46,8 @@ WRITERS = {
     "bzip2.*Unpack": lambda path: path.write_bytes(bz2.compress(b"actual,predicted\n", 1)),
     "tar archive.*Unpack": tar,
     "compressed Parquet.*Unpack": packed_parquet,
+    "inside an archive": lambda path: path.write_bytes(gzip.compress(gzip.compress(b"a,b\n"))),
+    "ARFF.*Export": lambda path: path.write_text("% Iris\n\n@RELATION iris\n"),
     "git lfs pull": lambda path: path.write_text("version https://git-lfs.github.com/spec/v1\n"),
     "NumPy matrix.*--label": lambda path: path.write_text(str(np.array([[40, 10], [5, 145]]))),
     "printed NumPy": lambda path: path.write_text(repr(np.eye(2))),
@@ -87,6 +89,33 @@ def test_a_line_has_a_limit(file, monkeypatch, above):
         frames.count(file(above + "a" * (1 << 20) + ",b\n"))
 
 
-def test_columns_have_a_limit(file):
+@pytest.mark.parametrize(
+    "above", ["", "actual,predicted\n", "actual,predicted\n" + "a,b\n" * 70_000], ids=len
+)
+def test_columns_have_a_limit(file, above):
     with refused("1,000,000 columns"):
-        frames.count(file("a," * 1_000_000))
+        frames.count(file(above + "a," * 1_000_000))
+
+
+def test_separators_inside_a_field_are_no_columns(file):
+    assert frames.count(file(f'actual,predicted,x\na,a,"{"0," * 1_000_000}"\n')).total == 1
+
+
+def test_a_quote_that_never_closes_does_not_take_in_the_whole_file(file):
+    with refused("line 2.*limit is 1,000,000 lines"):
+        frames.count(file('actual,predicted\na,"b\n' + "a,b\n" * 1_000_000))
+
+
+@pytest.mark.parametrize("after", ["", "\n"])
+def test_a_repeated_json_key_matters_only_if_it_is_used(file, after):
+    path = file(f'{{"actual":1,"predicted":1,"id":1,"id":2}}\n{after}' * 2)
+    assert frames.count(path).total == 2
+    with refused("'id' is there twice"):
+        frames.count_by(path, by="id")
+
+
+def test_half_an_emoji_matters_only_if_it_is_used(file):
+    path = file('{"actual":1,"predicted":1,"reply":"\\ud83d"}\n')
+    assert frames.count(path).total == 1
+    with refused("half a character"):
+        frames.count_by(path, by="reply")

@@ -9,14 +9,13 @@ from typing import Any
 from confusion._base.errors import InputError
 from confusion._base.labels import Label, classes_of
 from confusion._base.numeric import np
-from confusion._base.spelling import as_whole, cleaned, twin_key
 from confusion._base.text import plural, quoted
 from confusion._options.reading import EvaluationReading
 from confusion._result.counted import Counted, Excluded, Note
 from confusion.frames._cleaning.count_tables import check_for_counts
 from confusion.frames._cleaning.guards import refuse_mistaken_columns, refuse_rows_that_are_not_data
 from confusion.frames._cleaning.samples import build_samples
-from confusion.frames._cleaning.spelling import Column, Tidied, tidy
+from confusion.frames._cleaning.spelling import Column, Tidied, spellings_of, tidy
 from confusion.frames._grouping.limits import check_limits
 from confusion.frames._grouping.query import Part
 from confusion.frames._grouping.records import Records
@@ -72,13 +71,9 @@ def _ignored(label: Label) -> str:
 
 def _without(part: Part, label: Label, reading: EvaluationReading, excluded: Counter[str]) -> Part:
     """Before tidying, so that nothing in an ignored row bears on how the others are read."""
-
-    def spelled(value: Any) -> str:
-        text = cleaned(value.decode(errors="replace") if isinstance(value, bytes) else str(value))
-        return (as_whole(text) or text) if reading.spellings == "keep" else twin_key(text)
-
-    records, wanted = part.records, spelled(label)
-    ignored = records.columns["actual"].where(lambda v: v is not None and spelled(v) == wanted)
+    records, actual = part.records, part.records.columns["actual"]
+    named = spellings_of(label, actual.values, reading)
+    ignored = actual.where(named.__contains__)
     excluded[_ignored(label)] += records.rows[ignored].sum()
     kept = records.only(~ignored)
     return replace(part, records=kept.having(**{r: c.compact() for r, c in kept.columns.items()}))

@@ -6,10 +6,14 @@ away is its shape: no two rows agree in all the other columns, yet none of those
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import TypeAlias
+
+from polars.exceptions import PanicException
 
 from confusion._base.errors import InputError
 from confusion._base.labels import number_of
+from confusion._base.spelling import MISSING_WORDS
 from confusion._base.text import quoted
 from confusion._result.counted import Note
 from confusion.frames._grouping.query import Part
@@ -20,56 +24,57 @@ Columns: TypeAlias = Mapping[str, Sequence[str]]
 # As R, Polars, pandas and SQL engines name it. The last three stand for no name at all.
 _COUNT = re.compile(
     r"n+|len|size|cnt|freq(uency)?|(row_?|total_?)?counts?(_?star)?(\(.*\))?|total|num(ber)?"
-    r"|((n|num|number_of)_?)?(rows|cases|samples|records)|0|f0_|_c(ol)?\d"
+    r"|((n|num|number_of)_?)?(rows|cases|samples|records)|count_of_.+|0|f0_|_c(ol)?\d"
 )
 _INDEX_OR_SHARE = re.compile(r"|x|index|unnamed: 0|.*(prop(ortion)?|share|pct|percent(age)?|%)")
-_WHOLE = re.compile(r"\d+(\.0*)?|\d{1,3}([,. ]\d{3})+")
+_WHOLE = re.compile(r"\d+([.,]0*)?|\d{1,3}([,. ]\d{3})+|\d(\.\d+)?[eE]\+\d+")
 _FILE = "\0file"  # a column of our own, which no header can hold
 _MOST_FILES = 50
+_MOST_COLUMNS = 100
+_FEWEST_ROWS = 3  # to suspect a column whatever its name
 
 
 def check_for_counts(parts: Sequence[Part]) -> Iterator[Note]:
     """Refuses what is plainly a table of counts, and notes what may be one."""
     part, used = parts[0], parts[0].query.names
+    if "count" in used or len(part.columns) > _MOST_COLUMNS:
+        return
     unused = [name for name in part.columns if name.strip() not in used.values()]
     named = [name for name in unused if _COUNT.fullmatch(_form(name))]
-    if "count" in used or not (named or (unused and _has_each_pair_once(parts))):
+    is_small = _FEWEST_ROWS <= sum(each.rows for each in parts) <= FIRST_ROWS
+    if not (named or (unused and is_small)):
         return
     columns = _first_rows(parts)
-    counts = [name for name in named or unused if _may_count(name, columns[name])]
-    if not counts:
+    counts = [name for name in named if _may_count(name, columns[name])]
+    # Under a name that we do not know, such as "patients", the counts come last.
+    suspects = counts or [name for name in unused if _may_count(name, columns[name])][-1:]
+    if not suspects:
         return
-    name = counts[0]
+    name = suspects[0]
     labels = [c for c in columns if c.strip() in (used[role] for role in part.query.labels)]
     others = [
-        c for c in columns if c not in (*labels, *counts, _FILE) and _may_group(c, columns[c])
+        c
+        for c in columns
+        if c not in (*labels, *suspects, _FILE)
+        and (c.strip() == used.get("score") or _may_group(c, columns[c]))
     ]
-    if "score" in used:
-        others += [c for c in columns if c.strip() == used["score"]]
+    has_the_shape = any(_is_grouped(columns, labels, by) for by in (others, [*others, _FILE]))
     remedy = f"add --count {quoted(name.strip())} (count=)"
-    if named and any(_is_grouped(columns, labels, by) for by in (others, [*others, _FILE])):
+    if counts and has_the_shape and len(columns[_FILE]) > 1:
         raise InputError(
             f"{part.name}: no two rows are alike, and the column {quoted(name)} holds whole "
             f"numbers, so this looks like a table of counts. If it is, {remedy}. If each row is "
             "one case, rename or remove that column."
         )
-    yield Note(
-        f"Each row counts once. If {quoted(name)} says how many it stands for, {remedy}.",
-        warning=_distinct(columns, labels) == len(columns[_FILE]),
-    )
+    if counts or (has_the_shape and is_small):
+        yield Note(
+            f"Each row counts once. If {quoted(name)} says how many it stands for, {remedy}.",
+            warning=has_the_shape or _distinct(columns, labels) == len(columns[_FILE]),
+        )
 
 
 def _form(name: str) -> str:
     return "_".join(name.casefold().split())
-
-
-def _has_each_pair_once(parts: Sequence[Part]) -> bool:
-    """As a matrix has that was saved a cell to a row, whatever its column of counts is called."""
-    part, roles = parts[0], parts[0].query.labels
-    if len(parts) > 1 or len(roles) != 2 or part.rows < 4:
-        return False
-    classes = len(part.records.columns["actual"].present())
-    return part.rows == classes**2 == len(part.records.summed(roles).rows)
 
 
 def _first_rows(parts: Sequence[Part]) -> Columns:
@@ -78,7 +83,10 @@ def _first_rows(parts: Sequence[Part]) -> Columns:
     rows: list[Sequence[object]] = []
     for part in parts[:_MOST_FILES]:
         if len(rows) < FIRST_ROWS and part.columns == parts[0].columns:
-            rows += ([*row, part.name] for row in part.first_rows())
+            # Each library fails in its own way on a value that Python has no type for, such as
+            # the date 'infinity'. A column that is not used must not stop the run.
+            with suppress(Exception, PanicException):
+                rows += ([*row, part.name] for row in part.first_rows())
     return {
         name: ["" if row[i] is None else str(row[i]).strip() for row in rows]
         for i, name in enumerate(names)
@@ -86,7 +94,7 @@ def _first_rows(parts: Sequence[Part]) -> Columns:
 
 
 def _may_count(name: str, values: Sequence[str]) -> bool:
-    filled = [value for value in values if value]
+    filled = [value for value in values if value and value.casefold() not in MISSING_WORDS]
     is_index = any(filled == [str(i + start) for i in range(len(filled))] for start in (0, 1))
     if is_index and not _COUNT.fullmatch(_form(name)):
         return False

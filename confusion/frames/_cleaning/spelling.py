@@ -145,3 +145,19 @@ def _one_spelling(
             Note(f"Matched spellings: took {listing(matched)}.", warning=not reading.spellings)
         )
     return changes
+
+
+def spellings_of(label: Label, values: Iterable[Any], reading: Reading) -> set[Any]:
+    """The values that a label names. Beside its own spelling, a near-twin is another class."""
+    texts = {
+        value: cleaned(value.decode(errors="replace") if isinstance(value, bytes) else str(value))
+        for value in values
+        if value is not None
+    }
+    wanted = cleaned(str(label))
+    same = {
+        v for v, text in texts.items() if (as_whole(text) or text) == (as_whole(wanted) or wanted)
+    }
+    if reading.spellings == "keep" or (same and reading.spellings is None):
+        return same
+    return {value for value, text in texts.items() if twin_key(text) == twin_key(wanted)}

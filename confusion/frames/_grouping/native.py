@@ -1,7 +1,7 @@
 """Other libraries' frames, with the columns that we need named by their roles."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import narwhals as nw
@@ -19,12 +19,16 @@ Frame = nw.LazyFrame[Any]
 @dataclass(frozen=True)
 class Selection:
     frame: Frame  # a column for each role
-    whole: Frame  # a column for each of `picked.columns`
+    whole: Frame  # every column, used or not
     picked: Picked
     orders: Mapping[str, Sequence[Any]]  # of the roles whose type orders their values
 
     def first_rows(self) -> Sequence[Sequence[object]]:
-        return self.whole.head(FIRST_ROWS).collect().rows()
+        columns = (
+            (nw.lit(0) if dtype.is_nested() or dtype == nw.Binary else nw.col(name)).alias(name)
+            for name, dtype in self.whole.collect_schema().items()
+        )
+        return self.whole.head(FIRST_ROWS).with_columns(columns).collect().rows()
 
     def as_table(self, name: str) -> Table:
         """Collected, for a frame that has a row for each group."""
@@ -37,11 +41,12 @@ def select(native: Any, picker: Picker) -> Selection:
     names, whole = _by_position(native)
     inner = {
         name: field
-        for outer, (safe, dtype) in zip(names, whole.collect_schema().items(), strict=True)
-        for name, field in _fields(outer, nw.col(safe), dtype)
+        for outer, safe in zip(names, _safe_names(names), strict=True)
+        if picker.reaches_into(outer)  # Narwhals fails to name some types that nobody asked for
+        for name, field in _fields(outer, nw.col(safe), whole.select(safe).collect_schema()[safe])
         if name not in names
     }
-    picked = picker.pick([*names, *inner])
+    picked = replace(picker.pick([*names, *inner]), columns=names)
     columns = [*map(nw.col, _safe_names(names)), *inner.values()]
     frame = whole.select(columns[i].alias(role) for role, i in picked.positions.items())
     if frame.implementation.is_pyarrow():  # which cannot group chunks whose categories differ

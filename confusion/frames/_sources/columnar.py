@@ -16,13 +16,16 @@ from confusion.frames._sources.paths import Input
 from confusion.frames._sources.table import FIRST_ROWS, Batch, Table
 
 _ROWS_AT_ONCE = 1 << 20
-# Without it, Polars cannot open a file in which any column's zone is an offset such as +05:30.
-_ANY_ZONE = "POLARS_IGNORE_TIMEZONE_PARSE_ERROR"
+# Without them, Polars cannot open a file in which any column, used or not, has an offset such as
+# +05:30 for its zone, or holds SQL intervals.
+_LENIENCIES = ("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "POLARS_IMPORT_INTERVAL_AS_STRUCT")
 
 
 @contextmanager
 def _reading(source: Input, kind: str) -> Iterator[None]:
-    os.environ.setdefault(_ANY_ZONE, "1")
+    if unset := [name for name in _LENIENCIES if name not in os.environ]:
+        os.environ.update(dict.fromkeys(unset, "1"))
+        pl.Config.reload_env_vars()
     try:
         yield
     except pl.exceptions.DuplicateError as error:
@@ -93,8 +96,10 @@ def polars_table(frame: pl.DataFrame | pl.LazyFrame, picker: Picker, *, as_text:
 
     def first_rows() -> Sequence[Sequence[object]]:
         types = whole.collect_schema().dtypes()
-        plain = (pl.nth(i) if _is_plain(each) else pl.lit(None) for i, each in enumerate(types))
-        columns = (column.alias(str(i)) for i, column in enumerate(plain))
+        columns = (
+            (pl.nth(i) if _is_plain(each) and each != pl.Binary else pl.lit(None)).alias(str(i))
+            for i, each in enumerate(types)
+        )
         return (
             whole.head(FIRST_ROWS).select(columns).cast({cs.temporal(): pl.Int64}).collect().rows()
         )

@@ -103,7 +103,7 @@ class Picker:
     where: str
     reading: EvaluationReading
     partitions: Mapping[str, str | None] = field(default_factory=dict)
-    is_file: bool = False
+    may_be_matrix: bool = False
 
     def pick(self, names: Sequence[str]) -> Picked:
         own = set(map(_folded, names))
@@ -130,6 +130,10 @@ class Picker:
         """How many of these names belong in a header, to tell it from a title when none fits."""
         wanted = {*map(_usual_form, self._asked().values()), *sum(_USUAL_PAIRS, ())} - {"true", "y"}
         return len((wanted | _OUTCOME_NAMES.keys()) & set(map(_usual_form, names)))
+
+    def reaches_into(self, column: str) -> bool:
+        """Whether a dotted name asks for one of its fields."""
+        return any(_folded(n).startswith(f"{_folded(column)}.") for n in self._asked().values())
 
     def _asked(self) -> dict[str, str]:
         named = {role: getattr(self.reading, role) for role in (*LABEL_ROLES, *NUMBER_ROLES)}
@@ -158,7 +162,7 @@ class Picker:
             f"{listing(flag_of(needed[i]) for i in lacking)}. "
             f"The columns are {listing(map(quoted, filter(None, known)), most=12) or 'none'}."
             + " If it is a finished matrix, add --matrix-rows actual or predicted."
-            * self.is_file
+            * self.may_be_matrix
         )
 
     @staticmethod

@@ -61,9 +61,7 @@ def crosstab_table(name: str, grids: Iterable[Sequence[Row]], reading: Evaluatio
     columns, rows = header[1:], [row.cells[0] for row in body]
     counts = [_counts(name, row, len(header)) for row in body]
     _refuse_unnamed_totals(name, rows, columns, counts, reading)
-    notes = [Note(f"Named the rows and columns of {quoted(name)} in the order of --label.")] * bool(
-        bare
-    )
+    notes = [Note(f"Named the rows of {quoted(name)} in the order of --label.")] if bare else []
     declared = {spelling_key(label) for label in reading.labels or ()}
     for _ in range(2):  # the last row, and then, transposed, the last column
         if spelling_key(rows[-1]) in TOTALS - declared and len(rows) > 1:
@@ -106,12 +104,14 @@ def crosstab_table(name: str, grids: Iterable[Sequence[Row]], reading: Evaluatio
 
 
 def _bare_block(rows: Sequence[Row], labels: Sequence[Label]) -> _Block | None:
-    """Counts alone, with a row and a column for each declared class."""
+    """A row and a column of counts for each declared class, and at most those classes on top."""
+    names = list(map(str, labels))
+    if len(rows) == len(names) + 1 and [cell.strip() for cell in rows[0].cells] == names:
+        rows = rows[1:]
     filled = [[cell for cell in row.cells if cell.strip()] for row in rows]
     is_square = len(rows) == len(labels) > 1 and all(len(each) == len(labels) for each in filled)
     if not is_square or any(number_of(cell.strip()) is None for each in filled for cell in each):
         return None
-    names = list(map(str, labels))
     named = zip(rows, names, filled, strict=True)
     return _Block(["", *names], [Row(row.number, [name, *cells]) for row, name, cells in named])
 
@@ -225,5 +225,6 @@ def _check_names(name: str, rows: Sequence[str], columns: Sequence[str]) -> None
     if set(map(key, rows)).isdisjoint(map(key, columns)):
         raise InputError(
             f"The rows of {quoted(name)} ({listing(map(quoted, rows), most=3)}) and its columns "
-            f"({listing(map(quoted, columns), most=3)}) have no name in common. Name both by class."
+            f"({listing(map(quoted, columns), most=3)}) have no name in common. Name both by class "
+            "or, if the rows have no names, give a --label for each row, in order."
         )

@@ -6,9 +6,10 @@ only blocks that are proven regular. Any other block goes through Python's `csv`
 
 import codecs
 import csv
-from collections import deque
+import io
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,9 @@ from confusion.frames._sources.table import Batch
 from confusion.frames._sources.text import blocks
 
 LONGEST_LINE = 64 << 20
-_LONGEST_FIELD = 1 << 25
+MOST_COLUMNS = 1_000_000
+TOO_WIDE = f"has over {MOST_COLUMNS:,} columns, the limit. Save it with a line for each row."
+_MOST_LINES_IN_A_ROW = 1_000_000
 # Polars would drop the first from a block that starts with it, and take the others for zlib.
 _MAGIC = (codecs.BOM_UTF8, b"x\x01", b"x^", b"x\xda")
 _CACHED = 1 << 18  # bytes
@@ -55,11 +58,19 @@ class Layout:
 
 
 def csv_reader(lines: Iterable[str], separator: str, quotes: str | None, *, strict: bool) -> Any:
-    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_FIELD))
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
     quotechar = None if quotes == "literal" else '"'
     return csv.reader(
         lines, delimiter=separator, quotechar=quotechar, strict=strict, skipinitialspace=True
     )
+
+
+def is_too_wide(line: str, separator: str) -> bool:
+    """Asked before parsing, since each field would cost some fifty bytes."""
+    if len(line) < MOST_COLUMNS or line.count(separator) < MOST_COLUMNS:
+        return False
+    pieces = line.split('"', 2 * MOST_COLUMNS)
+    return sum(piece.count(separator) for piece in pieces[::2]) >= MOST_COLUMNS
 
 
 def batches(
@@ -104,6 +115,9 @@ def _body(layout: Layout, ending: list[str]) -> Iterator[bytes]:
 
 def _parsed_if_regular(block: bytes, layout: Layout, wanted: Sequence[int]) -> pl.DataFrame | None:
     """The wanted columns, the last among them, if each line is one whole row and none is empty."""
+    step = MOST_COLUMNS // 2
+    if any(block.find(b"\n", i, i + step) < 0 for i in range(0, len(block), step)):
+        return None  # a line may be past the limit, and Polars would make room for all its fields
     has_quotes = b'"' in block and layout.quotes != "literal"
     if has_quotes and not _fits_pattern(block, layout):
         return None
@@ -165,17 +179,18 @@ class _CsvModuleReader:
         self._spanning: list[tuple[int, list[str], str]] = []
 
     def read(self, block: bytes, stream: Iterator[bytes]) -> Iterator[Batch]:
-        pending: deque[str] = deque()
+        pending = 0  # bytes of the current block
         consumed: list[str] = []
 
         def feed() -> Iterator[str]:
-            more: bytes | None = block
-            while more:
-                pending.extend(more.decode().split("\n")[:-1])
-                while pending:
-                    consumed.append(pending.popleft())
-                    yield f"{consumed[-1]}\n"
-                more = next(stream, None)
+            nonlocal pending
+            for more in chain([block], stream):
+                pending = len(more)
+                for line in io.BytesIO(more):
+                    pending -= len(line)
+                    consumed.append(line.decode())
+                    self._refuse_past_limits(consumed)
+                    yield consumed[-1]
 
         reader = csv_reader(feed(), self.layout.separator, self.layout.quotes, strict=True)
         try:
@@ -194,6 +209,12 @@ class _CsvModuleReader:
             )
             fault = f"a quoted field does not close where it should ({error})"
             raise self._error(fault, cause, consumed) from error
+
+    def _refuse_past_limits(self, lines: Sequence[str]) -> None:
+        if len(lines) > _MOST_LINES_IN_A_ROW:
+            raise csv.Error(f"the limit is {_MOST_LINES_IN_A_ROW:,} lines")
+        if is_too_wide(lines[-1], self.layout.separator):
+            raise self.layout.error(self.line, f"it {TOO_WIDE}")
 
     def _error(self, fault: str, cause: str, lines: Sequence[str]) -> InputError:
         has_escapes = self.layout.quotes != "literal" and any('\\"' in line for line in lines)
@@ -220,7 +241,7 @@ class _CsvModuleReader:
         self._rows.append([cells[i + layout.shift] for i in self._wanted])
         self._numbers.append(self.line)
         if len(lines) > 1:
-            self._spanning.append((self.line, cells, "\n".join(lines)))
+            self._spanning.append((self.line, cells, "".join(lines)[:-1]))
 
     def _batch(self) -> Batch:
         self._refuse_swallowed_rows()

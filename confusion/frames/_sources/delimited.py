@@ -1,8 +1,10 @@
 """CSV and its kin: the separator, the header, and what stands around it."""
 
 import csv
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import takewhile
 
 import polars as pl
 
@@ -12,7 +14,14 @@ from confusion._base.text import plural, quoted
 from confusion._options.reading import Reading
 from confusion._result.counted import Note
 from confusion.frames._sources.columns import Picked, Picker
-from confusion.frames._sources.csv_rows import LONGEST_LINE, Layout, batches, csv_reader
+from confusion.frames._sources.csv_rows import (
+    LONGEST_LINE,
+    TOO_WIDE,
+    Layout,
+    batches,
+    csv_reader,
+    is_too_wide,
+)
 from confusion.frames._sources.header import MOST_TITLE_ROWS, Row, find_header
 from confusion.frames._sources.paths import Input
 from confusion.frames._sources.quotes import swallows_rows
@@ -20,11 +29,12 @@ from confusion.frames._sources.table import FIRST_ROWS, Table
 from confusion.frames._sources.text import blocks, head
 
 _SEPARATORS = ",;\t|"
-_MOST_COLUMNS = 1_000_000
+_NUMBERS_ALONE = re.compile(r"[\d.eE+\s]+")
 
 
 def _rows(lines: Sequence[str], separator: str, quotes: str | None) -> list[Row]:
-    reader = csv_reader((f"{line}\n" for line in lines), separator, quotes, strict=False)
+    narrow = takewhile(lambda line: not is_too_wide(line, separator), lines)
+    reader = csv_reader((f"{line}\n" for line in narrow), separator, quotes, strict=False)
     rows = []
     try:
         for cells in reader:
@@ -34,25 +44,24 @@ def _rows(lines: Sequence[str], separator: str, quotes: str | None) -> list[Row]
     return rows
 
 
-def _checked_lines(source: Input, text: str) -> list[str]:
-    lines = text.split("\n")
-    if any(lines[0].count(separator) >= _MOST_COLUMNS for separator in _SEPARATORS):
-        raise InputError(
-            f"{quoted(source.name)} has over {_MOST_COLUMNS:,} columns, the limit. Save it with a "
-            "line for each row."
-        )
-    return lines
+def _refuse_too_wide(source: Input, lines: Sequence[str]) -> None:
+    if any(is_too_wide(line, separator) for line in lines for separator in _SEPARATORS):
+        raise InputError(f"{quoted(source.name)} {TOO_WIDE}")
 
 
 def grids(source: Input, reading: Reading) -> Iterator[Sequence[Row]]:
     text = b"".join(blocks(source, reading.encoding, longest_line=LONGEST_LINE)).decode()
-    lines = _checked_lines(source, text)
-    return (_rows(lines, separator, reading.quotes) for separator in _SEPARATORS)
+    lines = text.split("\n")
+    _refuse_too_wide(source, lines)
+    yield from (_rows(lines, separator, reading.quotes) for separator in _SEPARATORS)
+    if _NUMBERS_ALONE.fullmatch(text):  # as numpy.savetxt writes them
+        yield [Row(number, line.split()) for number, line in enumerate(lines, 1)]
 
 
 def delimited_table(source: Input, picker: Picker) -> Table:
     encoding, quotes = picker.reading.encoding, picker.reading.quotes
-    lines = _checked_lines(source, head(source, encoding, LONGEST_LINE))
+    lines = head(source, encoding, LONGEST_LINE).split("\n")
+    _refuse_too_wide(source, lines[:1])
     top = lines[: 2 * MOST_TITLE_ROWS]
     views = {separator: _rows(top, separator, quotes) for separator in _SEPARATORS}
     separator, header, picked = find_header(views.items(), picker)

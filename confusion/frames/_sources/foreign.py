@@ -24,8 +24,13 @@ _KNOWN = (
     (rb"\x80[\x02\x03][\]}(c]|\x80[\x04\x05]\x95", "a pickle", _EXPORT),
     (rb"\x93NUMPY", "a NumPy array", "Load it in Python, and pass it to confusion.count."),
     (rb"%PDF-\d", "a PDF", _EXPORT),
+    (rb"\x89PNG|\xff\xd8\xff", "a picture", _AS_MATRIX),
+    (rb"<\?xml ", "an XML file", _EXPORT),
+    (rb"(?i)(%.*\n|\s)*+@relation\s", "a Weka ARFF file", _EXPORT),
     (rb"BZh[1-9]1AY", "a bzip2 archive", _UNPACK),
     (rb"\xfd7zXZ", "an xz archive", _UNPACK),
+    (rb"\x04\x22\x4d\x18|\xff\x06\0\0sNaPpY", "an LZ4 or Snappy archive", _UNPACK),
+    (rb"\x1f\x8b|\x28\xb5\x2f\xfd", "an archive inside an archive", _UNPACK),
     (rb"7z\xbc\xaf", "a 7-Zip archive", _UNPACK),
     (rb"(?s:.{257})ustar( {2})?\0", "a tar archive", "Unpack it, and name the folder."),
     (

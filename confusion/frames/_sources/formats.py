@@ -50,7 +50,7 @@ def _kind(source: Input, encoding: str) -> str:
 
 
 def open_table(source: Input, reading: EvaluationReading) -> Table:
-    picker = Picker(quoted(source.name), reading, source.partitions, is_file=True)
+    picker = Picker(quoted(source.name), reading, source.partitions, may_be_matrix=True)
     if reading.matrix_rows:
         notes: list[Note] = []
         table = crosstab_table(source.name, small_grids(source, reading, notes), reading)
@@ -59,7 +59,7 @@ def open_table(source: Input, reading: EvaluationReading) -> Table:
         case "excel":
             table = excel.excel_table(source, picker)
         case "json":
-            table = json_rows.json_table(source, picker)
+            table = json_rows.json_table(source, replace(picker, may_be_matrix=False))
         case "delimited":
             table = delimited.delimited_table(source, picker)
         case _:

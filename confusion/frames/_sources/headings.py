@@ -15,10 +15,11 @@ _HEADINGS = (
     re.compile(rf"{_ROLE}[\s:=_.]+(?P<label>.+)", re.IGNORECASE),  # Actual ill, pred_1
     re.compile(rf"(?P<label>.+?)[\s_]+\(?{_ROLE}\)?", re.IGNORECASE),  # ill (actual)
 )
+_STATEMENT = re.compile(rf"\b(rows|columns)\s*(are|:|=)\s*(the )?{_ROLE}", re.IGNORECASE)
 
 
 def _first_role(text: str) -> str | None:
-    found = re.search(_ROLE, text, re.IGNORECASE)
+    found = re.search(_ROLE, re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text), re.IGNORECASE)
     return role_named(text) or (found.lastgroup if found else None)
 
 
@@ -43,9 +44,11 @@ def axis_title(row: Row) -> str | None:
 
 def rows_by_titles(
     above: Sequence[Row], body: Sequence[Row], left: int
-) -> Iterator[tuple[str, str]]:
+) -> Iterator[tuple[str, str | None]]:
     """Each title over the counts or beside the rows, and what it says that the rows are."""
     for row in above:
+        for said in _STATEMENT.finditer(" ".join(row.cells)):
+            yield said[0], rows_by_corner(said[0])
         if role := axis_title(Row(row.number, row.cells[left + 1 :])):
             yield "".join(row.cells[left + 1 :]), OTHER[role]
     for row in body:

@@ -1,6 +1,7 @@
 """JSON Lines, a JSON array of records, and an object that holds such an array."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from itertools import islice
@@ -19,11 +20,24 @@ from confusion.frames._sources.text import blocks, opening
 _SAMPLE = 10_000  # records that are searched for keys
 _MOST_DOTS = 8  # in a dotted name
 _DEEPEST = 500  # Python's parser stops somewhere past this, depending on its version and stack
-# Numbers keep their digits, as they would in CSV.
-_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
+_TWICE = object()  # the value of a key that an object has more than once
 
 Numbered: TypeAlias = tuple[int, dict[str, Any]]
 Keys: TypeAlias = tuple[str, ...]  # the way from a record to one of its values
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Of a repeated key, Python would take the last value and Polars the first."""
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        record |= {key: _TWICE for key, n in Counter(key for key, _ in pairs).items() if n > 1}
+    return record
+
+
+# Numbers keep their digits, as they would in CSV.
+_DECODER = json.JSONDecoder(
+    parse_int=str, parse_float=str, parse_constant=str, object_pairs_hook=_object
+)
 
 
 def json_table(source: Input, picker: Picker) -> Table:
@@ -43,6 +57,7 @@ def json_table(source: Input, picker: Picker) -> Table:
 def _lines_table(source: Input, sample: Sequence[Numbered], picker: Picker) -> Table:
     columns, picked = _pick(sample, picker)
     wanted = {role: columns[i] for role, i in picked.positions.items()}
+    _batch(source, sample, columns, picked)  # for its errors, some of which Polars would not see
 
     def batches() -> Iterator[Batch]:
         line = 1
@@ -83,28 +98,28 @@ def _arrays(document: dict[str, Any]) -> dict[str, list[Any]]:
     return {
         name: value
         for name, value in values.items()
-        if isinstance(value, list) and value and all(isinstance(each, dict) for each in value)
+        if isinstance(value, list) and value and isinstance(value[0], dict)
     }
 
 
 def _the_records(document: dict[str, Any], picker: Picker) -> tuple[str, list[Any]]:
-    """The one array that has the columns. Failing that, the object may be a row itself."""
+    """The one array that has the columns, unless the object has them, and so is a row itself."""
     arrays = _arrays(document)
+    if not arrays or _fits([document], picker):
+        return "", [document]
     fitting = [name for name, records in arrays.items() if _fits(records, picker)]
     if len(fitting) > 1:
         raise InputError(
             f"{picker.where} has records under several keys: {listing(map(quoted, fitting))}. "
             "Save those that are meant as a file of their own."
         )
-    if not arrays or (not fitting and _fits([document], picker)):
-        return "", [document]
     name = fitting[0] if fitting else max(arrays, key=lambda each: len(arrays[each]))
     return name, arrays[name]
 
 
-def _fits(records: Sequence[dict[str, Any]], picker: Picker) -> bool:
+def _fits(records: Sequence[object], picker: Picker) -> bool:
     try:
-        _pick(list(enumerate(records)), picker)
+        _pick([(0, each) for each in records if isinstance(each, dict)], picker)
     except InputError:
         return False
     return True
@@ -119,7 +134,9 @@ def _all_keys(record: dict[str, Any], above: Keys = ()) -> Iterator[Keys]:
 
 def _at(record: Any, keys: Keys) -> Any:
     for key in keys:
-        record = record.get(key) if isinstance(record, dict) else None
+        if not isinstance(record, dict):
+            return _TWICE if record is _TWICE else None
+        record = record.get(key)
     return record
 
 
@@ -205,12 +222,22 @@ def _batch(
                 "object. Each row needs one plain value there: name a key inside an object with a "
                 "dot, as in output.label. From pandas, save with orient='records'."
             )
+        if value is _TWICE:
+            raise InputError(
+                f"{source.name}, record {number:,}: the key {quoted(picked.columns[i])} is there "
+                "twice, with no way to tell which is meant. Rename one."
+            )
         return json.dumps(value) if isinstance(value, bool) else value
 
-    frame = pl.DataFrame(
-        [
+    try:
+        found = [
             pl.Series(role, [text(record, i, n) for n, record in records], pl.String)
             for role, i in picked.positions.items()
         ]
-    )
-    return Batch(picked.select(frame.lazy(), _places(picked)), [number for number, _ in records])
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"{source.name}: the value {error.object[:60]!a} holds half a character, as when text "
+            "is cut inside an emoji. Correct it."
+        ) from error
+    frame = picked.select(pl.LazyFrame(found), _places(picked))
+    return Batch(frame, [number for number, _ in records])

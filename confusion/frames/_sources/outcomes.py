@@ -9,9 +9,15 @@ from confusion._base.errors import InputError
 from confusion._base.labels import Classes, Label, spelling_key, usual_pair
 from confusion._base.text import listing, quoted
 from confusion._options.reading import Reading
+from confusion._result.counted import Note
 from confusion.frames._sources.columns import OUTCOME_ROLES
 from confusion.frames._sources.crosstab import TOTALS
 from confusion.frames._sources.table import Batch, Table
+
+_ADDED = Note(
+    "The overall figures add up the rows of TN, FP, FN and TP. If those count the same cases "
+    "again, as for models or classes, read only the groups."
+)
 
 
 def unfolded(table: Table, reading: Reading, positive: Label | None) -> Table:
@@ -39,7 +45,8 @@ def unfolded(table: Table, reading: Reading, positive: Label | None) -> Table:
 
     count = ", ".join(names[role] for role in cells)
     roles = {"actual": "actual", "predicted": "predicted", "count": count, **groups}
-    picked = replace(table.picked, names=roles)
+    notes = [*table.picked.notes, *[_ADDED] * bool(groups)]
+    picked = replace(table.picked, names=roles, notes=notes)
     return replace(table, picked=picked, batches=batches, check=lambda _: None, rows_per_line=4)
 
 

@@ -112,5 +112,5 @@ def _as_utf8(source: Input, encoding: str, size: int) -> Iterator[bytes]:
 def _not_text(source: Input, encoding: str, cause: str) -> InputError:
     return InputError(
         f"{quoted(source.name)} is not {encoding} text: {cause}. Name its encoding with "
-        "--encoding, such as cp1252 or utf-16."
+        "--encoding, such as cp1252 or utf-16. If it is not text, export it as CSV or Parquet."
     )
