@@ -9,6 +9,7 @@
 """
 
 from confusion._arrays.count import count, count_paired, count_scores
+from confusion._arrays.probabilities import count_probabilities
 from confusion._base.errors import ConfusionError
 from confusion._base.labels import Label
 from confusion._counts.counts import Counts
@@ -16,6 +17,7 @@ from confusion._counts.groups import Groups
 from confusion._counts.matrix import Matrix
 from confusion._counts.merge import merge
 from confusion._counts.paired import Paired
+from confusion._counts.probabilities import Probabilities
 from confusion._counts.scores import Scores
 from confusion._evaluate.combine import combine
 from confusion._evaluate.evaluate import evaluate
@@ -66,6 +68,7 @@ from confusion._metrics.overlap import (
     jaccard,
     markedness,
 )
+from confusion._metrics.probabilities import brier, calibration_error, log_loss, top_k_accuracy
 from confusion._metrics.ranking import average_precision, roc_auc
 from confusion._metrics.rates import (
     detection_rate,
@@ -108,6 +111,7 @@ __all__ = [
     "Metric",
     "Outcome",
     "Paired",
+    "Probabilities",
     "Rule",
     "Scores",
     "ScoresMetric",
@@ -119,12 +123,15 @@ __all__ = [
     "balanced_accuracy",
     "bennett_s",
     "best_threshold",
+    "brier",
+    "calibration_error",
     "catalogue",
     "check",
     "combine",
     "confusion_entropy",
     "count",
     "count_paired",
+    "count_probabilities",
     "count_scores",
     "cramers_v",
     "demographic_parity",
@@ -154,6 +161,7 @@ __all__ = [
     "krippendorff_alpha",
     "lift",
     "linear_kappa",
+    "log_loss",
     "lookup",
     "macro",
     "majority_test",
@@ -186,5 +194,6 @@ __all__ = [
     "selection_rate",
     "sensitivity",
     "specificity",
+    "top_k_accuracy",
     "weighted",
 ]

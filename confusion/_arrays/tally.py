@@ -113,7 +113,7 @@ def _small_integers(columns: Sequence[Column]) -> dict[Row, int] | None:
     return dict(counts)
 
 
-def _codes(columns: Sequence[Column]) -> tuple[list[Row], Any]:
+def distinct_rows(columns: Sequence[Column]) -> tuple[list[Row], Any]:
     """The distinct rows, and for each row its place among them."""
     if all(isinstance(c, np.ndarray) and c.dtype.kind in "biuf" for c in columns):
         code = np.zeros(len(columns[0]), np.int64)
@@ -135,12 +135,12 @@ def _codes(columns: Sequence[Column]) -> tuple[list[Row], Any]:
 def _factorised(columns: Sequence[Column]) -> dict[Row, int] | None:
     if any(column.dtype.kind not in "biuf" for column in columns):
         return None
-    keys, code = _codes(columns)
+    keys, code = distinct_rows(columns)
     return dict(zip(keys, np.bincount(code).tolist(), strict=True))
 
 
 def _weighted(columns: Sequence[Column], weights: Floats) -> dict[Row, Tally]:
-    keys, code = _codes(columns)
+    keys, code = distinct_rows(columns)
     rows = np.bincount(code[weights > 0], minlength=len(keys)).tolist()
     sums, squares = (np.bincount(code, each).tolist() for each in (weights, weights**2))
     return dict(zip(keys, map(Tally, sums, rows, squares), strict=True))

@@ -88,6 +88,9 @@ def _models(page: Page) -> Parts:
     for table in page.comparison[:1]:
         yield _heading("Against the baseline model")
         yield _plain(table)
+    if page.probabilities:
+        yield _heading("Probabilities")
+        yield _plain(page.probabilities.figures, ("",))
     if page.scores:
         table = page.scores.tables[0]
         yield _heading(table.title)

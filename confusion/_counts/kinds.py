@@ -4,13 +4,17 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Classes, Label
 from confusion._counts.cells import Cells
+from confusion._counts.confidence import Confidence
+from confusion._counts.losses import Losses
 from confusion._counts.matrix import Matrix
 from confusion._counts.paired import Paired
+from confusion._counts.rankings import Rankings
 from confusion._counts.scores import Scores, scores_of
 
-Count: TypeAlias = Matrix | Paired | Scores
+Count: TypeAlias = Matrix | Paired | Scores | Losses | Confidence | Rankings
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,8 @@ class Kind:
     # From the classes, the cells, the positive class and the `facts`.
     build: Callable[[Classes, Cells[Any], Label | None, Mapping[str, Any]], Count]
     facts: Callable[[Any], Mapping[str, object]] = lambda count: {}
+    # Further cells, with their columns. The count has each as _NAME, and `build` among its facts.
+    parts: Mapping[str, tuple[str, ...]] = FrozenMap()
 
 
 def _scores(
@@ -45,5 +51,27 @@ KINDS = (
         "score_counts",
         _scores,
         lambda s: {"threshold": s.threshold, "grid_bits": s._bits},
+    ),
+    Kind(
+        "losses",
+        ("likelier", "tied"),
+        "loss_counts",
+        lambda k, cells, _, facts: Losses(k, cells, facts["sums"]),
+        parts={"sums": ("name", "moment")},
+    ),
+    Kind(
+        "confidence",
+        ("level", "answer", "right"),
+        "confidence_counts",
+        lambda k, cells, _, facts: Confidence(k, cells, facts["sums"]),
+        parts={"sums": ("bin", "answer")},
+    ),
+    Kind(
+        "rankings",
+        ("class", "level", "own"),
+        "ranking_counts",
+        lambda k, cells, _, facts: Rankings._from_stored(k, cells, facts),
+        lambda r: {"histograms": r._histograms.stored()},
+        parts={"predicted": ("class",)},
     ),
 )

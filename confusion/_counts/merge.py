@@ -9,9 +9,11 @@ from confusion._counts.counts import Counts
 from confusion._counts.groups import Groups
 from confusion._counts.matrix import Matrix
 from confusion._counts.paired import Paired
+from confusion._counts.probabilities import Probabilities
 from confusion._counts.scores import Scores
 
-Value = TypeVar("Value", Counts, Matrix, Groups, Paired, Scores)
+Value = TypeVar("Value", Counts, Matrix, Groups, Paired, Scores, Probabilities)
+_KINDS = {Counts, Matrix, Groups, Paired, Scores, Probabilities}
 
 
 def merge(parts: Iterable[Value], /) -> Value:
@@ -25,9 +27,9 @@ def merge(parts: Iterable[Value], /) -> Value:
     if not values:
         raise InputError("There is nothing to merge.")
     kinds = {type(value) for value in values}
-    if len(kinds) > 1 or not kinds <= {Counts, Matrix, Groups, Paired, Scores}:
+    if len(kinds) > 1 or not kinds <= _KINDS:
         raise UsageError(
-            "merge takes values of one kind (Counts, Matrix, Groups, Paired or Scores), "
+            "merge takes counts of one kind, such as a list of matrices, "
             f"but got {listing(sorted(kind.__name__ for kind in kinds))}."
         )
     return values[0]._merge(values)

@@ -18,6 +18,7 @@ from confusion._counts.cells import Cells
 from confusion._counts.counts import Counts, counts_of, unchecked
 from confusion._counts.grid import EXACT, MOST_SCORES, block_grid, finest_grid, snap
 from confusion._counts.matrix import Matrix
+from confusion._counts.ranking import Ranking
 
 ScoreKey: TypeAlias = tuple[float, Label]  # the score and the actual class
 DEFAULT_THRESHOLD = 0.5
@@ -109,6 +110,12 @@ class Scores(display.Tabular):
         moved = dict(zip(old, new, strict=True))
         blocks = blocks.regroup(lambda k: (moved[k[0]], k[1]))
         return replace(scores, _cells=replace(scores._cells, blocks=blocks))
+
+    @cached_property
+    def _ranking(self) -> Ranking:
+        weights, _, squares = (np.array(self._split(x), float) for x in self._cells.layers)
+        sides = (self.positive, self._negative)
+        return Ranking(np.array(self.thresholds), weights, squares, self._cells, sides)
 
     @cached_property
     def _block_bits(self) -> int:

@@ -5,6 +5,7 @@ from confusion._features.clusters.analysis import CLUSTERS
 from confusion._features.groups.analysis import GROUPS
 from confusion._features.models.analysis import MODELS
 from confusion._features.overall.analysis import OVERALL
+from confusion._features.probabilities.analysis import CALIBRATION, LOSSES, RANKINGS
 from confusion._features.rows.analysis import ROWS
 from confusion._features.scores.analysis import SCORES
 from confusion._features.time.analysis import TIME
@@ -14,10 +15,22 @@ from confusion._result.plan import Analysis
 from confusion._result.records import Finding
 from confusion._result.summary import MOST_FINDINGS
 
-ANALYSES = (ROWS, CLUSTERS, OVERALL, CLASSES, GROUPS, MODELS, SCORES, TIME)
+ANALYSES = (
+    ROWS,
+    CLUSTERS,
+    OVERALL,
+    CLASSES,
+    GROUPS,
+    MODELS,
+    SCORES,
+    LOSSES,
+    CALIBRATION,
+    RANKINGS,
+    TIME,
+)
 
 _GRAVEST_FIRST = (
-    "no_rows same_input one_class",
+    "no_rows same_input one_class reversed_score",
     "no_better_than_majority",
     "never_predicted",
     "regression",
@@ -26,6 +39,7 @@ _GRAVEST_FIRST = (
     "impact_ratio",
     "group_gap",
     "worst_class false_alarms",
+    "miscalibrated",
     "rows_excluded",
     "dominant_confusion",
     "uneven_classes",

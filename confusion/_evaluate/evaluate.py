@@ -8,6 +8,7 @@ from confusion._base.errors import InputError, UsageError
 from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Classes, classes_of
 from confusion._base.text import plural, quoted
+from confusion._counts.bundle import Bundle
 from confusion._counts.counts import Counts
 from confusion._counts.groups import Groups, Key
 from confusion._counts.matrix import Matrix
@@ -16,7 +17,7 @@ from confusion._counts.scores import Scores
 from confusion._evaluate.analyses import analyses_of, findings, notes
 from confusion._metrics.averages import Average
 from confusion._metrics.catalogue import resolve
-from confusion._metrics.types import CountsMetric, Metric
+from confusion._metrics.types import Metric
 from confusion._options.option import keywords
 from confusion._options.reading import EvaluationReading
 from confusion._options.settings import Settings
@@ -27,7 +28,7 @@ from confusion._result.plan import Measures, Plan, joined
 from confusion._result.records import Clusters, Definition, Slice
 from confusion._version import VERSION
 
-Countable: TypeAlias = Matrix | Groups | Counts | Paired | Scores
+Countable: TypeAlias = Matrix | Groups | Counts | Paired | Scores | Bundle
 
 
 @keywords(Settings)
@@ -58,12 +59,14 @@ def _as_counted(counts: Countable) -> Counted:
             sample = Sample({"matrix": counts.predicted, "paired": counts})
         case Scores():
             sample = Sample({"matrix": counts.matrix, "scores": counts})
+        case Bundle():
+            sample = Sample(dict(counts._kinds))
         case _:
             raise UsageError(
                 f"evaluate takes counts, not a {type(counts).__name__}. For a frame or a file, "
                 "use confusion.frames.evaluate."
             )
-    return Counted(classes=sample.matrix._classes, samples={(): sample})
+    return Counted(classes=sample._first._classes, samples={(): sample})
 
 
 def evaluate_counted(counted: Counted, options: Settings) -> Evaluation:
@@ -106,7 +109,7 @@ def _plan(settings: Settings, asked: Sequence[Metric], overall: Sample) -> Plan:
     if settings.keep and not overall.scores:
         raise InputError("--keep chooses a threshold. Name the column of scores with --score.")
     plan = Plan(settings, asked)
-    whole = [metric for metric in asked if not isinstance(metric, CountsMetric)]
+    whole = [metric for metric in asked if not metric._of_one_class]
     wishes = [analysis.measures(plan, overall) for analysis in analyses_of(overall)]
     measures = joined([*wishes, Measures([*whole, *filter(None, [settings._cost])])])
     rests = [m._over_the_rest() for m in measures.of_slices if isinstance(m, Average)]
@@ -164,12 +167,7 @@ def _assumptions(options: Settings, settings: Settings, classes: Classes) -> Ite
 
 
 def _breakdowns(counted: Counted, overall: Sample) -> dict[Breakdown, dict[Key, Sample]]:
-    def on_one_grid(sample: Sample) -> Sample:
-        if not (sample.scores and overall.scores):
-            return sample
-        return Sample({**sample._counts, "scores": sample.scores._like(overall.scores)})
-
-    samples = [(key, on_one_grid(sample)) for key, sample in counted.samples.items()]
+    samples = [(key, s._like(overall)) for key, s in counted.samples.items() if counted.reading.by]
     result = {}
     for by in breakdowns(counted.reading):
         kept = [counted.reading.by.index(name) for name in by]

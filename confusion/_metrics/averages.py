@@ -8,14 +8,19 @@ from typing import Any, TypeAlias, get_args
 from confusion._base.errors import InputError, UsageError, suggestion
 from confusion._base.labels import Label, as_label
 from confusion._base.text import listing, printable, quoted
+from confusion._counts.bundle import Bundle
 from confusion._counts.counts import Counts, unchecked
 from confusion._counts.matrix import Matrix
+from confusion._counts.ranking import Ranking
 from confusion._metrics.arithmetic import actual_positives, ratio
 from confusion._metrics.types import (
     ClassMetric,
+    ClassRankingMetric,
     CountsMetric,
     MatrixMetric,
     Metric,
+    OfRankings,
+    ScoresMetric,
     Subject,
     SumMetric,
     Undefined,
@@ -23,40 +28,41 @@ from confusion._metrics.types import (
 )
 
 OfCounts: TypeAlias = CountsMetric | MatrixMetric
+OfOneClass: TypeAlias = OfCounts | ScoresMetric
 _TREATMENT = {"undefined": "", "skip": ", where defined", "zero": ", undefined as 0"}
 
 
-def per_class(metric: OfCounts, matrix: Matrix, /) -> dict[Label, float]:
+def per_class(metric: OfOneClass, matrix: Matrix | Bundle, /) -> dict[Label, float]:
     """The metric of each class against the rest, in label order."""
     require_metric(metric, "per_class")
-    if not isinstance(matrix, Matrix):
+    if not isinstance(matrix, Matrix | Bundle):
         raise UsageError(f"per_class takes a Matrix, not a {type(matrix).__name__}.")
-    return {label: metric(matrix._counts(label)) for label in matrix.labels}
+    return {label: for_class(metric, label)(matrix) for label in matrix.labels}
 
 
-def for_class(metric: OfCounts, label: Label, /) -> MatrixMetric:
+def for_class(metric: OfOneClass, label: Label, /) -> MatrixMetric:
     """The metric of one class, as a metric of the whole matrix.
 
     >>> from confusion import count, recall
     >>> for_class(recall, "dog")(count(actual=["dog", "dog"], predicted=["dog", "cat"]))
     0.5
     """
-    require_metric(metric, "for_class")
+    _require_one_class(metric, "for_class")
     label = as_label(label, "for_class")
-    return ClassMetric(
+    return (ClassRankingMetric if isinstance(metric, ScoresMetric) else ClassMetric)(
         name=f"for_class({metric.name}, {label!r})",
         title=f"{metric.title} of {printable(label)}",
         meaning=metric.meaning,
         formula=metric.formula,
         **_inherited(metric),
-        _function=lambda m: metric._value(m.counts(label)),
+        _function=metric._function,
         _recipe=(for_class, (metric, label)),
         _metric=metric,
         _label=label,
     )
 
 
-def macro(metric: OfCounts, /, undefined: Undefined = "undefined") -> MatrixMetric:
+def macro(metric: OfOneClass, /, undefined: Undefined = "undefined") -> MatrixMetric:
     """The plain mean over the classes: a rare class counts as much as a common one.
 
     A class that is in neither column is ignored. Any other class whose value is undefined makes
@@ -65,14 +71,16 @@ def macro(metric: OfCounts, /, undefined: Undefined = "undefined") -> MatrixMetr
     return _average(macro, metric, undefined, lambda _: 1, "with every class counting equally")
 
 
-def weighted(metric: OfCounts, /, undefined: Undefined = "undefined") -> MatrixMetric:
+def weighted(metric: OfOneClass, /, undefined: Undefined = "undefined") -> MatrixMetric:
     """The mean over the classes, each weighted by its support. `undefined` is as for `macro`."""
-    return _average(weighted, metric, undefined, actual_positives, "weighted by their support")
+    return _average(weighted, metric, undefined, _support, "weighted by their support")
 
 
 def micro(metric: OfCounts, /) -> MatrixMetric:
     """The metric of all the classes' counts added together."""
-    require_metric(metric, "micro")
+    _require_one_class(metric, "micro")
+    if isinstance(metric, ScoresMetric):
+        raise InputError(f"{metric.name} has a macro and a weighted average, and no micro one.")
     return SumMetric(
         name=f"micro({metric.name})",
         title=f"Micro {in_sentence(metric.title)}",
@@ -110,6 +118,19 @@ class Average(SumMetric):
         return self._recipe[0](self._metric, "skip")
 
 
+class RankingAverage(OfRankings, Average): ...
+
+
+def _require_one_class(metric: Metric, caller: str) -> None:
+    require_metric(metric, caller)
+    if not (metric._of_one_class or "matrix" in metric._reads):
+        raise InputError(f"{metric.name} is of all classes together, so {caller} cannot take it.")
+
+
+def _support(of: Counts | Ranking) -> float:
+    return float(of.weights[0].sum()) if isinstance(of, Ranking) else actual_positives(of)
+
+
 def _average(
     maker: Callable[..., MatrixMetric],
     metric: Metric,
@@ -118,12 +139,12 @@ def _average(
     how: str,
 ) -> MatrixMetric:
     kind = maker.__name__
-    require_metric(metric, kind)
+    _require_one_class(metric, kind)
     if undefined not in get_args(Undefined):
         raise InputError(f"undefined cannot be {undefined!r}. {suggestion(undefined, _TREATMENT)}")
 
     option = "" if undefined == "undefined" else f", undefined={undefined!r}"
-    return Average(
+    return (RankingAverage if isinstance(metric, ScoresMetric) else Average)(
         name=f"{kind}({metric.name}{option})",
         title=f"{kind.title()} {in_sentence(metric.title)}{_TREATMENT[undefined]}",
         meaning=f"The mean of {in_sentence(metric.title)} over the classes, {how}.",
@@ -148,7 +169,7 @@ def in_sentence(title: str) -> str:
 
 
 def _on_arrays(metric: Metric) -> bool:
-    return metric._takes_arrays and isinstance(metric, CountsMetric)
+    return metric._takes_arrays and metric._of_one_class
 
 
 def _inherited(metric: Metric) -> dict[str, Any]:

@@ -6,7 +6,16 @@ from collections.abc import Callable, Mapping
 
 from confusion._base.errors import InputError, UsageError, suggestion
 from confusion._base.text import quoted
-from confusion._metrics import accuracy, agreement, association, diagnostic, overlap, ranking, rates
+from confusion._metrics import (
+    accuracy,
+    agreement,
+    association,
+    diagnostic,
+    overlap,
+    probabilities,
+    ranking,
+    rates,
+)
 from confusion._metrics.averages import for_class, macro, micro, weighted
 from confusion._metrics.types import Metric
 
@@ -18,6 +27,7 @@ _MODULES = {
     "Agreement": agreement,
     "Association": association,
     "Scores": ranking,
+    "Probabilities": probabilities,
 }
 FAMILIES: Mapping[str, tuple[Metric, ...]] = {
     title: tuple(
@@ -35,6 +45,7 @@ MAKERS: Mapping[Callable[..., Metric], str] = {
     diagnostic.ppv_at_prevalence: "ppv_at_prevalence(0.01)",
     diagnostic.npv_at_prevalence: "npv_at_prevalence(0.01)",
     diagnostic.expected_cost: "expected_cost(fp=1, fn=5)",
+    probabilities.top_k_accuracy: "top_k_accuracy(5)",
     macro: "macro(f1)",
     weighted: "weighted(f1)",
     micro: "micro(f1)",
@@ -43,6 +54,11 @@ MAKERS: Mapping[Callable[..., Metric], str] = {
 _BY_NAME = {name: metric for metric in catalogue for name in (metric.name, *metric.aliases)}
 _MAKER_BY_NAME = {maker.__name__: maker for maker in MAKERS}
 _LONGEST_NAME = 1000
+_HABITS = {
+    r"f([\d.]+)": r"fbeta(\1)",
+    r"top_?(\d+)(_acc(uracy)?)?": r"top_k_accuracy(\1)",
+    r"ece|expected_calibration_error": "calibration_error",
+}
 
 
 def lookup(name: str, /) -> Metric:
@@ -73,15 +89,19 @@ def _named(name: str) -> Metric:
         return _BY_NAME[key]
     if key in _MAKER_BY_NAME:
         raise InputError(f"{key} takes arguments, as in {MAKERS[_MAKER_BY_NAME[key]]}.")
-    # The habits of other libraries: f1_macro, macro_f1, f2.
+    # The habits of other libraries: f1_macro and macro_f1.
     parts = key.split("_")
     averaged = [
         f"{kind}({each})"
         for kind in {"macro", "micro", "weighted"} & set(parts)
         if (each := "_".join(part for part in parts if part != kind)) in _BY_NAME
     ]
-    beta = [f"fbeta({key[1:]})"] if re.fullmatch(r"f[\d.]+", key) else []
-    hint = f"Did you mean {quoted((averaged or beta)[0])}?" if averaged or beta else ""
+    meant = averaged or [
+        found.expand(ours)
+        for theirs, ours in _HABITS.items()
+        if (found := re.fullmatch(theirs, key))
+    ]
+    hint = f"Did you mean {quoted(meant[0])}?" if meant else ""
     raise InputError(
         f"There is no metric {quoted(name)}. "
         f"{hint or suggestion(key, [*_BY_NAME, *_MAKER_BY_NAME])}"

@@ -9,7 +9,6 @@ from typing import Any, NotRequired, TypedDict, TypeVar, Unpack
 from confusion._base.errors import InputError
 from confusion._counts.counts import Counts
 from confusion._counts.matrix import Matrix
-from confusion._counts.scores import Scores
 from confusion._metrics.arithmetic import Term
 from confusion._metrics.types import (
     Better,
@@ -57,8 +56,12 @@ def matrix_metric(**facts: Unpack[Facts]) -> Callable[[Callable[[Matrix], float]
     return lambda function: _define(MatrixMetric, function, facts)
 
 
-def scores_metric(**facts: Unpack[Facts]) -> Callable[[Callable[[Scores], float]], ScoresMetric]:
+def scores_metric(**facts: Unpack[Facts]) -> Callable[[Callable[..., float]], ScoresMetric]:
     return lambda function: _define(ScoresMetric, function, facts)
+
+
+def kind_metric(kind: type[M], **facts: Unpack[Facts]) -> Callable[[Callable[..., Any]], M]:
+    return lambda function: _define(kind, function, facts)
 
 
 def sum_metric(

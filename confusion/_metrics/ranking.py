@@ -2,8 +2,11 @@
 
 import math
 from itertools import accumulate
+from typing import Any
 
+from confusion._base.numeric import Floats, np
 from confusion._base.sums import add_up
+from confusion._counts.ranking import Ranking
 from confusion._counts.scores import Scores
 from confusion._metrics.arithmetic import ratio
 from confusion._metrics.define import UNIT, scores_metric
@@ -14,8 +17,10 @@ from confusion._metrics.rates import NO_POSITIVES
 @scores_metric(formula="area under recall against false positive rate", better="higher",
                range=UNIT, undefined_when=ONE_ACTUAL_CLASS, title="ROC AUC",
                aliases=("auc", "auroc"))  # fmt: skip
-def roc_auc(s: Scores, /) -> float:
+def roc_auc(s: Scores | Ranking, /) -> float:
     """The chance that a positive row outscores a negative one, with a tie as a half."""
+    if isinstance(s, Ranking):
+        return min(float(area(s.weights)), 1) if s.weights.any(axis=1).all() else math.nan
     positives, negatives = s._split(s._cells.weights)
     steps = list(zip(positives, negatives, accumulate(negatives, initial=0), strict=False))
     won = add_up([p * (2 * below + tied) for p, tied, below in steps])
@@ -24,8 +29,28 @@ def roc_auc(s: Scores, /) -> float:
 
 @scores_metric(formula="Σ precision · gain in recall, over the thresholds", better="higher",
                range=UNIT, undefined_when=NO_POSITIVES, aliases=("ap",))  # fmt: skip
-def average_precision(s: Scores, /) -> float:
+def average_precision(s: Scores | Ranking, /) -> float:
     """The mean precision at the score of each positive row, without interpolation."""
+    if isinstance(s, Ranking):
+        return min(float(mean_precision(s.weights)), 1) if s.weights[0].any() else math.nan
     positives, _ = s._split(s._cells.weights)
     steps = zip(positives, s._sweep(s._cells.weights), strict=True)
     return min(ratio(math.fsum(p * c.tp / (c.tp + c.fp) for p, c in steps), add_up(positives)), 1)
+
+
+# The same on arrays of weights: by class first, and by score last.
+
+
+def flagged(weights: Floats) -> Floats:
+    """The weight at or above each score."""
+    return weights[..., ::-1].cumsum(axis=-1)[..., ::-1]
+
+
+def area(weights: Floats) -> Any:
+    (positives, negatives), (tp, fp) = weights, flagged(weights)
+    return (negatives * (tp - positives / 2)).sum(axis=-1) / (tp[..., 0] * fp[..., 0])
+
+
+def mean_precision(weights: Floats) -> Any:
+    tp, fp = flagged(weights)
+    return (weights[0] * tp / np.where(tp > 0, tp + fp, 1)).sum(axis=-1) / tp[..., 0]

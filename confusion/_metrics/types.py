@@ -8,14 +8,21 @@ from typing import Any, ClassVar, Literal, TypeAlias
 from confusion._base.errors import InputError, UsageError
 from confusion._base.labels import Classes, Label
 from confusion._base.sums import add_up
+from confusion._counts.bundle import Bundle
+from confusion._counts.confidence import Confidence
 from confusion._counts.counts import Counts
+from confusion._counts.losses import Losses
 from confusion._counts.matrix import Matrix
+from confusion._counts.mean import Mean
+from confusion._counts.probabilities import Probabilities
+from confusion._counts.ranking import Ranking
+from confusion._counts.rankings import Rankings
 from confusion._counts.scores import Scores
 from confusion._metrics.arithmetic import Term
 
 Better: TypeAlias = Literal["higher", "lower"] | None
 Undefined: TypeAlias = Literal["undefined", "skip", "zero"]
-Subject: TypeAlias = Counts | Matrix | Scores
+Subject: TypeAlias = Counts | Matrix | Scores | Ranking | Rankings | Losses | Confidence | Bundle
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -36,6 +43,7 @@ class Metric:
     # The kinds of count that it can be taken from, and what to say where there is none of them.
     _reads: ClassVar[tuple[str, ...]] = ("matrix",)
     _needs: ClassVar[str] = "one actual and one predicted class for each row."
+    _of_one_class: ClassVar[bool] = False
     # How to make it again from its parts, if it was not defined at the top of a module.
     _recipe: tuple[Callable[..., "Metric"], tuple[object, ...]] | None = None
 
@@ -60,12 +68,19 @@ class Metric:
     def _why_undefined(self, subject: Subject) -> str:
         return self.undefined_when
 
+    def _part(self, subject: Subject) -> Any:
+        """Of a value with several kinds of count, the one that this metric reads."""
+        kinds = subject._kinds if isinstance(subject, Bundle) else {}
+        return next((kinds[kind] for kind in self._reads if kind in kinds), subject)
+
     def _refusal(self, subject: object, remedy: str) -> UsageError:
         return UsageError(f"{self.name} cannot take a {type(subject).__name__}. {remedy}")
 
 
 class CountsMetric(Metric):
     """A metric of one class against the rest. Takes a `Counts`."""
+
+    _of_one_class = True
 
     def __call__(self, counts: Counts, /) -> float:
         return float(self._value(counts))
@@ -83,14 +98,14 @@ class CountsMetric(Metric):
 class MatrixMetric(Metric):
     """A metric of all classes together. Takes a `Matrix` or a `Counts`."""
 
-    def __call__(self, matrix: Matrix | Counts, /) -> float:
+    def __call__(self, matrix: Matrix | Counts | Bundle, /) -> float:
         return float(self._value(matrix))
 
     def _value(self, subject: Subject) -> float:
         return self._function(self._matrix(subject))
 
     def _matrix(self, subject: Subject) -> Matrix:
-        if isinstance(subject, Matrix):
+        if isinstance(subject := self._part(subject), Matrix):
             return subject
         if isinstance(subject, Counts):
             return Matrix._of(subject)
@@ -100,18 +115,56 @@ class MatrixMetric(Metric):
 
 
 class ScoresMetric(Metric):
-    """A metric over all thresholds. Takes a `Scores`."""
+    """A metric of one class over all thresholds. Takes a `Scores`."""
 
-    _reads = ("scores",)
-    _needs = "scores. Name their column with --score."
+    _reads = ("scores", "rankings")
+    _needs = "scores. Name their column with --score, or give --probabilities."
+    _of_one_class = True
 
     def __call__(self, scores: Scores, /) -> float:
         return float(self._value(scores))
 
     def _value(self, subject: Subject) -> float:
-        if isinstance(subject, Scores):
+        if isinstance(subject, Scores | Ranking):
             return self._function(subject)
+        if isinstance(self._part(subject), Rankings):
+            remedy = f"call per_class({self.name}, p) or macro({self.name})(p)"
+            raise self._refusal(subject, f"It describes one class: {remedy}.")
         raise self._refusal(subject, "It needs scores: see count_scores, or --score.")
+
+
+class ProbabilitiesMetric(Metric):
+    """A metric of all classes' probabilities. Takes a `Probabilities`."""
+
+    _reads = ("confidence",)
+    _needs = "probabilities. Name their columns with --probabilities, or give --confidence."
+    _takes: ClassVar[type] = Confidence
+
+    def __call__(self, probabilities: Probabilities, /) -> float:
+        return float(self._value(probabilities))
+
+    def _value(self, subject: Subject) -> float:
+        return self._function(self._checked(subject))
+
+    def _checked(self, subject: Subject) -> Any:
+        if isinstance(part := self._part(subject), self._takes):
+            return part
+        raise self._refusal(subject, "See count_probabilities, or --probabilities.")
+
+
+class MeanMetric(ProbabilitiesMetric):
+    """The mean of something that each row has. Its function gives a `Mean`."""
+
+    _reads = ("losses",)
+    _needs = "a probability for each class. Name their columns with --probabilities."
+    _takes = Losses
+
+    def _mean(self, subject: Subject) -> Mean:
+        mean: Any = self._function(self._checked(subject))
+        return mean  # type: ignore[no-any-return]
+
+    def _value(self, subject: Subject) -> float:
+        return self._mean(subject).value
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -147,12 +200,34 @@ class ClassMetric(MatrixMetric):
     _metric: Metric
     _label: Label
 
+    def _value(self, subject: Subject) -> float:
+        return self._metric._value(self._one_class(subject))
+
+    def _one_class(self, subject: Subject) -> Subject:
+        whole = self._matrix(subject)
+        return whole._counts(whole._classes.find(self._label))
+
+
+class OfRankings(MatrixMetric):
+    """For a metric that is made from a `ScoresMetric`, and so takes each class's probabilities."""
+
+    _reads = ("rankings",)
+    _needs = MeanMetric._needs
+
+    def _matrix(self, subject: Subject) -> Any:
+        if isinstance(part := self._part(subject), Rankings):
+            return part
+        raise self._refusal(subject, "See count_probabilities, or --probabilities.")
+
+
+class ClassRankingMetric(OfRankings, ClassMetric): ...
+
 
 def narrowed(metric: Metric, subject: Subject) -> tuple[Metric, Subject]:
     """The same question in its plainest form: a `for_class` metric is its metric of a `Counts`."""
     if isinstance(metric, ClassMetric):
-        return narrowed(metric._metric, metric._matrix(subject).counts(metric._label))
-    return metric, subject
+        return narrowed(metric._metric, metric._one_class(subject))
+    return metric, metric._part(subject)
 
 
 def class_for(metric: Metric, classes: Classes, positive: Label | None) -> Label | None:

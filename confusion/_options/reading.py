@@ -10,10 +10,11 @@ from confusion._arrays.floats import as_written
 from confusion._arrays.ignore import ignored_labels
 from confusion._base.errors import InputError, UsageError
 from confusion._base.labels import Label, classes_of
+from confusion._base.text import listing
 from confusion._counts.matrix import Axis
 from confusion._options.option import as_tuple, check_choices, option
 
-COLUMNS, LABELS, FILES, SCORES = "Columns", "Labels", "Files", "Scores"
+COLUMNS, LABELS, FILES, SCORES = "Columns", "Labels", "Files", "Scores and probabilities"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,6 +107,18 @@ class EvaluationReading(GroupReading):
     score: str | None = option(
         None, "A column of scores for two classes, where higher means positive.", SCORES, "COL"
     )
+    probabilities: Sequence[str] = option(
+        (),
+        "The columns of each class's probability, such as 'p_*'; or repeat it. Or one column: of "
+        "lists in the order of --label, or for the positive class.",
+        SCORES,
+        "PATTERN",
+        written=list[str],
+    )
+    logits: bool = option(False, "The --probabilities are logits.", SCORES)
+    confidence: str | None = option(
+        None, "A column of the model's confidence in its own prediction.", SCORES, "COL"
+    )
     threshold: float | None = option(
         None,
         "A score at or above this is positive. For scores within 0 to 1, the default is 0.5.",
@@ -115,13 +128,22 @@ class EvaluationReading(GroupReading):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        _name_columns(self, "baseline", "score")
+        _name_columns(self, "baseline", "score", "confidence")
+        columns = (_column_name(each, "probabilities") for each in as_tuple(self.probabilities))
+        object.__setattr__(self, "probabilities", tuple(columns))
+        given = [
+            f"--{name}" for name in ("score", "probabilities", "confidence") if getattr(self, name)
+        ]
+        if given[1:]:
+            raise InputError(f"{listing(given)} each say how sure the model is. Give one of them.")
+        if self.logits and not self.probabilities:
+            raise InputError("--logits says what the --probabilities are. Name their columns.")
         if self.threshold is None:
             return
         object.__setattr__(self, "threshold", float(as_written(self.threshold)))
         if not math.isfinite(self.threshold):
             raise InputError(f"A threshold is a finite number, not {self.threshold}.")
-        if self.score is None:
+        if self.score is None and not self.probabilities:
             raise InputError("--threshold cuts a score. Name the column of scores with --score.")
         if self.predicted is not None:
             raise InputError(

@@ -122,7 +122,7 @@ class Settings:
         """The class that a metric of one class stands for, where none is named."""
         if self.favourable is not None and metric == selection_rate:
             return self.favourable
-        return self.positive if isinstance(metric, CountsMetric) else None
+        return self.positive if metric._of_one_class else None
 
 
 def as_date(value: object) -> datetime.date:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from confusion._base.errors import InputError
+from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Classes, Label
 from confusion._counts.cells import Cells, Number
 from confusion._counts.census import Census
@@ -12,6 +13,8 @@ from confusion._counts.groups import Key, collect
 from confusion._counts.kinds import Count
 from confusion._counts.matrix import Matrix
 from confusion._counts.paired import Paired
+from confusion._counts.probabilities import PROBABILITY_KINDS, Probabilities
+from confusion._counts.rankings import Rankings
 from confusion._counts.scores import Scores
 from confusion._metrics.types import Metric, Subject
 from confusion._options.reading import EvaluationReading
@@ -45,8 +48,15 @@ class Sample:
         return self._counts.get("scores")
 
     @property
+    def probabilities(self) -> Probabilities | None:
+        """The counts of the probabilities, if there are any. Their matrix is this one."""
+        if not self._has(PROBABILITY_KINDS):
+            return None
+        return Probabilities(FrozenMap((key, self._counts[key]) for key in PROBABILITY_KINDS))
+
+    @property
     def _first(self) -> Count:
-        """A count that holds every row once, as any kind does."""
+        """A count that holds every row once, as the first of any sample does."""
         count: Count = next(iter(self._counts.values()))
         return count
 
@@ -54,20 +64,36 @@ class Sample:
     def _rows(self) -> float:
         return self._first._cells.row_count
 
-    def _kind_for(self, metric: Metric) -> str:
+    def _kind_for(self, metric: Metric, label: Label | None = None) -> str:
         for kind in metric._reads:
-            if kind in self._counts:
+            # Scores are of their positive class alone.
+            if (count := self._counts.get(kind)) is not None and label in (
+                None,
+                getattr(count, "positive", label),
+            ):
                 return kind
+        if self.scores and "scores" in metric._reads:
+            raise InputError(f"{metric.name} is taken class by class only from --probabilities.")
         raise InputError(f"{metric.name} needs {metric._needs}")
 
     def _subject(self, metric: Metric, label: Label | None) -> Subject:
         """What the metric is a function of: a count, or one class of it."""
-        count = self._counts[self._kind_for(metric)]
-        subject: Subject = count if label is None else count._counts(label)
+        count = self._counts[self._kind_for(metric, label)]
+        is_whole = label is None or isinstance(count, Scores)
+        subject: Subject = count if is_whole else count._counts(label)
         return subject
 
     def _has(self, kinds: Iterable[str]) -> bool:
         return all(kind in self._counts for kind in kinds)
+
+    def _like(self, whole: "Sample") -> "Sample":
+        """On the grids of the rows that these are a part of."""
+        gridded = {
+            key: count._like(whole._counts[key])
+            for key, count in self._counts.items()
+            if isinstance(count, Scores | Rankings) and key in whole._counts
+        }
+        return Sample({**self._counts, **gridded}) if gridded else self
 
     def _among(self, classes: Classes) -> "Sample":
         if self._first._classes is classes:

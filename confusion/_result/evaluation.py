@@ -12,6 +12,7 @@ from confusion._counts.groups import Key
 from confusion._counts.matrix import Matrix
 from confusion._options.reading import EvaluationReading
 from confusion._options.settings import Settings
+from confusion._result.calibration import Calibration
 from confusion._result.counted import Note, Rows, Source
 from confusion._result.gaps import Disparity
 from confusion._result.phrases import Phrases
@@ -50,6 +51,7 @@ class Evaluation:
     disparities: tuple[Disparity, ...] = ()
     comparison: Comparison | None = None
     scores: ScoreSummary | None = None
+    calibration: Calibration | None = None
     rules: tuple[RuleResult, ...] = ()
     trend: Trend | None = None
     same_input_as: datetime.date | None = None  # the first earlier run with these very files

@@ -15,9 +15,10 @@ Signature: TypeAlias = Mapping[str, object]
 
 def signature(reading: EvaluationReading, positive: Label | None) -> Signature:
     """What two results must share for their counts to mean the same."""
-    roles = ("actual", "predicted", "score", "weight", "cluster")
+    roles = ("actual", "predicted", "score", "confidence", "weight", "cluster")
     return {
         **{f"{role} column": (getattr(reading, role) or "").casefold() for role in roles},
+        "set of probabilities": tuple(map(str.casefold, sorted(reading.probabilities))),
         "threshold": reading.threshold,
         "by columns": tuple(name.casefold() for name in reading.by),
         "positive class": positive if positive is None else spelling_key(positive),
@@ -29,7 +30,9 @@ def signature_of(ev: Evaluation) -> Signature:
     own = dict(signature(ev.reading, ev.positive))
     if ev._phrases.weighted:
         own["weight column"] = own["weight column"] or "(weights)"
-    if ev.overall.scores:
+    if ev.overall.probabilities and not ev.reading.confidence:
+        own["set of probabilities"] = own["set of probabilities"] or "(probabilities)"
+    elif ev.overall.scores and not ev.reading.confidence:
         own["score column"] = own["score column"] or "(scores)"
         own["threshold"] = ev.overall.scores.threshold
     return own

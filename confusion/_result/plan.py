@@ -41,7 +41,7 @@ class Plan:
         for metric in metrics if samples else ():
             label = self.settings._label_for(metric)
             subjects = (sample._subject(metric, label) for sample in samples)
-            kind = (samples[0]._kind_for(metric), label)
+            kind = (samples[0]._kind_for(metric, label), label)
             batch = batches.get(kind) or batches.setdefault(kind, Batch(subjects))
             columns[metric.name] = self.settings._estimator.estimates(metric, batch)
         return by_subject(columns, len(samples))

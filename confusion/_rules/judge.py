@@ -15,7 +15,7 @@ from confusion._rules import wording
 from confusion._rules.of_input import input_checks, input_demands
 from confusion._rules.places import Scope
 from confusion._stats.estimate import Estimate
-from confusion._stats.support import Support, support
+from confusion._stats.support import Support, row_count, support
 
 _SLACK = 1e-12  # so that 0.3 - 0.2 does not break a limit of 0.1
 _GAPS: tuple[Limit, ...] = ("max_gap", "min_ratio")
@@ -176,7 +176,7 @@ def _gap_checks(scope: Scope) -> Iterator[Check | NotJudged]:
             yield replace(check, text=wording.of_extremes(ends, rule))
         for gap in found.gaps:
             place = replace(where, key=gap.key)
-            excused = subjects[gap.key]._cells.row_count < (rule.min_count or 0)
+            excused = row_count(subjects[gap.key]) < (rule.min_count or 0)
             if not (gap.estimate.defined or excused):
                 yield _decided(scope, kinds[0], place, gap.estimate, gap.support)
             elif gap.small:

@@ -7,7 +7,7 @@ from confusion._base.errors import InputError, suggestion
 from confusion._base.labels import Label, match
 from confusion._base.text import quoted
 from confusion._counts.groups import key_order
-from confusion._metrics.types import CountsMetric, Subject
+from confusion._metrics.types import Subject
 from confusion._result.counted import Sample
 from confusion._result.evaluation import Breakdown, Evaluation
 from confusion._result.records import Where
@@ -54,7 +54,8 @@ class Scope:
             known = match(rule.label, today.labels)
             known = match(rule.label, before) if known is None else known
             return [today.matrix._classes.find(rule.label) if known is None else known]
-        if isinstance(rule._metric, CountsMetric) and self.label(Where()) is None:
+        if rule._metric._of_one_class and self.label(Where()) is None:
+            today.overall._kind_for(rule._metric)  # a lack of scores is the better thing to report
             name = rule._metric.name
             raise InputError(
                 f"{name} describes one class. Name the positive class, give the rule a class or "

@@ -11,7 +11,7 @@ from confusion._base.labels import Label
 from confusion._base.text import listing
 from confusion._metrics.averages import Average
 from confusion._metrics.catalogue import resolve
-from confusion._metrics.types import ClassMetric, Metric, ScoresMetric, direction
+from confusion._metrics.types import ClassMetric, Metric, direction
 from confusion._options.option import as_tuple, check_choices
 from confusion._options.settings import as_date
 from confusion._result.verdicts import INPUT_LIMITS, Decide, Limit
@@ -110,7 +110,10 @@ class Rule:
         if self.each == "class" and self.label is not None:
             raise InputError('A rule is for each = "class" or for one class, not both.')
         of_one_class = self.each == "class" or self.label is not None
-        if of_one_class and isinstance(self._metric, Average | ClassMetric | ScoresMetric):
+        if of_one_class and (
+            isinstance(self._metric, Average | ClassMetric)
+            or not (self._metric._of_one_class or "matrix" in self._metric._reads)
+        ):
             raise InputError(f"{self._metric.name} cannot be taken class by class.")
         if self.by and not (self.each == "group" or self._between_groups):
             raise InputError('by chooses the groups of a rule with each = "group" or a gap.')
@@ -136,5 +139,5 @@ class Rule:
             raise InputError(
                 f"max_drop compares with one thing, but this rule has {listing(ways)}."
             )
-        if self.against == "baseline" and isinstance(self._metric, ScoresMetric):
+        if self.against == "baseline" and "matrix" not in self._metric._reads:
             raise InputError(f"A baseline model has no scores, and so no {self._metric.name}.")

@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Any
 
 from confusion._base.labels import Label
+from confusion._counts.bundle import Bundle
 from confusion._counts.counts import Counts
 from confusion._metrics.types import ClassMetric, Metric, Subject
 from confusion._stats.few_cells import FewCells
@@ -14,7 +15,7 @@ from confusion._stats.jackknife import Jackknife
 
 
 class Batch:
-    """Counts, matrices or scores: all of one kind."""
+    """Counts that are all of one kind."""
 
     def __init__(self, subjects: Iterable[Subject]) -> None:
         self.subjects: list[Any] = list(subjects)
@@ -30,11 +31,14 @@ class Batch:
 
     def narrowed(self, metric: Metric) -> tuple[Metric, "Batch"]:
         """A `for_class` metric is its metric of each subject's `Counts`."""
+        if isinstance(self.subjects[0] if self.subjects else None, Bundle):
+            parts = list(map(metric._part, self.subjects))
+            if not isinstance(parts[0], Bundle):
+                return Batch(parts).narrowed(metric)
         if not isinstance(metric, ClassMetric):
             return metric, self
         if metric._label not in self._classes:
-            counts = (metric._matrix(each).counts(metric._label) for each in self.subjects)
-            self._classes[metric._label] = Batch(counts)
+            self._classes[metric._label] = Batch(map(metric._one_class, self.subjects))
         return self._classes[metric._label].narrowed(metric._metric)
 
     @cached_property

@@ -9,21 +9,32 @@ from confusion._base.errors import InputError, suggestion
 from confusion._base.labels import Label
 from confusion._base.numeric import Floats, np
 from confusion._counts.cells import Cells
+from confusion._counts.confidence import Confidence
 from confusion._counts.counts import Counts
 from confusion._counts.matrix import Matrix
 from confusion._counts.paired import Paired, Triple
+from confusion._counts.ranking import Ranking
+from confusion._counts.rankings import Rankings
 from confusion._counts.scores import Scores
 from confusion._metrics.accuracy import accuracy, no_information_rate
 from confusion._metrics.arithmetic import Proportion
 from confusion._metrics.overlap import f1, jaccard
+from confusion._metrics.probabilities import brier
 from confusion._metrics.ranking import roc_auc
-from confusion._metrics.types import ClassMetric, Metric, Subject
+from confusion._metrics.types import ClassMetric, MeanMetric, Metric, Subject
 from confusion._stats import dirichlet
 from confusion._stats.batch import Batch
 from confusion._stats.binomial import at_least, clopper_pearson, wilson
+from confusion._stats.calibration import (
+    calibration_ends,
+    calibration_slope,
+    error_if_calibrated,
+    observed_to_expected,
+)
 from confusion._stats.contrast import subtract
 from confusion._stats.estimate import Ends, Estimate, all_bounded, check_level
 from confusion._stats.few_cells import FewCells
+from confusion._stats.means import mean_ends
 from confusion._stats.paired import Discordant, McNemarMethod, difference_ends
 from confusion._stats.proportions import (
     cluster_effects,
@@ -32,7 +43,7 @@ from confusion._stats.proportions import (
     membership,
     sides_of_matrices,
 )
-from confusion._stats.ranking import ranking_ends
+from confusion._stats.ranking import average_ends, ranking_ends
 
 Method: TypeAlias = Literal["wilson", "clopper-pearson"]
 _PROPORTION_METHODS = {"wilson": wilson, "clopper-pearson": clopper_pearson}
@@ -86,11 +97,13 @@ class Estimator:
     ) -> Iterator[tuple[Sequence[int], Ends]]:
         """The method for each kind of metric and subject, with the places that it covers."""
         first, every = batch.subjects[0], range(len(values))
-        if isinstance(first, Scores):
+        if not isinstance(first, Counts | Matrix):
             places = [i for i in every if not math.isnan(values[i])]
-            pairs = [ranking_ends(metric, batch.subjects[i], values[i], self.level) for i in places]
+            pairs, methods = zip(
+                *(self._of_one(metric, batch.subjects[i], values[i]) for i in places), strict=True
+            )
             low, high = np.array(pairs).T
-            yield places, Ends(low, high, "delong" if metric == roc_auc else "influence")
+            yield places, Ends(low, high, methods[0])
         elif isinstance(first, Counts):
             yield every, self._of_counts(metric, batch.few_cells)
         elif any(isinstance(value, Proportion) for value in values):
@@ -104,6 +117,20 @@ class Estimator:
                 else:
                     unknown = np.full(len(own), np.nan)
                     yield own, Ends(unknown, unknown, "dirichlet")
+
+    def _of_one(self, metric: Any, subject: Any, value: float) -> tuple[tuple[float, float], str]:
+        """The methods that take one subject at a time."""
+        if isinstance(metric, MeanMetric):
+            is_halved = metric == brier and len(subject._classes.labels) == 2
+            top = 1 if is_halved else metric.range[1]
+            return mean_ends(metric._mean(subject), top, self.level), "score"
+        if isinstance(subject, Confidence):
+            return calibration_ends(subject, value, self.level), "binned"
+        if isinstance(subject, Rankings):
+            return average_ends(metric, subject, value, self.level), "influence-average"
+        one = subject._ranking if isinstance(subject, Scores) else subject
+        method = "delong" if metric == roc_auc else "influence"
+        return ranking_ends(metric, one, value, self.level), method
 
     def _of_counts(self, metric: Metric, cells: FewCells) -> Ends:
         if metric == f1:  # F1 = 2J / (1 + J), and J is a proportion
@@ -158,6 +185,20 @@ class Estimator:
         with np.errstate(all="ignore"):
             size = float((effective_size(sides) / cluster_effects(sides, self.level))[0])
         return at_least(right * size, size, no_information_rate(matrix))
+
+    def calibration_line(
+        self, ranking: Ranking, confidence: Confidence, label: Label
+    ) -> tuple[Estimate, Estimate]:
+        """For one of two classes: the calibration slope, and observed over expected."""
+        with np.errstate(all="ignore"):
+            return (
+                calibration_slope(ranking, confidence, label, self.level),
+                observed_to_expected(ranking, confidence, label, self.level),
+            )
+
+    def error_if_calibrated(self, confidence: Confidence) -> float:
+        with np.errstate(all="ignore"):
+            return error_if_calibrated(confidence, self.level)
 
     def design_effect(self, matrix: Matrix) -> float | None:
         """How many times the variance of accuracy its clusters give, if that can be measured."""

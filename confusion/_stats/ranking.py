@@ -1,42 +1,102 @@
 """Intervals for ROC AUC and average precision, from each score's influence on them."""
 
-from typing import Any
+import math
+from typing import Any, NamedTuple
 
 from confusion._base.numeric import Floats, np
-from confusion._counts.scores import Scores
-from confusion._metrics.ranking import average_precision, roc_auc
+from confusion._counts.ranking import Ranking
+from confusion._counts.rankings import Rankings
+from confusion._metrics.averages import Average
+from confusion._metrics.ranking import area, flagged, mean_precision, roc_auc
 from confusion._metrics.types import Metric
 from confusion._stats.binomial import wilson
 from confusion._stats.clusters import Falls, Variance, design_effects
 from confusion._stats.many_cells import less
 
+# How alike one row's influences on the classes that it is not are taken to be.
+_ALIKE = 0.02
 
-def ranking_ends(metric: Metric, scores: Scores, value: float, level: float) -> tuple[float, float]:
-    """Wilson's interval at the sample size that the variance implies (for AUC, DeLong's).
 
-    Near 1 a few rows carry all the variance, and a sample may lack them, so a little is added.
-    """
-    weights, _, squares = (np.array(scores._split(layer), float) for layer in scores._cells.layers)
-    sizes = weights.sum(axis=1) ** 2 / squares.sum(axis=1)
-    smallest, slip = (sizes.min(), 0.25) if metric == roc_auc else (sizes[0], 0.5)
-    seen = (squares * _slopes(metric, weights) ** 2).sum()
-    # One made-up row of the smaller class, some way down the ranking, keeps a clean split honest.
-    unseen = (slip / smallest) ** 2
-    units = squares.sum(axis=1) / weights.sum(axis=1)
-    if metric != roc_auc:
-        unseen += _one_heavy_negative(weights, units) ** 2
-    effect = _cluster_effect(metric, scores, units, level)
-    size = max(value * (1 - value) / (seen + unseen), sizes.min()) / effect
+class _Spread(NamedTuple):
+    """The variance of one class's metric, if rows are independent."""
+
+    of_positives: float
+    of_negatives: float
+    unseen: float  # near 1 a few rows carry all of it, and a sample may lack them
+    fewest: float  # effective rows, on the smaller side
+    bias: float
+
+
+def ranking_ends(metric: Metric, one: Ranking, value: float, level: float) -> tuple[float, float]:
+    """Wilson's interval at the sample size that the variance implies (for AUC, DeLong's)."""
+    spread = _spread(metric, one)
+    effect = _cluster_effect(metric, [one], np.ones(1), level)
+    return _ends(value, sum(spread[:3]), spread.fewest, spread.bias, effect, level)
+
+
+def average_ends(
+    metric: Average, rankings: Rankings, value: float, level: float
+) -> tuple[float, float]:
+    """A row is a positive of one class and a negative of the others, and the counts do not say
+    how its influences go together. Those two sides are taken to be wholly alike."""
+    inner = metric._metric
+    terms = {one: metric._term(one) for one in rankings._by_class.values()}  # type: ignore[arg-type]
+    ones = [one for one, term in terms.items() if not math.isnan(term[0])]
+    if not ones:
+        return math.nan, math.nan
+    sums, weights = np.array([terms[one] for one in ones]).T
+    shares = weights / weights.sum()
+    positives, negatives, unseen, fewest, bias = np.array([_spread(inner, o) for o in ones]).T
+    counted = weights.sum() + sum(t[1] for t in terms.values() if math.isnan(t[0])) * (
+        metric._undefined == "zero"
+    )
+    mean = sums.sum() / weights.sum()
+    variance = _joined(shares, positives, negatives) + shares**2 @ unseen
+    if not metric._plain_mean:  # the shares themselves are left to chance
+        units = np.array([one.squares[0].sum() for one in ones])
+        variance += units @ (sums / weights - mean) ** 2 / weights.sum() ** 2
+    effect = _cluster_effect(inner, ones, shares, level)
+    least = 1 / (shares**2 @ (1 / fewest)) / 2
+    low, high = _ends(mean, variance, least, shares @ bias, effect, level)
+    return low * weights.sum() / counted, high * weights.sum() / counted
+
+
+def _joined(shares: Floats, positives: Floats, negatives: Floats) -> float:
+    others = (1 - _ALIKE) * shares**2 @ negatives + _ALIKE * (shares @ np.sqrt(negatives)) ** 2
+    return float((np.sqrt(shares**2 @ positives) + np.sqrt(others)) ** 2)
+
+
+def _ends(
+    value: float, variance: float, fewest: float, bias: float, effect: float, level: float
+) -> tuple[float, float]:
+    size = max(value * (1 - value) / variance, fewest) / effect
     low, high = wilson(value * size, size, level)
-    if metric != roc_auc:
-        low -= effect * _reads_high_by(weights, squares) * low / value
-    return low, high
+    return low - (effect * bias * low / value if bias else 0), high
+
+
+def _spread(metric: Metric, one: Ranking) -> _Spread:
+    weights, squares = one.weights, one.squares
+    sizes, units = weights.sum(axis=1) ** 2 / squares.sum(axis=1), _units(one)
+    positives, negatives = (squares * _slopes(metric, weights) ** 2).sum(axis=1)
+    fewest = np.nanmin(sizes)
+    if metric == roc_auc:  # one made-up row of the smaller class, some way down the ranking
+        return _Spread(positives, negatives, (0.25 / fewest) ** 2, fewest, 0)
+    unseen = (0.5 / sizes[0]) ** 2 + _one_heavy_negative(weights, units) ** 2
+    return _Spread(positives, negatives, unseen, fewest, _reads_high_by(weights, squares))
+
+
+def _units(one: Ranking) -> Floats:
+    return np.asarray(np.nan_to_num(one.squares.sum(axis=1) / one.weights.sum(axis=1)))
+
+
+def _value(metric: Metric, weights: Floats) -> Any:
+    return area(weights) if metric == roc_auc else mean_precision(weights)
 
 
 def _slopes(metric: Metric, weights: Floats) -> Floats:
     """What a unit of weight at each score adds, among the positives and among the negatives."""
     (positives, negatives), (p, n) = weights, weights.sum(axis=1)
-    (tp, fp), value = _flagged(weights), _value(metric, weights)
+    (tp, fp), value = flagged(weights), _value(metric, weights)
     if metric == roc_auc:
         return np.array(
             [(1 - (fp - negatives / 2) / n - value) / p, ((tp - positives / 2) / p - value) / n]
@@ -47,21 +107,9 @@ def _slopes(metric: Metric, weights: Floats) -> Floats:
     )
 
 
-def _flagged(weights: Floats) -> Floats:
-    return weights[..., ::-1].cumsum(axis=-1)[..., ::-1]
-
-
-def _value(metric: Metric, weights: Floats) -> Any:
-    """The metric, of weights by class and, last, by score."""
-    (positives, negatives), (tp, fp) = weights, _flagged(weights)
-    if metric == roc_auc:
-        return (negatives * (tp - positives / 2)).sum(axis=-1) / (tp[..., 0] * fp[..., 0])
-    return np.nansum(positives * tp / (tp + fp), axis=-1) / tp[..., 0]
-
-
 def _reads_high_by(weights: Floats, squares: Floats) -> float:
     """Each positive counts in its own precision, and heavy negatives are more often too few."""
-    (tp, fp), (tp_spread, fp_spread) = _flagged(weights), _flagged(squares)
+    (tp, fp), (tp_spread, fp_spread) = flagged(weights), flagged(squares)
     itself = squares[0] * fp / (tp + fp) ** 2
     uneven = weights[0] * np.maximum(tp * fp_spread - fp * tp_spread, 0) / (tp + fp) ** 3
     return float((itself + uneven).sum() / tp[0])
@@ -69,22 +117,26 @@ def _reads_high_by(weights: Floats, squares: Floats) -> float:
 
 def _one_heavy_negative(weights: Floats, units: Floats) -> float:
     """What average precision would lose by a negative's extra weight, high in the ranking."""
-    tp, more = _flagged(weights)[0], weights.copy()
-    more[1, np.flatnonzero(tp >= tp[0] / 4)[-1]] += max(np.nan_to_num(units[1] - units[0]), 0)
-    return float(_value(average_precision, weights) - _value(average_precision, more))
+    if units[1] <= units[0]:
+        return 0
+    tp, more = flagged(weights)[0], weights.copy()
+    more[1, np.flatnonzero(tp >= tp[0] / 4)[-1]] += units[1] - units[0]
+    return float(mean_precision(weights) - mean_precision(more))
 
 
-def _cluster_effect(metric: Metric, scores: Scores, units: Floats, level: float) -> float:
+def _cluster_effect(metric: Metric, ones: list[Ranking], shares: Floats, level: float) -> float:
     """On the blocks' own coarse grid, which is fine enough for a ratio of two variances."""
-    if not (blocks := scores._cells.blocks):
+    if not (blocks := ones[0]._cells.blocks):
         return 1
-    grid = sorted({score for (score, _), _ in blocks.weights})
-    sides = (scores.positive, scores._negative)
-    table = blocks.table([(score, side) for side in sides for score in grid])
-    table = table.reshape(2, len(grid), -1).transpose(0, 2, 1)
-    weights = table.sum(axis=1)
-    squares = weights * units[:, None]
-    fall = _value(metric, weights) - _value(metric, less(weights[:, None], table))
-    falls = Falls(np.zeros(len(fall), int), fall, table.sum(axis=(0, 2)), np.array([blocks.bits]))
-    parts = (squares * _slopes(metric, weights) ** 2).sum(), 0, squares.sum()
-    return float(design_effects(falls, Variance(*map(np.atleast_1d, parts)), level)[0])
+    falls, variances = [], []
+    for one in ones:
+        table = one.by_block()
+        weights = table.sum(axis=1)
+        fall = _value(metric, weights) - _value(metric, less(weights[:, None], table))
+        falls.append(np.nan_to_num(fall))
+        variances.append((weights * _slopes(metric, weights) ** 2).sum(axis=1) * _units(one))
+    seen = _joined(shares, *np.transpose(variances)) if ones[1:] else variances[0].sum()
+    subject, bits = np.zeros(table.shape[1], int), np.array([blocks.bits])
+    found = Falls(subject, shares @ np.array(falls), table.sum(axis=(0, 2)), bits)
+    independent = Variance(*np.array([[seen], [0], [ones[0].squares.sum()]]))
+    return float(design_effects(found, independent, level)[0])

@@ -2,11 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 from confusion._base.text import amount, plural
 from confusion._counts.cells import Cells, Number
 from confusion._counts.counts import Counts, unchecked
 from confusion._counts.matrix import Matrix
+from confusion._counts.ranking import Ranking
+from confusion._counts.rankings import Rankings
 from confusion._counts.scores import Scores
 from confusion._metrics.arithmetic import Proportion
 from confusion._metrics.overlap import f1, fbeta, jaccard
@@ -38,20 +41,24 @@ def support(metric: Metric, subject: Subject) -> Support:
     rows: float = value
     if isinstance(subject, Counts):
         rows = metric._value(subject._rows) if subject._weighting else value
-    elif subject._cells.rows:
-        rows = metric._value(Matrix(subject._classes, Cells(subject._cells.rows)))  # type: ignore[arg-type]
+    elif isinstance(subject, Matrix) and subject._cells.rows:
+        rows = metric._value(Matrix(subject._classes, Cells(subject._cells.rows)))
     assert isinstance(rows, Proportion)
     return Support(rows.whole, value.part, value.whole)
 
 
+def row_count(subject: Any) -> float:
+    rows: float = subject._cells.row_count
+    return rows // max(len(subject._places), 1) if isinstance(subject, Rankings) else rows
+
+
 def _rows_that_it_rests_on(metric: Metric, subject: Subject) -> float:
     """All rows; or, of two classes, the smaller one if the metric means nothing without it."""
-    total = subject._cells.row_count
-    if isinstance(subject, Scores):
-        positives, negatives = map(
-            sum, subject._split(subject._cells.rows or subject._cells.weights)
-        )
-        return min(positives, negatives)
+    total = row_count(subject)
+    if isinstance(subject, Scores | Ranking):
+        return min((subject._ranking if isinstance(subject, Scores) else subject).rows)
+    if not isinstance(subject, Counts | Matrix):
+        return total
     if isinstance(subject, Matrix):
         if len(subject.labels) != 2 or not isinstance(metric, SumMetric):
             return total

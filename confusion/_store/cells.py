@@ -12,16 +12,25 @@ from confusion._base.labels import Classes, Label
 from confusion._counts.blocks import MOST_BITS, Blocks
 from confusion._counts.cells import Cells
 from confusion._counts.grid import EXACT
-from confusion._counts.kinds import KINDS, Count, Kind
+from confusion._counts.histograms import FINEST
+from confusion._counts.kinds import KINDS, Count
 from confusion._result.counted import Sample
 
-_NUMBERS = {"score": float, "block": int}  # the parts of a key that are no labels
+_LABELS = ("actual", "predicted", "baseline", "class")  # the other parts of a key are whole,
+_TYPES = {"score": float, "level": float, "name": str, **dict.fromkeys(_LABELS, Label)}  # or these
 Positive: TypeAlias = Annotated[int, Meta(gt=0)] | Annotated[float, Meta(gt=0)]
 
 
 class _StoredBlocks(msgspec.Struct):
     bits: Annotated[int, Meta(ge=1, le=MOST_BITS)]
     cells: object  # as for the count itself, with the block after the key
+
+
+class _StoredHistograms(msgspec.Struct):
+    bits: Annotated[int, Meta(ge=1, le=FINEST)] = FINEST
+    steps: list[Annotated[int, Meta(ge=0, le=2**62)]] = []
+    weights: list[Annotated[float, Meta(ge=0)]] = []
+    squares: list[Annotated[float, Meta(ge=0)]] = []
 
 
 class _Beside(msgspec.Struct):
@@ -31,6 +40,7 @@ class _Beside(msgspec.Struct):
     blocks: _StoredBlocks | None = None
     threshold: float | None = None
     grid_bits: Annotated[int, Meta(ge=1, le=EXACT)] = EXACT
+    histograms: _StoredHistograms = msgspec.field(default_factory=_StoredHistograms)
 
 
 def encode_counts(sample: Sample) -> dict[str, Any]:
@@ -38,6 +48,8 @@ def encode_counts(sample: Sample) -> dict[str, Any]:
     for kind in KINDS:
         if (count := sample._counts.get(kind.key)) is not None:
             own = {**_encode(kind.columns, count._classes, count._cells), **kind.facts(count)}
+            for name, roles in kind.parts.items():
+                own[name] = _encode(roles, count._classes, getattr(count, f"_{name}"))
             stored |= {kind.stored_as: own} if kind.stored_as else own
     return stored
 
@@ -46,9 +58,9 @@ def _encode(roles: Sequence[str], classes: Classes, cells: Cells[Any]) -> dict[s
     """In label order, and with each label as the classes spell it, since True equals 1."""
     keys, at = list(cells.weights), classes.position
     columns = list(zip(roles, zip(*keys, strict=True), strict=False))
-    places = [values if role in _NUMBERS else [at[v] for v in values] for role, values in columns]
+    places = [[at[v] for v in values] if role in _LABELS else values for role, values in columns]
     spelled = (
-        values if role in _NUMBERS else map(classes.labels.__getitem__, values)
+        map(classes.labels.__getitem__, values) if role in _LABELS else values
         for role, values in zip(roles, places, strict=False)
     )
     lines = list(zip(*spelled, cells.weights.values(), strict=True))
@@ -69,9 +81,10 @@ def decode_counts(
     for kind in KINDS:
         own = stored.get(kind.stored_as) if kind.stored_as else stored
         if own and "cells" in own:
-            beside = msgspec.convert(own, _Beside)
-            cells = _decode(kind, classes, own["cells"], beside)
-            counts[kind.key] = kind.build(classes, cells, positive, msgspec.structs.asdict(beside))
+            cells, facts = _decode(kind.columns, classes, own)
+            for name, roles in kind.parts.items():
+                facts[name], _ = _decode(roles, classes, own[name])
+            counts[kind.key] = kind.build(classes, cells, positive, facts)
     if not counts:
         raise KeyError("cells")
     return counts
@@ -79,23 +92,26 @@ def decode_counts(
 
 @cache
 def _line_type(roles: tuple[str, ...]) -> Any:
-    return list[tuple[*(_NUMBERS.get(role, Label) for role in roles), Positive]]  # type: ignore[misc]
+    return list[tuple[*(_TYPES.get(role, int) for role in roles), Positive]]  # type: ignore[misc]
 
 
 def _weights(roles: tuple[str, ...], classes: Classes, lines: object) -> dict[Any, float]:
     weights = {line[:-1]: line[-1] for line in msgspec.convert(lines, _line_type(roles))}
     for role, values in zip(roles, zip(*weights, strict=True), strict=False):
-        if role not in _NUMBERS and not classes.position.keys() >= set(values):
+        if role in _LABELS and not classes.position.keys() >= set(values):
             raise ValueError("a cell has a label that is not among its labels")
     return weights
 
 
-def _decode(kind: Kind, classes: Classes, lines: object, beside: _Beside) -> Cells[Any]:
-    weights, blocks = _weights(kind.columns, classes, lines), None
+def _decode(
+    roles: tuple[str, ...], classes: Classes, stored: Mapping[str, Any]
+) -> tuple[Cells[Any], dict[str, Any]]:
+    beside = msgspec.convert(stored, _Beside)
+    weights, blocks = _weights(roles, classes, stored["cells"]), None
     if beside.blocks:
-        flat = _weights((*kind.columns, "block"), classes, beside.blocks.cells)
+        flat = _weights((*roles, "block"), classes, beside.blocks.cells)
         blocks = Blocks({(key[:-1], key[-1]): n for key, n in flat.items()}, beside.blocks.bits)
         if not math.isclose(math.fsum(flat.values()), math.fsum(weights.values()), rel_tol=1e-12):
             raise ValueError("its blocks do not add up to its cells")
     layers = (dict(zip(weights, each, strict=True)) for each in zip(*beside.weighting, strict=True))
-    return Cells(weights, *layers, blocks=blocks)
+    return Cells(weights, *layers, blocks=blocks), msgspec.structs.asdict(beside)

@@ -1,6 +1,7 @@
 """From any source to counts: each table is grouped, then all are tidied together."""
 
 import os
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -12,12 +13,16 @@ from confusion._base.labels import Label
 from confusion._options.reading import EvaluationReading
 from confusion._result.counted import Counted, Note
 from confusion.frames._cleaning.assemble import assemble
+from confusion.frames._cleaning.clean import clean
 from confusion.frames._grouping.in_batches import GroupBy, Progress
+from confusion.frames._grouping.query import Part
+from confusion.frames._rows.probabilities import count_probabilities
 from confusion.frames._sources.columnar import polars_table
-from confusion.frames._sources.columns import Picker
+from confusion.frames._sources.columns import Picker, is_wide
 from confusion.frames._sources.formats import open_table
 from confusion.frames._sources.outcomes import unfolded
 from confusion.frames._sources.paths import Hasher, Input, find_inputs
+from confusion.frames._sources.table import Table, rows_at_once
 
 
 def read(
@@ -42,11 +47,23 @@ def read(
         from confusion.frames._grouping.native import select
 
         selection = select(source, picker)
-        if "actual" in selection.picked.names:
-            return assemble([group_in_engine(selection, picker)], reading, positive)
-        table = selection.as_table(picker.where)
-    part = GroupBy(reading, progress).run(unfolded(table, reading, positive))
-    return assemble([part], reading, positive)
+        if "actual" in selection.picked.names and not any(map(is_wide, selection.picked.names)):
+            return assemble(clean([group_in_engine(selection, picker)], reading), positive)
+        table = selection.as_table(picker.where, rows_at_once(selection.picked, reading))
+    table = unfolded(table, reading, positive)
+    return _count([table], [GroupBy(reading, progress).run(table)], reading, positive)
+
+
+def _count(
+    tables: Sequence[Table],
+    parts: Sequence[Part],
+    reading: EvaluationReading,
+    positive: Label | None,
+) -> Counted:
+    cleaned = clean(parts, reading)
+    if reading.probabilities or reading.confidence:
+        return count_probabilities(tables, cleaned, positive)
+    return assemble(cleaned, positive)
 
 
 def _read_files(
@@ -58,8 +75,10 @@ def _read_files(
 ) -> Counted:
     group_by = GroupBy(reading, progress)
     with Hasher(inputs) as hasher:
-        tables = (unfolded(open_table(each, reading), reading, positive) for each in inputs)
-        parts = list(map(group_by.run, tables))
+        tables, parts = [], []
+        for each in inputs:
+            tables.append(unfolded(open_table(each, reading), reading, positive))
+            parts.append(group_by.run(tables[-1]))
+        counted = _count(tables, parts, reading, positive)
         sources, notes = hasher.sources([part.rows for part in parts])
-    counted = assemble(parts, reading, positive)
     return replace(counted, sources=sources, notes=[*path_notes, *notes, *counted.notes])

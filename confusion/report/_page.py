@@ -155,6 +155,8 @@ class Page:
             self.matrix_section,
             self.trend,
             self.scores,
+            self.probabilities,
+            self.probabilities,
             *(b.matrices for b in self.breakdowns),
         )
         rows = sum(len(table.rows) + 3 for table in tables) + 22 * sum(map(bool, large))

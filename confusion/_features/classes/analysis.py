@@ -1,5 +1,6 @@
 """The metrics of each class against the rest."""
 
+from functools import cache
 from typing import Any
 
 from confusion._base.frozen import FrozenMap
@@ -13,7 +14,6 @@ from confusion._metrics.rates import (
     recall,
     specificity,
 )
-from confusion._metrics.types import CountsMetric
 from confusion._result.counted import Sample
 from confusion._result.evaluation import Evaluation
 from confusion._result.plan import Analysis, Measures, Plan, by_subject
@@ -24,17 +24,26 @@ _OF_CLASS = (precision, recall, specificity, f1, false_positive_rate, false_nega
 
 
 def _measures(plan: Plan, overall: Sample) -> Measures:
-    asked = [metric for metric in plan.asked if isinstance(metric, CountsMetric)]
+    asked = [metric for metric in plan.asked if metric._of_one_class]
+    by_class = [metric for metric in asked if overall._has(metric._reads[-1:])]
     if plan.settings.positive is None:
-        return Measures(list(map(macro, asked)), [*_OF_CLASS, *asked])
-    return Measures([*_OF_CLASS, *asked], [*_OF_CLASS, *asked])
+        return Measures(list(map(macro, asked)), [*_OF_CLASS, *by_class])  # type: ignore[arg-type]
+    return Measures([*_OF_CLASS, *asked], [*_OF_CLASS, *by_class])
 
 
 def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
-    counts, estimator = Batch(map(ev.matrix._counts, ev.labels)), plan.settings._estimator
-    columns = {m.name: estimator.estimates(m, counts) for m in plan.measures.of_classes}
+    estimator = plan.settings._estimator
+
+    @cache
+    def classes_in(kind: str) -> Batch:
+        return Batch(map(ev.overall._counts[kind]._counts, ev.labels))
+
+    columns = {
+        metric.name: estimator.estimates(metric, classes_in(metric._reads[-1]))
+        for metric in plan.measures.of_classes
+    }
     metrics = map(FrozenMap, by_subject(columns, len(ev.labels)))
-    return {"classes": tuple(map(ClassResult, ev.labels, counts.subjects, metrics))}
+    return {"classes": tuple(map(ClassResult, ev.labels, classes_in("matrix").subjects, metrics))}
 
 
 CLASSES = Analysis(

@@ -17,7 +17,7 @@ from confusion._stats.batch import Batch
 from confusion._stats.contrast import divide, subtract
 from confusion._stats.estimate import Estimate, bounded
 from confusion._stats.estimator import Estimator
-from confusion._stats.support import Support, support
+from confusion._stats.support import Support, row_count, support
 
 _CANDIDATES = 4  # groups from each end that are tried for the clearest gap
 
@@ -113,7 +113,7 @@ def _too_small(
 ) -> set[Key]:
     small = {key for key, each in supports.items() if each.rows < standards.min_count}
     if standards.min_share:
-        rows = {key: subject._cells.row_count for key, subject in subjects.items()}
+        rows = {key: row_count(subject) for key, subject in subjects.items()}
         total = sum(rows.values())
         small |= {key for key in rows if total and rows[key] / total < standards.min_share}
     return small

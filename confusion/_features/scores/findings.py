@@ -3,10 +3,22 @@
 from collections.abc import Iterator
 
 from confusion._base.text import amount, decimal, exact, percent
+from confusion._metrics.ranking import roc_auc
 from confusion._result.evaluation import Evaluation
+from confusion._result.phrases import with_interval
 from confusion._result.records import Finding, finding
 
 _WORTH_MOVING = 0.05  # the share of the cost that another threshold must save
+
+
+def reversed_score(ev: Evaluation) -> Iterator[Finding]:
+    if ev.scores and ev.positive is not None and ev.scores.roc_auc.high < 0.5:
+        yield finding(
+            "reversed_score",
+            f"The score runs the wrong way: it is lower for {ev._phrases.label(ev.positive)}.",
+            f"ROC AUC is {with_interval(ev.scores.roc_auc, roc_auc)}, where guessing gives 0.5. "
+            "Check that --positive names the class that a high score stands for.",
+        )
 
 
 def cheaper_threshold(ev: Evaluation) -> Iterator[Finding]:

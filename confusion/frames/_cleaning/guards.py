@@ -2,13 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from confusion._base.errors import InputError
 from confusion._base.labels import Label, natural_key, usual_pair
+from confusion._base.numeric import np
 from confusion._base.text import listing, quoted
 from confusion._counts.guards import refuse_scores_as_predictions
+from confusion._metrics.ranking import area
+from confusion._options.reading import EvaluationReading
+from confusion._result.counted import Note
 from confusion.frames._grouping.query import Part
+from confusion.frames._grouping.records import Records
 from confusion.frames._sources.columns import LABEL_ROLES, flag_of, is_heading
 from confusion.frames._sources.crosstab import TOTALS
 
@@ -17,6 +22,7 @@ _RULER = re.compile(r"\s*:?[-=]{3,}:?\s*")
 _SEVERAL = re.compile(r"""\[\s*[01](\.0?)?([\s,]+[01](\.0?)?)+\s*\]|\[(['"].*['"])?\]""")
 # A column is an id when, among at least this many rows, this share have a value of their own.
 _ID_ROWS, _ID_SHARE = 30, 0.95
+_ORDERED = 0.95  # the least AUC of a score against the predictions that were made from it
 
 
 def refuse_rows_that_are_not_data(part: Part) -> None:
@@ -85,3 +91,25 @@ def refuse_mistaken_columns(
 
 def _some(labels: Collection[Label]) -> str:
     return listing(map(quoted, sorted(labels, key=natural_key)), most=3)
+
+
+def doubts_about_scores(records: Records, reading: EvaluationReading) -> Iterator[Note]:
+    """A confidence in the predicted class is high for both classes, so it is no score."""
+    if not (reading.score and len(records.rows)):
+        return
+    column = records.columns["score"]
+    scores = np.array(column.values, float)[column.codes]
+    remedy = "If it is the model's confidence in its own prediction, give it as --confidence."
+    name, predicted = quoted(reading.score), records.columns.get("predicted")
+    if predicted is None:
+        if reading.threshold is None and scores.min() >= 0.5:
+            yield Note(f"No score in {name} is under 0.5. {remedy}", warning=True)
+        return
+    sides = [predicted.codes == code for code in np.unique(predicted.codes)]
+    if len(sides) != 2:
+        return
+    places, rows = np.unique(scores, return_inverse=True)[1], records.rows.astype(float)
+    order = area(np.array([np.bincount(places, rows * side) for side in sides]))
+    if 1 - _ORDERED < order < _ORDERED:
+        text = f"The score {name} does not order the predictions, so its AUC may mean nothing."
+        yield Note(f"{text} {remedy}", warning=True)

@@ -16,29 +16,28 @@ from confusion._counts.kinds import KINDS, Count
 from confusion._counts.scores import Scores, operating_threshold, scores_of
 from confusion._options.reading import EvaluationReading
 from confusion._result.counted import Sample
+from confusion.frames._cleaning.clean import Cleaned
 from confusion.frames._cleaning.clusters import in_blocks
-from confusion.frames._grouping.query import Part
 from confusion.frames._grouping.records import Coded, Records
 from confusion.frames._sources.columns import LABEL_ROLES
 
 
 def build_samples(
-    records: Records,
-    parts: Sequence[Part],
-    classes: Classes,
+    cleaned: Cleaned,
+    group_roles: Sequence[str],
     reading: EvaluationReading,
     positive: Label | None,
 ) -> tuple[Classes, dict[Key, Sample]]:
     """The classes come back too, since scores stand for two though only one may occur."""
-    grids = [part.bits for part in parts]
-    if reading.score and classes.labels:
+    records, classes, grids = cleaned.records, cleaned.classes, cleaned.bits
+    if "score" in records.columns and classes.labels:
         empty = scores_of(classes, Cells({}), positive, reading.threshold, min(grids))
         classes, records = empty._classes, _with_predictions(records, empty)
     for role in records.columns.keys() & set(LABEL_ROLES):  # so that cells come in label order
         column = records.columns[role]
         places = np.array([classes.position.get(label, 0) for label in column.values], int)
         records = records.having(**{role: Coded(classes.labels, places[column.codes])})
-    groups = _groups(records, parts[0].query.groups)
+    groups = groups_of(records, group_roles)
     records, bits = records.having(group=groups), None
     if reading.cluster:
         records, bits = in_blocks(records)
@@ -67,7 +66,7 @@ def _with_predictions(records: Records, empty: Scores) -> Records:
     return records.having(predicted=Coded((empty._negative, empty.positive), above.astype(int)))
 
 
-def _groups(records: Records, roles: Sequence[str]) -> Coded:
+def groups_of(records: Records, roles: Sequence[str]) -> Coded:
     """The group columns as one, whose values are the keys that occur."""
     groups = Coded([()] * bool(len(records.rows)), np.zeros(len(records.rows), int))
     for column in map(records.columns.__getitem__, roles):

@@ -132,7 +132,7 @@ def _plain(column: pl.Series, as_text: bool) -> list[Any]:
     return list(map(unambiguous, column.to_list()))
 
 
-def _coded(column: pl.Series, as_text: bool) -> Coded:
+def coded(column: pl.Series, as_text: bool) -> Coded:
     numbered = (
         column.to_frame("value").with_row_index().select(pl.col("index").first().over("value"))
     )
@@ -154,7 +154,7 @@ def _records(distinct: pl.DataFrame, query: Query, as_text: bool) -> Records:
     if "weight" in query.names:
         weighting = unscaled("sum", 1, _DIGITS), unscaled("squares", 2, _DIGITS - 2)
     return Records(
-        {role: _coded(distinct[role], as_text and role != "score") for role in query.keys},
+        {role: coded(distinct[role], as_text and role != "score") for role in query.keys},
         np.array(distinct.get_column("rows", default=distinct["lines"]).to_list(), object),
         weighting,
     )

@@ -1,7 +1,8 @@
 """Other libraries' frames, with the columns that we need named by their roles."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 import narwhals as nw
@@ -9,8 +10,10 @@ import polars as pl
 
 from confusion._arrays.floats import widened
 from confusion._base.errors import InputError, UsageError
+from confusion._base.labels import is_missing
+from confusion._base.numeric import np
 from confusion._base.text import quoted
-from confusion.frames._sources.columns import NUMBER_ROLES, Picked, Picker
+from confusion.frames._sources.columns import NUMBER_ROLES, Picked, Picker, is_wide
 from confusion.frames._sources.table import FIRST_ROWS, Batch, Table
 
 Frame = nw.LazyFrame[Any]
@@ -30,11 +33,47 @@ class Selection:
         )
         return self.whole.head(FIRST_ROWS).with_columns(columns).collect().rows()
 
-    def as_table(self, name: str) -> Table:
-        """Collected, for a frame that has a row for each group."""
-        rows = pl.DataFrame(self.frame.collect().to_dict(as_series=False), strict=False)
-        batch = Batch(rows.lazy(), range(1, rows.height + 1))
-        return Table(name, self.picked, lambda: iter([batch]), as_text=False)
+    def as_table(self, name: str, size: int) -> Table:
+        """For what no group-by can count. The rows come here, so many at a time."""
+
+        def batches() -> Iterator[Batch]:
+            start = 1
+            for rows in _chunks(self.frame, size):
+                enums = {role: pl.Enum(o) for role, o in self.orders.items() if _is_text(o)}
+                yield Batch(rows.lazy().cast(enums), range(start, start + rows.height))  # type: ignore[arg-type]
+                start += rows.height
+
+        return Table(name, self.picked, batches, as_text=False, first_rows=self.first_rows)
+
+
+def _is_text(values: Sequence[object]) -> bool:
+    return all(isinstance(value, str) for value in values)
+
+
+def _chunks(frame: Frame, size: int) -> Iterator[pl.DataFrame]:
+    if frame.implementation.is_duckdb():
+        for batch in frame.to_native().to_arrow_reader(size):
+            yield pl.DataFrame(batch)
+    elif frame.implementation.is_spark_like():
+        rows = map(tuple, frame.to_native().toLocalIterator())
+        while some := list(islice(rows, size)):
+            yield pl.DataFrame(some, frame.columns, orient="row", infer_schema_length=None)
+    else:
+        whole = frame.collect()
+        for start in range(0, len(whole), size):
+            yield pl.DataFrame(list(map(_as_polars, whole[start : start + size].iter_columns())))
+
+
+def _as_polars(column: nw.Series[Any]) -> pl.Series:
+    if column.dtype.is_float():
+        return pl.Series(column.name, column.to_numpy(), nan_to_null=True)
+    if column.dtype.is_numeric() and not column.null_count():
+        return pl.Series(column.name, column.to_numpy())
+    values = (
+        list(value) if isinstance(value, Set | np.ndarray) else None if is_missing(value) else value
+        for value in column.to_list()
+    )
+    return pl.Series(column.name, list(values), strict=False)
 
 
 def select(native: Any, picker: Picker) -> Selection:
@@ -53,6 +92,8 @@ def select(native: Any, picker: Picker) -> Selection:
         frame = nw.from_native(frame.to_native().unify_dictionaries())
     orders: dict[str, Sequence[Any]] = {}
     for role, dtype in frame.collect_schema().items():
+        if is_wide(role):
+            continue
         is_number = role in NUMBER_ROLES
         if dtype.is_nested() or (is_number and not (dtype.is_numeric() or dtype.is_boolean())):
             raise InputError(

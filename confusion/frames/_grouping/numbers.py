@@ -18,6 +18,7 @@ RULES = {
     "score": "A score is a finite number.",
 }
 _PLAIN = "That is not a plain number. Save it without thousands separators, units or words."
+_FINITE = "It has to be a finite number."
 _MOST_COUNT = 1e17
 
 
@@ -70,7 +71,8 @@ class Numbers:
         if bad.any():
             unread = given.filter(bad)[0] and values.filter(bad)[0] is None
             self._refuse(
-                column.cast(pl.String).filter(bad)[0], _PLAIN if unread else RULES[self.role]
+                column.cast(pl.String).filter(bad)[0],
+                _PLAIN if unread else RULES.get(self.role, _FINITE),
             )
         if self.role != "count":
             return values

@@ -10,12 +10,11 @@ import polars.selectors as cs
 
 from confusion._base.errors import InputError
 from confusion._base.text import printable, quoted
-from confusion.frames._sources.columns import Picker
+from confusion.frames._sources.columns import Picker, is_wide
 from confusion.frames._sources.header import Row
 from confusion.frames._sources.paths import Input
-from confusion.frames._sources.table import FIRST_ROWS, Batch, Table
+from confusion.frames._sources.table import FIRST_ROWS, Batch, Table, rows_at_once
 
-_ROWS_AT_ONCE = 1 << 20
 # Without them, Polars cannot open a file in which any column, used or not, has an offset such as
 # +05:30 for its zone, or holds SQL intervals.
 _LENIENCIES = ("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "POLARS_IMPORT_INTERVAL_AS_STRUCT")
@@ -77,7 +76,7 @@ def polars_table(frame: pl.DataFrame | pl.LazyFrame, picker: Picker, *, as_text:
     whole = frame.lazy().with_columns(**inner) if inner else frame.lazy()
     selected = picked.select(whole)
     for role, dtype in selected.collect_schema().items():
-        if not _is_plain(dtype):
+        if not (_is_plain(dtype) or (is_wide(role) and dtype in (pl.List, pl.Array))):
             raise InputError(
                 f"The column {quoted(picked.names[role])} of {picker.where} holds {dtype} values. "
                 "Each row needs one plain value there: cast it to text, or name a field of a "
@@ -85,11 +84,11 @@ def polars_table(frame: pl.DataFrame | pl.LazyFrame, picker: Picker, *, as_text:
             )
 
     def batches() -> Iterator[Batch]:
-        start = 1
+        start, size = 1, rows_at_once(picked, picker.reading)
         if isinstance(frame, pl.DataFrame):
-            chunks = selected.collect().iter_slices(8 * _ROWS_AT_ONCE)
+            chunks = selected.collect().iter_slices(8 * size)
         else:
-            chunks = selected.collect_batches(chunk_size=_ROWS_AT_ONCE)
+            chunks = selected.collect_batches(chunk_size=size)
         for chunk in chunks:
             yield Batch(chunk.lazy(), range(start, start + chunk.height))
             start += chunk.height

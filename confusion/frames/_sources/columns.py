@@ -11,6 +11,7 @@ from confusion._base.errors import InputError, suggestion
 from confusion._base.text import listing, quoted
 from confusion._options.reading import EvaluationReading
 from confusion._result.counted import Note
+from confusion.frames._sources.patterns import expanded
 
 LABEL_ROLES = ("actual", "predicted", "baseline")
 NUMBER_ROLES = ("weight", "count", "score")
@@ -55,6 +56,11 @@ def group_role(index: int) -> str:
 
 def flag_of(role: str) -> str:
     return f"--{role.rstrip('0123456789')}"
+
+
+def is_wide(role: str) -> bool:
+    """Whether a column is read row by row, and never grouped by. It may hold lists."""
+    return role[-1].isdigit() and flag_of(role) != "--by"
 
 
 def _folded(name: str) -> str:
@@ -109,7 +115,7 @@ class Picker:
     def pick(self, names: Sequence[str]) -> Picked:
         own = set(map(_folded, names))
         known = [*names, *(name for name in self.partitions if _folded(name) not in own)]
-        asked = self._asked()
+        asked = self._asked(known)
         try:
             found = self._usual(known, asked)
         except InputError:
@@ -136,14 +142,25 @@ class Picker:
         """Whether a dotted name asks for one of its fields."""
         return any(_folded(n).startswith(f"{_folded(column)}.") for n in self._asked().values())
 
-    def _asked(self) -> dict[str, str]:
+    def _wide(self) -> dict[str, Sequence[str]]:
+        confidence = [self.reading.confidence] if self.reading.confidence else []
+        return {"probabilities": self.reading.probabilities, "confidence": confidence}
+
+    def _asked(self, known: Sequence[str] | None = None) -> dict[str, str]:
+        """Patterns are filled in, once the names are `known`."""
         named = {role: getattr(self.reading, role) for role in _NAMED_ROLES}
         named |= {group_role(i): name for i, name in enumerate(self.reading.by)}
+        taken = set(map(_folded, filter(None, named.values())))
+        used = {name for name in known or () if _folded(name) in taken}
+        for role, given in self._wide().items():
+            if known is not None:
+                given = expanded(given, known, used, f"--{role}", self.where)
+            named |= {f"{role}{i}": name for i, name in enumerate(given)}
         return {role: name for role, name in named.items() if name is not None}
 
     def _usual(self, known: Sequence[str], asked: Mapping[str, str]) -> dict[str, str]:
         """The label columns that were not named, if there is just one way to take them."""
-        needed = ["actual"] if "score" in asked else ["actual", "predicted"]
+        needed = ["actual", "predicted"][: 1 if asked.keys() & {"score", "probabilities0"} else 2]
         lacking = [i for i, role in enumerate(needed) if role not in asked]
         if not lacking:
             return {}

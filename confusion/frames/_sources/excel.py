@@ -14,7 +14,14 @@ from confusion._base.errors import InputError, suggestion
 from confusion._base.text import listing, plural, printable, quoted
 from confusion._options.reading import Reading
 from confusion._result.counted import Note
-from confusion.frames._sources.columns import NUMBER_ROLES, OUTCOME_ROLES, Picked, Picker, flag_of
+from confusion.frames._sources.columns import (
+    NUMBER_ROLES,
+    OUTCOME_ROLES,
+    Picked,
+    Picker,
+    flag_of,
+    is_wide,
+)
 from confusion.frames._sources.header import MOST_TITLE_ROWS, Row, find_header
 from confusion.frames._sources.paths import Input
 from confusion.frames._sources.sheet import Sheet
@@ -138,7 +145,9 @@ def _as_seen(
     if errors:
         notes.append(Note(f"{sheet.first_of(errors)} Errors are taken as missing.", warning=True))
 
-    numeric = [i for role, i in at.items() if role in (*NUMBER_ROLES, *OUTCOME_ROLES)]
+    numeric = [
+        i for role, i in at.items() if role in (*NUMBER_ROLES, *OUTCOME_ROLES) or is_wide(role)
+    ]
     for first, last in sheet.merged(rows, numeric):
         if first.row < last.row:
             raise InputError(

@@ -12,7 +12,7 @@ import polars as pl
 from confusion._base.errors import InputError
 from confusion._base.text import listing, quoted
 from confusion._result.counted import Note
-from confusion.frames._sources.columns import NUMBER_ROLES, Picked, Picker
+from confusion.frames._sources.columns import NUMBER_ROLES, Picked, Picker, is_wide
 from confusion.frames._sources.paths import Input
 from confusion.frames._sources.table import FIRST_ROWS, Batch, Table
 from confusion.frames._sources.text import blocks, opening
@@ -179,7 +179,7 @@ def _parsed_quickly(block: bytes, lines: int, wanted: Mapping[str, Keys]) -> pl.
     except (pl.exceptions.PolarsError, OSError):
         return None
     # Polars prints a number in its own way, which would make one label of 1.10 and 1.1.
-    labels = wanted.keys() - NUMBER_ROLES
+    labels = [role for role in wanted if role not in NUMBER_ROLES and not is_wide(role)]
     doubtful = doubtful or any(frame[key].str.contains(r"^-?\d+\.\d*[1-9]").any() for key in labels)
     return None if doubtful or frame.height != lines else frame.lazy()
 
@@ -214,8 +214,12 @@ def _record(source: Input, value: object, place: str) -> dict[str, Any]:
 def _batch(
     source: Input, records: Sequence[Numbered], columns: Sequence[Keys], picked: Picked
 ) -> Batch:
+    wide = {i for role, i in picked.positions.items() if is_wide(role)}
+
     def text(record: dict[str, Any], i: int, number: int) -> object:
         value = _at(record, columns[i])
+        if isinstance(value, list) and i in wide and not {dict, object} & set(map(type, value)):
+            return json.dumps(value)
         if isinstance(value, list | dict):
             raise InputError(
                 f"{source.name}, record {number:,}: {quoted(picked.columns[i])} holds a list or an "

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 import polars as pl
 
+from confusion._arrays.probabilities import VALUES_AT_ONCE
+from confusion._options.reading import Reading
 from confusion._result.counted import Note
-from confusion.frames._sources.columns import Picked
+from confusion.frames._sources.columns import Picked, is_wide
 
 FIRST_ROWS = 5_000
 
@@ -43,3 +45,10 @@ class Table:
             if found is not None:
                 return f"{self.name}, {self.unit} {numbers[found]:,}"
         return self.name
+
+
+def rows_at_once(picked: Picked, reading: Reading) -> int:
+    """Fewer where a row has a value for each of many classes."""
+    wide = sum(map(is_wide, picked.names))
+    width = max(wide, len(reading.labels or ())) if wide else 0
+    return min(1 << 20, VALUES_AT_ONCE // (width + 1) + 1)

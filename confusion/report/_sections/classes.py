@@ -26,6 +26,7 @@ from confusion.report._table import (
 
 _RATES = {"precision": 1.2, "recall": 1.15, "specificity": 1.35}  # with their columns' weights
 _ALWAYS = (*_RATES, "f1", "false_positive_rate", "false_negative_rate")
+_ELSEWHERE = ("roc_auc", "average_precision")
 _METRICS_A_TABLE = 5
 _MOST_CONFUSIONS = 8
 
@@ -34,7 +35,7 @@ def class_tables(ev: Evaluation, room: RowLimits) -> list[Table]:
     if not ev.matrix.total:
         return []
     shown = worst_first(ev.classes)[: room.classes]
-    asked = [name for name in shown[0].metrics if name not in _ALWAYS]
+    asked = [name for name in shown[0].metrics if name not in (*_ALWAYS, *_ELSEWHERE)]
     beside = [name for name in asked if name.startswith("fbeta")][:1]
     rest = [name for name in asked if name not in beside]
     more = (rest[i : i + _METRICS_A_TABLE] for i in range(0, len(rest), _METRICS_A_TABLE))

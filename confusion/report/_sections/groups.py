@@ -92,7 +92,7 @@ def _counts(ev: Evaluation, by: Breakdown, shown: Sequence[Slice], notes: Sequen
     """With a positive class, the four counts are each group's own matrix."""
     positive = ev.positive
     names = ["balanced_accuracy", "macro(f1)", "mcc"] if positive is None else ["precision", "f1"]
-    asked = [*map(str, ev.settings.metrics), "roc_auc"]
+    asked = [*map(str, ev.settings.metrics), "roc_auc", "log_loss", "calibration_error"]
     names += [name for name in asked if name in ev.metrics and name not in names][:2]
     reasons = (
         (n, each.metrics[n].reason) for each in shown for n in names if each.metrics[n].reason

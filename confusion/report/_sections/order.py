@@ -8,6 +8,7 @@ from confusion.report._sections.classes import class_tables
 from confusion.report._sections.comparison import comparison_tables
 from confusion.report._sections.groups import breakdown_views
 from confusion.report._sections.method import method_view, metrics_table
+from confusion.report._sections.probabilities import probabilities_view
 from confusion.report._sections.rules import rule_views, trend_view
 from confusion.report._sections.scores import scores_view
 from confusion.report._sections.summary import matrix_apart, other_findings
@@ -34,6 +35,7 @@ SECTIONS = (
     Section("trend", "Trend", "trend", trend_view),
     Section("comparison", "Against the baseline model", "comparison", comparison_tables),
     Section("scores", "Scores and thresholds", "scores", scores_view, ("scores",)),
+    Section("probabilities", "Probabilities", "probabilities", probabilities_view),
     Section("groups", "Groups", "breakdowns", breakdown_views, ("matrix",)),
     Section("metrics", "Metrics and their meanings", "metrics", metrics_table),
     Section("method", "Method and provenance", "method", method_view),

@@ -1,0 +1,35 @@
+"""Where the actual class ranked among the probabilities, and what they cost."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from confusion._base.labels import Classes, unite
+from confusion._counts.cells import Cells
+from confusion._counts.mean import STEPS_IN_ONE, Mean
+
+CLIPPED = ("clipped", 0)  # the key of the number of rows whose loss had to be capped
+
+
+@dataclass(frozen=True)
+class Losses:
+    _classes: Classes
+    _cells: Cells[tuple[int, int]]  # how many classes were likelier, and how many as likely
+    _sums: Cells[tuple[str, int]]  # as `Mean.of_sums` takes them
+
+    @staticmethod
+    def _merge(parts: Sequence["Losses"]) -> "Losses":
+        return Losses(
+            unite(part._classes for part in parts),
+            Cells.merge([part._cells for part in parts]),
+            Cells.merge([part._sums for part in parts]),
+        )
+
+    def _among(self, classes: Classes) -> "Losses":
+        return replace(self, _classes=classes)
+
+    def mean(self, name: str) -> Mean:
+        return Mean.of_sums(self._cells, self._sums, name)
+
+    @property
+    def clipped(self) -> int:
+        return round(self._sums.weights.get(CLIPPED, 0) / STEPS_IN_ONE)

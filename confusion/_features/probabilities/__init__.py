@@ -1,0 +1,1 @@
+"""Are the probabilities any good, and can they be taken at their word?"""

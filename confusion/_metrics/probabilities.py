@@ -1,0 +1,68 @@
+"""How good the probabilities are, beyond which class is the likeliest."""
+
+import math
+from numbers import Integral
+from typing import Any
+
+from confusion._base.errors import InputError
+from confusion._base.sums import add_up
+from confusion._base.text import quoted
+from confusion._counts.confidence import Confidence
+from confusion._counts.losses import Losses
+from confusion._counts.mean import Mean
+from confusion._metrics.arithmetic import ratio
+from confusion._metrics.define import POSITIVE, UNIT, kind_metric
+from confusion._metrics.types import MeanMetric, ProbabilitiesMetric
+
+
+@kind_metric(MeanMetric, formula="mean of -ln(probability of the actual class)", better="lower",
+             range=POSITIVE, aliases=("cross_entropy", "nll"))  # fmt: skip
+def log_loss(p: Losses, /) -> Mean:
+    """How surprised the model is by the truth. A confident mistake costs much."""
+    return p.mean("log_loss")
+
+
+@kind_metric(MeanMetric, formula="mean of Σ (probability - 1 if actual, else 0)²", better="lower",
+             range=(0.0, 2.0), title="Brier score", aliases=("brier_score",))  # fmt: skip
+def brier(p: Losses, /) -> Mean:
+    """The squared error of the probabilities: of all classes, or of one where there are two."""
+    return p.mean("brier")
+
+
+@kind_metric(ProbabilitiesMetric, better="lower", range=UNIT,
+             formula="mean over 15 equal bins, by size, of |share right - confidence|")  # fmt: skip
+def calibration_error(p: Confidence, /) -> float:
+    """How far the model's confidence in its answers is from how often they are right.
+
+    Chance keeps it above 0 even for a calibrated model.
+    """
+    bins = p.bins()
+    return ratio(
+        math.fsum(abs(each.gap) * each.counts.total for each in bins),
+        add_up([each.counts.total for each in bins]),
+    )
+
+
+def top_k_accuracy(k: int) -> MeanMetric:
+    """The share of rows whose actual class is among the `k` likeliest.
+
+    A tie for the last place counts by its share.
+    """
+    if not isinstance(k, Integral) or k < 1:
+        raise InputError(f"k is a whole number of classes, one or more, not {quoted(k)}.")
+
+    def mean(p: Losses) -> Any:
+        return Mean.of(p._cells, lambda rank: min(max((k - rank[0]) / (rank[1] + 1), 0), 1))
+
+    return MeanMetric(
+        name=f"top_k_accuracy({k})",
+        title=f"Top-{k} accuracy",
+        meaning=f"The share of rows whose actual class is among the {k} likeliest.",
+        formula="a tie for the last place counts by its share",
+        better="higher",
+        range=UNIT,
+        percent=True,
+        _function=mean,
+        _takes_arrays=True,
+        _recipe=(top_k_accuracy, (int(k),)),
+    )

@@ -1,0 +1,114 @@
+"""From the grouped tables to tidy records, with every row accounted for."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
+
+from confusion._base.labels import Classes, Label, classes_of
+from confusion._base.text import quoted
+from confusion._options.reading import EvaluationReading
+from confusion._result.counted import Note
+from confusion.frames._cleaning.cleaner import Cleaner, Unwanted, with_weight
+from confusion.frames._cleaning.count_tables import check_for_counts
+from confusion.frames._cleaning.guards import refuse_mistaken_columns, refuse_rows_that_are_not_data
+from confusion.frames._cleaning.spelling import Column, Tidied, spellings_of, tidy
+from confusion.frames._grouping.limits import check_limits
+from confusion.frames._grouping.query import Part
+from confusion.frames._grouping.records import Records
+
+
+@dataclass(frozen=True)
+class Cleaned:
+    """`cleaners` can do to the tables' rows what was done to their records."""
+
+    records: Records
+    classes: Classes
+    bits: Sequence[int]  # the grids that its scores lie on
+    cleaners: Sequence[Cleaner]
+    excluded: Counter[str]
+    notes: Sequence[Note]
+    orders: Mapping[str, tuple[Label, ...]]
+
+
+def clean(parts: Sequence[Part], reading: EvaluationReading) -> Cleaned:
+    query, names = parts[0].query, parts[0].query.names
+    for part in () if reading.matrix_rows or reading.labels else parts:
+        refuse_rows_that_are_not_data(part)
+    notes = list(check_for_counts(parts))
+    excluded: Counter[str] = Counter()
+    cleaners = [Cleaner(part, reading, _unwanted(part, reading)) for part in parts]
+    parts = [replace(c.part, records=c.wanted(c.part.records, excluded)) for c in cleaners]
+    for label in (label for label in reading.ignore if not excluded[_ignored(label)]):
+        notes.append(Note(f"No row has the actual class {quoted(str(label))} to ignore."))
+    tidied, spelling_notes = _tidy(parts, reading)
+    cleaners = [replace(each, maps=maps) for each, maps in zip(cleaners, tidied, strict=True)]
+    records = Records.joined(
+        [each.complete(part.records, excluded) for each, part in zip(cleaners, parts, strict=True)]
+    )
+
+    values = {role: set(records.columns[role].present()) - {None} for role in query.roles}
+    check_limits(query, lambda some: len(records.summed(some).rows), values.__getitem__)
+    if not reading.matrix_rows:
+        total = sum(part.records.rows.sum() for part in parts)
+        refuse_mistaken_columns(values, names, total, declared=reading.labels is not None)
+    # The labels of a row without weight still are classes, as in a matrix with an empty row.
+    classes = classes_of((label for role in query.labels for label in values[role]), reading.labels)
+    return Cleaned(
+        records=with_weight(records, excluded),
+        classes=classes,
+        bits=[part.bits for part in parts],
+        cleaners=cleaners,
+        excluded=excluded,
+        notes=[*(note for part in parts for note in part.notes), *notes, *spelling_notes],
+        orders={names[r]: order for r in query.groups if (order := _order(r, parts, tidied))},
+    )
+
+
+def _ignored(label: Label) -> str:
+    return f"the actual class is {quoted(str(label))}, which is ignored"
+
+
+def _unwanted(part: Part, reading: EvaluationReading) -> list[Unwanted]:
+    columns = part.records.columns
+    return [
+        Unwanted(_ignored(label), "actual", spellings_of(label, columns["actual"].values, reading))
+        for label in reading.ignore
+    ]
+
+
+def _order(
+    role: str, parts: Sequence[Part], tidied: Sequence[Mapping[str, Tidied]]
+) -> tuple[Label, ...]:
+    """The values of a group column in the order of its type, if every table has the same."""
+    order = parts[0].orders.get(role, ())
+    if any(part.orders.get(role) != order for part in parts):
+        return ()
+    known = {raw: label for maps in tidied for raw, label in maps[role].items()}
+    labels = (known.get(value, str(value)) for value in order)  # some may not have occurred
+    return tuple(dict.fromkeys(label for label in labels if label is not None))
+
+
+def _tidy(
+    parts: Sequence[Part], reading: EvaluationReading
+) -> tuple[list[dict[str, Tidied]], list[Note]]:
+    """For each part and each of its roles, what each value stands for."""
+    query = parts[0].query
+    result: list[dict[str, Tidied]] = [{} for _ in parts]
+    notes: list[Note] = []
+    for roles in (query.labels, *([role] for role in query.groups)):
+        places = list(product(roles, range(len(parts))))
+        columns = [
+            Column(parts[i].name, query.names[role], _rows_by_value(parts[i], role))
+            for role, i in places
+        ]
+        found, more = tidy(columns, reading, reading.labels if roles is query.labels else None)
+        notes += more
+        for (role, i), each in zip(places, found, strict=True):
+            result[i][role] = each
+    return result, notes
+
+
+def _rows_by_value(part: Part, role: str) -> Mapping[Any, float]:
+    return {value: rows for (value,), rows in part.records.rows_by(role).items()}

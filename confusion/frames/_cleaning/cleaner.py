@@ -1,0 +1,88 @@
+"""Which of a table's rows count, and what their values stand for."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from confusion._base.errors import InputError
+from confusion._base.text import plural, quoted
+from confusion._options.reading import EvaluationReading
+from confusion.frames._cleaning.clusters import hashed
+from confusion.frames._cleaning.spelling import Tidied
+from confusion.frames._grouping.query import Part
+from confusion.frames._grouping.records import Records
+
+_WORDS = {"actual": "actual class", "predicted": "prediction", "baseline": "baseline prediction"}
+
+
+class Unwanted(NamedTuple):
+    """The rows that have one of these values, as they were read, are left out on purpose."""
+
+    reason: str
+    role: str
+    values: Collection[Any]
+
+
+@dataclass(frozen=True)
+class Cleaner:
+    """Each step gives the records that stay, and adds the others to `excluded`."""
+
+    part: Part
+    reading: EvaluationReading
+    unwanted: Sequence[Unwanted]
+    maps: Mapping[str, Tidied] = field(default_factory=dict)
+
+    def wanted(self, records: Records, excluded: Counter[str]) -> Records:
+        """Before tidying, so that nothing in the other rows bears on how these are read."""
+        for reason, role, values in self.unwanted:
+            out = records.columns[role].where(values.__contains__)
+            excluded[reason] += records.rows[out].sum()
+            records = records.only(~out)
+            records = records.having(**{r: c.compact() for r, c in records.columns.items()})
+        return records
+
+    def complete(self, records: Records, excluded: Counter[str]) -> Records:
+        """Tidy, and lacking nothing."""
+        query, columns = self.part.query, records.columns
+        try:
+            tidy = {r: columns[r].mapped(own.__getitem__) for r, own in self.maps.items()}
+        except KeyError:
+            raise InputError(
+                f"{self.part.name} gave other rows when it was read again. Save it to a file first."
+            ) from None
+        if "cluster" in columns:
+            tidy["cluster"] = hashed(columns["cluster"], self.reading.null)
+        records = records.having(**tidy)
+        needed = [role for role in query.keys if role not in query.groups]
+        lacking: Counter[str] = Counter()
+        for role in (*needed, *["weight"] * bool(records.weighting)):
+            lacks = (
+                np.isnan(records.weighting[0])
+                if role == "weight"
+                else records.columns[role].where(lambda value: value is None)
+            )
+            lacking[role], records = records.rows[lacks].sum(), records.only(~lacks)
+        if self.reading.missing == "error" and lacking.total():
+            raise self._missing(min(+lacking), lacking)
+        excluded.update({f"the {_WORDS.get(r, r)} is missing": n for r, n in lacking.items()})
+        return records
+
+    def _missing(self, role: str, lacking: Counter[str]) -> InputError:
+        blanks = [raw for raw, label in self.maps.get(role, {None: None}).items() if label is None]
+        return InputError(
+            f"{self.part.locate(role, blanks)}: the {_WORDS.get(role, role)} is missing in the "
+            f"column {quoted(self.part.query.names[role])} ({plural(lacking[role], 'row')} in "
+            f"all). {FILL_OR_DROP}"
+        )
+
+
+FILL_OR_DROP = 'Fill it in, or leave such rows out with --missing drop (missing="drop").'
+
+
+def with_weight(records: Records, excluded: Counter[str]) -> Records:
+    weighs = (records.weighting[0] if records.weighting else records.rows) > 0
+    excluded["the weight is zero"] += records.rows[~weighs].sum()
+    return records.only(weighs)

@@ -1,0 +1,141 @@
+"""Counting probabilities or confidence, and the predictions and scores that follow from them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from confusion._arrays.distributions import as_probabilities, require_shares
+from confusion._arrays.floats import is_narrow, widened
+from confusion._arrays.probability_kinds import both_classes, count_confidence, count_kinds
+from confusion._base.errors import InputError
+from confusion._base.frozen import FrozenMap
+from confusion._base.labels import Classes, Label
+from confusion._base.numeric import Floats, Ints
+from confusion._counts.bundle import Bundle
+from confusion._counts.groups import Key
+from confusion._options.reading import EvaluationReading
+from confusion._result.counted import Counted, Note, Sample
+from confusion.frames._cleaning.assemble import assemble
+from confusion.frames._cleaning.clean import Cleaned
+from confusion.frames._grouping.records import Coded, Records
+from confusion.frames._rows.column_classes import class_of_column, classes_of_columns
+from confusion.frames._rows.gathered import Gathered
+from confusion.frames._rows.stream import Rows, tidy_rows
+from confusion.frames._rows.wide import numbers_of, roles_of
+from confusion.frames._sources.table import Table
+
+
+class _Said(NamedTuple):
+    """What the model said of some rows, by the places of the classes."""
+
+    rows: Rows
+    classes: Classes
+    answers: Ints
+    values: Floats  # for each class; or, where that is not known, for the answer alone
+
+
+def count_probabilities(
+    tables: Sequence[Table], cleaned: Cleaned, positive: Label | None
+) -> Counted:
+    query, reading = cleaned.cleaners[0].part.query, cleaned.cleaners[0].reading
+    excluded: Counter[str] = Counter()
+    kinds: dict[Key, Bundle] = {}
+    classes, gathered = None, Gathered(reading.threshold)
+    for table, cleaner in zip(tables, cleaned.cleaners, strict=True):
+        for rows in tidy_rows(table, cleaner, excluded):
+            read = _confidence if reading.confidence else _probabilities
+            said = read(rows, classes or cleaned.classes, reading, positive, excluded)
+            if classes and said.classes != classes:
+                raise InputError(f"{table.name} has probabilities of other classes than the rest.")
+            classes = said.classes
+            gathered.add(_with_what_follows(said, reading, positive))
+            _add_kinds(kinds, said, query.groups)
+    if gathered.is_empty:
+        none = cleaned.records.only(np.zeros(len(cleaned.records.rows), bool))
+        return assemble(replace(cleaned, records=none, excluded=excluded), positive)
+    assert classes is not None
+    found = replace(
+        cleaned, records=gathered.records, classes=classes, bits=[gathered.bits], excluded=excluded
+    )
+    counted = assemble(found, positive)
+    samples = {k: Sample({**s._counts, **kinds[k]._kinds}) for k, s in counted.samples.items()}
+    notes = [_OF_TWO] * bool(reading.confidence and len(classes.labels) == 2)
+    return replace(counted, samples=samples, notes=[*counted.notes, *notes])
+
+
+_OF_TWO = Note(
+    "With two classes, the one not predicted is taken to have the rest of the confidence."
+)
+
+
+def _confidence(
+    rows: Rows,
+    seen: Classes,
+    reading: EvaluationReading,
+    positive: Label | None,
+    excluded: Counter[str],
+) -> _Said:
+    rows, values = numbers_of(rows, ["confidence0"], reading, "confidence", excluded)
+    require_shares(values, rows.locate, "confidence. Divide percentages by 100.")
+    classes = seen.completed()
+    answers, own = rows.places("predicted", classes), values[:, 0]
+    return _Said(
+        rows, classes, answers, both_classes(own, answers) if len(classes.labels) == 2 else own
+    )
+
+
+def _probabilities(
+    rows: Rows,
+    seen: Classes,
+    reading: EvaluationReading,
+    positive: Label | None,
+    excluded: Counter[str],
+) -> _Said:
+    roles = roles_of(rows.table, "--probabilities")
+    columns = [rows.table.picked.names[role] for role in roles]
+    classes = seen.completed()
+    if roles[1:]:
+        classes, places = classes_of_columns(columns, seen, reading)
+        roles = [roles[i] for i in places]
+    rows, values = numbers_of(rows, roles, reading, "probability", excluded)
+    if values.shape[1] > 1:
+        values = as_probabilities(values, reading.logits, rows.locate)
+        return _Said(rows, classes, values.argmax(axis=1), values)
+    place = classes.position[class_of_column(columns[0], classes, reading, positive)]
+    own = as_probabilities(values[:, 0], reading.logits, rows.locate)
+    return _Said(rows, classes, np.where(own >= 0.5, place, 1 - place), both_classes(own, place))
+
+
+def _with_what_follows(said: _Said, reading: EvaluationReading, positive: Label | None) -> Records:
+    """The prediction, unless a column or a threshold gives it; and, of two classes, the score."""
+    records, labels = said.rows.records, said.classes.labels
+    chosen = said.classes.positive(positive) if len(labels) == 2 else None
+    if chosen is not None:
+        scores = said.values[:, labels.index(chosen)]
+        values, codes = np.unique(
+            widened(scores) if is_narrow(scores) else scores, return_inverse=True
+        )
+        records = records.having(score=Coded(values.tolist(), codes))
+    elif reading.threshold is not None:
+        raise InputError(
+            "--threshold cuts the probability of the --positive one of two classes. With more, the "
+            "prediction is the likeliest class."
+        )
+    if "predicted" in records.columns or reading.threshold is not None:
+        return records
+    return records.having(predicted=Coded(labels, said.answers))
+
+
+def _add_kinds(kinds: dict[Key, Bundle], said: _Said, group_roles: Sequence[str]) -> None:
+    actual = said.rows.places("actual", said.classes)
+    for key, own, design in said.rows.by_group(group_roles):
+        given = said.classes, actual[own], said.answers[own], said.values[own], design
+        so_far = kinds.get(key)
+        if said.values.ndim == 1:
+            found = Bundle(FrozenMap({"confidence": count_confidence(*given)}))
+        else:
+            found = Bundle(FrozenMap(count_kinds(*given, so_far._kinds if so_far else None)))
+        kinds[key] = so_far + found if so_far else found

@@ -1,0 +1,89 @@
+"""A number for each class of each row: from as many columns, or from one of lists."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from confusion._base.errors import InputError
+from confusion._base.numeric import Floats
+from confusion._base.text import plural, quoted
+from confusion._options.reading import Reading
+from confusion.frames._cleaning.cleaner import FILL_OR_DROP
+from confusion.frames._grouping.numbers import Numbers, as_float64
+from confusion.frames._rows.stream import Rows
+from confusion.frames._sources.columns import flag_of, is_wide
+from confusion.frames._sources.table import Table
+
+_NUMBER_IN_A_LIST = r"""[^\s,;\[\](){}"']+"""
+
+
+def roles_of(table: Table, flag: str) -> list[str]:
+    return [role for role in table.picked.names if is_wide(role) and flag_of(role) == flag]
+
+
+def holds_lists(column: pl.Series) -> bool:
+    if column.dtype != pl.String:
+        return column.dtype.is_nested()
+    return bool(column.str.contains(r"^\s*[\[({]").any())
+
+
+def numbers_of(
+    rows: Rows, roles: Sequence[str], reading: Reading, what: str, excluded: Counter[str]
+) -> tuple[Rows, Floats]:
+    """The rows that lack none, and their numbers, with a column for each role or list item."""
+    if len(roles) == 1 and holds_lists(rows.frame[roles[0]]):
+        values = _of_lists(rows, rows.frame[roles[0]], reading)
+    else:
+        values = _of_columns(rows, roles, reading)
+    lacks = np.isnan(values.sum(axis=1))
+    if not lacks.any():
+        return rows, values
+    if reading.missing == "error":
+        raise InputError(f"{rows.locate(int(lacks.argmax()))}: a {what} is missing. {FILL_OR_DROP}")
+    excluded[f"a {what} is missing"] += rows.records.rows[lacks].sum()
+    return rows.only(~lacks), values[~lacks]
+
+
+def _of_columns(rows: Rows, roles: Sequence[str], reading: Reading) -> Floats:
+    """Only columns that are not plainly numbers need the careful way, with its messages."""
+    frame = rows.frame.select(roles)
+    if len(roles) == 1 or set(frame.dtypes) != {pl.Float32}:
+        frame = pl.DataFrame(list(map(as_float64, frame))).cast(pl.Float64, strict=False)
+    values = np.array(frame.to_numpy(order="c"))
+    for i in np.flatnonzero(~np.isfinite(values.sum(axis=0)) | bool(reading.null)).tolist():
+        numbers = Numbers(rows.table, roles[i], list(reading.null))
+        values[:, i] = numbers.parse(rows.frame[roles[i]]).to_numpy()
+        numbers.finish()
+    return values
+
+
+def _of_lists(rows: Rows, column: pl.Series, reading: Reading) -> Floats:
+    name = quoted(rows.table.picked.names[column.name])
+    if reading.labels is None:
+        raise InputError(
+            f"The column {name} holds lists, which do not say whose each value is. Give the "
+            "classes in that order, with a --label for each (labels=)."
+        )
+    if column.dtype == pl.String:
+        column = column.str.extract_all(_NUMBER_IN_A_LIST)
+    lists = column.arr.to_list() if column.dtype == pl.Array else column
+    lengths, width = lists.list.len().fill_null(0).to_numpy(), len(reading.labels)
+    for row in np.flatnonzero((lengths != width) & (lengths > 0))[:1]:
+        raise InputError(
+            f"{rows.locate(row)}: the column {name} holds {plural(int(lengths[row]), 'value')}, "
+            f"but there are {plural(width, 'label')}."
+        )
+    flat = lists.filter(lengths > 0).explode(empty_as_null=False)
+    numbers = flat if flat.dtype == pl.Float32 else flat.cast(pl.Float64, strict=False)
+    unread = (numbers.is_null() & flat.is_not_null()) | numbers.is_nan().fill_null(False)
+    for at in unread.arg_true()[:1]:
+        row = np.flatnonzero(lengths)[at // width]
+        raise InputError(
+            f"{rows.locate(row)}: the column {name} holds {quoted(flat[at])}, no number."
+        )
+    found = numbers.to_numpy().reshape(-1, width)
+    values = np.full((len(lists), width), np.nan, found.dtype)
+    values[lengths > 0] = found
+    return values
