@@ -61,7 +61,7 @@ def _from_library(values: Any, name: str) -> Column:
         return series.to_numpy() if series.dtype.is_float() else series
     if not (hasattr(values, "__array__") and hasattr(values, "__len__")):
         return list(values)
-    if np.ma.is_masked(values):  # asarray would unmask the values
+    if isinstance(values, np.ma.MaskedArray) and values.mask.any():  # asarray would unmask them
         plain = _flat(np.asarray(values)).astype(object).reshape(shape)
         return np.where(np.ma.getmaskarray(values), np.array(None), plain)
     try:

@@ -110,11 +110,19 @@ def test_what_an_ignored_row_holds_does_not_matter(holder, ignore):
     assert scores.matrix.to_table() == [[1, 0], [0, 1]]
 
 
-@pytest.mark.parametrize("holder", [pa.array, pd.array])
+@pytest.mark.parametrize("holder", [pa.array, pd.array, pl.Series])
 def test_a_gap_in_an_ignored_row_rounds_no_long_label(holder):
     long = 2**60 + 1
     m = cf.count(actual=[long, -100], predicted=holder([long, None]), ignore=-100)
     assert m.cells == {(long, long): 1}
+
+
+@pytest.mark.parametrize(
+    "score", [pd.array([0.7, None, 0.1], "Float32"), pa.array([0.7, None, 0.1], pa.float32())]
+)
+def test_a_gap_in_an_ignored_row_moves_no_narrow_score(score):
+    scores = cf.count_scores(actual=[1, -100, 0], score=score, threshold=0.7, ignore=-100)
+    assert scores.matrix.to_table() == [[1, 0], [0, 1]]
 
 
 ONE_HOT = np.eye(3)[[0, 1, 2, 2]]

@@ -119,3 +119,15 @@ def test_half_an_emoji_matters_only_if_it_is_used(file):
     assert frames.count(path).total == 1
     with refused("half a character"):
         frames.count_by(path, by="reply")
+
+
+@pytest.mark.parametrize("above", ["```json", "// exported", "# exported"])
+def test_a_line_above_json_is_named(file, above):
+    with refused("line 1.*not JSON"):
+        frames.count(file(f'{above}\n{{"actual":1,"predicted":1}}\n'))
+
+
+@pytest.mark.parametrize("name", ["rows.xlsx", "rows.parquet"])
+def test_no_bytes_are_an_empty_file_in_any_format(file, name):
+    with refused("is empty"):
+        frames.count(file("", name))

@@ -98,11 +98,18 @@ def test_stray_quotes_never_swallow_a_row(tmp_path_factory, rows, order, separat
         'text, actual, predicted\n"great, cow, cow\nso-so", dog, dog\nz, cat, cat\n',
         'actual,predicted,text\ncow,cow,"great\nhen,hen,well, so-so"\ncat,cat,z\n',
         'actual,predicted,"text\ncow,cow,great"\ncat,cat,z\n',
+        'actual,predicted,"text\ncow,cow",\ncat,cat,z\n',
+        'actual,predicted,"text\ncow,cow,z\ncat",cat,z\n',
     ],
 )
 def test_swallowed_rows_may_have_labels_of_their_own(file, text):
     with refused("look like rows.*--quotes literal"):
         frames.count(file(text))
+
+
+def test_an_answer_may_be_code(file):
+    path = file('actual,predicted,reply\na,a,"f(\n  x, y,\n  z, w,\n  u, v,\n)"\nb,a,no\n')
+    assert frames.count(path).to_table() == [[1, 0], [1, 0]]
 
 
 def test_a_header_may_wrap(file):

@@ -97,3 +97,15 @@ def test_no_such_cell_is_a_zero_in_a_matrix(book, result, cause):
             book(lambda s: s.write_formula("C3", "=A1", None, result), rows=rows),
             matrix_rows="actual",
         )
+
+
+def test_a_zero_among_results_that_a_library_stored(book):
+    path = book(lambda s: (s.write_formula("C3", "=B3", None, 1), s.write_formula("C4", "=B4")))
+    with pytest.warns(UserWarning, match="cell C4.*may never have been calculated"):
+        assert frames.count(path).to_table() == [[1, 0], [1, 1]]
+
+
+def test_a_merged_count_in_a_matrix(book):
+    path = book(lambda s: s.merge_range("C3:D3", 5), rows=[["", "a", "b"], ["a"], ["b", 2, 3]])
+    with pytest.warns(UserWarning, match="C3:D3.*merged number"):
+        assert frames.count(path, matrix_rows="actual").to_table() == [[5, 0], [2, 3]]

@@ -119,7 +119,8 @@ def _refuse_rows_in_header(
     written = "\n".join(lines[first - 1 : header.number])
     if first == header.number or layout.quotes:
         return
-    if is_last or swallows_rows(header.cells, written, layout.separator, lambda _: False):
+    is_odd = is_last or layout.width != len(header.cells)
+    if is_odd or swallows_rows(header.cells, written, layout.separator, lambda _: False):
         raise layout.swallowed(first, header.number)
 
 

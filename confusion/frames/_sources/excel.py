@@ -82,6 +82,7 @@ def grids(source: Input, wanted: str | None, notes: list[Note]) -> Iterator[Sequ
     for sheet in filled.values():
         rows, columns = range(1, sheet.frame.height + 1), range(sheet.frame.width)
         sheet.refuse_uncalculated(rows, columns)
+        notes += [*sheet.zero_notes(rows, columns), *sheet.merged_number_notes()]
         notes += sheet.hidden_notes(rows, columns)
     return (_rows(sheet.frame) for sheet in filled.values())
 
@@ -128,6 +129,7 @@ def _as_seen(
     rows, at = range(header.number + 1, sys.maxsize), picked.positions
     used = list(at.values())
     sheet.refuse_uncalculated(rows, used)
+    notes += sheet.zero_notes(rows, used)
 
     errors = sheet.errors(rows, used)
     needed = sheet.errors(rows, [i for role, i in at.items() if flag_of(role) != "--by"])

@@ -18,7 +18,8 @@ from confusion.frames._sources.paths import Input
 from confusion.frames._sources.table import Table
 from confusion.frames._sources.text import open_bytes, opening
 
-_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]])')
+# Below a comment or a Markdown fence too, so that the error is about that line.
+_JSON = re.compile(r'(?:\s*(?:```|//|# ).*\n)*+\s*(\{\s*["}]|\[\s*[\[{\]])')
 # After PAR1 comes a byte that is not text, unlike in a header that starts with those letters.
 _BINARY = {
     "parquet": re.compile(rb"PAR1[^\t\r\n -~]"),
@@ -41,7 +42,7 @@ def _kind(source: Input, encoding: str) -> str:
             )
         return kind
     refuse_foreign(source.name, start)
-    if kind := _SUFFIXES.get(source.path.suffix.casefold()):
+    if start and (kind := _SUFFIXES.get(source.path.suffix.casefold())):
         return kind
     text = opening(source, encoding)
     if not text.strip():

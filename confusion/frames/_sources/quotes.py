@@ -1,7 +1,8 @@
 """Telling a quoted field of several lines from rows that lie between two stray quotes.
 
 Both are valid CSV. But with the quotes taken away, swallowed lines are rows again: they have the
-header's number of fields. Prose has that many only by chance, and puts a space after its commas.
+header's number of fields. Prose has that many only by chance, and puts a space after its commas;
+code is indented.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -35,7 +36,8 @@ def swallows_rows(
         is_labelled = is_whole and has_labels(row)
         lines += 1
         labelled += is_labelled
-        rows += is_labelled or (is_whole and not is_prose) or len(row) - spaces == len(cells)
+        has_the_width = (is_whole and not is_prose) or len(row) - spaces == len(cells)
+        rows += is_labelled or (has_the_width and not text.startswith("  "))
     return labelled > 1 or rows > max(lines / 2, 1)
 
 

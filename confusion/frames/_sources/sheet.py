@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from confusion._base.errors import InputError
+from confusion._base.labels import number_of
 from confusion._base.text import listing, plural, printable, quoted
 from confusion._result.counted import Note
 from confusion.frames._sources.workbook import Cell, Marks, Span
@@ -34,6 +35,30 @@ class Sheet:
                     f"{self.file}, cell {cell}: the formula was never calculated. Open the "
                     "workbook in a spreadsheet program, recalculate and save it, or write values."
                 )
+
+    def zero_notes(self, rows: range, columns: Sequence[int]) -> Iterator[Note]:
+        """Where a library stored some results, a 0 may be a result or stand for none."""
+        formulas = self.marks.formulas.items() if self.marks.awaits_calculation else ()
+        if zeros := [at for at, v in formulas if v == "0" and self._is_used(at, rows, columns)]:
+            yield Note(
+                f"{self.file}, cell {zeros[0]}: the formula's 0 is counted, but may never have "
+                "been calculated. To be sure, recalculate the workbook and save it.",
+                warning=True,
+            )
+
+    def merged_number_notes(self) -> Iterator[Note]:
+        texts = ((a, b, self._text(a)) for a, b in self.marks.merged)
+        for first, last, _ in [each for each in texts if number_of(each[2]) is not None][:1]:
+            yield Note(
+                f"{self.file}, cells {first}:{last}: the merged number is taken for the first "
+                "of them alone.",
+                warning=True,
+            )
+
+    def _text(self, cell: Cell) -> str:
+        row, column = cell.row - 1, cell.column - self.left
+        is_inside = row < self.frame.height and 0 <= column < self.frame.width
+        return (self.frame[row, column] if is_inside else None) or ""
 
     def errors(self, rows: range, columns: Sequence[int]) -> list[Cell]:
         return [cell for cell in self.marks.errors if self._is_used(cell, rows, columns)]
