@@ -5,8 +5,8 @@ from array import array
 from collections.abc import Iterable, Mapping, Set
 from typing import Any, TypeAlias
 
-from confusion._arrays.floats import as_written, is_narrow, widened
 from confusion._base.errors import InputError, UsageError
+from confusion._base.floats import as_written, is_narrow, widened
 from confusion._base.numeric import Floats, np
 from confusion._base.text import listing, quoted
 from confusion._counts.guards import WEIGHT_RULE, is_weight

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from confusion._arrays.columns import as_numbers, checked_columns
-from confusion._arrays.floats import as_written
 from confusion._arrays.ignore import without_ignored
 from confusion._arrays.tally import tally
 from confusion._base.errors import InputError
+from confusion._base.floats import as_written
 from confusion._base.labels import Classes, Label, as_label, classes_of
 from confusion._counts.cells import Cells
 from confusion._counts.grid import finest_grid, snap

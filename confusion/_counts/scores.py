@@ -10,6 +10,7 @@ from itertools import accumulate
 from typing import TypeAlias
 
 from confusion._base.errors import InputError
+from confusion._base.floats import as_written
 from confusion._base.labels import Classes, Label, unite
 from confusion._base.numeric import np
 from confusion._base.text import amount, exact, listing, printable, quoted
@@ -62,7 +63,7 @@ class Scores(display.Tabular):
 
     def counts(self, threshold: float, /) -> Counts:
         """The exact counts at a threshold."""
-        self._refuse_inexact(threshold)
+        self._refuse_inexact(threshold := as_written(threshold))
         return counts_of(self._cells.regroup(lambda k: (k[1] == self.positive, k[0] >= threshold)))
 
     def curve(self) -> list[tuple[float, Counts]]:

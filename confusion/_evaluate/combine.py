@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from confusion._base.errors import InputError
-from confusion._base.labels import spelling_key
+from confusion._base.labels import Label, spelling_key
 from confusion._base.spelling import respelled
 from confusion._base.text import listing, plural, quoted
 from confusion._counts.census import Census
+from confusion._counts.groups import key_order
 from confusion._evaluate.analyses import notes
 from confusion._evaluate.evaluate import evaluate_counted
 from confusion._metrics.catalogue import resolve
@@ -47,6 +48,7 @@ def combine(evaluations: Iterable[Evaluation], /) -> Evaluation:
         classes=classes,
         samples=pool_by_key(((s.key, s) for each in with_rows for s in _finest(each)), classes),
         reading=latest.reading,
+        group_orders={name: _order(with_rows, name) for name in latest.reading.by},
         census=Census.merge(censuses) if censuses else None,
         excluded=[Excluded(*each) for each in excluded.items()],
         sources=[source for each in results for source in each.sources],
@@ -67,6 +69,14 @@ def combine(evaluations: Iterable[Evaluation], /) -> Evaluation:
 def _finest(result: Evaluation) -> Iterable[Slice]:
     by = tuple(result.reading.by)
     return result._breakdowns[by].values() if by else [result.overall]
+
+
+def _order(results: Sequence[Evaluation], name: str) -> tuple[Label, ...]:
+    """A column's own order of groups, from the result with most of them; none if it is natural."""
+    own = [[key for key in each._breakdowns.get((name,), ()) if key != (None,)] for each in results]
+    if all(keys == sorted(keys, key=key_order) for keys in own):
+        return ()
+    return tuple(value for key in max(own, key=len) for value in key if value is not None)
 
 
 def _name(result: Evaluation) -> str:

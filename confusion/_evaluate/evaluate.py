@@ -10,7 +10,7 @@ from confusion._base.labels import Classes, classes_of
 from confusion._base.text import plural, quoted
 from confusion._counts.bundle import Bundle
 from confusion._counts.counts import Counts
-from confusion._counts.groups import Groups, Key
+from confusion._counts.groups import Groups, Key, in_order
 from confusion._counts.matrix import Matrix
 from confusion._counts.paired import Paired
 from confusion._counts.scores import Scores
@@ -50,7 +50,12 @@ def _as_counted(counts: Countable) -> Counted:
         case Groups():
             samples = {key: Sample({"matrix": matrix}) for key, matrix in counts.items()}
             reading = EvaluationReading(by=counts.by)
-            return Counted(classes=counts.overall._classes, samples=samples, reading=reading)
+            return Counted(
+                classes=counts.overall._classes,
+                samples=samples,
+                reading=reading,
+                group_orders=counts._orders,
+            )
         case Matrix():
             sample = Sample({"matrix": counts})
         case Counts():
@@ -172,5 +177,5 @@ def _breakdowns(counted: Counted, overall: Sample) -> dict[Breakdown, dict[Key, 
     for by in breakdowns(counted.reading):
         kept = [counted.reading.by.index(name) for name in by]
         items = ((tuple(key[i] for i in kept), sample) for key, sample in samples)
-        result[by] = pool_by_key(items, counted.classes)
+        result[by] = in_order(pool_by_key(items, counted.classes), by, counted.group_orders)
     return result

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Literal
 
-from confusion._arrays.floats import as_written
 from confusion._arrays.ignore import ignored_labels
 from confusion._base.errors import InputError, UsageError
+from confusion._base.floats import as_written
 from confusion._base.labels import Label, classes_of
 from confusion._base.text import listing
 from confusion._counts.matrix import Axis

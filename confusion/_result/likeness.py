@@ -19,6 +19,7 @@ def signature(reading: EvaluationReading, positive: Label | None) -> Signature:
     return {
         **{f"{role} column": (getattr(reading, role) or "").casefold() for role in roles},
         "set of probabilities": tuple(map(str.casefold, sorted(reading.probabilities))),
+        "set of ignored labels": sorted(map(spelling_key, reading.ignore)),
         "threshold": reading.threshold,
         "by columns": tuple(name.casefold() for name in reading.by),
         "positive class": positive if positive is None else spelling_key(positive),

@@ -167,6 +167,7 @@ def test_days_add_up_to_all_their_rows_at_once():
         ({"by": "site"}, "by columns"),
         ({"threshold": 0.6}, "threshold"),
         ({"weight": "w"}, "weight"),
+        ({"ignore": 255}, "ignored labels"),
     ],
 )
 def test_results_that_do_not_belong_together_are_refused(other, cause):
@@ -226,3 +227,15 @@ def test_a_released_result_adds_to_a_new_one():
     assert both.matrix == old.matrix + new.matrix
     assert both.paired == old.overall.paired + new.overall.paired
     assert both.scores == old.overall.scores + new.overall.scores
+
+
+def test_an_ordered_category_keeps_its_order_when_stored_and_added():
+    order = ["young", "adult", "old"]
+
+    def day(seed):
+        ages = pl.Series(order, dtype=pl.Enum(order)).gather(np.arange(400) % 3)
+        frame = rows(seed).with_columns(predicted="old", age=ages).to_pandas()
+        return cf.Evaluation.from_json(frames.evaluate(frame, by="age").to_json())
+
+    for ev in (day(0), cf.combine([day(0), day(1)])):
+        assert [group.key[0] for group in ev.groups] == order

@@ -8,8 +8,8 @@ from typing import Any
 import narwhals as nw
 import polars as pl
 
-from confusion._arrays.floats import widened
 from confusion._base.errors import InputError, UsageError
+from confusion._base.floats import widened
 from confusion._base.labels import is_missing
 from confusion._base.numeric import np
 from confusion._base.text import quoted

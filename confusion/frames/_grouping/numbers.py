@@ -5,8 +5,8 @@ from typing import NoReturn
 
 import polars as pl
 
-from confusion._arrays.floats import widened
 from confusion._base.errors import InputError
+from confusion._base.floats import widened
 from confusion._base.spelling import MISSING_WORDS, NULL_WORDS
 from confusion._base.text import quoted
 from confusion._counts.guards import WEIGHT_RULE, is_weight

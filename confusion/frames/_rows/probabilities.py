@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from confusion._arrays.distributions import as_probabilities, require_shares
-from confusion._arrays.floats import is_narrow, widened
 from confusion._arrays.probability_kinds import both_classes, count_confidence, count_kinds
 from confusion._base.errors import InputError
+from confusion._base.floats import is_narrow, widened
 from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Classes, Label
 from confusion._base.numeric import Floats, Ints
