@@ -13,6 +13,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from pypdf import PdfReader
+
 from benchmarks.common import data, print_table
 
 # Files are made in a child, since a child's peak memory starts at its parent's.
@@ -33,6 +35,15 @@ with open(path, "wb") as file:
             "predicted": labels.gather(np.where(generator.random(n) < 0.8, actual, wrong)),
             "site": sites.gather(generator.integers(groups, size=n)),
         }).write_csv(file, include_header=not start)
+"""
+AS_PARQUET = "import sys, polars as pl; pl.read_csv(sys.argv[1]).write_parquet(sys.argv[2])"
+PROBABILITIES = """
+import sys, numpy as np, polars as pl
+from benchmarks.probabilities import model
+generator = np.random.default_rng(0)
+parts = (model(generator, 10_000, 1000) for _ in range(int(sys.argv[2]) // 10_000))
+frames = (pl.DataFrame(values.astype(np.float32)).with_columns(actual=y) for y, values in parts)
+pl.concat(frames).write_parquet(sys.argv[1], row_group_size=10_000)
 """
 BARE = """
 import sys, json, hashlib, threading, polars as pl
@@ -123,6 +134,38 @@ def many_classes_and_groups(folder):
         yield f"{what}, to PDF", f"{seconds:.0f} s, {memory:.0f} MB", ""
 
 
+def groups_and_classes_to_json(folder):
+    def job(classes, groups):
+        path = folder / f"{classes}-{groups}.parquet"
+        run("-c", AS_PARQUET, made(folder, 1_000_000, classes, groups), path)
+        by = ["--by", "site"] * (groups > 1)
+        return lambda: confusion("report", path, *by, "-o", folder / "r.json")
+
+    (few, _), *many = side_by_side(job(2, 10), job(2, 10_000), job(20_000, 1), rounds=5)
+    for what, target, (seconds, _) in zip(
+        ("10,000 groups", "20,000 classes"), (3, 4), many, strict=True
+    ):
+        measured = f"{seconds / few:.2f}x the time of 10 groups ({seconds:.1f} s)"
+        yield f"1M-row Parquet to JSON, {what}", measured, f"{target}x"
+
+
+def probabilities(folder):
+    flags, stored, pdf = ("--probabilities", "column_*"), folder / "r.json", folder / "r.pdf"
+    memory = []
+    for rows in (200_000, 50_000):
+        run("-c", PROBABILITIES, folder / "p.parquet", rows)
+        memory.append(confusion("report", folder / "p.parquet", *flags, "-o", stored)[1])
+    confusion("render", stored, "-o", pdf)
+    what = "Probabilities of 1,000 classes from Parquet"
+    yield (
+        f"{what}: memory at 200,000 rows against 50,000",
+        f"{memory[0] / memory[1]:.2f}x ({memory[0]:.0f} MB)",
+        "flat",
+    )
+    size = f"{stored.stat().st_size / 1e6:.1f} MB, {len(PdfReader(pdf).pages)} pages"
+    yield f"{what}: the result of 50,000 rows, and its PDF", size, "20 MB, 15 pages"
+
+
 def refusal(folder):
     seconds, memory = confusion("report", made(folder, 5_000_000, 2, 2), "--by", "id", status=2)
     yield "Refusing 5M distinct ids", f"{seconds:.1f} s, {memory:.0f} MB", "seconds, 1 GB"
@@ -168,6 +211,8 @@ CASES = [
     large_csv,
     flat_memory,
     many_classes_and_groups,
+    groups_and_classes_to_json,
+    probabilities,
     refusal,
     pdf_time,
     long_history,

@@ -1,9 +1,10 @@
 """Each case beside its peer, in one run, with a check that their answers agree.
 
-Run from the repository root: python -m benchmarks.speed
+Run from the repository root: python -m benchmarks.speed [CASE...]
 """
 
 import itertools
+import sys
 import timeit
 
 import numpy as np
@@ -15,6 +16,7 @@ from sklearn import metrics as sk
 
 import confusion as cf
 from benchmarks.common import data, print_table
+from benchmarks.probabilities import model
 from confusion import frames
 
 
@@ -111,6 +113,21 @@ def imagenet():
     return ours, theirs
 
 
+def thousand_probabilities():
+    y, values = model(np.random.default_rng(0), 50_000, 1000)
+    values, labels = values.astype(np.float32), range(1000)
+
+    def ours():
+        p = cf.count_probabilities(actual=y, probabilities=values, labels=labels)
+        return [cf.log_loss(p), cf.top_k_accuracy(5)(p), cf.macro(cf.roc_auc)(p)]
+
+    return ours, lambda: [
+        sk.log_loss(y, values),
+        sk.top_k_accuracy_score(y, values, k=5),
+        sk.roc_auc_score(y, values, multi_class="ovr"),
+    ]
+
+
 # The work, its peer, the target, the case, and how closely the answers must agree.
 CASES = [
     (
@@ -137,6 +154,13 @@ CASES = [
         1e-3,
     ),
     ("`cf.evaluate` on ImageNet, with intervals", "PyCM `ConfusionMatrix`", 5, imagenet, 1e-12),
+    (
+        "Log loss, top-5 and macro AUC, 50,000 rows by 1,000 classes",
+        "scikit-learn's three calls",
+        5,
+        thousand_probabilities,
+        1e-4,
+    ),
 ]
 
 
@@ -156,4 +180,5 @@ def measure(work, peer, target, case, tolerance):
 
 
 if __name__ == "__main__":
-    print_table(["Work", "Peer", "Ours", "Faster by", "Target"], (measure(*case) for case in CASES))
+    chosen = [case for case in CASES if case[3].__name__ in sys.argv[1:]] or CASES
+    print_table(["Work", "Peer", "Ours", "Faster by", "Target"], (measure(*c) for c in chosen))
