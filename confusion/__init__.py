@@ -9,6 +9,7 @@
 """
 
 from confusion._arrays.count import count, count_paired, count_scores
+from confusion._arrays.multilabel import count_multilabel
 from confusion._arrays.probabilities import count_probabilities
 from confusion._base.errors import ConfusionError
 from confusion._base.labels import Label
@@ -16,6 +17,7 @@ from confusion._counts.counts import Counts
 from confusion._counts.groups import Groups
 from confusion._counts.matrix import Matrix
 from confusion._counts.merge import merge
+from confusion._counts.multilabel import Multilabel
 from confusion._counts.paired import Paired
 from confusion._counts.probabilities import Probabilities
 from confusion._counts.scores import Scores
@@ -28,7 +30,13 @@ from confusion._features.groups.parity import (
     equalized_odds,
 )
 from confusion._features.scores.thresholds import Threshold, best_threshold
-from confusion._metrics.accuracy import accuracy, balanced_accuracy, error_rate, no_information_rate
+from confusion._metrics.accuracy import (
+    accuracy,
+    balanced_accuracy,
+    error_rate,
+    invalid_rate,
+    no_information_rate,
+)
 from confusion._metrics.agreement import (
     bennett_s,
     gwet_ac1,
@@ -46,7 +54,7 @@ from confusion._metrics.association import (
     cramers_v,
     mutual_information,
 )
-from confusion._metrics.averages import for_class, macro, micro, per_class, weighted
+from confusion._metrics.averages import for_class, macro, micro, per_class, samples, weighted
 from confusion._metrics.catalogue import catalogue, lookup
 from confusion._metrics.define import matrix_metric, metric
 from confusion._metrics.diagnostic import (
@@ -59,6 +67,7 @@ from confusion._metrics.diagnostic import (
     ppv_at_prevalence,
     prevalence_threshold,
 )
+from confusion._metrics.multilabel import hamming_loss, subset_accuracy
 from confusion._metrics.overlap import (
     f1,
     fbeta,
@@ -109,6 +118,7 @@ __all__ = [
     "Matrix",
     "MatrixMetric",
     "Metric",
+    "Multilabel",
     "Outcome",
     "Paired",
     "Probabilities",
@@ -130,6 +140,7 @@ __all__ = [
     "combine",
     "confusion_entropy",
     "count",
+    "count_multilabel",
     "count_paired",
     "count_probabilities",
     "count_scores",
@@ -154,8 +165,10 @@ __all__ = [
     "fowlkes_mallows",
     "g_mean",
     "gwet_ac1",
+    "hamming_loss",
     "informedness",
     "interval",
+    "invalid_rate",
     "jaccard",
     "kappa",
     "krippendorff_alpha",
@@ -190,10 +203,12 @@ __all__ = [
     "ratio",
     "recall",
     "roc_auc",
+    "samples",
     "scott_pi",
     "selection_rate",
     "sensitivity",
     "specificity",
+    "subset_accuracy",
     "top_k_accuracy",
     "weighted",
 ]

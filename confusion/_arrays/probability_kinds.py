@@ -64,7 +64,7 @@ def count_confidence(
 ) -> Confidence:
     # A float32 may lie just under the decimal that it was written as.
     levels = np.searchsorted(LEVELS, confidence + 3e-8, "right") - 1
-    which = _natural_places(classes)[answers] * (len(classes.labels) == 2)
+    which = np.append(_natural_places(classes), 0)[answers] * (len(classes.labels) == 2)
     cells = design.cells(levels, which, (actual == answers).astype(int))
     sums = design.sums(confidence, np.array(list(map(bin_of, LEVELS)))[levels], which)
     return Confidence(classes, cells.regroup(lambda k: (LEVELS[k[0]], *k[1:])), sums)

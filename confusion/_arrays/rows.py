@@ -38,12 +38,14 @@ class RowDesign:
     def cells(self, *columns: Ints) -> Cells[Any]:
         """Keyed by these small whole numbers."""
         keys, places = _distinct(columns)
+        if not keys:
+            return Cells({})
         layers = [np.bincount(places, self.times).astype(np.int64)]
         if self.weights is not None:
             weights, squares = (np.bincount(places, each) for each in self.layers)
             layers = [weights, layers[0], squares]
         cells = Cells(*(dict(zip(keys, each.tolist(), strict=True)) for each in layers))
-        if self.blocks is None or not keys:
+        if self.blocks is None:
             return cells
         return self._split(cells, replace(self, blocks=None).cells(*columns, self.blocks))
 

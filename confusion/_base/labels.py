@@ -6,12 +6,14 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from confusion._base.errors import InputError, suggestion
 from confusion._base.text import listing, quoted
 
 Label: TypeAlias = str | int | float | bool
+
+NO_CLASS: Any = None  # in a cell's key, for an answer that is none of the classes
 
 NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?", re.ASCII)
 _DIGITS = re.compile(r"(\d{1,100})", re.ASCII)
@@ -121,11 +123,16 @@ class Classes:
 
     @cached_property
     def position(self) -> dict[Label, int]:
-        return {label: i for i, label in enumerate(self.labels)}
+        return {label: i for i, label in enumerate(self.answers)}
+
+    @cached_property
+    def answers(self) -> tuple[Label, ...]:
+        """All that a prediction can be."""
+        return (*self.labels, NO_CLASS)
 
     def find(self, wanted: Label) -> Label:
         """The label that `wanted` names. The other half of 0/1 is known though it did not occur."""
-        if wanted in self.position:
+        if wanted in self.position and wanted is not NO_CLASS:
             return self.labels[self.position[wanted]]
         found = match(wanted, usual_pair(self.labels) or self.labels)
         if found is None:

@@ -12,7 +12,8 @@ from confusion._cli import terminal
 from confusion._cli.catalogue import describe, listing_of_metrics
 from confusion._cli.demo import write_demo
 from confusion._evaluate.combine import combine
-from confusion._jobs.flags import options_from
+from confusion._evaluate.relabel import relabelled
+from confusion._jobs.flags import options_from, relabelling
 from confusion._jobs.job import Job, load_job
 from confusion._jobs.outputs import Written, check_outputs, write_outputs
 from confusion._jobs.run import run_job
@@ -63,7 +64,10 @@ def render(
 ) -> int:
     """It judges nothing, so its status does not follow a stored verdict."""
     paths = expand(results, Path())
-    evaluation = restyled(combine(map(read_result, paths)), cast(Look, look))
+    evaluation = combine(map(read_result, paths))
+    if changes := relabelling(look.pop("relabel", ())):
+        evaluation = relabelled(evaluation, changes)
+    evaluation = restyled(evaluation, cast(Look, look))
     check_outputs(outputs, paths, templates, has_rules=bool(evaluation.rules))
     _tell(evaluation, write_outputs(evaluation, outputs, templates), as_json)
     return 0

@@ -194,7 +194,7 @@ def run(
 
 
 @app.command(cls=_WarnsOfRepeats)
-@_with_flags(only={"title", "display_rows", "paper"})
+@_with_flags(only={"title", "display_rows", "paper", "relabel"})
 def render(
     results: Annotated[
         list[str],

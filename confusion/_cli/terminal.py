@@ -12,7 +12,7 @@ from rich.text import Text
 from confusion._base.text import aligned, clipped, plural
 from confusion._result.evaluation import Evaluation
 from confusion.report._page import Page
-from confusion.report._sections.matrix import matrix_view
+from confusion.report._sections.matrix import matrix_view, shown_matrix
 from confusion.report._table import PAPER, Table
 
 Parts = Iterator[Text | str]  # prose is wrapped, and a plain string is a table, which is not
@@ -116,13 +116,13 @@ def _notes(page: Page) -> Parts:
 
 
 def _matrix(ev: Evaluation) -> str:
-    view = matrix_view(ev, ev.matrix, ev.labels)
-    names = [clipped(line.name, 18) for line in view.lines]
+    view = matrix_view(ev, shown_matrix(ev, ev.overall), ev.labels)
     corner = f"{view.row_axis} ↓ {view.column_axis} →".lower()
     body = [
-        [name, *(box.count for box in line.boxes), line.total]
-        for name, line in zip(names, view.lines, strict=True)
+        [clipped(line.name, 18), *(box.count for box in line.boxes), line.total]
+        for line in view.lines
     ]
+    names = (clipped(name, 18) for name in view.names)
     return aligned([[corner, *names, "total"], *body, ["total", *view.totals, view.total]])
 
 

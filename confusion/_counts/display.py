@@ -8,6 +8,7 @@ from confusion._base.sums import add_up
 from confusion._base.text import aligned, amount
 
 MOST_SHOWN = 20
+INVALID = "(invalid)"
 
 
 class Grid(NamedTuple):
@@ -18,12 +19,13 @@ class Grid(NamedTuple):
 
 
 def grid(names: Sequence[str], table: Sequence[Sequence[float]]) -> Grid:
-    """A square table whose rows are actual, with its totals."""
+    """A table whose rows are actual, with its totals. One more column is of invalid answers."""
     table = [[*row, add_up(row)] for row in table]
     totals = [add_up(column) for column in zip(*table, strict=True)] or [0]
     headings = [*names, "total"]
     body = [[name, *map(amount, row)] for name, row in zip(headings, [*table, totals], strict=True)]
-    return Grid([["actual ↓ predicted →", *headings], *body])
+    invalid = [INVALID] * (len(totals) > len(headings))
+    return Grid([["actual ↓ predicted →", *names, *invalid, "total"], *body])
 
 
 class Tabular:

@@ -8,13 +8,16 @@ from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Classes, Label
 from confusion._counts.cells import Cells
 from confusion._counts.confidence import Confidence
+from confusion._counts.labelsets import LabelSets, PairedSets
 from confusion._counts.losses import Losses
-from confusion._counts.matrix import Matrix
+from confusion._counts.matrix import Answers, Matrix
 from confusion._counts.paired import Paired
 from confusion._counts.rankings import Rankings
 from confusion._counts.scores import Scores, scores_of
 
-Count: TypeAlias = Matrix | Paired | Scores | Losses | Confidence | Rankings
+Count: TypeAlias = (
+    Matrix | Paired | Scores | LabelSets | PairedSets | Losses | Confidence | Rankings
+)
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,21 @@ def _scores(
 KINDS = (
     Kind("matrix", ("actual", "predicted"), None, lambda k, cells, *_: Matrix(k, cells)),
     Kind(
+        "labelsets",
+        ("tp", "fp", "fn"),
+        "label_counts",
+        lambda k, cells, _, facts: LabelSets(k, cells, facts["outcomes"], facts["instead"]),
+        parts={"outcomes": ("class", "outcome"), "instead": ("class", "class")},
+    ),
+    Kind(
+        "paired_sets",
+        ("tp", "fp", "fn") * 2,
+        "paired_label_counts",
+        lambda k, cells, _, facts: PairedSets(k, cells, facts["marks"]),
+        parts={"marks": ("class", "marks")},
+    ),
+    Kind("answers", ("actual", "answer"), "answer_counts", lambda k, c, *_: Answers(k, c)),
+    Kind(
         "paired",
         ("actual", "predicted", "baseline"),
         "paired",
@@ -61,10 +79,10 @@ KINDS = (
     ),
     Kind(
         "confidence",
-        ("level", "answer", "right"),
+        ("level", "side", "right"),
         "confidence_counts",
         lambda k, cells, _, facts: Confidence(k, cells, facts["sums"]),
-        parts={"sums": ("bin", "answer")},
+        parts={"sums": ("bin", "side")},
     ),
     Kind(
         "rankings",

@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, TypeAlias, get_args
+from typing import Any, Literal, Self, TypeAlias, get_args
 
 from confusion._base.errors import InputError, suggestion
 from confusion._base.frozen import FrozenMap
-from confusion._base.labels import Classes, Label, classes_of, unite
+from confusion._base.labels import NO_CLASS, Classes, Label, classes_of, unite
+from confusion._base.naming import renamed_classes
 from confusion._base.sums import add_up
 from confusion._base.text import amount, clipped, plural, printable, quoted
 from confusion._counts import display
@@ -69,13 +70,11 @@ class Matrix(display.Tabular):
 
     @property
     def cells(self) -> Mapping[Pair, float]:
-        """The non-zero counts by (actual, predicted), in label order."""
-        at = self._classes.position
+        """The non-zero counts by (actual, predicted), in label order. An invalid answer is None."""
+        at, spelled = self._classes.position, self._classes.answers
         weights = self._cells.weights
         order = sorted(weights, key=lambda pair: (at[pair[0]], at[pair[1]]))
-        return FrozenMap(
-            ((self.labels[at[a]], self.labels[at[p]]), weights[a, p]) for a, p in order
-        )
+        return FrozenMap(((spelled[at[a]], spelled[at[p]]), weights[a, p]) for a, p in order)
 
     def cell(self, *, actual: Label, predicted: Label) -> float:
         """The count of one pair."""
@@ -93,7 +92,7 @@ class Matrix(display.Tabular):
         return {label: c.tp + (c.fn if axis == "actual" else c.fp) for label, c in each}
 
     def to_table(self, *, rows: Axis = "actual") -> list[list[float]]:
-        """Every count, zeros included, in label order."""
+        """Every count, zeros included, in label order. Invalid answers have no column here."""
         _check_choice("rows", rows, get_args(Axis))
         get = self._cells.weights.get
         if rows == "actual":
@@ -114,6 +113,24 @@ class Matrix(display.Tabular):
             for i, line in enumerate(self.to_table(rows=rows))
         ]
 
+    def relabel(self, changes: Mapping[Any, Label], /) -> "Matrix":
+        """With some classes renamed. Those that get the same name are merged.
+
+        >>> from confusion import count
+        >>> m = count(actual=["pug", "cat"], predicted=["lab", "cat"])
+        >>> m.relabel({"pug": "dog", "lab": "dog"}).to_table()
+        [[1, 0], [0, 1]]
+        """
+        return self._relabelled(*renamed_classes(self._classes, changes))
+
+    def _relabelled(self, classes: Classes, new: Mapping[Label, Label]) -> Self:
+        return type(self)(classes, self._cells.regroup(lambda k: (new[k[0]], new[k[1]])))
+
+    @property
+    def _mistakes(self) -> "Matrix":
+        """What each class that is missed is taken for."""
+        return self
+
     def __add__(self, other: "Matrix") -> "Matrix":
         return self._merge([self, other]) if isinstance(other, Matrix) else NotImplemented
 
@@ -126,26 +143,27 @@ class Matrix(display.Tabular):
     @staticmethod
     def _merge(parts: Sequence["Matrix"]) -> "Matrix":
         classes = unite(part._classes for part in parts)
-        return Matrix(classes, Cells.merge([part._cells for part in parts]))
+        return type(parts[0])(classes, Cells.merge([part._cells for part in parts]))
 
     def _among(self, classes: Classes) -> "Matrix":
-        return Matrix(classes, self._cells)
+        return type(self)(classes, self._cells)
 
     @staticmethod
     def _of(counts: Counts) -> "Matrix":
         """The two-class matrix behind some counts."""
-        return Matrix(_TWO_CLASSES, counts._cells)  # type: ignore[arg-type]
+        return Matrix(YES_OR_NO, counts._cells)  # type: ignore[arg-type]
 
     @cached_property
     def _by_class(self) -> Mapping[Label, Counts]:
-        """Each class that occurs, against the rest. Costs one pass over the non-zero cells."""
+        """Each class that occurs, and `NO_CLASS`, against the rest. It takes one pass."""
         cells, at = self._cells, self._classes.position
         counts = _one_against_rest(cells.weights)
         if cells.rows and cells.squares:
             rows, squares = _one_against_rest(cells.rows), _one_against_rest(cells.squares)
             counts = {k: unchecked(*c._values, (rows[k], squares[k])) for k, c in counts.items()}
         return {
-            self.labels[at[label]]: counts[label] for label in sorted(counts, key=at.__getitem__)
+            self._classes.answers[at[label]]: counts[label]
+            for label in sorted(counts, key=at.__getitem__)
         }
 
     @cached_property
@@ -160,7 +178,10 @@ class Matrix(display.Tabular):
 
     def _grid(self) -> display.Grid:
         if len(self.labels) <= display.MOST_SHOWN:
-            return display.grid([clipped(printable(k), 24) for k in self.labels], self.to_table())
+            names = [clipped(printable(k), 24) for k in self.labels]
+            answers = self._classes.answers[: len(names) + (NO_CLASS in self._by_class)]
+            get = self._cells.weights.get
+            return display.grid(names, [[get((a, p), 0) for p in answers] for a in self.labels])
         largest = sorted(self.cells.items(), key=lambda cell: -cell[1])[: display.MOST_SHOWN]
         rows = [[printable(a), printable(p), amount(count)] for (a, p), count in largest]
         return display.Grid(
@@ -170,7 +191,29 @@ class Matrix(display.Tabular):
         )
 
 
-_TWO_CLASSES = Classes((False, True), declared=True)
+class Answers(Matrix):
+    """Every row with the answer that it got, whatever then became of the invalid ones."""
+
+    def as_wrong(self, positive: Label | None) -> Matrix:
+        return Matrix(self._classes, invalid_as_wrong(self._cells, self._classes, positive))
+
+    def valid(self) -> Matrix:
+        parts = self._cells.split(lambda pair: pair[1] is NO_CLASS)
+        return Matrix(self._classes, parts.get(False, Cells({})))
+
+
+def invalid_as_wrong(cells: Cells[Any], classes: Classes, positive: Label | None) -> Cells[Any]:
+    """Where one of two classes is positive, an invalid answer is the other class than the actual.
+
+    So on a negative it is a false positive, and silence never raises specificity.
+    """
+    if positive is None or len(classes.labels) != 2:
+        return cells
+    other = dict(zip(classes.labels, reversed(classes.labels), strict=True))
+    return cells.regroup(lambda key: tuple(other[key[0]] if k is NO_CLASS else k for k in key))
+
+
+YES_OR_NO = Classes((False, True), declared=True)
 
 
 def _one_against_rest(cells: Mapping[Pair, float]) -> dict[Label, Counts]:

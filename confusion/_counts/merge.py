@@ -8,12 +8,13 @@ from confusion._base.text import listing
 from confusion._counts.counts import Counts
 from confusion._counts.groups import Groups
 from confusion._counts.matrix import Matrix
+from confusion._counts.multilabel import Multilabel
 from confusion._counts.paired import Paired
 from confusion._counts.probabilities import Probabilities
 from confusion._counts.scores import Scores
 
-Value = TypeVar("Value", Counts, Matrix, Groups, Paired, Scores, Probabilities)
-_KINDS = {Counts, Matrix, Groups, Paired, Scores, Probabilities}
+Value = TypeVar("Value", Counts, Matrix, Groups, Paired, Scores, Probabilities, Multilabel)
+_KINDS = {Counts, Matrix, Groups, Paired, Scores, Probabilities, Multilabel}
 
 
 def merge(parts: Iterable[Value], /) -> Value:

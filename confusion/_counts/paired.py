@@ -1,9 +1,9 @@
 """Two models' predictions for the same rows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from confusion._base.labels import Classes, Label, unite
 from confusion._base.text import amount
@@ -64,6 +64,23 @@ class Paired(display.Tabular):
 
     def _among(self, classes: Classes) -> "Paired":
         return Paired(classes, self._cells)
+
+    def _relabelled(self, classes: Classes, new: Mapping[Label, Label]) -> "Paired":
+        return Paired(classes, self._cells.regroup(lambda k: (new[k[0]], new[k[1]], new[k[2]])))
+
+    @property
+    def _of_rows(self) -> "Paired":
+        """By whether each row is right as a whole, which with one label a row it is already."""
+        return self
+
+    @property
+    def _baseline_kinds(self) -> dict[str, Any]:
+        return {"matrix": self.baseline}
+
+    @cached_property
+    def _by_class(self) -> Mapping[Label, Cells[Triple]]:
+        """The rows on which a class can have got worse."""
+        return self._cells.split(lambda key: key[0])
 
     def _where(self, *, predicted: bool, baseline: bool) -> Tally:
         """The rows on which each model is right, or not, as stated."""

@@ -3,7 +3,9 @@
 from confusion._features.classes.analysis import CLASSES
 from confusion._features.clusters.analysis import CLUSTERS
 from confusion._features.groups.analysis import GROUPS
+from confusion._features.invalid.analysis import INVALID, STRAYS
 from confusion._features.models.analysis import MODELS
+from confusion._features.multilabel.analysis import MULTILABEL
 from confusion._features.overall.analysis import OVERALL
 from confusion._features.probabilities.analysis import CALIBRATION, LOSSES, RANKINGS
 from confusion._features.rows.analysis import ROWS
@@ -19,6 +21,8 @@ ANALYSES = (
     ROWS,
     CLUSTERS,
     OVERALL,
+    MULTILABEL,
+    INVALID,
     CLASSES,
     GROUPS,
     MODELS,
@@ -26,6 +30,7 @@ ANALYSES = (
     LOSSES,
     CALIBRATION,
     RANKINGS,
+    STRAYS,
     TIME,
 )
 
@@ -33,6 +38,7 @@ _GRAVEST_FIRST = (
     "no_rows same_input one_class reversed_score",
     "no_better_than_majority",
     "never_predicted",
+    "invalid_answers",
     "regression",
     "better_than_baseline worse_than_baseline no_clear_difference",
     "changed",
@@ -54,7 +60,7 @@ _MUCH_EXCLUDED = 0.25
 
 
 def analyses_of(sample: Sample) -> list[Analysis]:
-    return [analysis for analysis in ANALYSES if sample._has(analysis.needs)]
+    return [analysis for analysis in ANALYSES if sample._has_any(analysis.needs)]
 
 
 def notes(ev: Evaluation) -> list[Note]:

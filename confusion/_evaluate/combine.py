@@ -15,7 +15,8 @@ from confusion._evaluate.analyses import notes
 from confusion._evaluate.evaluate import evaluate_counted
 from confusion._metrics.catalogue import resolve
 from confusion._metrics.types import Metric
-from confusion._result.counted import Counted, Excluded, Note, pool_by_key
+from confusion._options.settings import Settings
+from confusion._result.counted import Counted, Excluded, Invalid, Note, pool_by_key
 from confusion._result.evaluation import Evaluation
 from confusion._result.likeness import Signature, differences, signature_of, united_classes
 from confusion._result.records import Slice
@@ -30,8 +31,16 @@ def combine(evaluations: Iterable[Evaluation], /) -> Evaluation:
     results = sorted(evaluations, key=lambda each: each.settings.as_of or datetime.date.min)
     if not results:
         raise InputError("There are no results to add.")
-    if len(results) == 1:
-        return results[0]
+    return results[0] if len(results) == 1 else evaluated(results, *added(results))
+
+
+def evaluated(results: Sequence[Evaluation], counted: Counted, settings: Settings) -> Evaluation:
+    dates = [each.first_date or each.settings.as_of for each in results]
+    first = min(filter(None, dates), default=None) if results[1:] else results[0].first_date
+    return replace(evaluate_counted(counted, settings), first_date=first)
+
+
+def added(results: Sequence[Evaluation]) -> tuple[Counted, Settings]:
     with_rows = [each for each in results if each.rows.counted] or results
     _refuse_unlike(with_rows)
     _refuse_repeats(with_rows)
@@ -50,6 +59,7 @@ def combine(evaluations: Iterable[Evaluation], /) -> Evaluation:
         reading=latest.reading,
         group_orders={name: _order(with_rows, name) for name in latest.reading.by},
         census=Census.merge(censuses) if censuses else None,
+        invalid=_invalid([each.invalid for each in results if each.invalid]),
         excluded=[Excluded(*each) for each in excluded.items()],
         sources=[source for each in results for source in each.sources],
         notes=[*kept, *_notes(results, known)],
@@ -60,10 +70,12 @@ def combine(evaluations: Iterable[Evaluation], /) -> Evaluation:
         as_of=results[-1].settings.as_of,
         names={label: name for each in results for label, name in each.settings.names.items()},
     )
-    dates = (each.first_date or each.settings.as_of for each in results)
-    return replace(
-        evaluate_counted(counted, settings), first_date=min(filter(None, dates), default=None)
-    )
+    return counted, settings
+
+
+def _invalid(parts: Sequence[Invalid]) -> Invalid | None:
+    answers = (answer for part in parts for answer in part.commonest)
+    return Invalid._of(sum(part.rows for part in parts), answers) if parts else None
 
 
 def _finest(result: Evaluation) -> Iterable[Slice]:
@@ -89,13 +101,13 @@ def _refuse_unlike(results: Sequence[Evaluation]) -> None:
         return {
             **signature_of(result),
             "baseline column": (result.reading.baseline or "").casefold(),
-            "number of models": bool(result.overall.paired),
+            "number of models": bool(result.overall._both_models),
         }
 
     first = results[0]
     for other in results[1:]:
         what = differences(full(first), full(other))
-        if not what and min(len(first.labels), len(other.labels)) > 1:
+        if not (what or first._multilabel) and min(len(first.labels), len(other.labels)) > 1:
             ours, theirs = (set(map(spelling_key, each.labels)) for each in (first, other))
             what = "set of classes" if ours.isdisjoint(theirs) else ""
         if what:
@@ -146,6 +158,7 @@ def _notes(results: Sequence[Evaluation], known: Sequence[Metric | str]) -> Iter
     if any(each.verdict for each in results):
         failed = sum(each.verdict == "fail" for each in results)
         text += f" Their rules are not judged again; {failed:,} of the results had failed."
-    yield Note(text)
+    if results[1:]:
+        yield Note(text)
     if lost := [quoted(name) for name in results[-1].settings.metrics if name not in known]:
         yield Note(f"Left out, since they are not built in: {listing(lost)}.", warning=True)

@@ -9,13 +9,14 @@ from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Classes, classes_of
 from confusion._base.text import plural, quoted
 from confusion._counts.bundle import Bundle
+from confusion._counts.cells import Cells
 from confusion._counts.counts import Counts
 from confusion._counts.groups import Groups, Key, in_order
+from confusion._counts.labelsets import LabelSets
 from confusion._counts.matrix import Matrix
 from confusion._counts.paired import Paired
 from confusion._counts.scores import Scores
 from confusion._evaluate.analyses import analyses_of, findings, notes
-from confusion._metrics.averages import Average
 from confusion._metrics.catalogue import resolve
 from confusion._metrics.types import Metric
 from confusion._options.option import keywords
@@ -71,12 +72,15 @@ def _as_counted(counts: Countable) -> Counted:
                 f"evaluate takes counts, not a {type(counts).__name__}. For a frame or a file, "
                 "use confusion.frames.evaluate."
             )
-    return Counted(classes=sample._first._classes, samples={(): sample})
+    reading = EvaluationReading(multilabel=sample._has(["labelsets"]))
+    return Counted(classes=sample._first._classes, samples={(): sample}, reading=reading)
 
 
 def evaluate_counted(counted: Counted, options: Settings) -> Evaluation:
     counted = counted.among(_all_classes(counted, options))
     overall = pool(counted.samples.values(), counted.classes)
+    if counted.reading.multilabel and not counted.samples:
+        overall = Sample({"labelsets": LabelSets(counted.classes, *[Cells({})] * 3)})
     settings = _settled(options, counted.classes, overall)
     plan = _plan(settings, list(map(resolve, options.metrics)), overall)
     places: dict[tuple[Breakdown, Key], Sample] = {((), ()): overall}
@@ -95,6 +99,7 @@ def evaluate_counted(counted: Counted, options: Settings) -> Evaluation:
         ),
         clusters=Clusters(counted.census.count) if counted.census else None,
         _cluster_sketch=counted.census.sketch if counted.census else (),
+        invalid=counted.invalid,
         overall=summary,
         groups=tuple(groups),
         sources=tuple(counted.sources),
@@ -117,18 +122,20 @@ def _plan(settings: Settings, asked: Sequence[Metric], overall: Sample) -> Plan:
     whole = [metric for metric in asked if not metric._of_one_class]
     wishes = [analysis.measures(plan, overall) for analysis in analyses_of(overall)]
     measures = joined([*wishes, Measures([*whole, *filter(None, [settings._cost])])])
-    rests = [m._over_the_rest() for m in measures.of_slices if isinstance(m, Average)]
+    rests = [rest for m in measures.of_slices if (rest := m._over_the_rest())]
     return replace(plan, measures=joined([Measures(named=rests), measures]))
 
 
 def _slices(places: Mapping[tuple[Breakdown, Key], Sample], plan: Plan) -> list[Slice]:
     samples = list(places.values())
     metrics = plan.measure(plan.measures.of_slices, samples)
-    for average in (each for each in plan.measures.of_slices if isinstance(each, Average)):
+    for average in plan.measures.of_slices:
+        if not (others := average._over_the_rest()):
+            continue
         lacking = [
             i for i, own in enumerate(metrics) if not own[average.name].defined and samples[i]._rows
         ]
-        rests = plan.measure([average._over_the_rest()], [samples[i] for i in lacking])
+        rests = plan.measure([others], [samples[i] for i in lacking])
         for i, rest in zip(lacking, rests, strict=True):
             metrics[i] |= rest
     return [
@@ -139,6 +146,8 @@ def _slices(places: Mapping[tuple[Breakdown, Key], Sample], plan: Plan) -> list[
 
 def _all_classes(counted: Counted, options: Settings) -> Classes:
     """The classes, with any that is known to exist though it did not occur."""
+    if counted.reading.multilabel:
+        return counted.classes
     if counted.classes.labels:
         return counted.classes.completed()
     named = (label for label in (options.positive, options.favourable) if label is not None)
@@ -147,7 +156,8 @@ def _all_classes(counted: Counted, options: Settings) -> Classes:
 
 def _settled(options: Settings, classes: Classes, overall: Sample) -> Settings:
     """The settings as they are stored: with our own labels, and names in place of metrics."""
-    positive = classes.positive(options.positive)
+    is_named = options.positive is not None or not overall._has(["labelsets"])
+    positive = classes.positive(options.positive) if is_named else None
     if overall.scores:
         if options.positive is not None and positive != overall.scores.positive:
             raise InputError("The scores were counted for another positive class.")

@@ -1,5 +1,6 @@
 """The options as they are written outside Python: as flags, and as the keys of a job."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -38,11 +39,24 @@ def options_from(written: Mapping[str, Any]) -> Options:
     values = dict(written)
     values["metrics"] = list(map(lookup, values.get("metrics", ())))
     values["keep"] = dict(_limits(values.get("keep", ())))
+    values["relabel"] = relabelling(values.get("relabel", ()))
     if names := values.get("names"):
         from confusion.frames._class_names import read_names
 
         values["names"] = read_names(Path(names), values.get("encoding", Options.encoding))
     return Options(**values)
+
+
+def relabelling(texts: Iterable[str]) -> dict[str, str]:
+    changes: dict[str, str] = {}
+    for text in texts:
+        # A label such as <=50K has its own =, so the one between the two follows no < or >.
+        old, *rest = re.split(r"(?<![<>])=", text, maxsplit=1)
+        if not (old.strip() and rest and (new := rest[0].strip())):
+            raise InputError(f"Cannot read --relabel {quoted(text)}. Write it like pug=dog.")
+        if changes.setdefault(old.strip(), new) != new:
+            raise InputError(f"--relabel gives {quoted(old)} two new names.")
+    return changes
 
 
 def _limits(texts: Iterable[str]) -> Iterable[tuple[str, float]]:

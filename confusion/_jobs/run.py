@@ -65,7 +65,13 @@ def _check_history(folder: Path, outputs: Sequence[Path], date: datetime.date) -
 def _with_known_classes(counted: Counted, job: Job, runs: Sequence[Run]) -> Counted:
     """A rare positive class may miss a day. If the history knows it, it is no typing mistake."""
     wanted, labels = job.options.positive, counted.classes.completed().labels
-    if wanted is None or not labels or match(wanted, labels) is not None or not runs:
+    if (
+        wanted is None
+        or counted.reading.multilabel
+        or not labels
+        or match(wanted, labels) is not None
+        or not runs
+    ):
         return counted
     known = match(wanted, runs[-1].evaluation.labels)
     if known is None or counted.classes.declared:

@@ -1,10 +1,13 @@
 """How often the model is right, and how often it would be without trying."""
 
-from confusion._base.labels import Label
+import math
+
+from confusion._base.labels import NO_CLASS, Label
 from confusion._counts.counts import Counts
-from confusion._counts.matrix import Matrix
+from confusion._counts.matrix import Answers, Matrix
 from confusion._metrics.arithmetic import actual_positives, proportion, ratio
-from confusion._metrics.define import UNIT, matrix_metric, mean_metric, sum_metric
+from confusion._metrics.define import UNIT, kind_metric, matrix_metric, mean_metric, sum_metric
+from confusion._metrics.more_types import AnswersMetric
 from confusion._metrics.rates import recall
 
 
@@ -23,6 +26,16 @@ def accuracy(right: float, wrong: float) -> float:
 def error_rate(right: float, wrong: float) -> float:
     """The share of rows predicted wrongly."""
     return proportion(wrong, right + wrong)
+
+
+@kind_metric(AnswersMetric, formula="invalid answers / n", better="lower", range=UNIT,
+             undefined_when="there are no rows, or they were counted without --invalid",
+             percent=True)  # fmt: skip
+def invalid_rate(m: Matrix, /) -> float:
+    """The share of rows whose prediction is missing, or is none of the classes."""
+    invalid = m._by_class.get(NO_CLASS)
+    is_known = invalid or isinstance(m, Answers)
+    return proportion(invalid.fp if invalid else 0, m.total) if is_known else math.nan
 
 
 @mean_metric(recall, formula="mean of recall over the actual classes", better="higher", range=UNIT,

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import pairwise
 
 from confusion._base.errors import InputError
-from confusion._base.labels import Label, number_of
+from confusion._base.labels import NO_CLASS, Label, number_of
 from confusion._base.sums import add_up
 from confusion._base.text import listing, quoted
 from confusion._counts.counts import Counts
@@ -86,7 +86,10 @@ def _wrong(m: Matrix) -> float:
     return add_up([c.fn for c in m._by_class.values()])
 
 
-@whole(formula="1 - mean |distance| / the same by chance", aliases=("kappa_linear",))
+of_distances = partial(whole, undefined_when=f"{_ONE_CLASS}, or an answer is invalid")
+
+
+@of_distances(formula="1 - mean |distance| / the same by chance", aliases=("kappa_linear",))
 def linear_kappa(m: Matrix, /) -> float:
     """Kappa for ordered classes: an error counts as much as it is far."""
     at = _positions(m)
@@ -103,7 +106,7 @@ def linear_kappa(m: Matrix, /) -> float:
     return 1 - ratio(observed * m.total, add_up(steps))
 
 
-@whole(formula="1 - mean distance² / the same by chance", aliases=("kappa_quadratic", "qwk"))
+@of_distances(formula="1 - mean distance² / the same by chance", aliases=("kappa_quadratic", "qwk"))
 def quadratic_kappa(m: Matrix, /) -> float:
     """Kappa for ordered classes: an error counts as the square of how far it is."""
     at = _positions(m)
@@ -118,6 +121,8 @@ def quadratic_kappa(m: Matrix, /) -> float:
 def _positions(m: Matrix) -> Mapping[Label, float]:
     """Where each class that occurs lies: its place in a declared order, else its own value."""
     at: dict[Label, float]
+    if NO_CLASS in m._by_class:  # which is no distance from anything
+        return dict.fromkeys(m._by_class, math.nan)
     if m._classes.declared or len(m.labels) <= 2:
         at = {label: m._classes.position[label] for label in m._by_class}
     elif words := [label for label in m.labels if number_of(label) is None]:

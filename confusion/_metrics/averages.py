@@ -13,16 +13,15 @@ from confusion._counts.counts import Counts, unchecked
 from confusion._counts.matrix import Matrix
 from confusion._counts.ranking import Ranking
 from confusion._metrics.arithmetic import actual_positives, ratio
+from confusion._metrics.more_types import ClassRankingMetric, OfRankings, RowsMetric
 from confusion._metrics.types import (
     ClassMetric,
-    ClassRankingMetric,
     CountsMetric,
     MatrixMetric,
     Metric,
-    OfRankings,
+    OverClasses,
     ScoresMetric,
     Subject,
-    SumMetric,
     Undefined,
     require_metric,
 )
@@ -81,7 +80,7 @@ def micro(metric: OfCounts, /) -> MatrixMetric:
     _require_one_class(metric, "micro")
     if isinstance(metric, ScoresMetric):
         raise InputError(f"{metric.name} has a macro and a weighted average, and no micro one.")
-    return SumMetric(
+    return OverClasses(
         name=f"micro({metric.name})",
         title=f"Micro {in_sentence(metric.title)}",
         meaning=f"{metric.title} of all the classes' counts added together.",
@@ -96,7 +95,7 @@ def micro(metric: OfCounts, /) -> MatrixMetric:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Average(SumMetric):
+class Average(OverClasses):
     """A mean over the classes, which can say which of them leave it undefined."""
 
     _metric: Metric
@@ -121,6 +120,48 @@ class Average(SumMetric):
 class RankingAverage(OfRankings, Average): ...
 
 
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class RowAverage(RowsMetric):
+    _metric: CountsMetric
+
+    def _why_undefined(self, subject: Subject) -> str:
+        if not self._checked(subject).total:
+            return "there are no rows"
+        return f"some rows have no {in_sentence(self._metric.title)}, as when they have no label"
+
+    def _over_the_rest(self) -> Metric:
+        return samples(self._metric, "skip")
+
+
+def samples(metric: CountsMetric, /, undefined: Undefined = "undefined") -> RowsMetric:
+    """For several labels a row: the mean over the rows, of the metric of each row's labels.
+
+    A row with no label, actual or predicted, has no F1. `undefined` is as for `macro`.
+    """
+    require_metric(metric, "samples")
+    if not isinstance(metric, CountsMetric):
+        raise InputError(f"samples takes a metric of one class, such as f1, and not {metric.name}.")
+    return RowAverage(
+        name=_name("samples", metric, undefined),
+        title=f"{metric.title} of a row{_TREATMENT[undefined]}",
+        meaning=f"The mean over the rows of {in_sentence(metric.title)}, among each row's labels.",
+        formula=f"mean of {metric.formula}",
+        **_inherited(metric),
+        _function=metric._value,
+        _undefined=undefined,
+        _takes_arrays=True,
+        _recipe=(samples, (metric, undefined)),
+        _metric=metric,
+    )
+
+
+def _name(kind: str, metric: Metric, undefined: Undefined) -> str:
+    if undefined not in get_args(Undefined):
+        raise InputError(f"undefined cannot be {undefined!r}. {suggestion(undefined, _TREATMENT)}")
+    option = "" if undefined == "undefined" else f", undefined={undefined!r}"
+    return f"{kind}({metric.name}{option})"
+
+
 def _require_one_class(metric: Metric, caller: str) -> None:
     require_metric(metric, caller)
     if not (metric._of_one_class or "matrix" in metric._reads):
@@ -140,12 +181,8 @@ def _average(
 ) -> MatrixMetric:
     kind = maker.__name__
     _require_one_class(metric, kind)
-    if undefined not in get_args(Undefined):
-        raise InputError(f"undefined cannot be {undefined!r}. {suggestion(undefined, _TREATMENT)}")
-
-    option = "" if undefined == "undefined" else f", undefined={undefined!r}"
     return (RankingAverage if isinstance(metric, ScoresMetric) else Average)(
-        name=f"{kind}({metric.name}{option})",
+        name=_name(kind, metric, undefined),
         title=f"{kind.title()} {in_sentence(metric.title)}{_TREATMENT[undefined]}",
         meaning=f"The mean of {in_sentence(metric.title)} over the classes, {how}.",
         formula=f"mean of {metric.formula}",

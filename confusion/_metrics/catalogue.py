@@ -11,12 +11,13 @@ from confusion._metrics import (
     agreement,
     association,
     diagnostic,
+    multilabel,
     overlap,
     probabilities,
     ranking,
     rates,
 )
-from confusion._metrics.averages import for_class, macro, micro, weighted
+from confusion._metrics.averages import for_class, macro, micro, samples, weighted
 from confusion._metrics.types import Metric
 
 _MODULES = {
@@ -28,6 +29,7 @@ _MODULES = {
     "Association": association,
     "Scores": ranking,
     "Probabilities": probabilities,
+    "Several labels a row": multilabel,
 }
 FAMILIES: Mapping[str, tuple[Metric, ...]] = {
     title: tuple(
@@ -49,6 +51,7 @@ MAKERS: Mapping[Callable[..., Metric], str] = {
     macro: "macro(f1)",
     weighted: "weighted(f1)",
     micro: "micro(f1)",
+    samples: "samples(f1)",
     for_class: "for_class(recall, 'dog')",
 }
 _BY_NAME = {name: metric for metric in catalogue for name in (metric.name, *metric.aliases)}
@@ -93,7 +96,7 @@ def _named(name: str) -> Metric:
     parts = key.split("_")
     averaged = [
         f"{kind}({each})"
-        for kind in {"macro", "micro", "weighted"} & set(parts)
+        for kind in {"macro", "micro", "weighted", "samples"} & set(parts)
         if (each := "_".join(part for part in parts if part != kind)) in _BY_NAME
     ]
     meant = averaged or [
@@ -118,7 +121,7 @@ def _metric(node: ast.expr) -> Metric:
             f"No metric is made with {quoted(name)}. {suggestion(name, _MAKER_BY_NAME)}"
         )
     maker = _MAKER_BY_NAME[name]
-    wraps = int(maker in (macro, micro, weighted, for_class))
+    wraps = int(maker in (macro, micro, weighted, samples, for_class))
     inner = list(map(_metric, node.args[:wraps]))
     try:
         named = {str(keyword.arg): _literal(keyword.value) for keyword in node.keywords}

@@ -12,17 +12,17 @@ from confusion._counts.losses import Losses
 from confusion._counts.mean import Mean
 from confusion._metrics.arithmetic import ratio
 from confusion._metrics.define import POSITIVE, UNIT, kind_metric
-from confusion._metrics.types import MeanMetric, ProbabilitiesMetric
+from confusion._metrics.more_types import LossMetric, ProbabilitiesMetric
 
 
-@kind_metric(MeanMetric, formula="mean of -ln(probability of the actual class)", better="lower",
+@kind_metric(LossMetric, formula="mean of -ln(probability of the actual class)", better="lower",
              range=POSITIVE, aliases=("cross_entropy", "nll"))  # fmt: skip
 def log_loss(p: Losses, /) -> Mean:
     """How surprised the model is by the truth. A confident mistake costs much."""
     return p.mean("log_loss")
 
 
-@kind_metric(MeanMetric, formula="mean of Σ (probability - 1 if actual, else 0)²", better="lower",
+@kind_metric(LossMetric, formula="mean of Σ (probability - 1 if actual, else 0)²", better="lower",
              range=(0.0, 2.0), title="Brier score", aliases=("brier_score",))  # fmt: skip
 def brier(p: Losses, /) -> Mean:
     """The squared error of the probabilities: of all classes, or of one where there are two."""
@@ -43,7 +43,7 @@ def calibration_error(p: Confidence, /) -> float:
     )
 
 
-def top_k_accuracy(k: int) -> MeanMetric:
+def top_k_accuracy(k: int) -> LossMetric:
     """The share of rows whose actual class is among the `k` likeliest.
 
     A tie for the last place counts by its share.
@@ -54,7 +54,7 @@ def top_k_accuracy(k: int) -> MeanMetric:
     def mean(p: Losses) -> Any:
         return Mean.of(p._cells, lambda rank: min(max((k - rank[0]) / (rank[1] + 1), 0), 1))
 
-    return MeanMetric(
+    return LossMetric(
         name=f"top_k_accuracy({k})",
         title=f"Top-{k} accuracy",
         meaning=f"The share of rows whose actual class is among the {k} likeliest.",

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, TypeAlias
 
 from confusion._base.errors import InputError, UsageError
-from confusion._base.labels import Classes, Label
+from confusion._base.labels import NO_CLASS, Classes, Label
 from confusion._base.sums import add_up
 from confusion._counts.bundle import Bundle
 from confusion._counts.confidence import Confidence
 from confusion._counts.counts import Counts
+from confusion._counts.labelsets import LabelSets
 from confusion._counts.losses import Losses
 from confusion._counts.matrix import Matrix
-from confusion._counts.mean import Mean
-from confusion._counts.probabilities import Probabilities
+from confusion._counts.multilabel import Multilabel
 from confusion._counts.ranking import Ranking
 from confusion._counts.rankings import Rankings
 from confusion._counts.scores import Scores
@@ -22,7 +22,15 @@ from confusion._metrics.arithmetic import Term
 
 Better: TypeAlias = Literal["higher", "lower"] | None
 Undefined: TypeAlias = Literal["undefined", "skip", "zero"]
-Subject: TypeAlias = Counts | Matrix | Scores | Ranking | Rankings | Losses | Confidence | Bundle
+Subject: TypeAlias = (
+    Counts | Matrix | LabelSets | Scores | Ranking | Rankings | Losses | Confidence | Bundle
+)
+
+BY_LABEL = ("matrix", "labelsets")  # the kinds that have the four counts of each label
+OF_SEVERAL = (
+    "With several labels a row it could mean three things: ask for subset_accuracy, hamming_loss "
+    "or an average such as micro(f1), macro(f1) or samples(jaccard)."
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -42,7 +50,7 @@ class Metric:
     _takes_arrays: bool = False
     # The kinds of count that it can be taken from, and what to say where there is none of them.
     _reads: ClassVar[tuple[str, ...]] = ("matrix",)
-    _needs: ClassVar[str] = "one actual and one predicted class for each row."
+    _needs: ClassVar[str] = f"one actual and one predicted class for each row. {OF_SEVERAL}"
     _of_one_class: ClassVar[bool] = False
     # How to make it again from its parts, if it was not defined at the top of a module.
     _recipe: tuple[Callable[..., "Metric"], tuple[object, ...]] | None = None
@@ -68,6 +76,10 @@ class Metric:
     def _why_undefined(self, subject: Subject) -> str:
         return self.undefined_when
 
+    def _over_the_rest(self) -> "Metric | None":
+        """For an average that one undefined term leaves undefined: that of the other terms."""
+        return None
+
     def _part(self, subject: Subject) -> Any:
         """Of a value with several kinds of count, the one that this metric reads."""
         kinds = subject._kinds if isinstance(subject, Bundle) else {}
@@ -80,6 +92,7 @@ class Metric:
 class CountsMetric(Metric):
     """A metric of one class against the rest. Takes a `Counts`."""
 
+    _reads = BY_LABEL
     _of_one_class = True
 
     def __call__(self, counts: Counts, /) -> float:
@@ -109,6 +122,8 @@ class MatrixMetric(Metric):
             return subject
         if isinstance(subject, Counts):
             return Matrix._of(subject)
+        if isinstance(subject, Multilabel):
+            raise self._refusal(subject, OF_SEVERAL)
         raise self._refusal(
             subject, "Pass a Matrix or a Counts, such as count(actual=..., predicted=...) gives."
         )
@@ -133,40 +148,6 @@ class ScoresMetric(Metric):
         raise self._refusal(subject, "It needs scores: see count_scores, or --score.")
 
 
-class ProbabilitiesMetric(Metric):
-    """A metric of all classes' probabilities. Takes a `Probabilities`."""
-
-    _reads = ("confidence",)
-    _needs = "probabilities. Name their columns with --probabilities, or give --confidence."
-    _takes: ClassVar[type] = Confidence
-
-    def __call__(self, probabilities: Probabilities, /) -> float:
-        return float(self._value(probabilities))
-
-    def _value(self, subject: Subject) -> float:
-        return self._function(self._checked(subject))
-
-    def _checked(self, subject: Subject) -> Any:
-        if isinstance(part := self._part(subject), self._takes):
-            return part
-        raise self._refusal(subject, "See count_probabilities, or --probabilities.")
-
-
-class MeanMetric(ProbabilitiesMetric):
-    """The mean of something that each row has. Its function gives a `Mean`."""
-
-    _reads = ("losses",)
-    _needs = "a probability for each class. Name their columns with --probabilities."
-    _takes = Losses
-
-    def _mean(self, subject: Subject) -> Mean:
-        mean: Any = self._function(self._checked(subject))
-        return mean  # type: ignore[no-any-return]
-
-    def _value(self, subject: Subject) -> float:
-        return self._mean(subject).value
-
-
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class SumMetric(MatrixMetric):
     """A function of sums over the classes that occur.
@@ -177,6 +158,7 @@ class SumMetric(MatrixMetric):
     _term: Term  # what a class adds to the sums; the first is `nan` if the class has no value
     _undefined: Undefined = "undefined"  # what becomes of such a class
     _every_class: bool = True  # whether a class that this sample lacks could belong in the sums
+    _classes_only: ClassVar[bool] = False  # or whether invalid answers add a term as well
     _plain_mean: bool = False  # whether a class of one row counts as much as any other
 
     def _value(self, subject: Subject) -> float:
@@ -190,11 +172,28 @@ class SumMetric(MatrixMetric):
         if isinstance(subject, Counts):
             both: dict[Label, Counts] = {"negative": subject._flipped, "positive": subject}
             return {label: c for label, c in both.items() if c.tp or c.fp or c.fn}
-        return self._matrix(subject)._by_class
+        found = self._matrix(subject)._by_class
+        if self._classes_only and NO_CLASS in found:
+            return {label: c for label, c in found.items() if label is not NO_CLASS}
+        return found
+
+
+class OverLabels(MatrixMetric):
+    """For a metric that is made from one of a single class, and so takes several labels too."""
+
+    _reads: ClassVar[tuple[str, ...]] = BY_LABEL
+
+    def _matrix(self, subject: Subject) -> Any:
+        part = self._part(subject)
+        return part if isinstance(part, LabelSets) else super()._matrix(part)
+
+
+class OverClasses(OverLabels, SumMetric):
+    _classes_only = True
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class ClassMetric(MatrixMetric):
+class ClassMetric(OverLabels):
     """A metric of one named class, made by `for_class`."""
 
     _metric: Metric
@@ -205,22 +204,8 @@ class ClassMetric(MatrixMetric):
 
     def _one_class(self, subject: Subject) -> Subject:
         whole = self._matrix(subject)
-        return whole._counts(whole._classes.find(self._label))
-
-
-class OfRankings(MatrixMetric):
-    """For a metric that is made from a `ScoresMetric`, and so takes each class's probabilities."""
-
-    _reads = ("rankings",)
-    _needs = MeanMetric._needs
-
-    def _matrix(self, subject: Subject) -> Any:
-        if isinstance(part := self._part(subject), Rankings):
-            return part
-        raise self._refusal(subject, "See count_probabilities, or --probabilities.")
-
-
-class ClassRankingMetric(OfRankings, ClassMetric): ...
+        one: Subject = whole._counts(whole._classes.find(self._label))
+        return one
 
 
 def narrowed(metric: Metric, subject: Subject) -> tuple[Metric, Subject]:

@@ -1,15 +1,16 @@
 """The options that say how rows become counts."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Literal
+from typing import Any, Literal
 
 from confusion._arrays.ignore import ignored_labels
 from confusion._base.errors import InputError, UsageError
 from confusion._base.floats import as_written
-from confusion._base.labels import Label, classes_of
+from confusion._base.frozen import FrozenMap
+from confusion._base.labels import Label, as_text, classes_of
 from confusion._base.text import listing
 from confusion._counts.matrix import Axis
 from confusion._options.option import as_tuple, check_choices, option
@@ -104,6 +105,25 @@ class EvaluationReading(GroupReading):
     baseline: str | None = option(
         None, "Another model's predictions for the same rows, to compare with.", COLUMNS, "COL"
     )
+    multilabel: bool = option(
+        False,
+        "A row can have several labels: in lists, or in 0/1 columns named by patterns such as "
+        "--actual 'true_*'.",
+        LABELS,
+    )
+    split: str | None = option(
+        None, "Several labels are joined by this in one cell. Implies --multilabel.", LABELS, "TEXT"
+    )
+    invalid: Literal["error", "wrong", "drop"] | None = option(
+        None, "What to do with a prediction that is missing, or is none of the classes.", LABELS
+    )
+    relabel: Mapping[Any, Any] = option(
+        FrozenMap(),
+        "Rename a class; those with one new name are merged. Can be repeated.",
+        LABELS,
+        "OLD=NEW",
+        written=list[str],
+    )
     score: str | None = option(
         None, "A column of scores for two classes, where higher means positive.", SCORES, "COL"
     )
@@ -138,6 +158,7 @@ class EvaluationReading(GroupReading):
             raise InputError(f"{listing(given)} each say how sure the model is. Give one of them.")
         if self.logits and not self.probabilities:
             raise InputError("--logits says what the --probabilities are. Name their columns.")
+        self._check_labels()
         if self.threshold is None:
             return
         object.__setattr__(self, "threshold", float(as_written(self.threshold)))
@@ -149,6 +170,21 @@ class EvaluationReading(GroupReading):
             raise InputError(
                 "--predicted and --threshold each say what was predicted. Give one of them."
             )
+
+    def _check_labels(self) -> None:
+        if not isinstance(self.relabel, Mapping):
+            raise UsageError("relabel= takes a mapping from each old label to its new one.")
+        names = ((as_text(k, "relabel"), as_text(v, "relabel")) for k, v in self.relabel.items())
+        object.__setattr__(self, "relabel", FrozenMap(names))
+        object.__setattr__(self, "multilabel", self.multilabel or self.split is not None)
+        if self.split == "":
+            raise InputError("--split needs the text that joins the labels, such as ';'.")
+        for name in ("score", "confidence", "invalid", "matrix_rows", "ignore") * self.multilabel:
+            if getattr(self, name):
+                flag = name.replace("_", "-")
+                raise InputError(f"--{flag} is for one label a row, so not for --multilabel.")
+        if self.invalid == "drop" and (self.probabilities or self.confidence):
+            raise InputError("With probabilities or confidence, --invalid is error or wrong.")
 
 
 def _name_columns(reading: Reading, *keywords: str) -> None:

@@ -1,23 +1,28 @@
 """What counting hands to an evaluation: the counts of each group, and where they came from."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from confusion._base.errors import InputError
 from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Classes, Label
+from confusion._base.sums import summed
 from confusion._counts.cells import Cells, Number
 from confusion._counts.census import Census
 from confusion._counts.groups import Key, collect
 from confusion._counts.kinds import Count
+from confusion._counts.labelsets import LabelSets, PairedSets
 from confusion._counts.matrix import Matrix
+from confusion._counts.multilabel import Multilabel
 from confusion._counts.paired import Paired
 from confusion._counts.probabilities import PROBABILITY_KINDS, Probabilities
 from confusion._counts.rankings import Rankings
 from confusion._counts.scores import Scores
 from confusion._metrics.types import Metric, Subject
 from confusion._options.reading import EvaluationReading
+
+_MOST_ANSWERS = 10
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,9 @@ class Sample:
     def matrix(self) -> Matrix:
         """The confusion matrix."""
         if "matrix" not in self._counts:
-            raise InputError("These rows have no one actual and one predicted class, so no matrix.")
+            raise InputError(
+                "Rows with several labels have no one matrix. Each label's counts are in .classes."
+            )
         matrix: Matrix = self._counts["matrix"]
         return matrix
 
@@ -53,6 +60,21 @@ class Sample:
         if not self._has(PROBABILITY_KINDS):
             return None
         return Probabilities(FrozenMap((key, self._counts[key]) for key in PROBABILITY_KINDS))
+
+    @property
+    def multilabel(self) -> Multilabel | None:
+        """The counts, if a row can have several labels."""
+        sets = self._counts.get("labelsets")
+        return sets and Multilabel(FrozenMap({"labelsets": sets}))
+
+    @property
+    def _labelled(self) -> Matrix | LabelSets:
+        """The count that has each label's four counts."""
+        return self._counts.get("labelsets") or self.matrix
+
+    @property
+    def _both_models(self) -> Paired | PairedSets | None:
+        return self._counts.get("paired_sets") or self.paired
 
     @property
     def _first(self) -> Count:
@@ -85,6 +107,10 @@ class Sample:
 
     def _has(self, kinds: Iterable[str]) -> bool:
         return all(kind in self._counts for kind in kinds)
+
+    def _has_any(self, kinds: Collection[str]) -> bool:
+        """Or whether none is asked for."""
+        return not kinds or not self._counts.keys().isdisjoint(kinds)
 
     def _like(self, whole: "Sample") -> "Sample":
         """On the grids of the rows that these are a part of."""
@@ -153,6 +179,19 @@ class Note:
     warning: bool = False
 
 
+@dataclass(frozen=True)
+class Invalid:
+    """The predictions that are no class, and the commonest, cut short. None is no answer."""
+
+    rows: int
+    commonest: tuple[tuple[str | None, int], ...] = ()
+
+    @staticmethod
+    def _of(rows: int, answers: Iterable[tuple[str | None, int]]) -> "Invalid":
+        ranked = sorted(summed(answers).items(), key=lambda each: (-each[1], each[0] or ""))
+        return Invalid(int(rows), tuple((text, int(n)) for text, n in ranked[:_MOST_ANSWERS]))
+
+
 @dataclass(frozen=True, kw_only=True)
 class Counted:
     """A sample for each combination of the `by` columns, all with these classes."""
@@ -161,6 +200,7 @@ class Counted:
     samples: Mapping[Key, Sample]
     reading: EvaluationReading = field(default_factory=EvaluationReading)
     census: Census | None = None
+    invalid: Invalid | None = None
     excluded: Sequence[Excluded] = ()
     sources: Sequence[Source] = ()
     notes: Sequence[Note] = ()

@@ -13,7 +13,7 @@ from confusion._counts.matrix import Matrix
 from confusion._options.reading import EvaluationReading
 from confusion._options.settings import Settings
 from confusion._result.calibration import Calibration
-from confusion._result.counted import Note, Rows, Source
+from confusion._result.counted import Invalid, Note, Rows, Source
 from confusion._result.gaps import Disparity
 from confusion._result.phrases import Phrases
 from confusion._result.records import (
@@ -40,6 +40,7 @@ class Evaluation:
 
     rows: Rows
     clusters: Clusters | None = None
+    invalid: Invalid | None = None
     positive: Label | None
     verdict: Verdict | None = None
     findings: tuple[Finding, ...] = ()
@@ -99,6 +100,10 @@ class Evaluation:
     @property
     def _classes(self) -> Classes:
         return self.overall._first._classes
+
+    @property
+    def _multilabel(self) -> bool:
+        return self.overall._has(["labelsets"])
 
     @cached_property
     def _phrases(self) -> Phrases:

@@ -20,7 +20,10 @@ def signature(reading: EvaluationReading, positive: Label | None) -> Signature:
         **{f"{role} column": (getattr(reading, role) or "").casefold() for role in roles},
         "set of probabilities": tuple(map(str.casefold, sorted(reading.probabilities))),
         "set of ignored labels": sorted(map(spelling_key, reading.ignore)),
+        "relabelling": dict(reading.relabel),
+        "way with invalid answers": reading.invalid if reading.invalid != "error" else None,
         "threshold": reading.threshold,
+        "number of labels a row": reading.multilabel,
         "by columns": tuple(name.casefold() for name in reading.by),
         "positive class": positive if positive is None else spelling_key(positive),
     }
@@ -29,6 +32,7 @@ def signature(reading: EvaluationReading, positive: Label | None) -> Signature:
 def signature_of(ev: Evaluation) -> Signature:
     """Counts made in Python have no columns to say that they are weighted or cut."""
     own = dict(signature(ev.reading, ev.positive))
+    own["number of labels a row"] = ev._multilabel
     if ev._phrases.weighted:
         own["weight column"] = own["weight column"] or "(weights)"
     if ev.overall.probabilities and not ev.reading.confidence:
@@ -47,7 +51,7 @@ def united_classes(results: Sequence[Evaluation]) -> Classes:
     """The classes of all the results, unless they spell one class in two ways."""
     with_rows = [each._classes for each in results if each.rows.counted]
     classes = unite(with_rows)
-    if twins := respelled([each.position for each in with_rows]):
+    if twins := respelled([set(each.labels) for each in with_rows]):
         raise InputError(
             f"One result has the class {quoted(twins[0])} and another {quoted(twins[1])}. Declare "
             "the classes with --label, so that every run spells them alike."

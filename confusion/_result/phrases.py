@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from confusion._base.labels import Label, number_of, spelling_key
+from confusion._base.labels import NO_CLASS, Label, number_of, spelling_key
 from confusion._base.text import (
     UNDEFINED,
     amount,
@@ -17,6 +17,7 @@ from confusion._base.text import (
     plural,
     printable,
 )
+from confusion._counts.display import INVALID
 from confusion._counts.groups import Key, key_text
 from confusion._result.records import Where
 from confusion._stats.estimate import Estimate
@@ -53,10 +54,12 @@ class Phrases:
         )
 
     def name(self, label: Label) -> str:
-        return self.names.get(label) or printable(label)
+        return INVALID if label is NO_CLASS else self.names.get(label) or printable(label)
 
     def label(self, label: Label) -> str:
         """A class in a sentence: “cat”, or class 1."""
+        if label is NO_CLASS:
+            return "no class at all"
         name = self.name(label)
         return quote(name) if number_of(name) is None else f"class {name}"
 

@@ -68,7 +68,7 @@ def _distinct(metrics: Iterable[Metric]) -> tuple[Metric, ...]:
 
 @dataclass(frozen=True, kw_only=True)
 class Analysis:
-    """One question. It is asked where the rows have the kinds of count that it `needs`."""
+    """One question. It is asked where the rows have any kind of count that it `needs`."""
 
     key: str
     needs: tuple[str, ...] = ()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from confusion._base.text import aligned, amount, decimal, exact, percent, plural
+from confusion._counts.labelsets import LabelSets
 from confusion._metrics.accuracy import commonest, no_information_rate
 from confusion._result.evaluation import Evaluation
 from confusion._result.phrases import explained, figure
@@ -42,8 +43,13 @@ def facts(ev: Evaluation) -> list[str]:
         f"{plural(ev.rows.read, 'row')} read, {amount(ev.rows.counted)} counted",
         *(["weighted"] if ev._phrases.weighted else []),
         *filter(None, [clusters_text(ev)]),
-        plural(len(ev.labels), "class"),
+        plural(len(ev.labels), "label" if ev._multilabel else "class"),
     ]
+    if ev.invalid:
+        how = "left out" if ev.reading.invalid == "drop" else "counted as wrong"
+        parts.append(
+            f"{plural(ev.invalid.rows, 'invalid answer')}" + f", {how}" * bool(ev.invalid.rows)
+        )
     if ev.positive is not None:
         parts.append(f"positive is {ev._phrases.label(ev.positive)}")
     if ev.scores and ev.scores.threshold is not None:
@@ -64,6 +70,8 @@ def headline_metrics(ev: Evaluation) -> list[str]:
     names = ["accuracy", "recall", "precision", "f1" if len(ev.labels) <= 2 else "macro(f1)"]
     if ev.positive is None:
         names = ["accuracy", "balanced_accuracy", "macro(f1)"]
+    if ev._multilabel:
+        names = ["subset_accuracy", "micro(f1)", "macro(f1)", "hamming_loss"]
     return [name for name in names if name in ev.metrics] or list(ev.metrics)[:4]
 
 
@@ -81,6 +89,17 @@ def headlines(ev: Evaluation) -> list[Headline]:
         found.insert(
             1, Headline(guess, percent(no_information_rate(ev.matrix)), "the accuracy to beat")
         )
+    elif ev.rows.counted and ev._multilabel:
+        sets: LabelSets = ev.overall._counts["labelsets"]
+        if empty := sets.unlabelled.weight:
+            found.insert(
+                1,
+                Headline(
+                    "Never giving a label",
+                    percent(empty / sets.total),
+                    "the subset accuracy to beat",
+                ),
+            )
     return found
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from confusion._base.errors import InputError
-from confusion._counts.merge import merge
 from confusion._features.groups.gaps import Standards, compare_groups
 from confusion._metrics.types import Metric, Subject, direction
 from confusion._result.counted import Sample
@@ -54,7 +53,7 @@ def _of_metric(scope: Scope) -> RuleResult:
     )
     if not today.rows.counted:
         return replace(result, note="There are no rows to judge.")
-    if rule.against == "baseline" and not today.overall.paired:
+    if rule.against == "baseline" and not today.overall._both_models:
         raise InputError(
             'A rule has against = "baseline". Name the other model\'s column as baseline.'
         )
@@ -122,9 +121,10 @@ def _check(scope: Scope, kind: Limit, where: Where, among: int) -> Check:
         return _decided(scope, kind, where, deciding.estimate(metric, subject), behind)
     now = usual.estimate(metric, subject)
     if rule.against == "baseline":
-        assert sample.paired is not None
-        old = scope.subject(Sample({"matrix": sample.paired.baseline}), where)
-        gain = deciding.difference(metric, sample.paired, scope.label(where))
+        both = sample._both_models
+        assert both is not None
+        old = scope.subject(Sample(both._baseline_kinds), where)
+        gain = deciding.difference(metric, both, scope.label(where))
     elif before := scope.before(where):
         old = before
         _refuse_a_total(metric, subject)
@@ -141,7 +141,7 @@ def _check(scope: Scope, kind: Limit, where: Where, among: int) -> Check:
 def _refuse_a_total(metric: Metric, subject: Subject) -> None:
     """A user's metric that grows with the rows cannot be compared with several runs pooled."""
     if not metric._takes_arrays:
-        once, twice = metric._value(subject), metric._value(merge([subject, subject]))  # type: ignore[type-var]
+        once, twice = metric._value(subject), metric._value(subject._merge([subject, subject]))  # type: ignore[union-attr,list-item]
         if once and math.isclose(twice, 2 * once):
             raise InputError(
                 f"max_drop needs a rate or a score, but {metric.name} grows with the rows."

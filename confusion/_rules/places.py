@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from confusion._base.errors import InputError, suggestion
-from confusion._base.labels import Label, match
+from confusion._base.labels import NO_CLASS, Label, match
 from confusion._base.text import quoted
 from confusion._counts.groups import key_order
 from confusion._metrics.types import Subject
@@ -48,12 +48,14 @@ class Scope:
         rule, today = self.rule, self.today
         before = self.previous.classes.labels if self.previous.results else ()
         if rule.each == "class":  # as for averages, a class that is in neither column is ignored
-            seen = [each.matrix._by_class for each in (today, *self.previous.known)]
-            return list(dict.fromkeys(label for labels in seen for label in labels))
+            seen = [each.overall._labelled._by_class for each in (today, *self.previous.known)]
+            return list(
+                dict.fromkeys(label for labels in seen for label in labels if label is not NO_CLASS)
+            )
         if rule.label is not None:
             known = match(rule.label, today.labels)
             known = match(rule.label, before) if known is None else known
-            return [today.matrix._classes.find(rule.label) if known is None else known]
+            return [today._classes.find(rule.label) if known is None else known]
         if rule._metric._of_one_class and self.label(Where()) is None:
             today.overall._kind_for(rule._metric)  # a lack of scores is the better thing to report
             name = rule._metric.name

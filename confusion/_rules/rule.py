@@ -11,7 +11,7 @@ from confusion._base.labels import Label
 from confusion._base.text import listing
 from confusion._metrics.averages import Average
 from confusion._metrics.catalogue import resolve
-from confusion._metrics.types import ClassMetric, Metric, direction
+from confusion._metrics.types import BY_LABEL, ClassMetric, Metric, direction
 from confusion._options.option import as_tuple, check_choices
 from confusion._options.settings import as_date
 from confusion._result.verdicts import INPUT_LIMITS, Decide, Limit
@@ -139,5 +139,5 @@ class Rule:
             raise InputError(
                 f"max_drop compares with one thing, but this rule has {listing(ways)}."
             )
-        if self.against == "baseline" and "matrix" not in self._metric._reads:
+        if self.against == "baseline" and set(BY_LABEL).isdisjoint(self._metric._reads):
             raise InputError(f"A baseline model has no scores, and so no {self._metric.name}.")

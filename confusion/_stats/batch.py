@@ -6,12 +6,18 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
-from confusion._base.labels import Label
+from confusion._base.labels import NO_CLASS, Label
 from confusion._counts.bundle import Bundle
 from confusion._counts.counts import Counts
+from confusion._counts.matrix import Matrix
 from confusion._metrics.types import ClassMetric, Metric, Subject
 from confusion._stats.few_cells import FewCells
 from confusion._stats.jackknife import Jackknife
+
+
+def has_many_classes(matrix: Matrix) -> bool:
+    """More than four counts can hold."""
+    return len(matrix._by_class) > 2 or NO_CLASS in matrix._by_class
 
 
 class Batch:
@@ -46,7 +52,7 @@ class Batch:
         """The matrices in which at most two classes occur, and the others, with their places."""
         places: defaultdict[int, list[int]] = defaultdict(list)
         for i, matrix in enumerate(self.subjects):
-            places[min((len(matrix._by_class) + 1) // 2, 2)].append(i)
+            places[2 if has_many_classes(matrix) else min(len(matrix._by_class), 1)].append(i)
         return [(own, Batch(self.subjects[i] for i in own)) for own in places.values()]
 
     @cached_property

@@ -83,6 +83,7 @@ class ClassSums:
             return np.where(counted, on_arrays(metric._term, counts, metric), 0)
 
         counted = counted_terms(metric, self._observed)
+        counted &= cells.is_class | (not metric._classes_only)
         whole = terms(self._smooth, counted)
         sums = _totals(cells.subject, whole, subjects)
         value = finish(metric, sums)
@@ -151,7 +152,10 @@ class ClassSums:
         A benchmark takes as many rows of every class, and the jackknife does not know.
         """
         owner, actual = self.cells.subject, np.array([True, False, True, False])
-        sizes, occurs = self._sizes(actual), self._observed[actual].any(axis=0)
+        sizes, occurs = (
+            self._sizes(actual),
+            self._observed[actual].any(axis=0) & self.cells.is_class,
+        )
         classes, once, twice = (np.bincount(owner, occurs * sizes**k) for k in range(3))
         fixed = occurs & (twice / once - once / classes < _EVEN)[owner]
         if not fixed.any():

@@ -11,6 +11,7 @@ from confusion._base.numeric import Floats, np
 from confusion._counts.cells import Cells
 from confusion._counts.confidence import Confidence
 from confusion._counts.counts import Counts
+from confusion._counts.labelsets import LabelSets, PairedSets
 from confusion._counts.matrix import Matrix
 from confusion._counts.paired import Paired, Triple
 from confusion._counts.ranking import Ranking
@@ -18,12 +19,14 @@ from confusion._counts.rankings import Rankings
 from confusion._counts.scores import Scores
 from confusion._metrics.accuracy import accuracy, no_information_rate
 from confusion._metrics.arithmetic import Proportion
+from confusion._metrics.more_types import MeanMetric
+from confusion._metrics.multilabel import hamming_loss
 from confusion._metrics.overlap import f1, jaccard
 from confusion._metrics.probabilities import brier
 from confusion._metrics.ranking import roc_auc
-from confusion._metrics.types import ClassMetric, MeanMetric, Metric, Subject
+from confusion._metrics.types import ClassMetric, Metric, Subject
 from confusion._stats import dirichlet
-from confusion._stats.batch import Batch
+from confusion._stats.batch import Batch, has_many_classes
 from confusion._stats.binomial import at_least, clopper_pearson, wilson
 from confusion._stats.calibration import (
     calibration_ends,
@@ -34,6 +37,7 @@ from confusion._stats.calibration import (
 from confusion._stats.contrast import subtract
 from confusion._stats.estimate import Ends, Estimate, all_bounded, check_level
 from confusion._stats.few_cells import FewCells
+from confusion._stats.labelsets import average_over_labels, difference_over_labels
 from confusion._stats.means import mean_ends
 from confusion._stats.paired import Discordant, McNemarMethod, difference_ends
 from confusion._stats.proportions import (
@@ -97,7 +101,10 @@ class Estimator:
     ) -> Iterator[tuple[Sequence[int], Ends]]:
         """The method for each kind of metric and subject, with the places that it covers."""
         first, every = batch.subjects[0], range(len(values))
-        if not isinstance(first, Counts | Matrix):
+        if isinstance(first, LabelSets) and not isinstance(metric, MeanMetric):
+            for i in (i for i in every if not math.isnan(values[i])):
+                yield [i], average_over_labels(metric, batch.subjects[i], self.level)
+        elif not isinstance(first, Counts | Matrix):
             places = [i for i in every if not math.isnan(values[i])]
             pairs, methods = zip(
                 *(self._of_one(metric, batch.subjects[i], values[i]) for i in places), strict=True
@@ -110,7 +117,7 @@ class Estimator:
             yield every, self._of_proportions(sides_of_matrices(metric, batch.subjects, values))
         else:
             for own, part in batch.by_width:
-                if len(part.subjects[0]._by_class) > 2:
+                if has_many_classes(part.subjects[0]):
                     yield own, part.jackknife(self.level).ends(metric, "jackknife")
                 elif part.subjects[0].total:
                     yield own, self._of_two_classes(metric, part.few_cells, part.subjects)
@@ -122,8 +129,9 @@ class Estimator:
         """The methods that take one subject at a time."""
         if isinstance(metric, MeanMetric):
             is_halved = metric == brier and len(subject._classes.labels) == 2
-            top = 1 if is_halved else metric.range[1]
-            return mean_ends(metric._mean(subject), top, self.level), "score"
+            limits = (0, 1) if is_halved else metric.range
+            step = 1 / len(subject._classes.labels) if metric == hamming_loss else None
+            return mean_ends(metric._mean(subject), limits, step, self.level), "score"
         if isinstance(subject, Confidence):
             return calibration_ends(subject, value, self.level), "binned"
         if isinstance(subject, Rankings):
@@ -156,19 +164,24 @@ class Estimator:
         """The metric of some rows less that of other rows."""
         return subtract(self.estimate(metric, new), self.estimate(metric, old))
 
-    def difference(self, metric: Metric, paired: Paired, label: Label | None = None) -> Estimate:
+    def difference(
+        self, metric: Metric, paired: Paired | PairedSets, label: Label | None = None
+    ) -> Estimate:
         """The model's metric less the baseline's; that of one class, if there is a `label`."""
         if isinstance(metric, ClassMetric):
             return self.difference(metric._metric, paired, paired._classes.find(metric._label))
         values = []
         for name, matrix in (("model", paired.predicted), ("baseline", paired.baseline)):
-            subject = matrix if label is None else matrix._counts(label)
+            subject: Subject = matrix if label is None else matrix._counts(label)
             values.append(metric._value(subject))
             if math.isnan(values[-1]):
                 return Estimate(reason=f"for the {name}, {metric._why_undefined(subject)}")
         span = metric.range[1] - metric.range[0]
         with np.errstate(all="ignore"):
-            ends = difference_ends(metric, paired, label, self.level)
+            if isinstance(paired, PairedSets):
+                ends = difference_over_labels(metric, paired, label, self.level)
+            else:
+                ends = difference_ends(metric, paired, label, self.level)
         return all_bounded([values[0] - values[1]], ends, (-span, span))[0]
 
     def mcnemar(self, cells: Cells[Triple], method: McNemarMethod = "exact") -> float:
@@ -200,8 +213,9 @@ class Estimator:
         with np.errstate(all="ignore"):
             return error_if_calibrated(confidence, self.level)
 
-    def design_effect(self, matrix: Matrix) -> float | None:
+    def design_effect(self, counts: Matrix | LabelSets) -> float | None:
         """How many times the variance of accuracy its clusters give, if that can be measured."""
+        matrix = counts.of_rows if isinstance(counts, LabelSets) else counts
         sides = sides_of_matrices(accuracy, [matrix], [accuracy._value(matrix)])
         return measured_design_effect(sides) if sides.blocks else None
 

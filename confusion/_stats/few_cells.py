@@ -48,7 +48,7 @@ class FewCells:
         return FewCells(weights, squares, BlockTable.of(tables, 4), [a for a, _ in OUTCOMES])
 
     @staticmethod
-    def of_cells(cells: Cells[Any], keys: Sequence[tuple[bool, ...]]) -> "FewCells":
+    def of_cells(cells: Cells[Any], keys: Sequence[tuple[Any, ...]]) -> "FewCells":
         weights, _, squares = (np.array([[x.get(k, 0)] for k in keys], float) for x in cells.layers)
         table = (cells.blocks.table(keys), cells.blocks.bits) if cells.blocks else None
         return FewCells(weights, squares, BlockTable.of([table], len(keys)), [k[0] for k in keys])

@@ -35,11 +35,12 @@ class Jackknife:
             for units in filter(None, (cells.rows, cells.blocks))
         ]
 
-    def ends(self, metric: Metric, method: str) -> Ends:
+    def ends(self, metric: Metric, method: str, within_rows: float = 0) -> Ends:
         """They reach from the value to the value with its bias taken off, and beyond both.
 
         Which of the two is nearer the truth depends on whether the classes' sizes were left to
-        chance or fixed, and the counts cannot tell.
+        chance or fixed, and the counts cannot tell. `within_rows` is the variance that comes from
+        several of these units being labels of one row.
         """
         if not isinstance(metric, SumMetric) and len(self._counts) > 1:
             each = [
@@ -54,6 +55,9 @@ class Jackknife:
                 {i: own[0] for i, own in enumerate(said) if own},
             )
         left, variance = self._by_rows(metric)
+        variance = variance._replace(
+            seen=np.maximum(variance.seen + within_rows, variance.seen / 4)
+        )
         if blocks := self.cells.blocks:
             left = self._leave_out(metric, blocks)
             falls = Falls(blocks.subject, left.falls, blocks.weight, self.cells.bits)
@@ -121,7 +125,9 @@ class Jackknife:
         places, pair_of = np.unique(
             cells.label[cells.slots[[0, model]]], axis=1, return_inverse=True
         )
-        pairs = [(count._classes.labels[a], count._classes.labels[p]) for a, p in places.T.tolist()]
+        pairs = [
+            (count._classes.answers[a], count._classes.answers[p]) for a, p in places.T.tolist()
+        ]
         layers = [np.ones(len(cells.weights))]
         if count._cells.weighted:
             layers += [cells.weights / cells.squares, cells.squares / cells.weights]

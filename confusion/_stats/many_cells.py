@@ -35,6 +35,7 @@ class ManyCells:
 
     subject: Ints  # by slot
     label: Ints  # by slot: its place among the classes
+    is_class: Mask  # by slot; or else it holds the invalid answers
     slots: Ints  # by column, then by cell
     weights: Floats
     squares: Floats
@@ -45,7 +46,7 @@ class ManyCells:
     @staticmethod
     def of(counts: Sequence[Matrix] | Sequence[Paired], made_up_rows: Floats) -> "ManyCells":
         cells: list[Cells[Any]] = [count._cells for count in counts]
-        width = max(len(count._classes.labels) for count in counts)
+        width = max(len(count._classes.answers) for count in counts)
         keys = [
             count._classes.position[label]
             for count in counts
@@ -59,8 +60,11 @@ class ManyCells:
             squares = np.array([each.layers[2][k] for each in cells for k in each.weights], float)
         order = np.lexsort(places[::-1])  # so that rounding does not follow the order of counting
         found, slots = np.unique(places[:, order].ravel(), return_inverse=True)
+        subject, label = np.divmod(found, width)
         plain = ManyCells(
-            *np.divmod(found, width),
+            subject,
+            label,
+            label < np.array([len(count._classes.labels) for count in counts])[subject],
             slots.reshape(places.shape),
             weights[order],
             squares[order],

@@ -1,4 +1,4 @@
-"""Intervals for the mean of something that each row has, and that is never negative."""
+"""Intervals for the mean of something that each row has."""
 
 import math
 
@@ -12,17 +12,25 @@ _LARGE_LOSS = 4  # stands in for the top of a scale that has none
 _MADE_UP_ROWS = 0.25
 
 
-def mean_ends(mean: Mean, top: float, level: float) -> tuple[float, float]:
+def mean_ends(
+    mean: Mean, limits: tuple[float, float], step: float | None, level: float
+) -> tuple[float, float]:
     """Wilson's interval at the size that the variance implies, or Poisson's like it with no top.
 
     A few rows with large values carry most of the variance, and a sample may lack them, so a part
-    of one is made up. Where every value is 0 or the top, this is Wilson's own interval.
+    of one is made up: one `step` large, or else the whole range. Where every value is at one of
+    the limits, this is Wilson's own interval.
     """
-    rows, value = mean.weight**2 / mean.squares, mean.value
-    scale = top if top < math.inf else _LARGE_LOSS
+    rows, effect = mean.weight**2 / mean.squares, cluster_effect(mean, level)
+    if (bottom := limits[0]) == -math.inf:
+        reach = z_for(level) * math.sqrt(effect * mean.variance)
+        return mean.value - reach, mean.value + reach
+    value, top = mean.value - bottom, limits[1] - bottom
+    scale = step or (top if top < math.inf else _LARGE_LOSS)
     spread = rows**2 * mean.variance + _MADE_UP_ROWS * scale**2
     jump = spread / (rows * value * max(1 - value / top, 0) + _MADE_UP_ROWS * scale)
-    return score_ends(value, jump / rows * cluster_effect(mean, level), top, level)
+    low, high = score_ends(value, jump / rows * effect, top, level)
+    return low + bottom, high + bottom
 
 
 def score_ends(value: float, spread: float, top: float, level: float) -> tuple[float, float]:

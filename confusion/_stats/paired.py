@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import product
 from typing import Literal, NamedTuple, TypeAlias
 
-from confusion._base.labels import Label
+from confusion._base.labels import NO_CLASS, Label
 from confusion._base.numeric import Floats, Ints, np
 from confusion._counts.cells import Cells
 from confusion._counts.counts import OUTCOMES
@@ -80,10 +80,12 @@ def difference_ends(metric: Metric, paired: Paired, label: Label | None, level: 
     """The model's metric less the baseline's, of one class if there is a `label`."""
     occurring = list({**paired.predicted._by_class, **paired.baseline._by_class})
     matrices = []
-    if label is None and metric in _OF_ALL_ROWS:
+    # An invalid answer is a miss and no false alarm, so it sets precision apart from recall.
+    has_invalid = NO_CLASS in occurring
+    if label is None and metric in _OF_ALL_ROWS and not (has_invalid and metric._recipe):
         metric, cells = _OF_ALL_ROWS[metric], _right_or_wrong(paired._cells)
-    elif label is None and len(occurring) > 2:
-        return _of_many_classes(metric, paired, level)
+    elif label is None and (len(occurring) > 2 or has_invalid):
+        return of_many_classes(metric, paired, level)
     elif label is None:
         cells, matrices = _against_the_rest(paired._cells, occurring[0]), [paired.predicted]
     else:
@@ -102,7 +104,7 @@ def difference_ends(metric: Metric, paired: Paired, label: Label | None, level: 
 
     gains = dirichlet.slopes(cells, gain)[:, 0] * [p != b for _, p, b in _TRIPLES]
     ends = Ends(*dirichlet.ends(cells, gain, level), "paired-dirichlet")
-    return _within_evidence(ends, Discordant.of(cells, gains, level), level)
+    return within_evidence(ends, Discordant.of(cells, gains, level), level)
 
 
 def _of_one_denominator(cells: FewCells, gains: Floats, whole: Floats, level: float) -> Ends:
@@ -126,7 +128,7 @@ def _of_one_denominator(cells: FewCells, gains: Floats, whole: Floats, level: fl
     return Ends(ends[0], ends[1], "paired-exact")
 
 
-def _of_many_classes(metric: Metric, paired: Paired, level: float) -> Ends:
+def of_many_classes(metric: Metric, paired: Paired, level: float) -> Ends:
     jackknife = Jackknife([paired], level)
     ends, cells = jackknife.ends(metric, "paired-jackknife"), jackknife.cells
     differ = cells.real & (cells.slots[1] != cells.slots[2])
@@ -140,10 +142,10 @@ def _of_many_classes(metric: Metric, paired: Paired, level: float) -> Ends:
         table = [np.bincount(units.unit, side[units.cell] * units.taken) for side in sides]
         blocks = BlockTable(units.subject, np.array(table), cells.bits)
     both = FewCells(sides @ cells.weights[:, None], sides**2 @ cells.squares[:, None], blocks, ())
-    return _within_evidence(ends, Discordant.of(both, np.array([1.0, -1.0]), level), level)
+    return within_evidence(ends, Discordant.of(both, np.array([1.0, -1.0]), level), level)
 
 
-def _within_evidence(ends: Ends, discordant: Discordant, level: float) -> Ends:
+def within_evidence(ends: Ends, discordant: Discordant, level: float) -> Ends:
     """An interval reaches zero unless the differing rows, by their effects, pass the sign test."""
     if discordant.p_value() < 1 - level:
         return ends

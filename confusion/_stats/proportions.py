@@ -32,7 +32,7 @@ def sides_of_matrices(
         return (value.part, value.whole - value.part) if isinstance(value, Proportion) else (0, 0)
 
     def of(m: Matrix, cells: Mapping[Any, float]) -> tuple[float, float]:
-        return sides(metric._value(Matrix(m._classes, Cells(cells))))
+        return sides(metric._value(type(m)(m._classes, Cells(cells))))
 
     known: dict[Pair, tuple[float, float]] = {}
 

@@ -1,17 +1,19 @@
 """The rows behind a figure: its k of n."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from confusion._base.text import amount, plural
 from confusion._counts.cells import Cells, Number
-from confusion._counts.counts import Counts, unchecked
+from confusion._counts.counts import Counts, counts_of, unchecked
+from confusion._counts.labelsets import LabelSets
 from confusion._counts.matrix import Matrix
 from confusion._counts.ranking import Ranking
 from confusion._counts.rankings import Rankings
 from confusion._counts.scores import Scores
 from confusion._metrics.arithmetic import Proportion
+from confusion._metrics.averages import micro
 from confusion._metrics.overlap import f1, fbeta, jaccard
 from confusion._metrics.types import Metric, Subject, SumMetric, narrowed
 
@@ -34,6 +36,8 @@ def support(metric: Metric, subject: Subject) -> Support:
     metric, subject = narrowed(metric, subject)
     if metric == f1 or (metric._recipe and metric._recipe[0] is fbeta):
         return Support(support(jaccard, subject).rows)
+    if isinstance(subject, LabelSets):
+        return _of_label_sets(metric, subject)
     value = metric._value(subject)
     if not isinstance(value, Proportion):
         return Support(_rows_that_it_rests_on(metric, subject))
@@ -42,9 +46,22 @@ def support(metric: Metric, subject: Subject) -> Support:
     if isinstance(subject, Counts):
         rows = metric._value(subject._rows) if subject._weighting else value
     elif isinstance(subject, Matrix) and subject._cells.rows:
-        rows = metric._value(Matrix(subject._classes, Cells(subject._cells.rows)))
+        rows = metric._value(type(subject)(subject._classes, Cells(subject._cells.rows)))
     assert isinstance(rows, Proportion)
     return Support(rows.whole, value.part, value.whole)
+
+
+def _of_label_sets(metric: Metric, sets: LabelSets) -> Support:
+    """A micro average of a rate is k of n labels."""
+    rows = sets._cells.row_count
+    if not (metric._recipe and metric._recipe[0] is micro and sets._by_class):
+        return Support(rows)
+    inner: Any = metric._recipe[1][0]
+    summed = support(
+        inner,
+        counts_of(Cells.merge([replace(c._cells, blocks=None) for c in sets._by_class.values()])),
+    )
+    return replace(summed, rows=min(summed.rows, rows))
 
 
 def row_count(subject: Any) -> float:

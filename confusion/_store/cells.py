@@ -16,8 +16,17 @@ from confusion._counts.histograms import FINEST
 from confusion._counts.kinds import KINDS, Count
 from confusion._result.counted import Sample
 
-_LABELS = ("actual", "predicted", "baseline", "class")  # the other parts of a key are whole,
-_TYPES = {"score": float, "level": float, "name": str, **dict.fromkeys(_LABELS, Label)}  # or these
+_ANSWERS = ("predicted", "baseline", "answer")  # which are null where they are invalid
+_LABELS = ("actual", "class", *_ANSWERS)
+# Any other part of a key is a whole number.
+_TYPES: dict[str, Any] = {
+    "score": float,
+    "level": float,
+    "name": str,
+    "actual": Label,
+    "class": Label,
+}
+_TYPES |= dict.fromkeys(_ANSWERS, Label | None)
 Positive: TypeAlias = Annotated[int, Meta(gt=0)] | Annotated[float, Meta(gt=0)]
 
 
@@ -60,7 +69,7 @@ def _encode(roles: Sequence[str], classes: Classes, cells: Cells[Any]) -> dict[s
     columns = list(zip(roles, zip(*keys, strict=True), strict=False))
     places = [[at[v] for v in values] if role in _LABELS else values for role, values in columns]
     spelled = (
-        map(classes.labels.__getitem__, values) if role in _LABELS else values
+        map(classes.answers.__getitem__, values) if role in _LABELS else values
         for role, values in zip(roles, places, strict=False)
     )
     lines = list(zip(*spelled, cells.weights.values(), strict=True))

@@ -11,6 +11,7 @@ from confusion._base.errors import InputError
 from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Classes, Label, classes_of
 from confusion._base.sums import add_up
+from confusion._metrics.types import BY_LABEL
 from confusion._options.reading import EvaluationReading
 from confusion._options.settings import Settings
 from confusion._result.counted import Rows, Source
@@ -146,7 +147,9 @@ def _decode(document: dict[str, Any]) -> Evaluation:
         "overall": overall,
         "groups": tuple(map(as_slice, stored.groups)),
         "classes": tuple(
-            ClassResult(each.label, overall.matrix.counts(each.label), each.metrics)
+            ClassResult(
+                each.label, overall._labelled._counts(classes.find(each.label)), each.metrics
+            )
             for each in stored.classes
         ),
         "settings": Settings(**vars(stored.settings) | {"names": dict(stored.settings.names)}),
@@ -159,7 +162,7 @@ def _check_sums(ev: Evaluation) -> None:
     rows = ev.overall._rows
     if not rows == ev.rows.counted == ev.rows.read - sum(each.rows for each in ev.rows.excluded):
         raise ValueError("its cells do not add up to its rows")
-    if ev.overall._has(["matrix"]) and tuple(each.label for each in ev.classes) != ev.labels:
+    if ev.overall._has_any(BY_LABEL) and tuple(each.label for each in ev.classes) != ev.labels:
         raise ValueError("its classes are not its labels")
     for by in breakdowns(ev.reading):
         if add_up([g._rows for g in ev._breakdowns[by].values()]) != rows:

@@ -60,7 +60,7 @@ def dated(options: Options) -> Options:
 
 
 def refuse_no_rows(counted: Counted) -> None:
-    if any(sample.matrix.total for sample in counted.samples.values()):
+    if any(sample._rows for sample in counted.samples.values()):
         return
     where = listing(quoted(source.name) for source in counted.sources) or "the frame"
     why = listing(f"{plural(each.rows, 'row')} because {each.reason}" for each in counted.excluded)

@@ -16,6 +16,7 @@ from confusion.frames._cleaning.assemble import assemble
 from confusion.frames._cleaning.clean import clean
 from confusion.frames._grouping.in_batches import GroupBy, Progress
 from confusion.frames._grouping.query import Part
+from confusion.frames._rows.multilabel import count_label_sets
 from confusion.frames._rows.probabilities import count_probabilities
 from confusion.frames._sources.columnar import polars_table
 from confusion.frames._sources.columns import Picker, is_wide
@@ -61,6 +62,8 @@ def _count(
     positive: Label | None,
 ) -> Counted:
     cleaned = clean(parts, reading)
+    if reading.multilabel:
+        return count_label_sets(tables, cleaned)
     if reading.probabilities or reading.confidence:
         return count_probabilities(tables, cleaned, positive)
     return assemble(cleaned, positive)

@@ -12,6 +12,7 @@ from confusion._base.labels import Label
 from confusion._base.text import quoted
 from confusion._counts.groups import Groups, key_text
 from confusion._counts.matrix import Matrix
+from confusion._counts.multilabel import Multilabel
 from confusion._metrics.catalogue import resolve
 from confusion._metrics.types import CountsMetric, Metric, Subject
 from confusion._result.evaluation import Evaluation
@@ -32,7 +33,11 @@ _HISTORY = {
 
 
 def table(
-    counts: Groups | Matrix, metrics: Iterable[Metric | str], /, *, positive: Label | None = None
+    counts: Groups | Matrix | Multilabel,
+    metrics: Iterable[Metric | str],
+    /,
+    *,
+    positive: Label | None = None,
 ) -> pl.DataFrame:
     """A row for each group, or for each class of a matrix, and a column for each metric.
 
@@ -41,9 +46,9 @@ def table(
     """
     chosen = list(dict.fromkeys(map(resolve, metrics)))
     subjects: dict[Metric, list[Subject]]
-    if isinstance(counts, Matrix):
+    if isinstance(counts, Matrix | Multilabel):
         keys: list[tuple[str, list[object]]] = [("class", list(counts.labels))]
-        subjects = {metric: list(map(counts._counts, counts.labels)) for metric in chosen}
+        subjects = {metric: list(map(counts.counts, counts.labels)) for metric in chosen}
     elif isinstance(counts, Groups):
         keys = [(name, [key[i] for key in counts]) for i, name in enumerate(counts.by)]
         subjects = {metric: _of_groups(metric, counts, positive) for metric in chosen}
@@ -89,7 +94,7 @@ def history(folder: str | os.PathLike[str], /) -> pl.DataFrame:
 def _history_rows(ev: Evaluation) -> Iterator[tuple[object, ...]]:
     places = [
         *(
-            (", ".join(s.by) or None, key_text(s.key) or None, None, s.matrix.total, s.metrics)
+            (", ".join(s.by) or None, key_text(s.key) or None, None, s._labelled.total, s.metrics)
             for s in (ev.overall, *ev.groups)
         ),
         *((None, None, str(c.label), c.counts.tp + c.counts.fn, c.metrics) for c in ev.classes),

@@ -16,6 +16,7 @@ from confusion.report._sections.matrix import (
     MatrixView,
     matrix_view,
     shares_note,
+    shown_matrix,
 )
 from confusion.report._sections.order import SECTIONS
 from confusion.report._sections.rules import MARKS
@@ -113,7 +114,11 @@ class Page:
     @cached_property
     def summary_matrix(self) -> MatrixView | None:
         ev = self.evaluation
-        return matrix_view(ev, ev.matrix, ev.labels, across=2) if has_matrix_beside(ev) else None
+        return (
+            matrix_view(ev, shown_matrix(ev, ev.overall), ev.labels, across=2)
+            if has_matrix_beside(ev)
+            else None
+        )
 
     @property
     def shares_note(self) -> str:
@@ -135,7 +140,7 @@ class Page:
     def __getattr__(self, name: str) -> Any:
         """A section's view, made once."""
         for section in (each for each in SECTIONS if each.name == name):
-            applies = self.evaluation.overall._has(section.needs)
+            applies = self.evaluation.overall._has_any(section.needs)
             view = self.__dict__[name] = section.view(self.evaluation, self.room) if applies else ()
             return view
         raise AttributeError(name)
@@ -149,7 +154,7 @@ class Page:
     @property
     def likely_long(self) -> bool:
         """A guess at whether the PDF passes five pages."""
-        tables = [*self.classes, *self.comparison, self.metrics]
+        tables = [*self.classes, *self.multilabel, *self.invalid, *self.comparison, self.metrics]
         tables += [table for each in self.breakdowns for table in (*each.rates, *each.details)]
         large = (
             self.matrix_section,

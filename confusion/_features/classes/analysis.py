@@ -14,6 +14,7 @@ from confusion._metrics.rates import (
     recall,
     specificity,
 )
+from confusion._metrics.types import BY_LABEL, Metric
 from confusion._result.counted import Sample
 from confusion._result.evaluation import Evaluation
 from confusion._result.plan import Analysis, Measures, Plan, by_subject
@@ -25,30 +26,36 @@ _OF_CLASS = (precision, recall, specificity, f1, false_positive_rate, false_nega
 
 def _measures(plan: Plan, overall: Sample) -> Measures:
     asked = [metric for metric in plan.asked if metric._of_one_class]
-    by_class = [metric for metric in asked if overall._has(metric._reads[-1:])]
+    by_class = [metric for metric in asked if overall._has_any(_by_class(metric))]
     if plan.settings.positive is None:
         return Measures(list(map(macro, asked)), [*_OF_CLASS, *by_class])  # type: ignore[arg-type]
     return Measures([*_OF_CLASS, *asked], [*_OF_CLASS, *by_class])
+
+
+def _by_class(metric: Metric) -> tuple[str, ...]:
+    """Scores are of one class only."""
+    return tuple(kind for kind in metric._reads if kind != "scores")
 
 
 def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
     estimator = plan.settings._estimator
 
     @cache
-    def classes_in(kind: str) -> Batch:
-        return Batch(map(ev.overall._counts[kind]._counts, ev.labels))
+    def classes_in(kinds: tuple[str, ...]) -> Batch:
+        count = next(count for kind, count in ev.overall._counts.items() if kind in kinds)
+        return Batch(map(count._counts, ev.labels))
 
     columns = {
-        metric.name: estimator.estimates(metric, classes_in(metric._reads[-1]))
+        metric.name: estimator.estimates(metric, classes_in(_by_class(metric)))
         for metric in plan.measures.of_classes
     }
     metrics = map(FrozenMap, by_subject(columns, len(ev.labels)))
-    return {"classes": tuple(map(ClassResult, ev.labels, classes_in("matrix").subjects, metrics))}
+    return {"classes": tuple(map(ClassResult, ev.labels, classes_in(BY_LABEL).subjects, metrics))}
 
 
 CLASSES = Analysis(
     key="classes",
-    needs=("matrix",),
+    needs=BY_LABEL,
     measures=_measures,
     analyse=_analyse,
     finders=(

@@ -4,15 +4,17 @@ import heapq
 from collections import defaultdict
 from collections.abc import Collection
 
-from confusion._base.labels import Label
+from confusion._base.labels import NO_CLASS, Label
 from confusion._counts.cells import Cells
 from confusion._counts.matrix import Matrix, Pair
 from confusion._result.records import ClassResult
 
 
 def confusions(matrix: Matrix, most: int | None = None) -> list[tuple[Pair, float]]:
-    """The wrong cells, largest first."""
-    wrong = {pair: n for pair, n in matrix._cells.weights.items() if pair[0] != pair[1]}
+    """The cells of one class taken for another, largest first."""
+    wrong = {
+        pair: n for pair, n in matrix._cells.weights.items() if NO_CLASS is not pair[1] != pair[0]
+    }
     least = min(heapq.nlargest(most, wrong.values()), default=0) if most else 0
     largest = Matrix(matrix._classes, Cells({pair: n for pair, n in wrong.items() if n >= least}))
     return sorted(largest.cells.items(), key=lambda cell: -cell[1])[:most]

@@ -25,12 +25,14 @@ def _unpredicted(ev: Evaluation) -> list[ClassResult]:
 
 
 def _mostly(ev: Evaluation, label: Label) -> str:
-    others = taken_for(ev.matrix, {label})[label]
+    """The end of a sentence on a class's misses."""
+    counts = ev.overall._labelled
+    if not (others := taken_for(counts._mistakes, {label}).get(label)):
+        return ", with no other class in its place"
     names = listing((ev._phrases.label(other) for other, _ in others), most=2)
-    count, missed = others[0][1], ev.matrix._counts(label).fn
-    if count == missed:
-        return f"always for {names}"
-    return f"most often for {names} ({amount(count)}{' each' * (len(others) > 1)})"
+    if (count := others[0][1]) == counts._counts(label).fn:
+        return f", mistaken always for {names}"
+    return f", mistaken most often for {names} ({amount(count)}{' each' * (len(others) > 1)})"
 
 
 def never_predicted(ev: Evaluation) -> Iterator[Finding]:
@@ -41,7 +43,7 @@ def never_predicted(ev: Evaluation) -> Iterator[Finding]:
     rows = ev._phrases.rows(add_up([each.counts.fn for each in found]))
     detail = f"It misses all of these {plural(len(found), 'class')}: {rows}."
     if len(found) == 1:
-        detail = f"The whole class ({rows}) is missed, mistaken {_mostly(ev, found[0].label)}."
+        detail = f"The whole class ({rows}) is missed{_mostly(ev, found[0].label)}."
     yield finding("never_predicted", f"The model never predicts {names}.", detail)
 
 
@@ -66,11 +68,11 @@ def worst_classes(ev: Evaluation) -> Iterator[Finding]:
     ]
     # By what the counts support, so that 1 missed of 2 does not outrank 490 of 1,000.
     notable.sort(key=lambda each: -each.metrics["false_negative_rate"].low)
-    if len(ev.labels) == 2 and ev.positive is not None:
+    if len(ev.labels) == 2 and ev.positive is not None and not ev._multilabel:
         yield from (_two_class_error(ev, each) for each in notable)
     elif notable:
         worst, *rest = notable
-        detail = f"That is {_missed(ev, worst)}, mistaken {_mostly(ev, worst.label)}."
+        detail = f"That is {_missed(ev, worst)}{_mostly(ev, worst.label)}."
         if rest:
             others = (f"{ev._phrases.label(each.label)} ({_share(each)})" for each in rest[:2])
             detail += f" Also often missed: {listing(others)}."
@@ -123,18 +125,19 @@ def uneven_classes(ev: Evaluation) -> Iterator[Finding]:
     )
     yield finding(
         "uneven_classes",
-        "Accuracy hides uneven classes.",
+        "The averages hide uneven labels." if ev._multilabel else "Accuracy hides uneven classes.",
         f"Recall runs from {low} to {high}.{more * (under_half > 1)}",
     )
 
 
 def dominant_confusion(ev: Evaluation) -> Iterator[Finding]:
-    wrong = confusions(ev.matrix, 2)
-    if len(ev.labels) < 3 or not wrong or not ev.metrics["error_rate"].low > _NOTABLE_MISSES / 5:
+    mistakes = ev.overall._labelled._mistakes
+    wrong, rate = confusions(mistakes, 2), ev.metrics.get("error_rate")
+    if len(ev.labels) < 3 or not wrong or (rate and not rate.low > _NOTABLE_MISSES / 5):
         return
     ((actual, predicted), count), *others = wrong
     errors = add_up([each.counts.fn for each in ev.classes])
-    rows = ev.matrix._cells.layers[1][actual, predicted]
+    rows = mistakes._cells.layers[1][actual, predicted]
     leads = all(count >= 1.5 * n for _, n in others[:1])
     if leads and count >= _DOMINANT_SHARE * errors and rows >= _DOMINANT_ROWS:
         names = ev._phrases

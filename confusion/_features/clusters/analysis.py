@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from confusion._base.text import plural
+from confusion._metrics.types import BY_LABEL
 from confusion._result.counted import Note
 from confusion._result.evaluation import Evaluation
 from confusion._result.plan import Analysis, Plan
@@ -17,7 +18,7 @@ def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
         return {}
     return {
         "clusters": replace(
-            ev.clusters, design_effect=plan.settings._estimator.design_effect(ev.matrix)
+            ev.clusters, design_effect=plan.settings._estimator.design_effect(ev.overall._labelled)
         )
     }
 
@@ -31,4 +32,4 @@ def _notes(ev: Evaluation) -> Iterator[Note]:
         )
 
 
-CLUSTERS = Analysis(key="clusters", needs=("matrix",), analyse=_analyse, notes=_notes)
+CLUSTERS = Analysis(key="clusters", needs=BY_LABEL, analyse=_analyse, notes=_notes)

@@ -8,8 +8,9 @@ from confusion._base.frozen import FrozenMap
 from confusion._features.groups import findings
 from confusion._features.groups.gaps import Standards, compare_groups
 from confusion._metrics.accuracy import error_rate
+from confusion._metrics.averages import micro
 from confusion._metrics.rates import false_negative_rate, false_positive_rate, selection_rate
-from confusion._metrics.types import Metric
+from confusion._metrics.types import BY_LABEL, Metric
 from confusion._result.counted import Sample
 from confusion._result.evaluation import Evaluation
 from confusion._result.plan import Analysis, Measures, Plan
@@ -18,10 +19,12 @@ from confusion._result.plan import Analysis, Measures, Plan
 def _measures(plan: Plan, overall: Sample) -> Measures:
     positive = plan.settings.positive is not None
     gaps: list[Metric] = [false_positive_rate, false_negative_rate] if positive else []
-    if not positive or len(overall.matrix.labels) > 2:
+    if not overall._has(["matrix"]):
+        gaps += [micro(false_negative_rate), micro(false_positive_rate)] * (not positive)
+    elif not positive or len(overall.matrix.labels) > 2:
         gaps.append(error_rate)
     favoured = [selection_rate] * (plan.settings.favourable is not None)
-    return Measures(of_slices=favoured, gaps=[*gaps, *favoured])
+    return Measures(of_slices=[*gaps, *favoured], gaps=[*gaps, *favoured])
 
 
 def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
@@ -41,7 +44,7 @@ def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
 
 GROUPS = Analysis(
     key="groups",
-    needs=("matrix",),
+    needs=BY_LABEL,
     measures=_measures,
     analyse=_analyse,
     finders=(findings.impact, findings.gaps, findings.small_groups),

@@ -15,6 +15,8 @@ _SUBJECTS = {
     "false_positive_rate": "False alarms (Type I) are",
     "false_negative_rate": "Misses (Type II) are",
     "error_rate": "Errors are",
+    "micro(false_negative_rate)": "Missed labels are",
+    "micro(false_positive_rate)": "Wrong labels are",
     "selection_rate": "The favourable prediction is",
 }
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import compress
-from operator import itemgetter
 from typing import Any
 
 from confusion._base.frozen import FrozenMap
@@ -17,30 +16,32 @@ from confusion._stats.binomial import holm
 
 
 def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
-    paired, estimator = ev.overall.paired, plan.settings._estimator
-    assert paired is not None
-    metrics = [m for m in plan.measures.of_slices if ev.overall._kind_for(m) == "matrix"]
-    p_value = estimator.mcnemar(paired._cells)
-    ahead = paired.only_predicted_right > paired.only_baseline_right
+    both, estimator = ev.overall._both_models, plan.settings._estimator
+    assert both is not None
+    rows, baseline = both._of_rows, Sample(both._baseline_kinds)
+    measured = (m for each in plan.measures.of_slices for m in (each, each._over_the_rest()) if m)
+    metrics = [m for m in measured if m.name in ev.metrics and baseline._has_any(m._reads)]
+    p_value = estimator.mcnemar(rows._cells)
+    ahead = rows.only_predicted_right > rows.only_baseline_right
     comparison = Comparison(
-        only_predicted_right=paired.only_predicted_right,
-        only_baseline_right=paired.only_baseline_right,
+        only_predicted_right=rows.only_predicted_right,
+        only_baseline_right=rows.only_baseline_right,
         p_value=p_value,
-        chi_squared_p_value=estimator.mcnemar(paired._cells, "chi-squared"),
+        chi_squared_p_value=estimator.mcnemar(rows._cells, "chi-squared"),
         winner=("predicted" if ahead else "baseline") if estimator.rejects(p_value) else None,
-        baseline_metrics=FrozenMap(plan.measure(metrics, [Sample({"matrix": paired.baseline})])[0]),
+        baseline_metrics=FrozenMap(plan.measure(metrics, [baseline])[0]),
         differences=FrozenMap(
-            (m.name, estimator.difference(m, paired, ev.settings._label_for(m))) for m in metrics
+            (m.name, estimator.difference(m, both, ev.settings._label_for(m))) for m in metrics
         ),
-        regressions=_regressions(ev, paired),
+        regressions=_regressions(ev),
     )
     return {"comparison": comparison}
 
 
-def _regressions(ev: Evaluation, paired: Paired) -> tuple[Regression, ...]:
+def _regressions(ev: Evaluation) -> tuple[Regression, ...]:
     """McNemar's test on the rows of each class and group, corrected over all of them."""
     # Where the models are right on the same rows there is nothing to test.
-    parts = [(where, Paired(paired._classes, cells)) for where, cells in _parts(ev, paired)]
+    parts = [(where, Paired(ev._classes, cells)) for where, cells in _parts(ev)]
     tests = [(w, p) for w, p in parts if p.only_predicted_right or p.only_baseline_right]
     estimator = ev.settings._estimator
     strict = estimator.among(len(tests))
@@ -49,7 +50,7 @@ def _regressions(ev: Evaluation, paired: Paired) -> tuple[Regression, ...]:
     found = [
         Regression(
             **vars(where),
-            total=part.predicted.total,
+            total=part._cells.total().weight,
             only_predicted_right=part.only_predicted_right,
             only_baseline_right=part.only_baseline_right,
             p_value=p_value,
@@ -60,21 +61,20 @@ def _regressions(ev: Evaluation, paired: Paired) -> tuple[Regression, ...]:
     return tuple(sorted(found, key=lambda each: each.p_value))
 
 
-def _parts(ev: Evaluation, paired: Paired) -> Iterator[tuple[Where, Cells[Triple]]]:
-    by_actual = paired._cells.split(itemgetter(0))
-    yield from ((Where(label=label), by_actual[label]) for label in ev.labels if label in by_actual)
-    for group in ev.groups:
-        assert group.paired is not None
-        yield Where(by=group.by, key=group.key), group.paired._cells
-        if ev.positive is not None and (
-            own := group.paired._cells.split(itemgetter(0)).get(ev.positive)
-        ):
-            yield Where(by=group.by, key=group.key, label=ev.positive), own
+def _parts(ev: Evaluation) -> Iterator[tuple[Where, Cells[Triple]]]:
+    for each in (ev.overall, *ev.groups):
+        both = each._both_models
+        assert both is not None
+        if each.by:
+            yield Where(by=each.by, key=each.key), both._of_rows._cells
+        labels = [ev.positive] if each.by else ev.labels
+        for label in (label for label in labels if label is not None and label in both._by_class):
+            yield Where(by=each.by, key=each.key, label=label), both._by_class[label]
 
 
 MODELS = Analysis(
     key="models",
-    needs=("paired",),
+    needs=("paired", "paired_sets"),
     analyse=_analyse,
     finders=(findings.regressions, findings.against_baseline),
 )

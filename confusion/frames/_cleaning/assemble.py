@@ -1,18 +1,36 @@
 """From tidy records to what an evaluation is given."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
-from confusion._base.labels import Label
-from confusion._result.counted import Counted, Excluded
+from confusion._base.labels import Classes, Label
+from confusion._counts.groups import Key
+from confusion._result.counted import Counted, Excluded, Sample
 from confusion.frames._cleaning.clean import Cleaned
 from confusion.frames._cleaning.clusters import census_of
 from confusion.frames._cleaning.guards import doubts_about_scores
-from confusion.frames._cleaning.samples import build_samples
+from confusion.frames._cleaning.invalid import invalid_answers, valid_only
+from confusion.frames._cleaning.samples import build_samples, keeps_answers
 
 
 def assemble(cleaned: Cleaned, positive: Label | None) -> Counted:
     query, reading = cleaned.cleaners[0].part.query, cleaned.cleaners[0].reading
     classes, samples = build_samples(cleaned, query.groups, reading, positive)
+    counted = as_counted(cleaned, classes, samples)
+    return replace(
+        counted,
+        invalid=invalid_answers(cleaned.records)
+        if keeps_answers(cleaned.records, reading)
+        else None,
+        notes=[*counted.notes, *doubts_about_scores(cleaned.records, reading)],
+    )
+
+
+def as_counted(cleaned: Cleaned, classes: Classes, samples: Mapping[Key, Sample]) -> Counted:
+    query, reading = cleaned.cleaners[0].part.query, cleaned.cleaners[0].reading
+    records, excluded = cleaned.records, cleaned.excluded.copy()
+    if reading.invalid == "drop":
+        records = valid_only(records, excluded)
     if not reading.matrix_rows:
         found = {r: query.names[r] for r in query.names if not r[-1].isdigit()}
         reading = replace(reading, **found, by=[query.names[role] for role in query.groups])  # type: ignore[arg-type]
@@ -20,10 +38,8 @@ def assemble(cleaned: Cleaned, positive: Label | None) -> Counted:
         classes=classes,
         samples=samples,
         reading=reading,
-        census=census_of(cleaned.records) if reading.cluster else None,
-        excluded=[
-            Excluded(why, int(rows)) for why, rows in sorted(cleaned.excluded.items()) if rows
-        ],
-        notes=[*cleaned.notes, *doubts_about_scores(cleaned.records, reading)],
+        census=census_of(records) if reading.cluster else None,
+        excluded=[Excluded(why, int(rows)) for why, rows in sorted(excluded.items()) if rows],
+        notes=cleaned.notes,
         group_orders=cleaned.orders,
     )

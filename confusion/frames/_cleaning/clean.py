@@ -1,9 +1,9 @@
 """From the grouped tables to tidy records, with every row accounted for."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import chain, product
 from typing import Any
 
 from confusion._base.labels import Classes, Label, classes_of
@@ -13,7 +13,8 @@ from confusion._result.counted import Note
 from confusion.frames._cleaning.cleaner import Cleaner, Unwanted, with_weight
 from confusion.frames._cleaning.count_tables import check_for_counts
 from confusion.frames._cleaning.guards import refuse_mistaken_columns, refuse_rows_that_are_not_data
-from confusion.frames._cleaning.spelling import Column, Tidied, spellings_of, tidy
+from confusion.frames._cleaning.invalid import classes_only, settle_invalid
+from confusion.frames._cleaning.spelling import Column, Tidied, relabel_tidied, spellings_of, tidy
 from confusion.frames._grouping.limits import check_limits
 from confusion.frames._grouping.query import Part
 from confusion.frames._grouping.records import Records
@@ -34,15 +35,17 @@ class Cleaned:
 
 def clean(parts: Sequence[Part], reading: EvaluationReading) -> Cleaned:
     query, names = parts[0].query, parts[0].query.names
-    for part in () if reading.matrix_rows or reading.labels else parts:
+    for part in () if reading.matrix_rows or reading.labels or not query.labels else parts:
         refuse_rows_that_are_not_data(part)
-    notes = list(check_for_counts(parts))
+    notes = list(check_for_counts(parts)) if query.labels else []
     excluded: Counter[str] = Counter()
     cleaners = [Cleaner(part, reading, _unwanted(part, reading)) for part in parts]
     parts = [replace(c.part, records=c.wanted(c.part.records, excluded)) for c in cleaners]
     for label in (label for label in reading.ignore if not excluded[_ignored(label)]):
         notes.append(Note(f"No row has the actual class {quoted(str(label))} to ignore."))
     tidied, spelling_notes = _tidy(parts, reading)
+    notes += _relabel(tidied, query.labels, reading)
+    known = settle_invalid(parts, tidied, reading) if reading.invalid else ()
     cleaners = [replace(each, maps=maps) for each, maps in zip(cleaners, tidied, strict=True)]
     records = Records.joined(
         [each.complete(part.records, excluded) for each, part in zip(cleaners, parts, strict=True)]
@@ -54,7 +57,7 @@ def clean(parts: Sequence[Part], reading: EvaluationReading) -> Cleaned:
         total = sum(part.records.rows.sum() for part in parts)
         refuse_mistaken_columns(values, names, total, declared=reading.labels is not None)
     # The labels of a row without weight still are classes, as in a matrix with an empty row.
-    classes = classes_of((label for role in query.labels for label in values[role]), reading.labels)
+    classes = classes_of(chain(known, *(values[role] for role in query.labels)), reading.labels)
     return Cleaned(
         records=with_weight(records, excluded),
         classes=classes,
@@ -97,10 +100,15 @@ def _tidy(
     query = parts[0].query
     result: list[dict[str, Tidied]] = [{} for _ in parts]
     notes: list[Note] = []
-    for roles in (query.labels, *([role] for role in query.groups)):
+    may_be_class = classes_only(parts, reading) if reading.invalid else None
+    for roles in filter(None, (query.labels, *([role] for role in query.groups))):
         places = list(product(roles, range(len(parts))))
         columns = [
-            Column(parts[i].name, query.names[role], _rows_by_value(parts[i], role))
+            Column(
+                parts[i].name,
+                query.names[role],
+                _rows_by_value(parts[i], role, may_be_class if role in query.labels[1:] else None),
+            )
             for role, i in places
         ]
         found, more = tidy(columns, reading, reading.labels if roles is query.labels else None)
@@ -110,5 +118,15 @@ def _tidy(
     return result, notes
 
 
-def _rows_by_value(part: Part, role: str) -> Mapping[Any, float]:
-    return {value: rows for (value,), rows in part.records.rows_by(role).items()}
+def _rows_by_value(
+    part: Part, role: str, keeps: Callable[[Any], bool] | None
+) -> Mapping[Any, float]:
+    records = part.records.only(part.records.columns[role].where(keeps)) if keeps else part.records
+    return {value: rows for (value,), rows in records.rows_by(role).items()}
+
+
+def _relabel(
+    tidied: Sequence[dict[str, Tidied]], roles: Sequence[str], reading: EvaluationReading
+) -> list[Note]:
+    own = [maps[role] for maps in tidied for role in roles]
+    return relabel_tidied(own, reading) if own and reading.relabel else []

@@ -55,8 +55,12 @@ class Cleaner:
             ) from None
         if "cluster" in columns:
             tidy["cluster"] = hashed(columns["cluster"], self.reading.null)
+        may_lack = list(query.groups)
+        if self.reading.invalid:
+            may_lack += query.labels[1:]
+            tidy |= {"said": columns["predicted"]} if "predicted" in columns else {}
         records = records.having(**tidy)
-        needed = [role for role in query.keys if role not in query.groups]
+        needed = [role for role in query.keys if role not in may_lack]
         lacking: Counter[str] = Counter()
         for role in (*needed, *["weight"] * bool(records.weighting)):
             lacks = (

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 
 from confusion._base.errors import InputError
-from confusion._base.labels import Label, natural_key, usual_pair
+from confusion._base.labels import Label, natural_key, number_of, usual_pair
 from confusion._base.numeric import np
 from confusion._base.text import listing, quoted
 from confusion._counts.guards import refuse_scores_as_predictions
@@ -17,6 +17,7 @@ from confusion.frames._grouping.records import Records
 from confusion.frames._sources.columns import LABEL_ROLES, flag_of, is_heading
 from confusion.frames._sources.crosstab import TOTALS
 
+_SEPARATORS = ";|,"
 _RULER = re.compile(r"\s*:?[-=]{3,}:?\s*")
 # A printed row of indicators, such as [1 0 1], or a printed list of names.
 _SEVERAL = re.compile(r"""\[\s*[01](\.0?)?([\s,]+[01](\.0?)?)+\s*\]|\[(['"].*['"])?\]""")
@@ -61,9 +62,10 @@ def refuse_mistaken_columns(
         if len(distinct) > 1 and all(_SEVERAL.fullmatch(str(label)) for label in distinct):
             raise InputError(
                 f"The column {quoted(names[role])} holds {_some(distinct)}, which look like "
-                "several labels a row, or one-hot rows. Give each row one class or, if each list "
-                "is a class, declare the classes with --label (labels=)."
+                "several labels a row, or one-hot rows. Add --multilabel, or give each row one "
+                "class. If each list is a class, declare the classes with --label (labels=)."
             )
+    refuse_joined_labels({label for distinct in labels.values() for label in distinct})
     for role in others:
         refuse_scores_as_predictions(
             labels["actual"], labels[role], f"The column {quoted(names[role])}"
@@ -76,6 +78,8 @@ def refuse_mistaken_columns(
                 f"The column {quoted(names[role])} has {len(distinct):,} distinct values in "
                 f"{rows:,} rows, so it looks like an id. Give {flag_of(role)} a column of "
                 f"{'classes' if role in LABEL_ROLES else 'groups'}."
+                + " If they are free answers, add --invalid wrong."
+                * (role in others)
             )
     for role in others:
         actual, other = set(labels["actual"]), set(labels[role])
@@ -86,6 +90,22 @@ def refuse_mistaken_columns(
                 f"({_some(other)}) have no label in common. Check that they are the right columns, "
                 "and recode one to match the other. If it is really so, declare the classes with "
                 "--label (labels=)."
+            )
+
+
+def refuse_joined_labels(labels: Collection[Label]) -> None:
+    """Most values with a separator are made of parts that recur, in sets of several sizes."""
+    texts = [each for each in labels if isinstance(each, str)]
+    for mark in _SEPARATORS:
+        joined = [t for t in texts if mark in t and number_of(t.replace(",", ".")) is None]
+        sets = {text: {part.strip() for part in text.split(mark)} for text in texts * bool(joined)}
+        uses = Counter(part for parts in sets.values() for part in parts)
+        made = [t for t in joined if all(uses[part] > 1 for part in sets[t])]
+        if 2 * len(made) > len(joined) and len(set(map(len, sets.values()))) > 1:
+            raise InputError(
+                f"Values such as {_some(made)} look like several labels joined in one cell. Add "
+                f"--split {quoted(mark)} (split=) or, if each is one class, declare the classes "
+                "with --label (labels=)."
             )
 
 

@@ -1,5 +1,6 @@
 """From tidy records to each group's counts, of every kind that the columns allow."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
@@ -13,11 +14,13 @@ from confusion._counts.cells import Cells
 from confusion._counts.grid import block_grid, snap
 from confusion._counts.groups import Key, key_order
 from confusion._counts.kinds import KINDS, Count
+from confusion._counts.matrix import invalid_as_wrong
 from confusion._counts.scores import Scores, operating_threshold, scores_of
 from confusion._options.reading import EvaluationReading
 from confusion._result.counted import Sample
 from confusion.frames._cleaning.clean import Cleaned
 from confusion.frames._cleaning.clusters import in_blocks
+from confusion.frames._cleaning.invalid import valid_only
 from confusion.frames._grouping.records import Coded, Records
 from confusion.frames._sources.columns import LABEL_ROLES
 
@@ -36,7 +39,7 @@ def build_samples(
     for role in records.columns.keys() & set(LABEL_ROLES):  # so that cells come in label order
         column = records.columns[role]
         places = np.array([classes.position.get(label, 0) for label in column.values], int)
-        records = records.having(**{role: Coded(classes.labels, places[column.codes])})
+        records = records.having(**{role: Coded(classes.answers, places[column.codes])})
     groups = groups_of(records, group_roles)
     records, bits = records.having(group=groups), None
     if reading.cluster:
@@ -44,17 +47,28 @@ def build_samples(
 
     facts = {"threshold": reading.threshold, "grid_bits": max(grids)}
     counts: list[dict[str, Count]] = [{} for _ in groups.values]
-    for kind in (kind for kind in KINDS if records.columns.keys() >= set(kind.columns)):
+    if keeps_answers(records, reading):
+        records = records.having(answer=records.columns["predicted"])
+    every = records
+    valid = valid_only(records, Counter()) if reading.invalid == "drop" else records
+    for kind in (kind for kind in KINDS if every.columns.keys() >= set(kind.columns)):
+        records = every if "answer" in kind.columns else valid
         by_group = _cells_by_group(records, kind.columns)
         if bits:
             by_group = _with_blocks(by_group, records, kind.columns, bits, reading.threshold)
         for own, cells in zip(counts, by_group, strict=True):
+            if reading.invalid == "wrong" and "predicted" in kind.columns:
+                cells = invalid_as_wrong(cells, classes, classes.positive(positive))
             count = kind.build(classes, cells, positive, facts)
             if isinstance(count, Scores):  # earlier files may lie on a finer grid than the last
                 count = Scores._merge([count._on_grid(min(grids))])
             own[kind.key] = count
     samples = dict(zip(groups.values, map(Sample, counts), strict=True))
     return classes, {key: samples[key] for key in sorted(samples, key=key_order)}
+
+
+def keeps_answers(records: Records, reading: EvaluationReading) -> bool:
+    return reading.invalid in ("wrong", "drop") and "said" in records.columns
 
 
 def _with_predictions(records: Records, empty: Scores) -> Records:
@@ -82,9 +96,11 @@ def _cells_by_group(records: Records, roles: Sequence[str]) -> Iterator[Cells[An
     keys, rows = distinct.keys(roles), distinct.rows.tolist()
     layers = [layer.tolist() for layer in distinct.weighting]
     layers.insert(1, rows)
-    sizes = np.bincount(distinct.columns["group"].codes).tolist()
+    groups = distinct.columns["group"]
+    sizes = np.bincount(groups.codes, minlength=len(groups.values)).tolist()
     for start, end in pairwise(accumulate(sizes, initial=0)):
-        yield Cells(*(dict(zip(keys[start:end], each[start:end], strict=True)) for each in layers))
+        own = layers if start < end else layers[:1]
+        yield Cells(*(dict(zip(keys[start:end], each[start:end], strict=True)) for each in own))
 
 
 def _with_blocks(
@@ -99,7 +115,7 @@ def _with_blocks(
     flat = _cells_by_group(records, [*roles, "block"])
     for cells, split, own in zip(by_group, flat, bits, strict=True):
         weights = {(key[:-1], key[-1]): n for key, n in split.weights.items()}
-        yield replace(cells, blocks=Blocks(weights, own))
+        yield replace(cells, blocks=Blocks(weights, own) if weights else None)
 
 
 def _coarse(records: Records, threshold: float | None) -> Coded:

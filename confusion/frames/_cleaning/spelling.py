@@ -9,6 +9,7 @@ from typing import Any
 
 from confusion._base.errors import InputError
 from confusion._base.labels import NUMBER, Label, as_label, spelling_key
+from confusion._base.naming import labels_named, renaming
 from confusion._base.spelling import (
     MISSING_WORDS,
     NULL_WORDS,
@@ -18,7 +19,7 @@ from confusion._base.spelling import (
     with_dot,
 )
 from confusion._base.text import listing, quoted
-from confusion._options.reading import Reading
+from confusion._options.reading import EvaluationReading, Reading
 from confusion._result.counted import Note
 
 
@@ -161,3 +162,15 @@ def spellings_of(label: Label, values: Iterable[Any], reading: Reading) -> set[A
     if reading.spellings == "keep" or (same and reading.spellings is None):
         return same
     return {value for value, text in texts.items() if twin_key(text) == twin_key(wanted)}
+
+
+def relabel_tidied(tidied: Sequence[Tidied], reading: EvaluationReading) -> list[Note]:
+    """Changes them in place. A class may miss a day, so an unknown old name is only a warning."""
+    labels = {label for each in tidied for label in each.values() if label is not None}
+    changes: dict[Any, Label] = renaming(reading.relabel, labels)
+    for each in tidied:
+        each.update({raw: changes.get(label) for raw, label in each.items()})
+    found = zip(reading.relabel, labels_named(reading.relabel, labels), strict=True)
+    if lacking := [quoted(name) for name, label in found if label is None]:
+        return [Note(f"No row has {listing(lacking)} to relabel.", warning=True)]
+    return []

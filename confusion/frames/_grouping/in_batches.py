@@ -31,13 +31,13 @@ class GroupBy:
         self._reading, self._progress, self._bits = reading, progress, EXACT
 
     def run(self, table: Table) -> Part:
-        query = Query(table.picked.names, self._reading.threshold)
+        query = Query(table.picked.names, self._reading.threshold, bool(self._reading.invalid))
         numbers = [Numbers(table, role, list(self._reading.null)) for role in query.numbers]
         partials: list[pl.DataFrame] = []
         rows = 0
         for frame, lines in table.batches():
             if lines:
-                partials.append(self._group(frame, query, numbers))
+                partials.append(self._group(query.keyed(frame), query, numbers))
                 rows += len(lines)
                 self._progress(table.name, len(lines))
             if (

@@ -20,7 +20,7 @@ from confusion.frames._sources.columns import Picker
 
 def group_in_engine(selection: Selection, picker: Picker) -> Part:
     frame, picked = selection.frame, selection.picked
-    query = Query(picked.names, picker.reading.threshold)
+    query = Query(picked.names, picker.reading.threshold, bool(picker.reading.invalid))
     numbers = query.numbers
     # Each number gets a key that says whether it is fit, so that one pass also checks it.
     frame = frame.with_columns(_state(role).alias(f"{role}_state") for role in numbers)

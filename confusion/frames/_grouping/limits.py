@@ -11,6 +11,7 @@ from confusion.frames._sources.columns import flag_of
 
 MOST_CLASSES = 100_000
 MOST_GROUPS = 200_000
+_STRAYS = " If they are free answers, add --invalid wrong."
 
 
 def check_limits(
@@ -20,7 +21,7 @@ def check_limits(
 ) -> None:
     """`distinct` counts the combinations of some roles' values."""
     names, groups = query.names, query.groups
-    for role in query.labels:
+    for role in query.labels[: 1 if query.takes_strays else None]:
         if distinct([role]) > MOST_CLASSES:
             column = f"The column {quoted(names[role])}"
             if role != "actual":
@@ -28,6 +29,8 @@ def check_limits(
             raise InputError(
                 f"{column} has over {MOST_CLASSES:,} distinct values, the limit for classes. "
                 f"Is it an id? Give {flag_of(role)} the column of classes."
+                + _STRAYS
+                * (role != "actual")
             )
     if groups and distinct(groups) > MOST_GROUPS:
         raise InputError(

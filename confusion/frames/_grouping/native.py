@@ -98,7 +98,8 @@ def select(native: Any, picker: Picker) -> Selection:
         if dtype.is_nested() or (is_number and not (dtype.is_numeric() or dtype.is_boolean())):
             raise InputError(
                 f"The column {quoted(picked.names[role])} holds {dtype} values. Each row needs one "
-                f"{'number' if is_number else 'plain value'} there."
+                f"{'number' if is_number else 'plain value'} there. For lists of labels, add "
+                "multilabel=True."
             )
         if isinstance(dtype, nw.Enum):
             orders[role] = list(dtype.categories)

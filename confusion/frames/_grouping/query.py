@@ -5,9 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import polars as pl
+
 from confusion._result.counted import Note
 from confusion.frames._grouping.records import Records
 from confusion.frames._sources.columns import LABEL_ROLES, NUMBER_ROLES, flag_of
+
+_ALL = "all"
 
 
 @dataclass(frozen=True)
@@ -16,6 +20,7 @@ class Query:
 
     names: Mapping[str, str]  # each role's column
     threshold: float | None
+    takes_strays: bool = False  # whether predictions need not be classes, and so have no limit
 
     @cached_property
     def labels(self) -> list[str]:
@@ -36,7 +41,12 @@ class Query:
 
     @property
     def keys(self) -> list[str]:
-        return [*self.roles, *(role for role in ("score", "cluster") if role in self.names)]
+        others = [role for role in ("score", "cluster") if role in self.names]
+        return [*self.roles, *others, *[_ALL] * (not self.labels)]
+
+    def keyed(self, frame: pl.LazyFrame) -> pl.LazyFrame:
+        """Without a column of labels there might be nothing to group by, so it gets a constant."""
+        return frame if self.labels else frame.with_columns(pl.lit(0).alias(_ALL))
 
 
 @dataclass(frozen=True)

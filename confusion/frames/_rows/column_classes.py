@@ -1,54 +1,61 @@
 """Which class each column of probabilities is for. It is settled by name, never by position."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 
 from confusion._base.errors import InputError
 from confusion._base.labels import (
     Classes,
     Label,
-    as_label,
     classes_of,
     match,
-    number_of,
+    natural_key,
     usual_pair,
 )
+from confusion._base.naming import as_labels, renaming
+from confusion._base.numeric import Floats, np
 from confusion._base.spelling import twin_key
 from confusion._base.text import listing, quoted
+from confusion._counts.groups import collect
 from confusion._options.reading import EvaluationReading
 from confusion.frames._sources.patterns import class_names
 
 _USUAL_PREFIX = re.compile(r"\A\.?(p|pred|prob[a-z]*)[_. ]", re.IGNORECASE)
 
 
-def label_for(name: str, classes: Classes) -> Label:
-    """The class of that name; or a new one, of the type that the others have."""
-    labels = usual_pair(classes.labels) or classes.labels
-    alike = [label for label in labels if twin_key(label) == twin_key(name)]
-    if (known := match(name, labels)) is not None or len(alike) == 1:
-        return alike[0] if known is None else known
-    number = number_of(name)
-    is_text = number is None or all(isinstance(label, str) for label in labels)
-    return name if is_text else as_label(number, "a column's name")
+def labels_of_columns(
+    columns: Sequence[str], given: Sequence[str], seen: Classes, reading: EvaluationReading
+) -> list[Label]:
+    """Several columns are for one class only where `relabel` merges theirs."""
+    names = class_names(columns, given)
+    for twins in collect(((twin_key(n),), c) for n, c in zip(names, columns, strict=True)).values():
+        if twins[1:] and reading.spellings != "keep":
+            raise InputError(f"The columns {listing(map(quoted, twins))} are for the same class.")
+    changes = renaming(reading.relabel, names)
+    return as_labels([changes[name] for name in names], usual_pair(seen.labels) or seen.labels)
 
 
 def classes_of_columns(
     columns: Sequence[str], seen: Classes, reading: EvaluationReading
 ) -> tuple[Classes, list[int]]:
-    """All the classes, and for each the place of its column."""
-    labels = [label_for(name, seen) for name in class_names(columns, reading.probabilities)]
-    for label in (label for label, times in Counter(labels).items() if times > 1):
-        both = (quoted(name) for name, own in zip(columns, labels, strict=True) if own == label)
-        raise InputError(f"The columns {listing(both)} are both for the class {quoted(label)}.")
-    if lacking := [label for label in seen.labels if label not in set(labels)]:
+    """All the classes, and for each column the place of its own."""
+    labels = labels_of_columns(columns, reading.probabilities, seen, reading)
+    if lacking := sorted(set(seen.labels) - set(labels), key=natural_key):
         raise InputError(
             f"No column of probabilities is for {listing(map(quoted, lacking))}: they are for "
             f"{listing(map(quoted, labels))}. Name them by a pattern such as 'p_*', in which * "
             "stands for the class."
         )
-    classes, places = classes_of(labels, reading.labels), {k: i for i, k in enumerate(labels)}
-    return classes, [places[label] for label in classes.labels]
+    classes = classes_of(labels, reading.labels)
+    return classes, [classes.position[label] for label in labels]
+
+
+def merged_columns(values: Floats, places: Sequence[int]) -> Floats:
+    """From columns in the order of their places, the sum of each place's."""
+    starts = np.flatnonzero(np.diff(sorted(places), prepend=-1))
+    if len(starts) == len(places):
+        return values
+    return np.asarray(np.minimum(np.add.reduceat(values.astype(float), starts, axis=1), 1))
 
 
 def class_of_column(

@@ -21,7 +21,11 @@ from confusion._result.counted import Counted, Note, Sample
 from confusion.frames._cleaning.assemble import assemble
 from confusion.frames._cleaning.clean import Cleaned
 from confusion.frames._grouping.records import Coded, Records
-from confusion.frames._rows.column_classes import class_of_column, classes_of_columns
+from confusion.frames._rows.column_classes import (
+    class_of_column,
+    classes_of_columns,
+    merged_columns,
+)
 from confusion.frames._rows.gathered import Gathered
 from confusion.frames._rows.stream import Rows, tidy_rows
 from confusion.frames._rows.wide import numbers_of, roles_of
@@ -62,7 +66,7 @@ def count_probabilities(
     )
     counted = assemble(found, positive)
     samples = {k: Sample({**s._counts, **kinds[k]._kinds}) for k, s in counted.samples.items()}
-    notes = [_OF_TWO] * bool(reading.confidence and len(classes.labels) == 2)
+    notes = [_OF_TWO] * bool(reading.confidence and "score" in found.records.columns)
     return replace(counted, samples=samples, notes=[*counted.notes, *notes])
 
 
@@ -82,9 +86,8 @@ def _confidence(
     require_shares(values, rows.locate, "confidence. Divide percentages by 100.")
     classes = seen.completed()
     answers, own = rows.places("predicted", classes), values[:, 0]
-    return _Said(
-        rows, classes, answers, both_classes(own, answers) if len(classes.labels) == 2 else own
-    )
+    is_whole = len(classes.labels) == 2 and reading.invalid != "wrong"
+    return _Said(rows, classes, answers, both_classes(own, answers) if is_whole else own)
 
 
 def _probabilities(
@@ -97,12 +100,13 @@ def _probabilities(
     roles = roles_of(rows.table, "--probabilities")
     columns = [rows.table.picked.names[role] for role in roles]
     classes = seen.completed()
+    places: list[int] = []
     if roles[1:]:
         classes, places = classes_of_columns(columns, seen, reading)
-        roles = [roles[i] for i in places]
+        roles = [role for _, role in sorted(zip(places, roles, strict=True))]
     rows, values = numbers_of(rows, roles, reading, "probability", excluded)
     if values.shape[1] > 1:
-        values = as_probabilities(values, reading.logits, rows.locate)
+        values = merged_columns(as_probabilities(values, reading.logits, rows.locate), places)
         return _Said(rows, classes, values.argmax(axis=1), values)
     place = classes.position[class_of_column(columns[0], classes, reading, positive)]
     own = as_probabilities(values[:, 0], reading.logits, rows.locate)
@@ -112,7 +116,7 @@ def _probabilities(
 def _with_what_follows(said: _Said, reading: EvaluationReading, positive: Label | None) -> Records:
     """The prediction, unless a column or a threshold gives it; and, of two classes, the score."""
     records, labels = said.rows.records, said.classes.labels
-    chosen = said.classes.positive(positive) if len(labels) == 2 else None
+    chosen = said.classes.positive(positive) if said.values.shape[1:] == (2,) else None
     if chosen is not None:
         scores = said.values[:, labels.index(chosen)]
         values, codes = np.unique(

@@ -62,6 +62,7 @@ def tidy_rows(table: Table, cleaner: Cleaner, excluded: Counter[str]) -> Iterato
     query, reading = cleaner.part.query, cleaner.reading
     numbers = [Numbers(table, role, list(reading.null)) for role in query.numbers]
     for frame, lines in _resized(table, rows_at_once(table.picked, reading)):
+        frame = query.keyed(frame.lazy()).collect()
         frame = frame.with_columns(each.parse(frame[each.role]) for each in numbers)
         records = cleaner.wanted(_records(frame, query, table.as_text), excluded)
         records = with_weight(cleaner.complete(records, excluded), excluded)

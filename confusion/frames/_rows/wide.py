@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from confusion._base.errors import InputError
-from confusion._base.numeric import Floats
+from confusion._base.numeric import Floats, Mask
 from confusion._base.text import plural, quoted
-from confusion._options.reading import Reading
+from confusion._options.reading import EvaluationReading
 from confusion.frames._cleaning.cleaner import FILL_OR_DROP
 from confusion.frames._grouping.numbers import Numbers, as_float64
 from confusion.frames._rows.stream import Rows
@@ -30,7 +30,7 @@ def holds_lists(column: pl.Series) -> bool:
 
 
 def numbers_of(
-    rows: Rows, roles: Sequence[str], reading: Reading, what: str, excluded: Counter[str]
+    rows: Rows, roles: Sequence[str], reading: EvaluationReading, what: str, excluded: Counter[str]
 ) -> tuple[Rows, Floats]:
     """The rows that lack none, and their numbers, with a column for each role or list item."""
     if len(roles) == 1 and holds_lists(rows.frame[roles[0]]):
@@ -38,15 +38,23 @@ def numbers_of(
     else:
         values = _of_columns(rows, roles, reading)
     lacks = np.isnan(values.sum(axis=1))
+    return without_lacking(rows, lacks, what, reading, excluded), values[
+        ~lacks
+    ] if lacks.any() else values
+
+
+def without_lacking(
+    rows: Rows, lacks: Mask, what: str, reading: EvaluationReading, excluded: Counter[str]
+) -> Rows:
     if not lacks.any():
-        return rows, values
+        return rows
     if reading.missing == "error":
         raise InputError(f"{rows.locate(int(lacks.argmax()))}: a {what} is missing. {FILL_OR_DROP}")
     excluded[f"a {what} is missing"] += rows.records.rows[lacks].sum()
-    return rows.only(~lacks), values[~lacks]
+    return rows.only(~lacks)
 
 
-def _of_columns(rows: Rows, roles: Sequence[str], reading: Reading) -> Floats:
+def _of_columns(rows: Rows, roles: Sequence[str], reading: EvaluationReading) -> Floats:
     """Only columns that are not plainly numbers need the careful way, with its messages."""
     frame = rows.frame.select(roles)
     if len(roles) == 1 or set(frame.dtypes) != {pl.Float32}:
@@ -59,13 +67,15 @@ def _of_columns(rows: Rows, roles: Sequence[str], reading: Reading) -> Floats:
     return values
 
 
-def _of_lists(rows: Rows, column: pl.Series, reading: Reading) -> Floats:
+def _of_lists(rows: Rows, column: pl.Series, reading: EvaluationReading) -> Floats:
     name = quoted(rows.table.picked.names[column.name])
     if reading.labels is None:
         raise InputError(
             f"The column {name} holds lists, which do not say whose each value is. Give the "
             "classes in that order, with a --label for each (labels=)."
         )
+    if reading.relabel:
+        raise InputError("--relabel needs a column for each class's probability, and not lists.")
     if column.dtype == pl.String:
         column = column.str.extract_all(_NUMBER_IN_A_LIST)
     lists = column.arr.to_list() if column.dtype == pl.Array else column

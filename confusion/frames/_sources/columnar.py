@@ -80,7 +80,7 @@ def polars_table(frame: pl.DataFrame | pl.LazyFrame, picker: Picker, *, as_text:
             raise InputError(
                 f"The column {quoted(picked.names[role])} of {picker.where} holds {dtype} values. "
                 "Each row needs one plain value there: cast it to text, or name a field of a "
-                "struct with a dot, as in output.label."
+                "struct with a dot, as in output.label. For lists of labels, add --multilabel."
             )
 
     def batches() -> Iterator[Batch]:

@@ -18,6 +18,7 @@ NUMBER_ROLES = ("weight", "count", "score")
 _NAMED_ROLES = (*LABEL_ROLES, *NUMBER_ROLES, "cluster")
 OUTCOME_ROLES = ("tn", "fp", "fn", "tp")  # four columns of counts, in place of the labels
 
+_NEEDS_MULTILABEL = "A pattern, for a 0/1 column for each label, needs --multilabel."
 _USUAL_PAIRS = (
     ("actual", "predicted"),
     ("y_true", "y_pred"),
@@ -121,7 +122,9 @@ class Picker:
         except InputError:
             if not (found := self._outcomes(known, asked)):
                 raise
-        at = {role: self._position(name, role, known) for role, name in (found | asked).items()}
+        first = "0" * self.reading.multilabel  # of the columns of a wide role
+        named = {role + first: name for role, name in found.items()} | asked
+        at = {role: self._position(name, role, known) for role, name in named.items()}
         self._refuse_one_column_twice(at, known)
         guessed = [f"{quoted(name.strip())} as {role}" for role, name in found.items()]
         plain = all(_folded(name) == role for role, name in found.items())
@@ -144,11 +147,17 @@ class Picker:
 
     def _wide(self) -> dict[str, Sequence[str]]:
         confidence = [self.reading.confidence] if self.reading.confidence else []
-        return {"probabilities": self.reading.probabilities, "confidence": confidence}
+        wide = {"probabilities": self.reading.probabilities, "confidence": confidence}
+        labels = {
+            role: getattr(self.reading, role) for role in LABEL_ROLES * self.reading.multilabel
+        }
+        return {role: [name] for role, name in labels.items() if name is not None} | wide
 
     def _asked(self, known: Sequence[str] | None = None) -> dict[str, str]:
         """Patterns are filled in, once the names are `known`."""
-        named = {role: getattr(self.reading, role) for role in _NAMED_ROLES}
+        named = {
+            role: getattr(self.reading, role) for role in _NAMED_ROLES if role not in self._wide()
+        }
         named |= {group_role(i): name for i, name in enumerate(self.reading.by)}
         taken = set(map(_folded, filter(None, named.values())))
         used = {name for name in known or () if _folded(name) in taken}
@@ -161,7 +170,7 @@ class Picker:
     def _usual(self, known: Sequence[str], asked: Mapping[str, str]) -> dict[str, str]:
         """The label columns that were not named, if there is just one way to take them."""
         needed = ["actual", "predicted"][: 1 if asked.keys() & {"score", "probabilities0"} else 2]
-        lacking = [i for i, role in enumerate(needed) if role not in asked]
+        lacking = [i for i, role in enumerate(needed) if not asked.keys() & {role, f"{role}0"}]
         if not lacking:
             return {}
         for role, name in asked.items():
@@ -197,7 +206,7 @@ class Picker:
         if not same:
             raise InputError(
                 f"There is no column {quoted(name)} for {flag_of(role)} in {self.where}. "
-                + suggestion(name, filter(None, known))
+                + (_NEEDS_MULTILABEL if "*" in name else suggestion(name, filter(None, known)))
             )
         if len(same) > 1:
             raise InputError(

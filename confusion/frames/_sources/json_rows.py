@@ -224,7 +224,8 @@ def _batch(
             raise InputError(
                 f"{source.name}, record {number:,}: {quoted(picked.columns[i])} holds a list or an "
                 "object. Each row needs one plain value there: name a key inside an object with a "
-                "dot, as in output.label. From pandas, save with orient='records'."
+                "dot, as in output.label. From pandas, save with orient='records'. For lists of "
+                "labels, add --multilabel."
             )
         if value is _TWICE:
             raise InputError(

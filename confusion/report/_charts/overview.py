@@ -6,7 +6,7 @@ from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from confusion._base.labels import Label
+from confusion._base.labels import NO_CLASS, Label
 from confusion._base.numeric import np
 from confusion._base.text import plural
 from confusion._counts.matrix import Matrix
@@ -29,12 +29,14 @@ def confused_together(matrix: Matrix) -> list[Label]:
     at = matrix._classes.position
     strength: Counter[tuple[int, int]] = Counter()
     for (actual, predicted), count in matrix.cells.items():
-        if actual != predicted:
+        if NO_CLASS is not predicted != actual:
             c = matrix._counts(actual)
             low, high = sorted((at[actual], at[predicted]))
             strength[low, high] += count / (c.tp + c.fn)  # type: ignore[assignment]
-    chains = [deque([i]) for i in range(len(at))]
-    offset = [0] * len(at)  # a class's place in its chain, counted from an origin that stays put
+    chains = [deque([i]) for i in range(len(matrix.labels))]
+    offset = [0] * len(
+        chains
+    )  # a class's place in its chain, counted from an origin that stays put
     for (a, b), _ in strength.most_common():
         if chains[a] is chains[b]:
             continue
@@ -60,6 +62,8 @@ def overview(matrix: Matrix, *, transposed: bool) -> Overview:
     side = math.ceil(len(order) / per_pixel)
     right, wrong = np.zeros((side, side)), np.zeros((side, side))
     for (actual, predicted), count in matrix._cells.weights.items():
+        if predicted is NO_CLASS:
+            continue
         c, layer = matrix._counts(actual), right if actual == predicted else wrong
         place = at[actual], at[predicted]
         layer[place] = max(layer[place], count / (c.tp + c.fn))

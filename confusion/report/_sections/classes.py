@@ -32,7 +32,7 @@ _MOST_CONFUSIONS = 8
 
 
 def class_tables(ev: Evaluation, room: RowLimits) -> list[Table]:
-    if not ev.matrix.total:
+    if not ev.rows.counted:
         return []
     shown = worst_first(ev.classes)[: room.classes]
     asked = [name for name in shown[0].metrics if name not in (*_ALWAYS, *_ELSEWHERE)]
@@ -54,7 +54,10 @@ def _name(ev: Evaluation, label: Label) -> Cell:
 def _main(
     ev: Evaluation, shown: Sequence[ClassResult], beside: Sequence[str], room: RowLimits
 ) -> Table:
-    define, mistaken = ev.definitions, taken_for(ev.matrix, {each.label for each in shown})
+    define, mistaken = (
+        ev.definitions,
+        taken_for(ev.overall._labelled._mistakes, {each.label for each in shown}),
+    )
     top = shown[0].metrics["false_negative_rate"].value
 
     def row(each: ClassResult) -> list[Cell]:
@@ -77,14 +80,18 @@ def _main(
 
     longest = max(len(ev._phrases.name(each.label)) for each in shown)
     columns = [
-        Column("Class", "name", 1.25 if longest <= 10 else 2.1),
+        Column("Label" if ev._multilabel else "Class", "name", 1.25 if longest <= 10 else 2.1),
         Column("Missed", weight=1.4),
         Column("", "chart", 1.25, "0 to 100%"),
         *(Column(define[name].title, weight=weight) for name, weight in _RATES.items()),
         Column("F1", weight=1.5, sub=f"{level_text(ev)} interval"),
         Column("", "chart", 1.25, "0 to 1"),
         *(Column(define[name].title, weight=1.5) for name in beside),
-        Column("Mostly taken for", "text", 1.8 if longest <= 10 else 2.1),
+        Column(
+            "Given instead" if ev._multilabel else "Mostly taken for",
+            "text",
+            1.8 if longest <= 10 else 2.1,
+        ),
     ]
     notes = [*room.left_out(len(shown), len(ev.classes), "classes"), *_undefined(ev, shown)]
     notes += (clipped(full, 400) for c in shown if (full := ev._phrases.in_full.get(c.label)))
@@ -97,9 +104,12 @@ def _terms(ev: Evaluation, worst: ClassResult) -> str:
     name = ev._phrases.label(example)
     others = [label for label in ev.labels[:3] if label != example]
     other = ev._phrases.label(others[0]) if len(others) == 1 else "another class"
+    errors = f"takes {name} for {other}", f"takes {other} for {name}"
+    if ev._multilabel:
+        errors = f"leaves {name} off a row that has it", "gives it to one that does not"
     return (
-        f"A miss (Type II error) takes {name} for {other}; a false alarm (Type I error) takes "
-        f"{other} for {name}. Recall is the share of {name} that is found, precision the share of "
+        f"A miss (Type II error) {errors[0]}; a false alarm (Type I error) {errors[1]}. "
+        f"Recall is the share of {name} that is found, precision the share of "
         "such predictions that is right, and specificity the share of the rest that is cleared. "
         "F1 is high only when both recall and precision are. The table does this for each class."
     )
@@ -135,18 +145,21 @@ def _more(ev: Evaluation, shown: Sequence[ClassResult], names: Sequence[str]) ->
 
 
 def _commonest_confusions(ev: Evaluation) -> Iterator[Table]:
-    wrong = confusions(ev.matrix, min(_MOST_CONFUSIONS, len(ev.labels)))
+    wrong = confusions(ev.overall._labelled._mistakes, min(_MOST_CONFUSIONS, len(ev.labels)))
     if len(ev.labels) <= 2 or not wrong:
         return
     errors = add_up([each.counts.fn for each in ev.classes])
     rows = []
     for (actual, predicted), count in wrong:
-        share = count / actual_positives(ev.matrix._counts(actual))
+        share = count / actual_positives(ev.overall._labelled._counts(actual))
         names = (Cell(ev._phrases.name(k)) for k in (actual, predicted))
         shares = (Cell(percent(each), sort=sort_key(each)) for each in (share, count / errors))
         rows.append([*names, count_cell(count), *shares])
-    columns = [Column("Actual", "name", 2), Column("Taken for", "text", 2)]
-    columns += map(Column, (rows_title(ev), "Of the class", "Of all errors"))
+    titles = "Actual", "Taken for", "Of the class", "Of all errors"
+    if ev._multilabel:
+        titles = "Missed", "Given instead", "Of the label", "Of all misses"
+    columns = [Column(titles[0], "name", 2), Column(titles[1], "text", 2)]
+    columns += map(Column, (rows_title(ev), *titles[2:]))
     yield Table(columns, rows, title="Commonest confusions")
 
 

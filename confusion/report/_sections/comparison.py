@@ -1,13 +1,19 @@
 """The model against its baseline."""
 
 import math
+from collections.abc import Iterator
 
-from confusion._base.text import UNDEFINED, amount, p_value, printable
+from confusion._base.text import UNDEFINED, amount, decimal, p_value, printable
+from confusion._counts.matrix import YES_OR_NO
+from confusion._counts.paired import Paired
+from confusion._features.classes.confusions import worst_first
+from confusion._metrics.overlap import f1
 from confusion._result.evaluation import Evaluation
 from confusion._result.phrases import NO_INTERVAL, capital, points
 from confusion._result.records import Definition
 from confusion._result.summary import level_text
 from confusion._stats.estimate import Estimate
+from confusion._stats.paired import McNemarMethod
 from confusion.report._sections.classes import rows_title
 from confusion.report._table import (
     Cell,
@@ -17,9 +23,11 @@ from confusion.report._table import (
     count_cell,
     dot_cell,
     round_up,
+    sort_key,
     value_cell,
 )
 
+_TESTS: tuple[McNemarMethod, ...] = ("exact", "chi-squared")
 _MIRRORS = ("error_rate", "false_positive_rate", "false_negative_rate")  # each is one less another
 
 
@@ -44,10 +52,13 @@ def comparison_tables(ev: Evaluation, room: RowLimits) -> list[Table]:
     shown = {
         name: (found.baseline_metrics[name], ev.metrics[name], difference)
         for name, difference in found.differences.items()
-        if name not in _MIRRORS and (ev.positive is None or not name.startswith("macro"))
+        if (difference.defined or f"{name[:-1]}, undefined='skip')" not in found.differences)
+        and name not in _MIRRORS
+        and (ev.positive is None or not name.startswith("macro"))
     }
-    note = "Each interval stands alone, and that of accuracy is McNemar's test."
-    tables = [difference_table(ev, shown, ("Baseline", "Model"), lead, note)]
+    tested = "subset accuracy" if ev._multilabel else "accuracy"
+    note = f"Each interval stands alone, and that of {tested} is McNemar's test."
+    tables = [difference_table(ev, shown, ("Baseline", "Model"), lead, note), *_by_label(ev, room)]
     if not found.regressions:
         return tables
     rows = [
@@ -118,3 +129,31 @@ def _direction(difference: Estimate, define: Definition) -> str:
         return "not clear"
     way = "higher" if difference.low > 0 else "lower"
     return way if define.better is None else "better" if way == define.better else "worse"
+
+
+def _by_label(ev: Evaluation, room: RowLimits) -> Iterator[Table]:
+    """For several labels a row, each of which is a question of its own."""
+    if not (both := ev.overall._counts.get("paired_sets")):
+        return
+    estimator, rows = ev.settings._estimator, []
+    occurring = [each for each in worst_first(ev.classes) if each.label in both._by_class]
+    for each in occurring[: room.classes]:
+        own = Paired(YES_OR_NO, both._by_class[each.label])
+        scores = (f1(model._counts(True)) for model in (own.baseline, own.predicted))
+        tests = (estimator.mcnemar(own._cells, method) for method in _TESTS)
+        rows.append(
+            [
+                Cell(ev._phrases.name(each.label)),
+                *(Cell(decimal(score), sort=sort_key(score)) for score in scores),
+                *map(count_cell, (own.only_baseline_right, own.only_predicted_right)),
+                *(Cell(decimal(p), sort=sort_key(p)) for p in tests),
+            ]
+        )
+    titles = ("Baseline's F1", "Model's F1", "Now wrong", "Now right", "Exact p", "Chi-squared p")
+    note = "These p-values are of McNemar's test, and are not corrected for the number of labels."
+    yield Table(
+        [Column("Label", "name", 1.6), *map(Column, titles)],
+        rows,
+        "Label by label",
+        notes=[note, *room.left_out(len(rows), len(occurring), "labels")],
+    )

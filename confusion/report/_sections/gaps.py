@@ -32,6 +32,7 @@ from confusion.report._table import (
 
 SELECTION = "selection_rate"
 _WORDS = {"false_positive_rate": "false alarms, Type I", "false_negative_rate": "misses, Type II"}
+_WORDS |= {f"micro({name})": f"{words}; of all labels" for name, words in _WORDS.items()}
 _LONGEST_NAME = 160
 
 
@@ -71,7 +72,7 @@ def name_cell(key: Key) -> Cell:
 
 
 def _rows(ev: Evaluation, by: Breakdown, key: Key) -> Cell:
-    return count_cell(ev._breakdowns[by][key].matrix._cells.row_count)
+    return count_cell(ev._breakdowns[by][key]._rows)
 
 
 def _rate_cells(

@@ -24,7 +24,7 @@ from confusion.report._sections.gaps import (
     rates_table,
     selection_table,
 )
-from confusion.report._sections.matrix import MatrixView, matrix_view, shade
+from confusion.report._sections.matrix import MatrixView, matrix_view, shade, shown_matrix
 from confusion.report._table import (
     Cell,
     Column,
@@ -64,13 +64,15 @@ def _breakdown(
     shown = [groups[keys[i]] for i in chosen(errors, room.details)]
     left_out = room.left_out(len(shown), len(groups), "groups")
     details = [_counts(ev, by, shown, left_out)]
-    if len(ev.labels) > 2:
+    if len(ev.labels) > 2 or ev._multilabel:
         details.append(_missed_by_class(ev, by, shown, left_out))
     drawn = [groups[keys[i]] for i in chosen(errors, room.matrices)]
-    if not 2 < len(ev.labels) <= _MOST_IN_SMALL_MATRIX or len(by) > 1:
+    if not 2 < len(ev.labels) <= _MOST_IN_SMALL_MATRIX or len(by) > 1 or ev._multilabel:
         drawn = []
     matrices = [
-        matrix_view(ev, each.matrix, ev.labels, across=3, title=clipped(key_text(each.key), 30))
+        matrix_view(
+            ev, shown_matrix(ev, each), ev.labels, across=3, title=clipped(key_text(each.key), 30)
+        )
         for each in drawn
     ]
     widest = max(matrices, key=lambda view: view.characters, default=None)
@@ -83,7 +85,7 @@ def _breakdown(
     )
     notes = [note] * (0 < len(matrices) < len(groups))
     if matrices and matrices[0].lines[0].key:
-        keyed = zip(matrices[0].headings, ev.labels, strict=True)
+        keyed = zip(matrices[0].headings, ev.labels, strict=False)
         notes.append(f"{'; '.join(f'{key} is {ev._phrases.label(k)}' for key, k in keyed)}.")
     return BreakdownView(f"By {columns(by)}", rates, details, matrices, notes)
 
@@ -92,10 +94,18 @@ def _counts(ev: Evaluation, by: Breakdown, shown: Sequence[Slice], notes: Sequen
     """With a positive class, the four counts are each group's own matrix."""
     positive = ev.positive
     names = ["balanced_accuracy", "macro(f1)", "mcc"] if positive is None else ["precision", "f1"]
-    asked = [*map(str, ev.settings.metrics), "roc_auc", "log_loss", "calibration_error"]
+    if ev._multilabel and positive is None:
+        names = ["subset_accuracy", "micro(f1)", "macro(f1)"]
+    asked = [
+        *map(str, ev.settings.metrics),
+        "invalid_rate",
+        "roc_auc",
+        "log_loss",
+        "calibration_error",
+    ]
     names += [name for name in asked if name in ev.metrics and name not in names][:2]
     reasons = (
-        (n, each.metrics[n].reason) for each in shown for n in names if each.metrics[n].reason
+        (n, each.metrics[n].reason) for each in shown for n in names if not each.metrics[n].defined
     )
     notes = [
         *notes,
@@ -110,7 +120,7 @@ def _counts(ev: Evaluation, by: Breakdown, shown: Sequence[Slice], notes: Sequen
     rows = [
         [
             name_cell(each.key),
-            *map(count_cell, () if positive is None else each.matrix._counts(positive)._values),
+            *map(count_cell, () if positive is None else each._labelled._counts(positive)._values),
             *(_score(ev, each, name) for name in names),
         ]
         for each in shown
@@ -125,9 +135,9 @@ def _counts(ev: Evaluation, by: Breakdown, shown: Sequence[Slice], notes: Sequen
 
 def _score(ev: Evaluation, group: Slice, name: str) -> Cell:
     cell = value_cell(group.metrics[name], ev.definitions[name], interval=True)
-    rows = group.matrix._cells.row_count
+    rows = group._rows
     if ev.positive is not None and name in ("precision", "f1"):
-        rows = support(lookup(name), group.matrix._counts(ev.positive)).rows
+        rows = support(lookup(name), group._labelled._counts(ev.positive)).rows
     small = rows < ev.settings.min_count and group.metrics[name].defined
     return replace(cell, text=f"{cell.text}\N{NO-BREAK SPACE}†", tone="muted") if small else cell
 
@@ -138,7 +148,7 @@ def _missed_by_class(
     labels = [each.label for each in worst_first(ev.classes)[:_MOST_CLASS_COLUMNS]]
 
     def cell(group: Slice, index: int) -> Cell:
-        counts = group.matrix._counts(labels[index])
+        counts = group._labelled._counts(labels[index])
         if not (whole := actual_positives(counts)):
             return Cell("no rows", tone="muted")
         share, small = counts.fn / whole, actual_positives(counts._rows) < ev.settings.min_count

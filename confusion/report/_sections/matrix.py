@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
 
-from confusion._base.labels import Label
+from confusion._base.labels import NO_CLASS, Label
 from confusion._base.text import amount, percent, plural, width_of
+from confusion._counts.display import INVALID
 from confusion._counts.matrix import Matrix
 from confusion._features.classes.confusions import confusions
 from confusion._result.evaluation import Evaluation
+from confusion._result.records import Slice
 from confusion.report._charts.overview import Overview, overview
 
 MOST_WHOLE = 20
@@ -46,6 +48,7 @@ class MatrixView:
     row_axis: str
     column_axis: str
     headings: Sequence[str]
+    names: Sequence[str]  # of the columns, in full
     lines: Sequence[Line]
     totals: Sequence[str]
     total: str
@@ -65,6 +68,13 @@ class MatrixSection:
     overview: Overview | None
 
 
+def shown_matrix(ev: Evaluation, rows: Slice) -> Matrix:
+    """Invalid answers that count as wrong keep a column of their own."""
+    return (
+        rows._counts.get("answers", rows.matrix) if ev.reading.invalid == "wrong" else rows.matrix
+    )
+
+
 def shade(share: float, *, right: bool) -> str:
     """Errors darken by the square root of their share, since even a tenth is worth a look."""
     if not share > 0:
@@ -79,18 +89,20 @@ def matrix_view(
     """The classes in `shown`, and any others as one. `across` such views share the page's width."""
     n, at = len(shown), {label: i for i, label in enumerate(shown)}
     names = [ev._phrases.name(label) for label in shown] + ["all others"] * (n < len(matrix.labels))
-    cells = matrix._cells.regroup(lambda pair: (at.get(pair[0], n), at.get(pair[1], n))).weights
-    places = range(len(names))
-    actual = [sum(cells.get((a, p), 0) for p in places) for a in places]
-    predicted = [sum(cells.get((a, p), 0) for a in places) for p in places]
     positive = at.get(ev.positive) if len(names) == 2 and ev.positive is not None else None
+    classes, at[NO_CLASS] = range(len(names)), len(names)
+    names += [INVALID] * (NO_CLASS in matrix._by_class)
+    cells = matrix._cells.regroup(lambda pair: (at.get(pair[0], n), at.get(pair[1], n))).weights
+    answers = range(len(names))
+    actual = [sum(cells.get((a, p), 0) for p in answers) for a in classes]
+    predicted = [sum(cells.get((a, p), 0) for a in classes) for p in answers]
 
     def box(a: int, p: int) -> Box:
         count = cells.get((a, p), 0)
         share = count / actual[a] if actual[a] else 0
         term = ""
         if positive is not None and across < 3:
-            term = [["TN", "FP (Type I)"], ["FN (Type II)", "TP"]][a == positive][p == positive]
+            term = [["FP (Type I)", "TN"], ["FN (Type II)", "TP"]][a == positive][a == p]
         has_share = count and len(names) <= _MOST_WITH_SHARES and across < 3
         tone = "zero" if a == p == n else shade(share, right=a == p)
         return Box(amount(count), percent(share, 0) if has_share else "", term, tone)
@@ -103,18 +115,21 @@ def matrix_view(
     too_wide = any(width_of(word) > fit for name in names for word in name.split())
     keyed = too_wide or any(width_of(name) > 2 * fit for name in names)
     keys = list(ascii_uppercase[: len(names)]) if keyed else [""] * len(names)
+    if keyed and by_actual and names[len(classes) :]:
+        keys[-1] = "∅"
     return MatrixView(
         row_axis="Actual" if by_actual else "Predicted",
         column_axis="Predicted" if by_actual else "Actual",
-        headings=keys if keyed else names,
+        headings=(keys if keyed else names)[: len(columns)],
+        names=names[: len(columns)],
         lines=[
             Line(
                 keys[i],
                 "" if keyed and across > 2 else names[i],
-                [box(i, j) if by_actual else box(j, i) for j in places],
+                [box(i, j) if by_actual else box(j, i) for j in range(len(columns))],
                 amount(rows[i]),
             )
-            for i in places
+            for i in range(len(rows))
         ],
         totals=list(map(amount, columns)),
         total=amount(matrix.total),
@@ -132,7 +147,7 @@ def _characters(classes: int, largest: float, total: float) -> float:
 
 
 def fits_beside_findings(ev: Evaluation) -> bool:
-    room = _characters(len(ev.labels), ev.matrix.total, ev.matrix.total) * 2
+    room = _characters(len(ev.labels) + bool(ev.invalid), ev.matrix.total, ev.matrix.total) * 2
     if not 0 < len(ev.labels) <= 5 or room > _CHARACTERS["medium"]:
         return False
     names = ev._phrases.names.values()
@@ -146,6 +161,8 @@ def shares_note(ev: Evaluation) -> str:
         f"Shading and percentages are shares of the actual class, so of each {axis}. Right "
         "answers are outlined."
     )
+    if ev.invalid and ev.invalid.rows and ev.reading.invalid == "wrong":
+        note += " Invalid answers come after the classes."
     if ev.positive is None or len(ev.labels) <= 2:
         return note
     tp, fp, fn, tn = map(amount, ev.matrix._counts(ev.positive)._values)
@@ -156,7 +173,7 @@ def shares_note(ev: Evaluation) -> str:
 
 
 def matrix_section(ev: Evaluation) -> MatrixSection:
-    matrix, count = ev.matrix, len(ev.labels)
+    matrix, count = shown_matrix(ev, ev.overall), len(ev.labels)
     largest = max(
         (each.counts.tp + max(each.counts.fp, each.counts.fn) for each in ev.classes), default=0
     )

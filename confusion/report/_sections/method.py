@@ -1,6 +1,6 @@
 """Every metric with its meaning, and how the figures were made."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 
 from confusion._base.text import UNDEFINED, amount, exact, listing, plural, printable
@@ -19,11 +19,12 @@ _METHODS = {
     "delong": "DeLong's variance for ROC AUC",
     "influence": "the influence function's variance for average precision",
     "influence-average": "the classes' own variances, joined cautiously, for averages of those",
-    "score": "a score interval, from the rows' own variance, for log loss, Brier and top-k",
+    "score": "a score interval, from the rows' own variance, for means over the rows",
     "binned": "the bins' variances, with an allowance for their noise, for calibration error",
     "mover-bonferroni": "MOVER with Bonferroni's correction for gaps between groups",
     "paired-exact": "the sign test's exact interval for a difference in a rate between two models",
     "paired-dirichlet": "the joint Dirichlet posterior for other differences between two models",
+    "paired-rows": "the variance of each row's gain for differences in means over the rows",
     "paired-jackknife": "a paired jackknife for other differences between two models",
 }
 _SHOWN_SETTINGS = (
@@ -125,8 +126,9 @@ def _paragraphs(ev: Evaluation) -> Iterator[str]:
             "own such factor, found by leaving out one block of clusters at a time."
         )
     yield (
-        "A figure whose denominator is zero is given as undefined, and never as 0. Accuracy is "
-        "tested against always guessing the commonest class with a one-sided exact binomial test."
+        "A figure whose denominator is zero is given as undefined, and never as 0."
+        + " Accuracy is tested against always guessing the commonest class with a one-sided exact "
+        "binomial test." * (not ev._multilabel)
     )
 
 
@@ -148,6 +150,8 @@ def _facts(ev: Evaluation) -> Iterator[tuple[str, str]]:
 
 
 def _setting(value: object) -> str:
+    if isinstance(value, Mapping):
+        return listing((f"{printable(k)} as {printable(v)}" for k, v in value.items()), most=8)
     if isinstance(value, tuple):
         return listing(map(printable, value), most=8)
     return exact(value) if isinstance(value, float) else printable(value)

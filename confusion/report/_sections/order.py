@@ -3,11 +3,14 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from confusion._metrics.types import BY_LABEL
 from confusion._result.evaluation import Evaluation
 from confusion.report._sections.classes import class_tables
 from confusion.report._sections.comparison import comparison_tables
 from confusion.report._sections.groups import breakdown_views
+from confusion.report._sections.invalid import invalid_tables
 from confusion.report._sections.method import method_view, metrics_table
+from confusion.report._sections.multilabel import multilabel_tables
 from confusion.report._sections.probabilities import probabilities_view
 from confusion.report._sections.rules import rule_views, trend_view
 from confusion.report._sections.scores import scores_view
@@ -16,7 +19,7 @@ from confusion.report._table import RowLimits
 
 
 class Section(NamedTuple):
-    """It is shown if the rows have the kinds of count that it `needs`, and it has a view."""
+    """It is shown if the rows have any kind of count that it `needs`, and it has a view."""
 
     key: str  # its template is sections/KEY.html
     heading: str
@@ -27,16 +30,18 @@ class Section(NamedTuple):
 
 SECTIONS = (
     Section(
-        "classes", "Error and F-score by class, worst first", "classes", class_tables, ("matrix",)
+        "classes", "Error and F-score by class, worst first", "classes", class_tables, BY_LABEL
     ),
     Section("matrix", "Confusion matrix", "matrix_section", matrix_apart, ("matrix",)),
+    Section("multilabel", "Several labels a row", "multilabel", multilabel_tables, ("labelsets",)),
+    Section("invalid", "Invalid answers", "invalid", invalid_tables, ("answers",)),
     Section("findings", "Further findings", "other_findings", other_findings),
     Section("rules", "Rules", "rules", rule_views),
     Section("trend", "Trend", "trend", trend_view),
     Section("comparison", "Against the baseline model", "comparison", comparison_tables),
     Section("scores", "Scores and thresholds", "scores", scores_view, ("scores",)),
     Section("probabilities", "Probabilities", "probabilities", probabilities_view),
-    Section("groups", "Groups", "breakdowns", breakdown_views, ("matrix",)),
+    Section("groups", "Groups", "breakdowns", breakdown_views, BY_LABEL),
     Section("metrics", "Metrics and their meanings", "metrics", metrics_table),
     Section("method", "Method and provenance", "method", method_view),
 )

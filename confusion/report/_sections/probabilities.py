@@ -6,16 +6,15 @@ from dataclasses import dataclass
 
 from confusion._base.text import decimal, percent
 from confusion._metrics.probabilities import calibration_error, top_k_accuracy
-from confusion._metrics.ranking import roc_auc
 from confusion._metrics.rates import recall
 from confusion._result.calibration import Calibration, CalibrationBin
 from confusion._result.evaluation import Evaluation
 from confusion._result.phrases import Scale, capital, points, span
-from confusion._result.records import ClassResult
 from confusion._result.summary import level_text
 from confusion._stats.estimate import Estimate
 from confusion.report._charts.lines import Chart, Frame
-from confusion.report._table import Cell, Column, RowLimits, Table, dot_cell, sort_key, value_cell
+from confusion.report._sections.rankings import rankings_table
+from confusion.report._table import Cell, Column, RowLimits, Table, value_cell
 
 _FRAME = Frame((0, 1), (0, 1), 190)
 _TICKS = [(share, percent(share, 0)) for share in (0, 0.25, 0.5, 0.75, 1)]
@@ -192,31 +191,3 @@ def _selective(ev: Evaluation, found: Calibration) -> Iterator[Table]:
             "Setting the least confident rows aside",
             notes=[f"{own}Confirm a cut on other rows before relying on it."],
         )
-
-
-def rankings_table(ev: Evaluation, room: RowLimits) -> Iterator[Table]:
-    if (len(ev.labels) <= 2 and ev.scores) or "roc_auc" not in ev.classes[0].metrics:
-        return
-
-    def worst(each: ClassResult) -> float:
-        return sort_key(each.metrics["roc_auc"].value) or 2 * (not each.metrics["roc_auc"].defined)
-
-    shown, define = sorted(ev.classes, key=worst)[: room.classes], ev.definitions
-    names = ("average_precision", "f1")
-    rows = [
-        [
-            Cell(ev._phrases.name(each.label)),
-            value_cell(each.metrics["roc_auc"], roc_auc, interval=True),
-            dot_cell(each.metrics["roc_auc"], roc_auc, line=0.5),
-            *(value_cell(each.metrics[name], define[name], interval=True) for name in names),
-        ]
-        for each in shown
-    ]
-    columns = [Column("Class", "name", 1.8), Column("ROC AUC"), Column("", "chart", 1, "0 to 1")]
-    yield Table(
-        [*columns, *(Column(define[name].title) for name in names)],
-        rows,
-        "How well each class is ranked, worst first",
-        ["A class with a high AUC and a low F1 is ranked well, and cut in the wrong place."],
-        room.left_out(len(shown), len(ev.classes), "classes"),
-    )

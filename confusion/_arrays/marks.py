@@ -1,0 +1,90 @@
+"""Which labels each row has, kept sparse, and the counts that follow from that."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from confusion._arrays.rows import RowDesign
+from confusion._base.labels import Classes, Label
+from confusion._base.numeric import Ints, Mask, np
+from confusion._counts.cells import Cells
+from confusion._counts.kinds import Count
+from confusion._counts.labelsets import (
+    ACTUAL,
+    BASELINE,
+    OUTCOME_OF_MARKS,
+    PREDICTED,
+    LabelSets,
+    PairedSets,
+)
+
+
+class Marks(NamedTuple):
+    """An entry for each label that a row has, or is given by a model, in the order of the rows."""
+
+    rows: Ints
+    labels: Ints
+    marks: Ints
+
+    @staticmethod
+    def of(sides: Sequence[tuple[Ints, Ints]], width: int) -> "Marks":
+        """From the rows and labels that are actual, predicted, and perhaps so by a baseline."""
+        keys = [(rows * width + labels) << 2 | side for side, (rows, labels) in enumerate(sides)]
+        entries = np.sort(np.concatenate(keys))
+        starts = np.flatnonzero(np.diff(entries >> 2, prepend=-1))
+        rows, labels = np.divmod(entries[starts] >> 2, max(width, 1))
+        return Marks(rows, labels, np.bitwise_or.reduceat(1 << (entries & 3), starts))
+
+    def having(self, mark: int) -> tuple[Ints, Ints]:
+        own = self.marks & mark > 0
+        return self.rows[own], self.labels[own]
+
+    def of_rows(self, rows: Ints) -> "Marks":
+        """Those of some rows, in rising order, which are then numbered anew."""
+        starts, ends = (np.searchsorted(self.rows, rows, side) for side in ("left", "right"))
+        own = _stretches(starts, ends - starts)
+        return Marks(
+            np.repeat(np.arange(len(rows)), ends - starts), self.labels[own], self.marks[own]
+        )
+
+
+def count_sets(
+    classes: Classes, marks: Marks, size: int, design: RowDesign, *, paired: bool = False
+) -> dict[str, Count]:
+    """Of `size` rows, of which those without an entry have no label at all."""
+    labels, (rows, places, flags) = classes.labels, marks
+    outcomes = [
+        np.array(OUTCOME_OF_MARKS)[flags & ACTUAL | (flags & model > 0) * PREDICTED]
+        for model in (PREDICTED, BASELINE)[: 1 + paired]
+    ]
+    sizes = [np.bincount(rows[own == i], minlength=size) for own in outcomes for i in range(3)]
+
+    def by_label(kept: Mask | slice, values: Ints) -> Cells[tuple[Label, int]]:
+        cells = design.at(rows[kept]).cells(places[kept], values[kept])
+        return cells.regroup(lambda key: (labels[key[0]], key[1]))
+
+    missed, wrong = (np.flatnonzero(outcomes[0] == i) for i in (2, 1))
+    times = sizes[1][rows[missed]]
+    wrong = wrong[_stretches(np.searchsorted(rows[wrong], rows[missed]), times)]
+    instead = replace(design, blocks=None).at(rows[wrong])
+    pairs = instead.cells(np.repeat(places[missed], times), places[wrong])
+    kinds: dict[str, Count] = {
+        "labelsets": LabelSets(
+            classes,
+            design.cells(*sizes[:3]),
+            by_label(outcomes[0] < 3, outcomes[0]),
+            pairs.regroup(lambda key: (labels[key[0]], labels[key[1]])),
+        )
+    }
+    if paired:
+        kinds["paired_sets"] = PairedSets(
+            classes, design.cells(*sizes), by_label(slice(None), flags)
+        )
+    return kinds
+
+
+def _stretches(starts: Ints, lengths: Ints) -> Ints:
+    """All the places from each start, for its length."""
+    return np.asarray(
+        np.repeat(starts - lengths.cumsum() + lengths, lengths) + np.arange(lengths.sum())
+    )

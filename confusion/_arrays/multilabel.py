@@ -1,0 +1,115 @@
+"""Counting rows with several labels that are already in memory."""
+
+from collections.abc import Iterable, Mapping, Sequence, Set
+from typing import Any, NamedTuple
+
+from confusion._arrays.columns import checked_columns
+from confusion._arrays.marks import Marks, count_sets
+from confusion._arrays.probabilities import in_label_order
+from confusion._arrays.rows import RowDesign
+from confusion._base.errors import InputError, UsageError
+from confusion._base.frozen import FrozenMap
+from confusion._base.labels import Classes, Label, as_label, classes_of
+from confusion._base.numeric import Ints, np
+from confusion._base.spelling import twin_key
+from confusion._base.text import plural, quoted
+from confusion._counts.multilabel import Multilabel
+
+
+class _Side(NamedTuple):
+    """The actual or the predicted labels: each entry's row, and its place among the `names`."""
+
+    size: int
+    rows: Ints
+    places: Ints
+    names: Sequence[Label]
+    is_table: bool
+
+
+def count_multilabel(
+    *,
+    actual: Any,
+    predicted: Any,
+    labels: Sequence[Label] | None = None,
+    weights: Iterable[float] | None = None,
+) -> Multilabel:
+    """Count rows that each have a set of labels, paired by position.
+
+    Each side is a sequence of sets or lists of labels, or a 0/1 array, dense or sparse, with a
+    column for each of `labels`. The columns of a data frame are matched by name.
+    """
+    declared = None if labels is None else classes_of((), labels)
+    sides = [_side(actual, "actual", declared), _side(predicted, "predicted", declared)]
+    if all(side.is_table for side in sides) and set(sides[0].names) != set(sides[1].names):
+        raise InputError("actual and predicted need the same columns, one for each label.")
+    rows = {"actual": np.arange(sides[0].size), "predicted": np.arange(sides[1].size)}
+    _, amounts = checked_columns(rows, weights)
+    classes = classes_of((name for side in sides for name in side.names), labels)
+    entries = [
+        (side.rows, np.array([classes.position[n] for n in side.names], int)[side.places])
+        for side in sides
+    ]
+    marks, size = Marks.of(entries, len(classes.labels)), sides[0].size
+    if amounts is not None:
+        kept = np.flatnonzero(amounts)
+        marks, size, amounts = marks.of_rows(kept), len(kept), amounts[kept]
+    return Multilabel(FrozenMap(count_sets(classes, marks, size, RowDesign(amounts))))
+
+
+def _side(values: Any, name: str, declared: Classes | None) -> _Side:
+    if len(getattr(values, "shape", ())) == 2:
+        return _of_table(values, name, declared)
+    if isinstance(values, str | Mapping | Set) or not isinstance(values, Iterable):
+        raise UsageError(
+            f"{name}= takes a set of labels for each row, not a {type(values).__name__}."
+        )
+    rows = list(values.to_list() if hasattr(values, "to_list") else values)
+    for row in (
+        row for row in rows if isinstance(row, str | Mapping) or not isinstance(row, Iterable)
+    ):
+        raise InputError(
+            f"Each row of {name} needs a set or a list of labels, but one is {quoted(row)}. Split "
+            "joined text first; for one label a row, use count."
+        )
+    flat = [label for row in rows for label in row]
+    lengths = list(map(len, rows))
+    names = {value: as_label(value, name) for value in dict.fromkeys(flat)}
+    if are_indicators(names, set(lengths)) and not any(isinstance(row, Set) for row in rows):
+        return _of_table(np.array(rows), name, declared)
+    places = {value: i for i, value in enumerate(names)}
+    own = np.fromiter(map(places.__getitem__, flat), int, len(flat))
+    return _Side(len(rows), np.repeat(np.arange(len(rows)), lengths), own, [*names.values()], False)
+
+
+def are_indicators(values: Iterable[Label], lengths: Set[int]) -> bool:
+    """Lists of one length that hold only 0 and 1 are not the labels 0 and 1."""
+    return len(lengths) == 1 and min(lengths) > 1 and all(map(is_zero_or_one, values))
+
+
+def is_zero_or_one(value: Label) -> bool:
+    return twin_key(value) in ("0", "1")
+
+
+def _of_table(table: Any, name: str, declared: Classes | None) -> _Side:
+    size, width = table.shape
+    columns = list(getattr(table, "columns", ()))
+    if declared and width != len(declared.labels):
+        raise InputError(
+            f"{name} has {plural(width, 'column')}, but there are "
+            f"{plural(len(declared.labels), 'label')}."
+        )
+    if hasattr(table, "tocoo"):
+        sparse = table.tocoo()
+        rows, places, found = (x[sparse.data != 0] for x in (sparse.row, sparse.col, sparse.data))
+    else:
+        dense = np.asarray(table)
+        dense = (in_label_order(dense, columns, declared) if declared else dense).reshape(-1)
+        entries = np.flatnonzero(dense != 0)
+        (rows, places), found = np.divmod(entries, max(width, 1)), dense[entries]
+    for value in found[found != 1][:1].tolist():
+        raise InputError(
+            f"{name} holds {quoted(value)}, where a table of labels has only 0 and 1. Cut "
+            "probabilities first, as with `probabilities >= 0.5`; pass labels as sets."
+        )
+    names = declared.labels if declared else [as_label(c, name) for c in columns] or range(width)
+    return _Side(size, rows.astype(int), places, names, True)

@@ -1,0 +1,59 @@
+"""From names in text, as flags and column headings give them, to labels."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+from confusion._base.errors import InputError, suggestion
+from confusion._base.labels import NO_CLASS, Classes, Label, as_label, classes_of, match, number_of
+from confusion._base.spelling import twin_key
+from confusion._base.text import quoted
+
+
+def labels_named(names: Iterable[Label], known: Collection[Label]) -> list[Label | None]:
+    """For each name, the known label that it spells, if there is just one."""
+    alike: defaultdict[str, list[Label]] = defaultdict(list)
+    for label in known:
+        alike[twin_key(label)].append(label)
+
+    def named(name: Label) -> Label | None:
+        twins = alike.get(twin_key(name), [])
+        return twins[0] if len(twins) == 1 else match(name, twins)
+
+    return list(map(named, names))
+
+
+def as_labels(names: Collection[Label], known: Collection[Label]) -> list[Label]:
+    """The same, and for any other name a new label: a number, if the known ones are."""
+    is_text = all(isinstance(label, str) for label in known)
+
+    def new(name: Label) -> Label:
+        number = None if is_text else number_of(name)
+        return name if number is None else as_label(number, "a name")
+
+    found = zip(names, labels_named(names, known), strict=True)
+    return [new(name) if label is None else label for name, label in found]
+
+
+def renaming(wanted: Mapping[Any, Any], labels: Collection[Label]) -> dict[Label, Label]:
+    """What each label becomes. Names that are no label are passed over."""
+    olds, news = labels_named(wanted, labels), as_labels(list(wanted.values()), labels)
+    changes = dict(zip(olds, news, strict=True))
+    found = {label: changes.get(label, label) for label in labels}
+    if any(isinstance(new, str) for new in found.values()):  # text and numbers never match
+        return {old: str(new) for old, new in found.items()}
+    return found
+
+
+def renamed_classes(
+    classes: Classes, wanted: Mapping[Any, Any]
+) -> tuple[Classes, dict[Label, Label]]:
+    """The new classes, in the declared order if there is one, and the way to them."""
+    for name, label in zip(wanted, labels_named(wanted, classes.labels), strict=True):
+        if label is None:
+            raise InputError(
+                f"There is no class {quoted(name)} to relabel. {suggestion(name, classes.labels)}"
+            )
+    changes = renaming(wanted, classes.labels)
+    labels = list(dict.fromkeys(as_label(new, "relabel") for new in changes.values()))
+    return classes_of(labels, labels if classes.declared else None), {**changes, NO_CLASS: NO_CLASS}

@@ -1,0 +1,51 @@
+"""A stored result again, with coarser classes."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from confusion._base.errors import InputError
+from confusion._base.labels import match
+from confusion._base.naming import renamed_classes
+from confusion._base.text import listing, quoted
+from confusion._evaluate.combine import added, evaluated
+from confusion._metrics.catalogue import resolve
+from confusion._result.counted import Note, Sample
+from confusion._result.evaluation import Evaluation
+
+
+def relabelled(result: Evaluation, changes: Mapping[str, str]) -> Evaluation:
+    """With some classes renamed or merged. Only matrices hold what that takes."""
+    if result._multilabel:
+        raise InputError("Several labels a row are relabelled as they are read, and not later.")
+    counted, settings = added([result])
+    classes, new = renamed_classes(counted.classes, changes)
+    kept = [kind for kind, count in result.overall._counts.items() if hasattr(count, "_relabelled")]
+    samples = {
+        key: Sample({kind: sample._counts[kind]._relabelled(classes, new) for kind in kept})
+        for key, sample in counted.samples.items()
+    }
+    said = [
+        Note(f"Relabelled {listing(f'{quoted(a)} as {quoted(b)}' for a, b in changes.items())}.")
+    ]
+    if result.rules:
+        said.append(Note("The rules are not judged again."))
+    if len(kept) < len(result.overall._counts):
+        text = "Scores and probabilities are left out. To keep them, relabel as the rows are read."
+        said.append(Note(text, warning=True))
+    before = {
+        old: str(new.get(match(now, new) or now, now))
+        for old, now in counted.reading.relabel.items()
+    }
+    reading = replace(counted.reading, relabel={**changes, **before})
+    counted = replace(
+        counted, classes=classes, samples=samples, reading=reading, notes=[*counted.notes, *said]
+    )
+    settings = replace(
+        settings,
+        positive=new.get(settings.positive),  # type: ignore[arg-type]
+        favourable=new.get(settings.favourable),  # type: ignore[arg-type]
+        names={k: name for k, name in settings.names.items() if new[k] == k},
+        metrics=[m for m in settings.metrics if not set(kept).isdisjoint(resolve(m)._reads)],
+        keep={},
+    )
+    return evaluated([result], counted, settings)

@@ -1,0 +1,1 @@
+"""How good are whole sets of labels?"""

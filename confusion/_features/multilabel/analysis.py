@@ -1,0 +1,30 @@
+"""The metrics of rows with several labels. Each label's own are those of any class."""
+
+from collections.abc import Iterator
+
+from confusion._base.text import amount, plural
+from confusion._counts.labelsets import LabelSets
+from confusion._metrics.averages import macro, micro, samples
+from confusion._metrics.multilabel import hamming_loss, subset_accuracy
+from confusion._metrics.overlap import f1
+from confusion._metrics.rates import precision, recall
+from confusion._result.counted import Note, Sample
+from confusion._result.evaluation import Evaluation
+from confusion._result.plan import Analysis, Measures, Plan
+
+
+def _measures(plan: Plan, overall: Sample) -> Measures:
+    averages = [micro(precision), micro(recall), micro(f1), macro(f1), samples(f1)]
+    return Measures(of_slices=[subset_accuracy, hamming_loss, *averages])
+
+
+def _notes(ev: Evaluation) -> Iterator[Note]:
+    sets: LabelSets = ev.overall._counts["labelsets"]
+    if rows := sets.unlabelled.rows:
+        yield Note(
+            f"Of {plural(ev.rows.counted, 'row')}, {amount(rows)} have no actual label. Such a row "
+            "counts, and is right if none is predicted."
+        )
+
+
+MULTILABEL = Analysis(key="multilabel", needs=("labelsets",), measures=_measures, notes=_notes)

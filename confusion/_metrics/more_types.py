@@ -1,0 +1,98 @@
+"""The metrics that read probabilities, sets of labels or invalid answers."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from confusion._counts.confidence import Confidence
+from confusion._counts.counts import Counts
+from confusion._counts.labelsets import LabelSets
+from confusion._counts.losses import Losses
+from confusion._counts.mean import Mean
+from confusion._counts.multilabel import Multilabel
+from confusion._counts.probabilities import Probabilities
+from confusion._counts.rankings import Rankings
+from confusion._metrics.types import ClassMetric, MatrixMetric, Metric, Subject, Undefined
+
+
+class KindMetric(Metric):
+    """A function of the one kind of count that it `_takes`."""
+
+    _takes: ClassVar[type]
+
+    def _value(self, subject: Subject) -> float:
+        return self._function(self._checked(subject))
+
+    def _checked(self, subject: Subject) -> Any:
+        if isinstance(part := self._part(subject), self._takes):
+            return part
+        raise self._refusal(subject, f"It needs {self._needs}")
+
+
+class ProbabilitiesMetric(KindMetric):
+    """A metric of all classes' probabilities. Takes a `Probabilities`."""
+
+    _reads: ClassVar[tuple[str, ...]] = ("confidence",)
+    _needs = "probabilities. See --probabilities, --confidence or count_probabilities."
+    _takes: ClassVar[type] = Confidence
+
+    def __call__(self, probabilities: Probabilities, /) -> float:
+        return float(self._value(probabilities))
+
+
+class MeanMetric(KindMetric):
+    """The mean of something that each row has. Its function gives a `Mean`."""
+
+    def _mean(self, subject: Subject) -> Mean:
+        mean: Any = self._function(self._checked(subject))
+        return mean  # type: ignore[no-any-return]
+
+    def _value(self, subject: Subject) -> float:
+        return self._mean(subject).value
+
+
+class LossMetric(MeanMetric, ProbabilitiesMetric):
+    _reads = ("losses",)
+    _needs = "a probability for each class. See --probabilities, or count_probabilities."
+    _takes = Losses
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class RowsMetric(MeanMetric):
+    """A mean over rows with several labels. Takes a `Multilabel`."""
+
+    _reads = ("labelsets",)
+    _needs = "several labels a row. See --multilabel, or count_multilabel."
+    _takes = LabelSets
+    _undefined: Undefined = "undefined"
+
+    def __call__(self, multilabel: Multilabel, /) -> float:
+        return float(self._value(multilabel))
+
+    def _of_row(self, row: Counts) -> float | None:
+        """None leaves the row out."""
+        value = float(self._function(row))
+        return {"skip": None, "zero": 0}.get(self._undefined, value) if value != value else value
+
+    def _mean(self, subject: Subject) -> Mean:
+        sets = self._checked(subject)
+        return Mean.of(sets._cells, lambda sizes: self._of_row(sets.row_counts(sizes)))
+
+
+class AnswersMetric(MatrixMetric):
+    _reads = ("answers",)
+    _needs = "to know which answers are no class. Say what to do with them, with --invalid."
+
+
+class OfRankings(MatrixMetric):
+    """For a metric that is made from a `ScoresMetric`, and so takes each class's probabilities."""
+
+    _reads: ClassVar[tuple[str, ...]] = ("rankings",)
+    _needs = LossMetric._needs
+
+    def _matrix(self, subject: Subject) -> Any:
+        if isinstance(part := self._part(subject), Rankings):
+            return part
+        raise self._refusal(subject, f"It needs {self._needs}")
+
+
+class ClassRankingMetric(OfRankings, ClassMetric): ...

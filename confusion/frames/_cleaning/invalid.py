@@ -1,0 +1,77 @@
+"""Predictions that are missing, or are none of the classes."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from confusion._base.errors import InputError
+from confusion._base.labels import NO_CLASS, Label, classes_of, usual_pair
+from confusion._base.spelling import cleaned, twin_key
+from confusion._base.text import clipped, listing, quoted
+from confusion._options.reading import EvaluationReading
+from confusion._result.counted import Invalid
+from confusion.frames._cleaning.spelling import Tidied
+from confusion.frames._grouping.query import Part
+from confusion.frames._grouping.records import Records
+
+_LONGEST = 80  # characters of an answer that are kept
+
+
+def _text(value: Any) -> str:
+    return cleaned(value.decode(errors="replace") if isinstance(value, bytes) else str(value))
+
+
+def classes_only(parts: Sequence[Part], reading: EvaluationReading) -> Callable[[Any], bool]:
+    """Whether a prediction could spell a class. The others may be a million, and stay untidied."""
+    actual = {
+        _text(v) for part in parts for v in part.records.columns["actual"].values if v is not None
+    }
+    names = [*actual, *(reading.labels or ()), *reading.relabel, *reading.relabel.values()]
+    keys = set(map(twin_key, names))
+    keys |= {twin_key(label) for key in keys for label in usual_pair([key]) or ()}
+    return lambda value: value is not None and twin_key(_text(value)) in keys
+
+
+def settle_invalid(
+    parts: Sequence[Part], tidied: Sequence[dict[str, Tidied]], reading: EvaluationReading
+) -> Sequence[Label]:
+    """Changes the maps in place, so that each such answer is `NO_CLASS`, and gives the classes."""
+    actual = (k for maps in tidied for k in maps["actual"].values() if k is not None)
+    labels = reading.labels or classes_of(actual).completed().labels
+    known = set(labels)
+    for part, maps in zip(parts, tidied, strict=True):
+        for role in part.query.labels[1:]:
+            own, column = maps[role], part.records.columns[role]
+            maps[role] = {
+                raw: own[raw] if own.get(raw) in known else NO_CLASS for raw in column.values
+            }
+            strays = [raw for raw, label in maps[role].items() if label is NO_CLASS]
+            if reading.invalid == "error" and strays:
+                what = "nothing" if strays[0] is None else quoted(strays[0])
+                raise InputError(
+                    f"{part.locate(role, strays[:1])}: the column {quoted(part.query.names[role])} "
+                    f"holds {what}, which is none of {listing(map(quoted, labels))}. To go on, "
+                    "use --invalid wrong or --invalid drop."
+                )
+    return labels
+
+
+def invalid_answers(records: Records) -> Invalid:
+    own = records.only(records.columns["predicted"].where(lambda label: label is NO_CLASS))
+    said = own.columns["said"].compact()
+    rows = np.bincount(said.codes, own.rows.astype(float)).tolist()
+    texts = (
+        None if value is None else clipped(_text(value), _LONGEST) or None for value in said.values
+    )
+    return Invalid._of(own.rows.sum(), zip(texts, map(int, rows), strict=True))
+
+
+def valid_only(records: Records, excluded: Counter[str]) -> Records:
+    for role, whose in (("predicted", "the"), ("baseline", "the baseline's")):
+        if role in records.columns:
+            invalid = records.columns[role].where(lambda label: label is NO_CLASS)
+            excluded[f"{whose} answer is invalid"] += records.rows[invalid].sum()
+            records = records.only(~invalid)
+    return records

@@ -1,0 +1,141 @@
+"""Counting rows with several labels, and the probability of each label if there are such."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from confusion._arrays.distributions import as_probabilities
+from confusion._arrays.marks import Marks, count_sets
+from confusion._arrays.probability_kinds import count_rankings
+from confusion._base.errors import InputError
+from confusion._base.frozen import FrozenMap
+from confusion._base.labels import Classes, Label, classes_of, natural_key
+from confusion._base.numeric import Floats
+from confusion._base.text import listing, quoted
+from confusion._counts.bundle import Bundle
+from confusion._counts.groups import Key, key_order
+from confusion._counts.labelsets import ACTUAL, PREDICTED
+from confusion._counts.scores import operating_threshold
+from confusion._options.reading import EvaluationReading
+from confusion._result.counted import Counted, Sample
+from confusion.frames._cleaning.assemble import as_counted
+from confusion.frames._cleaning.clean import Cleaned
+from confusion.frames._rows.gathered import Gathered
+from confusion.frames._rows.label_sides import Side, columns_side, sides_of, yes_or_no
+from confusion.frames._rows.stream import Rows, tidy_rows
+from confusion.frames._rows.wide import numbers_of, roles_of, without_lacking
+from confusion.frames._sources.columns import LABEL_ROLES, flag_of
+from confusion.frames._sources.table import Table
+
+
+def count_label_sets(tables: Sequence[Table], cleaned: Cleaned) -> Counted:
+    query, reading = cleaned.cleaners[0].part.query, cleaned.cleaners[0].reading
+    sides, notes = sides_of(tables, cleaned)
+    for table, own in zip(tables, sides, strict=True) if reading.probabilities else ():
+        own["probabilities"] = _probabilities_side(table, own["actual"].labels, reading)
+    classes = _classes([side for own in sides for side in own.values()], reading)
+    excluded: Counter[str] = Counter()
+    kinds: dict[Key, Bundle] = {}
+    gathered = Gathered(None)
+    for table, cleaner, own in zip(tables, cleaned.cleaners, sides, strict=True):
+        for rows in tidy_rows(table, cleaner, excluded):
+            rows, values = _complete(rows, own, classes, reading, excluded)
+            _add(
+                kinds,
+                rows,
+                query.groups,
+                _marks(rows, own, values, classes, reading),
+                values,
+                classes,
+                "baseline" in own,
+            )
+            gathered.add(rows.records)
+    records = (
+        cleaned.records.only(np.zeros(len(cleaned.records.rows), bool))
+        if gathered.is_empty
+        else gathered.records
+    )
+    found = replace(cleaned, records=records, excluded=excluded, notes=[*cleaned.notes, *notes])
+    samples = {key: Sample(dict(kinds[key]._kinds)) for key in sorted(kinds, key=key_order)}
+    return as_counted(found, classes, samples)
+
+
+def _probabilities_side(table: Table, known: Sequence[Label], reading: EvaluationReading) -> Side:
+    roles, given = roles_of(table, "--probabilities"), reading.probabilities
+    if roles[1:] or "*" in given[0]:
+        return columns_side(table, roles, given, known, reading)
+    if reading.labels is None:
+        raise InputError("One column of probabilities holds lists. Give their order with --label.")
+    return Side(roles, of_places=reading.labels)
+
+
+def _classes(sides: Sequence[Side], reading: EvaluationReading) -> Classes:
+    classes = classes_of((label for side in sides for label in side.labels), reading.labels)
+    for side in (side for side in sides if side.of_columns):
+        if lacking := sorted(set(classes.labels) - set(side.of_columns), key=natural_key):
+            raise InputError(
+                f"{flag_of(side.roles[0])} has no column for {listing(map(quoted, lacking))}. Each "
+                "label needs one, and * must stand for the same text on both sides."
+            )
+    return classes
+
+
+def _complete(
+    rows: Rows,
+    sides: Mapping[str, Side],
+    classes: Classes,
+    reading: EvaluationReading,
+    excluded: Counter[str],
+) -> tuple[Rows, Floats | None]:
+    """The rows that lack nothing, and their probabilities in label order."""
+    for name, side in sides.items():
+        for role in side.roles if side.of_columns and name != "probabilities" else ():
+            lacks = np.isnan(yes_or_no(rows, role, reading))
+            rows = without_lacking(rows, lacks, f"label of --{name}", reading, excluded)
+    if not (said := sides.get("probabilities")):
+        return rows, None
+    places = [classes.position[label] for label in said.of_columns]
+    roles = [role for _, role in sorted(zip(places, said.roles, strict=False))] or list(said.roles)
+    rows, values = numbers_of(rows, roles, reading, "probability", excluded)
+    if values.shape[1] != len(classes.labels):
+        raise InputError("Each label needs one probability. They cannot be merged by --relabel.")
+    width = values.shape[1]
+    flat = as_probabilities(values.reshape(-1), reading.logits, lambda i: rows.locate(i // width))
+    return rows, flat.reshape(values.shape)
+
+
+def _marks(
+    rows: Rows,
+    sides: Mapping[str, Side],
+    values: Floats | None,
+    classes: Classes,
+    reading: EvaluationReading,
+) -> Marks:
+    entries = {
+        name: sides[name].entries(rows, classes, reading) for name in LABEL_ROLES if name in sides
+    }
+    if values is not None and "predicted" not in entries:
+        cut = values.dtype.type(operating_threshold(reading.threshold, ()))
+        entries["predicted"] = np.divmod(np.flatnonzero(values >= cut), values.shape[1])
+    return Marks.of([entries[name] for name in LABEL_ROLES if name in entries], len(classes.labels))
+
+
+def _add(
+    kinds: dict[Key, Bundle],
+    rows: Rows,
+    group_roles: Sequence[str],
+    marks: Marks,
+    values: Floats | None,
+    classes: Classes,
+    paired: bool,
+) -> None:
+    for key, kept, design in rows.by_group(group_roles):
+        own, so_far = marks.of_rows(kept) if group_roles else marks, kinds.get(key)
+        found = count_sets(classes, own, len(rows.lines[kept]), design, paired=paired)
+        if values is not None:
+            wide, before = np.ascontiguousarray(values[kept], float), so_far and so_far._kinds
+            sides = own.having(ACTUAL), own.having(PREDICTED)
+            found["rankings"] = count_rankings(classes, wide, *sides, design, before or None)
+        kinds[key] = so_far + Bundle(FrozenMap(found)) if so_far else Bundle(FrozenMap(found))
