@@ -25,6 +25,10 @@ bench: .venv/.dev ## Speed and memory, beside the peers
 
 simulate: .venv/.base ## Coverage of intervals, and false alarms
 	$(BIN)/python -m benchmarks.coverage
+	$(BIN)/python -m benchmarks.rare_classes
+	$(BIN)/python -m benchmarks.designs
+	$(BIN)/python -m benchmarks.probabilities
+	$(BIN)/python -m benchmarks.multilabel
 	$(BIN)/python -m benchmarks.false_alarms
 
 docs: report ## What is generated: the metrics page, and the README's picture (needs pdftoppm)

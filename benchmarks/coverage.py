@@ -67,24 +67,24 @@ def bootstrap_mcc(tp, actual, predicted):
     return (n * tp.sum(axis=1) - (actual * predicted).sum(axis=1)) / np.sqrt(spread)
 
 
-def coverage(pairs, shares, rows, metrics, peer, draws, generator):
+def held(pairs, shares, rows, metrics, peer, draws, generator):
     """For each metric and then the bootstrap, over the draws in which the value is defined."""
     classes = int(pairs.max()) + 1
     truth = cf.count(actual=pairs[:, 0], predicted=pairs[:, 1], weights=shares)
     metrics = [cf.for_class(m, 1) if isinstance(m, cf.CountsMetric) else m for m in metrics]
     true_values = [metric(truth) for metric in metrics]
-    held = [[] for _ in range(len(metrics) + 1)]
+    found = [[] for _ in range(len(metrics) + 1)]
     for counts in generator.multinomial(rows, shares, draws):
         matrix = matrix_of(pairs, counts)
-        for results, metric, value in zip(held, metrics, true_values, strict=False):
-            if (estimate := cf.interval(metric, matrix)).defined:
+        for results, metric, value in zip(found, metrics, true_values, strict=False):
+            if (estimate := cf.interval(metric, matrix)).method:
                 results.append(estimate.low <= value <= estimate.high)
         if not math.isnan(peer[0](matrix)):
             with np.errstate(all="ignore"):
                 resampled = peer[1](*bootstrap(pairs, counts, generator, classes))
             low, high = np.nanquantile(resampled, [0.025, 0.975])
-            held[-1].append(low <= peer[0](truth) <= high)
-    return [f"{np.mean(each):.1%}" for each in held]
+            found[-1].append(low <= peer[0](truth) <= high)
+    return [f"{np.mean(each):.1%}" for each in found]
 
 
 def score_coverage(rows, prevalence, separation, draws, generator):
@@ -110,7 +110,7 @@ def main():
     print_table(
         ["Two classes", "Rows", *(m.title for m in TWO_CLASS_METRICS), "MCC by bootstrap"],
         (
-            [name, n, *coverage(pairs, shares, n, TWO_CLASS_METRICS, peer, draws, generator)]
+            [name, n, *held(pairs, shares, n, TWO_CLASS_METRICS, peer, draws, generator)]
             for name, shares in TWO_CLASSES.items()
             for n in (30, 100, 1000)
         ),
@@ -120,7 +120,7 @@ def main():
         times = draws if classes < 100 else draws // 2 if classes < 1000 else draws // 8
         pairs, shares = model(classes, accuracy, generator)
         peer = cf.macro(cf.f1), bootstrap_macro_f1
-        found = coverage(pairs, shares, 20 * classes, MANY_CLASS_METRICS, peer, times, generator)
+        found = held(pairs, shares, 20 * classes, MANY_CLASS_METRICS, peer, times, generator)
         return [f"{classes:,}", f"{accuracy:.0%}", times, *found]
 
     print_table(

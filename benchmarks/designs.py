@@ -168,7 +168,7 @@ if __name__ == "__main__":
     tables = {each.__name__: each for each in (clusters, widths, claims, weights)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", default=list(tables))
-    parser.add_argument("--draws", type=int, default=1000)
+    parser.add_argument("--draws", type=int, default=600)
     arguments = parser.parse_args()
     for name in arguments.tables:
         tables[name](arguments.draws, np.random.default_rng(0))

@@ -68,7 +68,7 @@ def differences(rows, labels, correlation, draws, generator):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--draws", type=int, default=1000)
+    parser.add_argument("--draws", type=int, default=600)
     draws, generator = parser.parse_args().draws, np.random.default_rng(0)
     titles = ["Rows", "Correlation", *(metric.title for metric in METRICS)]
     print_table(

@@ -64,7 +64,7 @@ def lines(rows, draws, generator):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--draws", type=int, default=1000)
+    parser.add_argument("--draws", type=int, default=600)
     draws, generator = parser.parse_args().draws, np.random.default_rng(0)
     print_table(
         ["Classes", "Rows", "Model", *(metric.title for metric in METRICS)],

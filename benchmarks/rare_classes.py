@@ -22,6 +22,7 @@ METRICS = [
     cf.cramers_v,
     cf.confusion_entropy,
 ]
+SLOW = METRICS[-3:]  # each is worked out again for every unit that is left out
 
 
 def long_tailed(classes, generator):
@@ -50,21 +51,24 @@ def imagenet_samples(rows_a_class, fixed, draws, generator):
     return cf.count(actual=actual, predicted=predicted), [sample() for _ in range(draws)]
 
 
-def row(truth, samples, metrics):
-    return [coverage(m(truth), [cf.interval(m, each) for each in samples]) for m in metrics]
+def row(truth, samples):
+    def some(metric):
+        return samples[: 20_000 // len(truth.labels)] if metric in SLOW else samples
+
+    return [coverage(m(truth), [cf.interval(m, each) for each in some(m)]) for m in METRICS]
 
 
-def main(metrics=METRICS):
+def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--draws", type=int, default=400)
     draws, generator = parser.parse_args().draws, np.random.default_rng(0)
-    titles = [metric.title for metric in metrics]
+    titles = [metric.title for metric in METRICS]
     print_table(
         ["ImageNet: rows a class", *titles],
         (
             [
                 f"{n}{'' if fixed else ' on average'}",
-                *row(*imagenet_samples(n, fixed, draws // 2, generator), metrics),
+                *row(*imagenet_samples(n, fixed, draws // 2, generator)),
             ]
             for n in (2, 5, 20)
             for fixed in (True, False)
@@ -73,7 +77,7 @@ def main(metrics=METRICS):
     print_table(
         ["Long-tailed classes", "Rows", *titles],
         (
-            [f"{k:,}", f"{k * n:,}", *row(*long_tail_samples(k, k * n, draws, generator), metrics)]
+            [f"{k:,}", f"{k * n:,}", *row(*long_tail_samples(k, k * n, draws, generator))]
             for k in (20, 77, 1000)
             for n in (2, 5, 13, 50)
         ),

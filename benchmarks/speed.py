@@ -128,6 +128,26 @@ def thousand_probabilities():
     ]
 
 
+def hundred_labels():
+    generator = np.random.default_rng(0)
+    y = generator.random((1_000_000, 100), np.float32) < 0.05
+    p = y ^ (generator.random(y.shape, np.float32) < np.where(y, 0.2, 0.01))
+    y, p = y.astype(np.int8), p.astype(np.int8)
+    metrics = (cf.precision, cf.recall, cf.f1)
+
+    def ours():
+        ml = cf.count_multilabel(actual=y, predicted=p)
+        each = np.transpose([list(cf.per_class(m, ml).values()) for m in metrics]).tolist()
+        averages = (cf.micro, cf.macro, cf.weighted, lambda m: cf.samples(m, "zero"))
+        return each + [[average(m)(ml) for m in metrics] for average in averages]
+
+    def theirs():
+        found = sk.classification_report(y, p, output_dict=True, zero_division=0)
+        return [list(row.values())[:3] for row in found.values()]
+
+    return ours, theirs
+
+
 # The work, its peer, the target, the case, and how closely the answers must agree.
 CASES = [
     (
@@ -160,6 +180,13 @@ CASES = [
         5,
         thousand_probabilities,
         1e-4,
+    ),
+    (
+        "Each label's metrics and four averages, 1M rows by 100 labels",
+        "scikit-learn `classification_report`",
+        10,
+        hundred_labels,
+        1e-9,
     ),
 ]
 

@@ -9,7 +9,8 @@ This page comes from the catalogue: run `make docs` after changing a metric.
 
 Each name is a function in `confusion`, and a name for `--metric`, rules and `cf.lookup`. The other
 names work in `lookup`; `sensitivity`, `ppv` and `npv` are functions too. A metric of **one class**
-takes a `Counts`, one of **all classes** a `Matrix` or a `Counts`, and one of **scores** a `Scores`.
+takes a `Counts`, one of **all classes** a `Matrix` or a `Counts`, one of **scores** a `Scores`, one
+of **probabilities** a `Probabilities`, and one of **several labels** a `Multilabel`.
 In the formulas, n is all rows and q the number of classes. A zero denominator gives `nan`, never 0.
 See [coming from scikit-learn or PyCM](peers.md) for their names."""
 

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from confusion._arrays.columns import checked_columns
+from confusion._arrays.columns import Column, checked_columns
 from confusion._arrays.distributions import as_probabilities
 from confusion._arrays.ignore import without_ignored
 from confusion._arrays.probability_kinds import both_classes, count_kinds
@@ -17,7 +17,6 @@ from confusion._base.numeric import Floats, Ints, np
 from confusion._base.text import listing, plural, quoted
 from confusion._counts.matrix import Matrix
 from confusion._counts.probabilities import Probabilities
-from confusion.report._table import Column
 
 VALUES_AT_ONCE = 1 << 22
 

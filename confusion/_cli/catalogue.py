@@ -4,18 +4,20 @@ import textwrap
 
 from confusion._base.text import aligned
 from confusion._metrics.catalogue import FAMILIES, MAKERS, lookup
-from confusion._metrics.types import CountsMetric, MatrixMetric, Metric
+from confusion._metrics.types import Metric
+
+_OF = {
+    "scores": "scores",
+    "losses": "probabilities",
+    "confidence": "probabilities",
+    "rankings": "probabilities",
+    "labelsets": "several labels",
+}
 
 
 def facts(metric: Metric) -> dict[str, str]:
     low, high = (f"{end:.3g}".replace("inf", "∞") for end in metric.range)
-    takes = (
-        "one class"
-        if isinstance(metric, CountsMetric)
-        else "all classes"
-        if isinstance(metric, MatrixMetric)
-        else "scores"
-    )
+    takes = _OF.get(metric._reads[0], "one class" if metric._of_one_class else "all classes")
     return {
         "Formula": metric.formula,
         "Of": takes,

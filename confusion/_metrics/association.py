@@ -6,7 +6,7 @@ from confusion._base.labels import Label
 from confusion._base.sums import add_up
 from confusion._counts.matrix import Matrix
 from confusion._metrics.arithmetic import actual_positives, predicted_positives, ratio, root
-from confusion._metrics.define import POSITIVE, SIGNED, UNIT, matrix_metric
+from confusion._metrics.define import POSITIVE, SIGNED, UNIT, cells_metric, matrix_metric
 
 
 def _margins(m: Matrix) -> tuple[dict[Label, float], dict[Label, float]]:
@@ -17,9 +17,9 @@ def _margins(m: Matrix) -> tuple[dict[Label, float], dict[Label, float]]:
     )
 
 
-@matrix_metric(formula="√(χ² / (n (min(rows, columns) - 1)))", better="higher", range=UNIT,
-               undefined_when="only one class occurs as actual, or only one is predicted",
-               title="Cramér's V")  # fmt: skip
+@cells_metric(formula="√(χ² / (n (min(rows, columns) - 1)))", better="higher", range=UNIT,
+              undefined_when="only one class occurs as actual, or only one is predicted",
+              title="Cramér's V")  # fmt: skip
 def cramers_v(m: Matrix, /) -> float:
     """The strength of any association between actual and predicted, from 0 to 1."""
     actual, predicted = _margins(m)
@@ -46,8 +46,8 @@ def adjusted_rand(m: Matrix, /) -> float:
     return ratio(2 * (both * pairs - chance), (by_actual + by_predicted) * pairs - 2 * chance)
 
 
-@matrix_metric(formula="Σ share log₂(share / (actual share · predicted share))", better="higher",
-               range=POSITIVE, aliases=("mi",))  # fmt: skip
+@cells_metric(formula="Σ share log₂(share / (actual share · predicted share))", better="higher",
+              range=POSITIVE, aliases=("mi",))  # fmt: skip
 def mutual_information(m: Matrix, /) -> float:
     """The bits that the prediction gives about the actual class."""
     actual, predicted = _margins(m)
@@ -56,9 +56,9 @@ def mutual_information(m: Matrix, /) -> float:
     return ratio(max(bits, 0), m.total)
 
 
-@matrix_metric(formula="entropy of each class's errors, in base 2 (q - 1), averaged by size",
-               better="lower", range=(0.0, 2 / (math.e * math.log(2))), aliases=("cen",),
-               undefined_when="there are no rows, or there is only one class")  # fmt: skip
+@cells_metric(formula="entropy of each class's errors, in base 2 (q - 1), averaged by size",
+              better="lower", range=(0.0, 2 / (math.e * math.log(2))), aliases=("cen",),
+              undefined_when="there are no rows, or there is only one class")  # fmt: skip
 def confusion_entropy(m: Matrix, /) -> float:
     """How widely the errors are scattered: 0 when there are none. It can pass 1 for two classes."""
     if len(m.labels) < 2:

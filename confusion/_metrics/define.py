@@ -60,6 +60,10 @@ def scores_metric(**facts: Unpack[Facts]) -> Callable[[Callable[..., float]], Sc
     return lambda function: _define(ScoresMetric, function, facts)
 
 
+def cells_metric(**facts: Unpack[Facts]) -> Callable[[Callable[[Matrix], float]], MatrixMetric]:
+    return lambda function: _define(MatrixMetric, function, facts, _of_each_cell=True)
+
+
 def kind_metric(kind: type[M], **facts: Unpack[Facts]) -> Callable[[Callable[..., Any]], M]:
     return lambda function: _define(kind, function, facts)
 

@@ -48,6 +48,7 @@ class Metric:
     percent: bool = False
     _function: Callable[..., float]
     _takes_arrays: bool = False
+    _of_each_cell: bool = False  # whether it is biased by every cell that the sample lacks
     # The kinds of count that it can be taken from, and what to say where there is none of them.
     _reads: ClassVar[tuple[str, ...]] = ("matrix",)
     _needs: ClassVar[str] = f"one actual and one predicted class for each row. {OF_SEVERAL}"

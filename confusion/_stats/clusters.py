@@ -6,7 +6,8 @@ from confusion._base.numeric import Floats, Ints, np, special
 from confusion._stats.estimate import z_for
 
 # How fast the doubt that few clusters leave fades, as more of them carry the variance.
-_FADE = 0.6
+_FADE = 0.65
+_UNEVENNESS = 1.5  # a block's variance goes as this power of its size: 1 to 2, by the correlation
 _MOST_FORGIVEN = 1.5  # how far under the independent variance a measured one is believed
 
 
@@ -54,7 +55,9 @@ def design_effects(falls: Falls, independent: Variance, level: float) -> Floats:
     effect = np.nan_to_num(clustered / (independent.seen + independent.unseen))
     effect = np.fmin(effect, largest * total(falls.weight) / independent.squares)
     carriers = np.nan_to_num(1 / total((squared / spread[falls.subject]) ** 2))
-    freedom = np.fmax(np.fmin(2 * carriers * blocks / np.abs(blocks - carriers), blocks - 1), 1)
+    sizes = falls.weight**_UNEVENNESS
+    fewest = total(sizes) ** 2 / total(sizes**2)
+    freedom = np.fmax(np.fmin(2 * carriers * blocks / np.abs(blocks - carriers), fewest - 1), 1)
     stretch = (special.stdtrit(freedom, (1 - level) / 2) / z_for(level)) ** 2
     effect = np.fmax(effect, 1 / np.fmin(stretch, _MOST_FORGIVEN))
     effect *= np.fmax(worst / effect, 1) ** _FADE**carriers

@@ -17,7 +17,8 @@ from confusion._stats.proportions import cluster_effects, sides_of_matrices
 _SEED = 20_260_101
 _MOST_CELLS = 200  # past this, a statistic that must be recomputed leaves out batches of rows
 _MOST_LONE = 0.45  # of the classes in a mean
-_MOST_BIAS = 1.5  # in standard errors, where the jackknife finds only a part of the bias
+_MOST_SINGLES = 2  # cells of one row, over the root of the rows: they stand for the unseen ones
+_MOST_BIAS = 4  # in standard errors, where the jackknife finds only a part of the bias
 _WORTH_A_NOTE = 0.002
 _FEW_ROWS = "the classes have too few rows"
 
@@ -72,6 +73,10 @@ class Jackknife:
         doubtful = left.lone > _MOST_LONE
         if not isinstance(metric, SumMetric):
             doubtful, bias = np.abs(bias) > _MOST_BIAS * error, 1.5 * bias
+        if metric._of_each_cell:
+            rows = list(self._counts[0]._cells.layers[1].values())
+            too_sparse = rows.count(1) > _MOST_SINGLES * sum(rows) ** 0.5
+            doubtful, biased = doubtful | too_sparse, biased & (not too_sparse)
         remarks = {}
         for i in np.flatnonzero(biased | doubtful).tolist():
             note = f"reads {'low' if bias[i] > 0 else 'high'}, since classes have few rows"

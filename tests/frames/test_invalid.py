@@ -128,7 +128,11 @@ def test_confidence_in_an_invalid_answer_is_confidence_in_a_wrong_one(file):
     assert ev.metrics["calibration_error"].value == pytest.approx(0.4)
 
 
-FINE = "actual,predicted,p_pug,p_lab,p_cat\npug,lab,0.3,0.3,0.4\nlab,lab,0.1,0.8,0.1\ncat,pug,0.5,0.25,0.25\n"
+FINE = """actual,predicted,p_pug,p_lab,p_cat
+pug,lab,0.3,0.3,0.4
+lab,lab,0.1,0.8,0.1
+cat,pug,0.5,0.25,0.25
+"""
 
 
 def test_relabelling_as_rows_are_read_and_later(cli, file):

@@ -27,6 +27,8 @@ _OF_CLASS = (precision, recall, specificity, f1, false_positive_rate, false_nega
 def _measures(plan: Plan, overall: Sample) -> Measures:
     asked = [metric for metric in plan.asked if metric._of_one_class]
     by_class = [metric for metric in asked if overall._has_any(_by_class(metric))]
+    for metric in asked:
+        overall._kind_for(metric)  # so that a refusal names the metric that was asked for
     if plan.settings.positive is None:
         return Measures(list(map(macro, asked)), [*_OF_CLASS, *by_class])  # type: ignore[arg-type]
     return Measures([*_OF_CLASS, *asked], [*_OF_CLASS, *by_class])

@@ -94,6 +94,8 @@ class Picked:
     constants: Mapping[str, str | None]
     notes: Sequence[Note]
     columns: Sequence[str] = ()  # every name that the table has, used or not
+    # Whether a row of empty cells is one that has no labels, and not a gap in the file.
+    empty_rows_count: bool = False
 
     def select(self, frame: pl.LazyFrame, at: Mapping[int, int] | None = None) -> pl.LazyFrame:
         """The columns named by their roles. By position, since a name can be a pattern."""
@@ -134,6 +136,7 @@ class Picker:
             constants={r: self.partitions[known[i]] for r, i in at.items() if i >= len(names)},
             notes=[] if plain else [Note(f"Took the column {listing(guessed)}, by name.")],
             columns=names,
+            empty_rows_count=self.reading.multilabel and len(at) >= len(names),
         )
 
     def likeness(self, names: Iterable[str]) -> int:

@@ -222,7 +222,8 @@ class _CsvModuleReader:
 
     def _take(self, cells: list[str], lines: Sequence[str]) -> None:
         layout = self.layout
-        if not "".join(cells).strip():
+        is_whole = self.picked.empty_rows_count and len(cells) == layout.width
+        if not (is_whole or "".join(cells).strip()):
             self.blank += 1
             return
         if len(cells) != layout.width or (layout.padded and cells[-1].strip()):

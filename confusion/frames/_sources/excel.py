@@ -111,7 +111,7 @@ def excel_table(source: Input, picker: Picker) -> Table:
     sheet = sheets[name]
     body = sheet.frame.slice(header.number)
     filled = body.select(
-        pl.any_horizontal(pl.all().str.strip_chars().fill_null("") != "")
+        pl.any_horizontal(pl.all().str.strip_chars().fill_null("") != "") | picked.empty_rows_count
     ).to_series()
     numbers = (filled.arg_true().cast(pl.Int64) + header.number + 1).to_list()
     notes = []
