@@ -30,6 +30,7 @@ simulate: .venv/.base ## Coverage of intervals, and false alarms
 	$(BIN)/python -m benchmarks.probabilities
 	$(BIN)/python -m benchmarks.multilabel
 	$(BIN)/python -m benchmarks.false_alarms
+	$(BIN)/python -m benchmarks.searches
 
 docs: report ## What is generated: the metrics page, and the README's picture (needs pdftoppm)
 	$(BIN)/python scripts/metrics_page.py > docs/metrics.md

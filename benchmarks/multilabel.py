@@ -18,7 +18,8 @@ METRICS = [
     cf.hamming_loss,
     cf.micro(cf.f1),
     cf.macro(cf.f1),
-    cf.weighted(cf.recall),
+    cf.micro(cf.false_positive_rate),
+    cf.macro(cf.mcc),
     cf.samples(cf.f1, "skip"),
 ]
 

@@ -166,6 +166,18 @@ def probabilities(folder):
     yield f"{what}: the result of 50,000 rows, and its PDF", size, "20 MB, 15 pages"
 
 
+def search(folder):
+    flags = "--explore", "site", "--id", "id"
+    small, large = (
+        confusion("report", made(folder, n, 10, 50), *flags)[1] for n in (4_000_000, 16_000_000)
+    )
+    yield (
+        "Memory of --explore and --id at 16M rows against 4M",
+        f"{large / small:.2f}x ({large:.0f} MB)",
+        "flat",
+    )
+
+
 def refusal(folder):
     seconds, memory = confusion("report", made(folder, 5_000_000, 2, 2), "--by", "id", status=2)
     yield "Refusing 5M distinct ids", f"{seconds:.1f} s, {memory:.0f} MB", "seconds, 1 GB"
@@ -213,6 +225,7 @@ CASES = [
     many_classes_and_groups,
     groups_and_classes_to_json,
     probabilities,
+    search,
     refusal,
     pdf_time,
     long_history,

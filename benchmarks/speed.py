@@ -13,6 +13,7 @@ import pycm
 import rapidstats
 from fairlearn.metrics import MetricFrame
 from sklearn import metrics as sk
+from sliceline.slicefinder import Slicefinder
 
 import confusion as cf
 from benchmarks.common import data, print_table
@@ -148,6 +149,26 @@ def hundred_labels():
     return ours, theirs
 
 
+def weak_slices():
+    """The peer takes categories only, and so gets the numbers ready cut."""
+    generator = np.random.default_rng(0)
+    table = generator.integers(10, size=(1_000_000, 20))
+    weak = (table[:, 3] == 9) & (table[:, 7] == 0)
+    wrong = generator.random(len(table)) < 0.1 + 0.3 * weak
+    actual = generator.integers(3, size=len(table))
+    frame = pl.DataFrame(table).with_columns(actual=actual, predicted=(actual + wrong) % 3)
+
+    def ours():
+        first = frames.evaluate(frame, explore="column_*").slices[0]
+        return [int(each.column.removeprefix("column_")) for each in first.where]
+
+    def theirs():
+        found = Slicefinder(alpha=0.95, k=5, max_l=2, verbose=False).fit(table, wrong * 1.0)
+        return [i for i, value in enumerate(found.top_slices_[0]) if value is not None]
+
+    return ours, theirs
+
+
 # The work, its peer, the target, the case, and how closely the answers must agree.
 CASES = [
     (
@@ -188,6 +209,7 @@ CASES = [
         hundred_labels,
         1e-9,
     ),
+    ("The worst slice, 1M rows by 20 columns", "sliceline `Slicefinder`", 20, weak_slices, 0),
 ]
 
 

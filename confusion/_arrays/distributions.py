@@ -15,7 +15,7 @@ Locate = Callable[[int], str]  # says where a row is
 def as_probabilities(values: Floats, logits: bool, locate: Locate) -> Floats:
     """Rows with a value for each class, or one value alone for each row."""
     if logits:
-        wide = values.astype(float)
+        wide = np.minimum(values.astype(float), 1e300)
         with np.errstate(invalid="ignore"):
             values = special.expit(wide) if values.ndim == 1 else special.softmax(wide, axis=1)
     remedy = "" if logits else f" {_REMEDY} Divide percentages by 100."
@@ -52,3 +52,7 @@ def _require_sums_of_one(values: Floats, locate: Locate) -> None:
 
 def _are_whole(rows: Floats, within: float) -> Mask:
     return np.asarray((np.abs(rows - np.rint(rows)) <= within).all(axis=1))
+
+
+def are_probabilities(values: Floats) -> bool:
+    return bool(values.min(initial=0) >= 0 and (np.abs(values.sum(axis=1) - 1) < _MOST_SLACK).all())

@@ -1,6 +1,6 @@
 """Counting rows with several labels that are already in memory."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
 from confusion._arrays.columns import checked_columns
@@ -13,7 +13,13 @@ from confusion._base.labels import Classes, Label, as_label, classes_of
 from confusion._base.numeric import Ints, np
 from confusion._base.spelling import twin_key
 from confusion._base.text import plural, quoted
+from confusion._counts.guards import refuse_scores_as_predictions
 from confusion._counts.multilabel import Multilabel
+
+BROKEN_MARKS = (
+    "holds 0 or 1 more than once, as a mark for each label would. Such lists need one length, and "
+    "only 0 and 1."
+)
 
 
 class _Side(NamedTuple):
@@ -24,6 +30,7 @@ class _Side(NamedTuple):
     places: Ints
     names: Sequence[Label]
     is_table: bool
+    is_lists: bool = False
 
 
 def count_multilabel(
@@ -42,6 +49,10 @@ def count_multilabel(
     sides = [_side(actual, "actual", declared), _side(predicted, "predicted", declared)]
     if all(side.is_table for side in sides) and set(sides[0].names) != set(sides[1].names):
         raise InputError("actual and predicted need the same columns, one for each label.")
+    if all(s.is_lists for s in sides) and sides[0].is_table != sides[1].is_table:
+        refuse_marks_beside_labels(next(s.names for s in sides if not s.is_table))
+    if labels is None:
+        refuse_scores_as_predictions(sides[0].names, sides[1].names, "predicted")
     rows = {"actual": np.arange(sides[0].size), "predicted": np.arange(sides[1].size)}
     _, amounts = checked_columns(rows, weights)
     classes = classes_of((name for side in sides for name in side.names), labels)
@@ -74,16 +85,37 @@ def _side(values: Any, name: str, declared: Classes | None) -> _Side:
     flat = [label for row in rows for label in row]
     lengths = list(map(len, rows))
     names = {value: as_label(value, name) for value in dict.fromkeys(flat)}
-    if are_indicators(names, set(lengths)) and not any(isinstance(row, Set) for row in rows):
-        return _of_table(np.array(rows), name, declared)
+    are_lists = not any(isinstance(row, Set) for row in rows)
+    if are_lists and are_indicators(names, set(lengths)):
+        table = np.array([row if len(row) else [0] * max(lengths) for row in rows])
+        return _of_table(table, name, declared)._replace(is_lists=True)
     places = {value: i for i, value in enumerate(names)}
     own = np.fromiter(map(places.__getitem__, flat), int, len(flat))
-    return _Side(len(rows), np.repeat(np.arange(len(rows)), lengths), own, [*names.values()], False)
+    entries = np.repeat(np.arange(len(rows)), lengths)
+    if repeats_marks(entries, own, list(names)):
+        raise InputError(f"A row of {name} {BROKEN_MARKS}")
+    return _Side(len(rows), entries, own, [*names.values()], False, are_lists)
 
 
 def are_indicators(values: Iterable[Label], lengths: Set[int]) -> bool:
     """Lists of one length that hold only 0 and 1 are not the labels 0 and 1."""
-    return len(lengths) == 1 and min(lengths) > 1 and all(map(is_zero_or_one, values))
+    filled = lengths - {0}
+    return len(filled) == 1 and min(filled) > 1 and all(map(is_zero_or_one, values))
+
+
+def repeats_marks(rows: Ints, codes: Ints, values: Sequence[Any]) -> bool:
+    """Whether some row has 0, or 1, more than once."""
+    marks = (i for i, value in enumerate(values) if value is not None and is_zero_or_one(value))
+    return any((np.diff(rows[codes == i]) == 0).any() for i in marks)
+
+
+def refuse_marks_beside_labels(labels: Collection[Label]) -> None:
+    """For the labels of one side, where the other is lists of 0 and 1."""
+    if labels and all(map(is_zero_or_one, labels)):
+        raise InputError(
+            "One side is lists of 0 and 1 that have one length, and the other's lengths differ. "
+            "Give each a mark for every label, or give the labels as sets or by other names."
+        )
 
 
 def is_zero_or_one(value: Label) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from confusion._base.errors import InputError
-from confusion._base.text import listing, printable
+from confusion._base.text import listing, plural, printable
 from confusion._cli import terminal
 from confusion._cli.catalogue import describe, listing_of_metrics
 from confusion._cli.demo import write_demo
@@ -16,7 +16,7 @@ from confusion._evaluate.relabel import relabelled
 from confusion._jobs.flags import options_from, relabelling
 from confusion._jobs.job import Job, load_job
 from confusion._jobs.outputs import Written, check_outputs, write_outputs
-from confusion._jobs.run import run_job
+from confusion._jobs.run import backfill, run_job
 from confusion._metrics.catalogue import lookup
 from confusion._options.settings import as_date
 from confusion._result.evaluation import Evaluation
@@ -42,14 +42,31 @@ def report(
 
 
 def run(
-    path: Path, files: list[str], outputs: list[Path], as_json: bool, as_of: str | None = None
+    path: Path,
+    files: list[str],
+    outputs: list[Path],
+    as_json: bool,
+    by_period: bool,
+    as_of: str | None = None,
 ) -> int:
     job = load_job(path)
     if files:
         job = replace(job, files=files, base=Path())
     if as_of:
         job = replace(job, options=replace(job.options, as_of=as_date(as_of)))
-    return _run(replace(job, outputs=outputs or job.outputs), as_json)
+    job = replace(job, outputs=outputs or job.outputs)
+    if not by_period:
+        return _run(job, as_json)
+    if as_of:
+        raise InputError(
+            "--backfill takes each run's date from its period, so it needs no --as-of."
+        )
+    for evaluation, written in backfill(job, lambda name, rows: None):
+        date, rows = evaluation.settings.as_of, plural(evaluation.rows.counted, "row")
+        print(f"{date}: {rows}, {evaluation.verdict or 'stored'}", file=sys.stderr)
+        last = evaluation, written
+    _tell(*last, as_json)
+    return _STATUS[last[0].verdict]
 
 
 def _run(job: Job, as_json: bool) -> int:
@@ -86,7 +103,7 @@ def demo(folder: Path) -> int:
     if written.no_pdf:
         print(f"No PDF was written. {written.no_pdf}", file=sys.stderr)
     print(
-        "\nThe failed rule is on purpose: recall at one clinic drops in the last three days.\n"
+        "\nThe failed rule is on purpose: recall at one clinic drops in the last six days.\n"
         f"To run the job again:  confusion run {printable(shlex.quote(str(job)))}\n"
         "On a file of your own: confusion report FILE --actual COL --predicted COL --by COL -o "
         "audit.pdf"

@@ -1,4 +1,4 @@
-"""The demo: seeded, synthetic diabetes screening, with one real regression in its history."""
+"""The demo: seeded, synthetic diabetes screening, with one regression and one weak slice."""
 
 import datetime
 import math
@@ -23,7 +23,7 @@ from confusion.frames._read import read
 
 _JOB = Path(__file__).with_name("demo_job.toml")
 _DATA = "synthetic_screening.csv"
-_DAYS, _BAD_DAYS = 21, 3
+_DAYS, _BAD_DAYS, _LONGEST_WAIT = 21, 6, 14
 _PATIENTS = {
     "Harbour": 1500,
     "Hillside": 1300,
@@ -34,7 +34,8 @@ _PATIENTS = {
 _PREVALENCE = 0.14
 _FAULTY_CLINIC = "Riverside"
 # How far a diabetic patient's signal lies above a healthy one's, in standard deviations.
-_SEPARATION, _WHEN_FAULTY, _PREVIOUS_MODEL = 2.65, 1.75, 2.3
+_SEPARATION, _WHEN_FAULTY, _PREVIOUS_MODEL = 2.65, 1.1, 2.3
+_OLD, _WHEN_OLD = 70, 0.6  # healthy patients of this age or more have a signal this much higher
 _CUT = 1.55
 
 
@@ -47,13 +48,13 @@ def write_demo(folder: Path) -> Path:
     last = job.options.as_of
     assert last is not None
     assert job.history is not None
-    files = {folder / _DATA: _patients(0).write_csv().encode()}
+    files = {folder / _DATA: _patients(0, last).write_csv().encode()}
     runs: list[Run] = []
     for days_ago in range(_DAYS - 1, 0, -1):
         date = last - datetime.timedelta(days_ago)
         options = replace(job.options, as_of=date)
         with TemporaryDirectory() as scratch:  # from a file, so that the run records its SHA-256
-            _patients(days_ago).write_csv(Path(scratch, _DATA))
+            _patients(days_ago, date).write_csv(Path(scratch, _DATA))
             counted = read(_DATA, as_reading(options), options.positive, base=Path(scratch))
         evaluation = with_rules(evaluate_counted(counted, options), job.rules, runs, {})
         runs.append(Run.of(evaluation))
@@ -71,7 +72,8 @@ def _refuse_other_files(folder: Path, job: Path) -> None:
             raise InputError(f"The demo would overwrite {quoted(str(found))}. Name another folder.")
 
 
-def _patients(days_ago: int) -> pl.DataFrame:
+def _patients(days_ago: int, date: datetime.date) -> pl.DataFrame:
+    """Those whose diagnosis was confirmed on a date. They were screened in the two weeks before."""
     uniform = random.Random(days_ago).random  # the one method whose stream Python keeps for ever
 
     def normal() -> float:
@@ -79,19 +81,26 @@ def _patients(days_ago: int) -> pl.DataFrame:
 
     rows = []
     for clinic, patients in _PATIENTS.items():
-        faulty = clinic == _FAULTY_CLINIC and days_ago < _BAD_DAYS
         for _ in range(patients):
-            sex, ill, noise = (
-                "female" if uniform() < 0.52 else "male",
-                uniform() < _PREVALENCE,
-                normal(),
-            )
+            sex, age = "female" if uniform() < 0.52 else "male", 30 + int(50 * uniform())
+            ill, noise, wait = uniform() < _PREVALENCE, normal(), 1 + int(_LONGEST_WAIT * uniform())
+            faulty = clinic == _FAULTY_CLINIC and days_ago + wait <= _BAD_DAYS
             signal = noise + ill * (_WHEN_FAULTY if faulty else _SEPARATION)
+            signal += _WHEN_OLD * (age >= _OLD and not ill)
             previous = 0.8 * noise + 0.6 * normal() + ill * _PREVIOUS_MODEL
             risk = round(1 / (1 + math.exp(2 * (_CUT - signal))), 3)
             classes = (
                 "diabetic" if each else "healthy" for each in (ill, risk >= 0.5, previous >= _CUT)
             )
-            rows.append((clinic, sex, *classes, risk))
-    columns = ["clinic", "sex", "diagnosis", "screening", "previous_model", "risk"]
+            rows.append((clinic, sex, age, date - datetime.timedelta(wait), *classes, risk))
+    columns = [
+        "clinic",
+        "sex",
+        "age",
+        "screened",
+        "diagnosis",
+        "screening",
+        "previous_model",
+        "risk",
+    ]
     return pl.DataFrame(rows, schema=columns, orient="row")

@@ -187,10 +187,14 @@ def run(
     *,
     output: Outputs = None,
     as_json: AsJson = False,
+    backfill: Annotated[
+        bool,
+        typer.Option("--backfill", help="Run once for each period of the job's time, in order."),
+    ] = False,
     **flags: object,
 ) -> None:
     """Run a job: evaluate, judge its rules and add to its history. -o replaces its outputs."""
-    _run("run", job, files or [], output or [], as_json, **flags)
+    _run("run", job, files or [], output or [], as_json, backfill, **flags)
 
 
 @app.command(cls=_WarnsOfRepeats)

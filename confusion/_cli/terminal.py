@@ -32,7 +32,7 @@ def print_summary(ev: Evaluation) -> None:
     page = Page(ev, _ROOM)
     console = _Console(markup=False, highlight=False, emoji=False)
     console.width = min(console.width, 120) if console.is_terminal else _PIPED_WIDTH
-    for section in (_opening, _findings, _classes, _groups, _models, _rules, _notes):
+    for section in (_opening, _findings, _classes, _groups, _whereabouts, _models, _rules, _notes):
         for part in section(page):
             for line in (
                 [Text(part)] if isinstance(part, str) else part.wrap(console, console.width)
@@ -84,6 +84,15 @@ def _groups(page: Page) -> Parts:
                 yield Text("† Too few rows to set a gap.", "dim")
 
 
+def _whereabouts(page: Page) -> Parts:
+    if view := page.whereabouts:
+        for table in (*view.slices, *view.shifts, *view.examples):
+            yield _heading(table.title)
+            yield _plain(table, width=120)
+        if view.notes:
+            yield Text(f"\n{' '.join(view.notes)}")
+
+
 def _models(page: Page) -> Parts:
     for table in page.comparison[:1]:
         yield _heading("Against the baseline model")
@@ -126,12 +135,12 @@ def _matrix(ev: Evaluation) -> str:
     return aligned([[corner, *names, "total"], *body, ["total", *view.totals, view.total]])
 
 
-def _plain(table: Table, without: tuple[str, ...] = (), total: int = 0) -> str:
+def _plain(table: Table, without: tuple[str, ...] = (), total: int = 0, width: int = 48) -> str:
     text = table.as_text(len(table.rows))
     kept = [i for i, column in enumerate(text.columns) if column.title not in without]
     rows = [
         [text.columns[i].title for i in kept],
-        *([clipped(row[i].text, 48) for i in kept] for row in text.rows),
+        *([clipped(row[i].text, width) for i in kept] for row in text.rows),
     ]
     left = [place for place, i in enumerate(kept) if text.columns[i].kind != "number"]
     more = total - len(text.rows)

@@ -10,11 +10,13 @@ from confusion._features.overall.analysis import OVERALL
 from confusion._features.probabilities.analysis import CALIBRATION, LOSSES, RANKINGS
 from confusion._features.rows.analysis import ROWS
 from confusion._features.scores.analysis import SCORES
+from confusion._features.slices.analysis import SLICES
 from confusion._features.time.analysis import TIME
-from confusion._result.counted import Note, Sample
+from confusion._result.counted import Note
 from confusion._result.evaluation import Evaluation
 from confusion._result.plan import Analysis
 from confusion._result.records import Finding
+from confusion._result.sample import Sample
 from confusion._result.summary import MOST_FINDINGS
 
 ANALYSES = (
@@ -31,6 +33,7 @@ ANALYSES = (
     CALIBRATION,
     RANKINGS,
     STRAYS,
+    SLICES,
     TIME,
 )
 
@@ -41,9 +44,10 @@ _GRAVEST_FIRST = (
     "invalid_answers",
     "regression",
     "better_than_baseline worse_than_baseline no_clear_difference",
-    "changed",
+    "shift changed",
     "impact_ratio",
     "group_gap",
+    "weak_slice",
     "worst_class false_alarms",
     "miscalibrated",
     "rows_excluded",

@@ -10,16 +10,19 @@ from confusion._base.labels import Label, spelling_key
 from confusion._base.spelling import respelled
 from confusion._base.text import listing, plural, quoted
 from confusion._counts.census import Census
-from confusion._counts.groups import key_order
+from confusion._counts.groups import collect, key_order
 from confusion._evaluate.analyses import notes
 from confusion._evaluate.evaluate import evaluate_counted
 from confusion._metrics.catalogue import resolve
 from confusion._metrics.types import Metric
 from confusion._options.settings import Settings
-from confusion._result.counted import Counted, Excluded, Invalid, Note, pool_by_key
+from confusion._result.counted import Counted, Excluded, Invalid, Note
 from confusion._result.evaluation import Evaluation
 from confusion._result.likeness import Signature, differences, signature_of, united_classes
+from confusion._result.phrases import capital
 from confusion._result.records import Slice
+from confusion._result.sample import pool_by_key
+from confusion._result.whereabouts import Example, some_ids
 
 
 def combine(evaluations: Iterable[Evaluation], /) -> Evaluation:
@@ -46,6 +49,12 @@ def added(results: Sequence[Evaluation]) -> tuple[Counted, Settings]:
     _refuse_repeats(with_rows)
     _refuse_respelled_groups(with_rows)
     latest, classes = with_rows[-1], united_classes(with_rows)
+    for each in (ev for ev in with_rows if ev.invalid and ev.invalid.rows):
+        if lacking := [label for label in classes.labels if label not in set(each.labels)]:
+            raise InputError(
+                f"{capital(_name(each))} has no class {quoted(lacking[0])}, so took that answer "
+                "for an invalid one. Declare the classes with --label, and evaluate it again."
+            )
     excluded: Counter[str] = Counter()
     for reason in (reason for each in results for reason in each.rows.excluded):
         excluded[reason.reason] += reason.rows
@@ -60,6 +69,8 @@ def added(results: Sequence[Evaluation]) -> tuple[Counted, Settings]:
         group_orders={name: _order(with_rows, name) for name in latest.reading.by},
         census=Census.merge(censuses) if censuses else None,
         invalid=_invalid([each.invalid for each in results if each.invalid]),
+        periods=pool_by_key(((s.key, s) for s in _finest_periods(with_rows)), classes),
+        examples=_examples([each for result in with_rows for each in result.examples]),
         excluded=[Excluded(*each) for each in excluded.items()],
         sources=[source for each in results for source in each.sources],
         notes=[*kept, *_notes(results, known)],
@@ -76,6 +87,19 @@ def added(results: Sequence[Evaluation]) -> tuple[Counted, Settings]:
 def _invalid(parts: Sequence[Invalid]) -> Invalid | None:
     answers = (answer for part in parts for answer in part.commonest)
     return Invalid._of(sum(part.rows for part in parts), answers) if parts else None
+
+
+def _examples(parts: Sequence[Example]) -> list[Example]:
+    by_pair = collect(((each.actual, each.predicted), each) for each in parts)
+    return [
+        replace(own[0], ids=some_ids(text for each in own for text in each.ids))
+        for own in by_pair.values()
+    ]
+
+
+def _finest_periods(results: Sequence[Evaluation]) -> Iterator[Slice]:
+    for result in results:
+        yield from (each for each in result.periods if each.by[1:] == tuple(result.reading.by))
 
 
 def _finest(result: Evaluation) -> Iterable[Slice]:
@@ -101,6 +125,7 @@ def _refuse_unlike(results: Sequence[Evaluation]) -> None:
         return {
             **signature_of(result),
             "baseline column": (result.reading.baseline or "").casefold(),
+            "kind of period": bool(result.reading.time) and result.reading.every,
             "number of models": bool(result.overall._both_models),
         }
 
@@ -131,7 +156,7 @@ def _refuse_repeats(results: Sequence[Evaluation]) -> None:
     seen: dict[object, int] = {}
     for i, result in enumerate(results):
         inputs: dict[object, str] = {
-            (source.sha256, result.reading.sheet): quoted(source.name)
+            (source.sha256, result.reading.sheet, source.period): quoted(source.name)
             for source in result.sources
             if source.rows
         }
@@ -160,5 +185,7 @@ def _notes(results: Sequence[Evaluation], known: Sequence[Metric | str]) -> Iter
         text += f" Their rules are not judged again; {failed:,} of the results had failed."
     if results[1:]:
         yield Note(text)
+    if any(each.slices for each in results):
+        yield Note("Weak slices are found in the rows, so those of the results are left out.")
     if lost := [quoted(name) for name in results[-1].settings.metrics if name not in known]:
         yield Note(f"Left out, since they are not built in: {listing(lost)}.", warning=True)

@@ -19,14 +19,15 @@ from confusion._counts.scores import Scores
 from confusion._evaluate.analyses import analyses_of, findings, notes
 from confusion._metrics.catalogue import resolve
 from confusion._metrics.types import Metric
+from confusion._options.evaluation_reading import EvaluationReading
 from confusion._options.option import keywords
-from confusion._options.reading import EvaluationReading
 from confusion._options.settings import Settings
-from confusion._result.counted import Counted, Note, Rows, Sample, pool, pool_by_key
+from confusion._result.counted import Counted, Note, Rows
 from confusion._result.evaluation import Breakdown, Evaluation, breakdowns
 from confusion._result.phrases import names_for
 from confusion._result.plan import Measures, Plan, joined
 from confusion._result.records import Clusters, Definition, Slice
+from confusion._result.sample import Sample, pool, pool_by_key
 from confusion._version import VERSION
 
 Countable: TypeAlias = Matrix | Groups | Counts | Paired | Scores | Bundle
@@ -82,7 +83,7 @@ def evaluate_counted(counted: Counted, options: Settings) -> Evaluation:
     if counted.reading.multilabel and not counted.samples:
         overall = Sample({"labelsets": LabelSets(counted.classes, *[Cells({})] * 3)})
     settings = _settled(options, counted.classes, overall)
-    plan = _plan(settings, list(map(resolve, options.metrics)), overall)
+    plan = replace(_plan(settings, list(map(resolve, options.metrics)), overall), counted=counted)
     places: dict[tuple[Breakdown, Key], Sample] = {((), ()): overall}
     for by, samples in _breakdowns(counted, overall).items():
         places |= {(by, key): sample for key, sample in samples.items()}
@@ -100,6 +101,7 @@ def evaluate_counted(counted: Counted, options: Settings) -> Evaluation:
         clusters=Clusters(counted.census.count) if counted.census else None,
         _cluster_sketch=counted.census.sketch if counted.census else (),
         invalid=counted.invalid,
+        examples=tuple(counted.examples),
         overall=summary,
         groups=tuple(groups),
         sources=tuple(counted.sources),

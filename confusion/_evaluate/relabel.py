@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from confusion._base.errors import InputError
 from confusion._base.labels import match
 from confusion._base.naming import renamed_classes
 from confusion._base.text import listing, quoted
+from confusion._counts.matrix import invalid_as_wrong
 from confusion._evaluate.combine import added, evaluated
 from confusion._metrics.catalogue import resolve
-from confusion._result.counted import Note, Sample
+from confusion._result.counted import Note
 from confusion._result.evaluation import Evaluation
+from confusion._result.sample import Sample
 
 
 def relabelled(result: Evaluation, changes: Mapping[str, str]) -> Evaluation:
@@ -20,10 +23,20 @@ def relabelled(result: Evaluation, changes: Mapping[str, str]) -> Evaluation:
     counted, settings = added([result])
     classes, new = renamed_classes(counted.classes, changes)
     kept = [kind for kind, count in result.overall._counts.items() if hasattr(count, "_relabelled")]
-    samples = {
-        key: Sample({kind: sample._counts[kind]._relabelled(classes, new) for kind in kept})
-        for key, sample in counted.samples.items()
-    }
+    positive = classes.positive(None if settings.positive is None else new[settings.positive])
+
+    def coarser(kind: str, count: Any) -> Any:
+        own = count._relabelled(classes, new)
+        cells = own._cells if kind == "answers" else invalid_as_wrong(own._cells, classes, positive)
+        return replace(own, _cells=cells)
+
+    samples, periods = (
+        {
+            key: Sample({k: coarser(k, count) for k, count in sample._counts.items() if k in kept})
+            for key, sample in each.items()
+        }
+        for each in (counted.samples, counted.periods)
+    )
     said = [
         Note(f"Relabelled {listing(f'{quoted(a)} as {quoted(b)}' for a, b in changes.items())}.")
     ]
@@ -38,7 +51,13 @@ def relabelled(result: Evaluation, changes: Mapping[str, str]) -> Evaluation:
     }
     reading = replace(counted.reading, relabel={**changes, **before})
     counted = replace(
-        counted, classes=classes, samples=samples, reading=reading, notes=[*counted.notes, *said]
+        counted,
+        classes=classes,
+        samples=samples,
+        periods=periods,
+        examples=(),
+        reading=reading,
+        notes=[*counted.notes, *said],
     )
     settings = replace(
         settings,

@@ -40,6 +40,8 @@ def options_from(written: Mapping[str, Any]) -> Options:
     values["metrics"] = list(map(lookup, values.get("metrics", ())))
     values["keep"] = dict(_limits(values.get("keep", ())))
     values["relabel"] = relabelling(values.get("relabel", ()))
+    bins = (text.rpartition("=") for text in values.get("bins", ()))
+    values["bins"] = {name or edges: edges.split(",") * bool(name) for name, _, edges in bins}
     if names := values.get("names"):
         from confusion.frames._class_names import read_names
 

@@ -1,8 +1,9 @@
 """Running a job: check, count, judge, and only then write."""
 
 import datetime
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, pairwise
 from pathlib import Path
 
 from confusion._base.errors import InputError
@@ -18,17 +19,46 @@ from confusion._rules.runs import Run
 from confusion._store.history import history_path, read_history, read_result
 from confusion.frames._count import as_reading, dated, refuse_no_rows
 from confusion.frames._grouping.in_batches import Progress
-from confusion.frames._read import read
+from confusion.frames._read import read, read_periods
 from confusion.frames._sources.paths import expand
 
 
 def run_job(job: Job, progress: Progress) -> tuple[Evaluation, Written]:
     options = dated(job.options)
-    date = options.as_of
+    assert options.as_of is not None
+    files = [with_date(each, options.as_of) for each in job.files]
+    return _run(
+        replace(job, options=options, files=files),
+        lambda: read(files, as_reading(options), options.positive, progress, job.base),
+    )
+
+
+def backfill(job: Job, progress: Progress) -> Iterator[tuple[Evaluation, Written]]:
+    """A run for each period of the files, in order. Only the last writes an undated output."""
+    options = job.options
+    if not (options.time and job.history):
+        raise InputError("--backfill needs a job with time, the column of dates, and with history.")
+    if any("{date}" in each for each in job.files):
+        raise InputError("--backfill reads all periods at once, so give it files without {date}.")
+    check_outputs(job.outputs, _inputs(job), job.templates, has_rules=bool(job.rules))
+    periods = read_periods(job.files, as_reading(options), options.positive, progress, job.base)
+    if (first := next(periods, None)) is None:
+        raise InputError("There are no dated rows to fill the history from.")
+    dated_outputs = [each for each in job.outputs if "{date}" in str(each)]
+    for (date, counted), following in pairwise(chain([first], periods, [None])):  # type: ignore[misc]
+        outputs = dated_outputs if following else job.outputs
+        own = replace(job, options=replace(options, as_of=date), outputs=outputs)
+        yield _run(own, lambda counted=counted: counted)  # type: ignore[misc]
+
+
+def _inputs(job: Job) -> list[Path]:
+    return [*expand(job.files, job.base), *job.other_inputs]
+
+
+def _run(job: Job, count: Callable[[], Counted]) -> tuple[Evaluation, Written]:
+    date, inputs = job.options.as_of, _inputs(job)
     assert date is not None
-    files = [with_date(each, date) for each in job.files]
     outputs = [Path(with_date(str(each), date)) for each in job.outputs]
-    inputs = [*expand(files, job.base), *job.other_inputs]
     check_outputs(outputs, inputs, job.templates, has_rules=bool(job.rules))
 
     runs: list[Run] = []
@@ -41,11 +71,11 @@ def run_job(job: Job, progress: Progress) -> tuple[Evaluation, Written]:
         check_outputs(stored, inputs, None, has_rules=True)
     pinned = {rule.pin: read_result(job.folder / rule.pin) for rule in job.rules if rule.pin}
 
-    counted = read(files, as_reading(options), options.positive, progress, job.base)
+    counted = count()
     if not job.rules:  # with rules, a day without rows is for them to call undetermined
         refuse_no_rows(counted)
     counted = _with_known_classes(replace(counted, notes=[*counted.notes, *notes]), job, runs)
-    evaluation = evaluate_counted(counted, options)
+    evaluation = evaluate_counted(counted, job.options)
     if job.rules or job.history:
         evaluation = with_rules(evaluation, job.rules, runs, pinned)
     return evaluation, write_outputs(evaluation, [*outputs, *stored], job.templates)

@@ -10,6 +10,7 @@ from confusion._base.labels import Label, as_label
 from confusion._base.text import listing, printable, quoted
 from confusion._counts.bundle import Bundle
 from confusion._counts.counts import Counts, unchecked
+from confusion._counts.labelsets import LabelSets
 from confusion._counts.matrix import Matrix
 from confusion._counts.ranking import Ranking
 from confusion._metrics.arithmetic import actual_positives, ratio
@@ -106,7 +107,11 @@ class Average(OverClasses):
 
     def _why_undefined(self, subject: Subject) -> str:
         if not (labels := self._undefined_classes(subject)):
-            return "there are no rows"
+            return (
+                "there are no rows with a label"
+                if isinstance(self._part(subject), LabelSets)
+                else "there are no rows"
+            )
         return (
             f"{in_sentence(self._metric.title)} is undefined for {listing(map(quoted, labels))} "
             f"({self._metric.undefined_when})"

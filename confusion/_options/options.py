@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from confusion._options.reading import EvaluationReading
+from confusion._options.evaluation_reading import EvaluationReading
 from confusion._options.settings import Settings
 
 

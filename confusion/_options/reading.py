@@ -1,21 +1,18 @@
-"""The options that say how rows become counts."""
+"""The options that say how rows become matrices."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any, Literal
+from typing import Literal
 
 from confusion._arrays.ignore import ignored_labels
-from confusion._base.errors import InputError, UsageError
-from confusion._base.floats import as_written
-from confusion._base.frozen import FrozenMap
-from confusion._base.labels import Label, as_text, classes_of
-from confusion._base.text import listing
+from confusion._base.errors import UsageError
+from confusion._base.labels import Label, classes_of
 from confusion._counts.matrix import Axis
 from confusion._options.option import as_tuple, check_choices, option
 
 COLUMNS, LABELS, FILES, SCORES = "Columns", "Labels", "Files", "Scores and probabilities"
+WHERE = "Where and when"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,7 +71,7 @@ class Reading:
 
     def __post_init__(self) -> None:
         check_choices(self)
-        _name_columns(self, "actual", "predicted", "weight", "count", "cluster")
+        name_columns(self, "actual", "predicted", "weight", "count", "cluster")
         object.__setattr__(self, "ignore", ignored_labels(self.ignore))
         object.__setattr__(self, "null", tuple(map(str, as_tuple(self.null))))
         if self.labels is not None:
@@ -95,105 +92,16 @@ class GroupReading(Reading):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        object.__setattr__(self, "by", tuple(_column_name(c, "by") for c in as_tuple(self.by)))
+        object.__setattr__(self, "by", tuple(column_name(c, "by") for c in as_tuple(self.by)))
 
 
-@dataclass(frozen=True, kw_only=True)
-class EvaluationReading(GroupReading):
-    """What it takes to count everything that an evaluation can hold."""
-
-    baseline: str | None = option(
-        None, "Another model's predictions for the same rows, to compare with.", COLUMNS, "COL"
-    )
-    multilabel: bool = option(
-        False,
-        "A row can have several labels: in lists, or in 0/1 columns named by patterns such as "
-        "--actual 'true_*'.",
-        LABELS,
-    )
-    split: str | None = option(
-        None, "Several labels are joined by this in one cell. Implies --multilabel.", LABELS, "TEXT"
-    )
-    invalid: Literal["error", "wrong", "drop"] | None = option(
-        None, "What to do with a prediction that is missing, or is none of the classes.", LABELS
-    )
-    relabel: Mapping[Any, Any] = option(
-        FrozenMap(),
-        "Rename a class; those with one new name are merged. Can be repeated.",
-        LABELS,
-        "OLD=NEW",
-        written=list[str],
-    )
-    score: str | None = option(
-        None, "A column of scores for two classes, where higher means positive.", SCORES, "COL"
-    )
-    probabilities: Sequence[str] = option(
-        (),
-        "The columns of each class's probability, such as 'p_*'; or repeat it. Or one column: of "
-        "lists in the order of --label, or for the positive class.",
-        SCORES,
-        "PATTERN",
-        written=list[str],
-    )
-    logits: bool = option(False, "The --probabilities are logits.", SCORES)
-    confidence: str | None = option(
-        None, "A column of the model's confidence in its own prediction.", SCORES, "COL"
-    )
-    threshold: float | None = option(
-        None,
-        "A score at or above this is positive. For scores within 0 to 1, the default is 0.5.",
-        SCORES,
-        "T",
-    )
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        _name_columns(self, "baseline", "score", "confidence")
-        columns = (_column_name(each, "probabilities") for each in as_tuple(self.probabilities))
-        object.__setattr__(self, "probabilities", tuple(columns))
-        given = [
-            f"--{name}" for name in ("score", "probabilities", "confidence") if getattr(self, name)
-        ]
-        if given[1:]:
-            raise InputError(f"{listing(given)} each say how sure the model is. Give one of them.")
-        if self.logits and not self.probabilities:
-            raise InputError("--logits says what the --probabilities are. Name their columns.")
-        self._check_labels()
-        if self.threshold is None:
-            return
-        object.__setattr__(self, "threshold", float(as_written(self.threshold)))
-        if not math.isfinite(self.threshold):
-            raise InputError(f"A threshold is a finite number, not {self.threshold}.")
-        if self.score is None and not self.probabilities:
-            raise InputError("--threshold cuts a score. Name the column of scores with --score.")
-        if self.predicted is not None:
-            raise InputError(
-                "--predicted and --threshold each say what was predicted. Give one of them."
-            )
-
-    def _check_labels(self) -> None:
-        if not isinstance(self.relabel, Mapping):
-            raise UsageError("relabel= takes a mapping from each old label to its new one.")
-        names = ((as_text(k, "relabel"), as_text(v, "relabel")) for k, v in self.relabel.items())
-        object.__setattr__(self, "relabel", FrozenMap(names))
-        object.__setattr__(self, "multilabel", self.multilabel or self.split is not None)
-        if self.split == "":
-            raise InputError("--split needs the text that joins the labels, such as ';'.")
-        for name in ("score", "confidence", "invalid", "matrix_rows", "ignore") * self.multilabel:
-            if getattr(self, name):
-                flag = name.replace("_", "-")
-                raise InputError(f"--{flag} is for one label a row, so not for --multilabel.")
-        if self.invalid == "drop" and (self.probabilities or self.confidence):
-            raise InputError("With probabilities or confidence, --invalid is error or wrong.")
-
-
-def _name_columns(reading: Reading, *keywords: str) -> None:
+def name_columns(reading: Reading, *keywords: str) -> None:
     for keyword in keywords:
         if (given := getattr(reading, keyword)) is not None:
-            object.__setattr__(reading, keyword, _column_name(given, keyword))
+            object.__setattr__(reading, keyword, column_name(given, keyword))
 
 
-def _column_name(given: object, keyword: str) -> str:
+def column_name(given: object, keyword: str) -> str:
     """pandas numbers the columns that have no name."""
     if isinstance(given, str):
         return given

@@ -10,7 +10,7 @@ from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Classes, Label
 from confusion._counts.groups import Key
 from confusion._counts.matrix import Matrix
-from confusion._options.reading import EvaluationReading
+from confusion._options.evaluation_reading import EvaluationReading
 from confusion._options.settings import Settings
 from confusion._result.calibration import Calibration
 from confusion._result.counted import Invalid, Note, Rows, Source
@@ -27,6 +27,7 @@ from confusion._result.records import (
     Slice,
 )
 from confusion._result.verdicts import RuleResult, Trend, Verdict
+from confusion._result.whereabouts import Example, Shift, WeakSlice
 
 Breakdown = tuple[str, ...]
 
@@ -53,6 +54,10 @@ class Evaluation:
     comparison: Comparison | None = None
     scores: ScoreSummary | None = None
     calibration: Calibration | None = None
+    slices: tuple[WeakSlice, ...] = ()
+    periods: tuple[Slice, ...] = ()  # whose `by` and `key` start with the column and the date
+    shifts: tuple[Shift, ...] = ()
+    examples: tuple[Example, ...] = ()
     rules: tuple[RuleResult, ...] = ()
     trend: Trend | None = None
     same_input_as: datetime.date | None = None  # the first earlier run with these very files

@@ -7,7 +7,7 @@ from confusion._base.errors import InputError
 from confusion._base.labels import Classes, Label, spelling_key, unite
 from confusion._base.spelling import respelled
 from confusion._base.text import listing, quoted
-from confusion._options.reading import EvaluationReading
+from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.evaluation import Evaluation
 
 Signature: TypeAlias = Mapping[str, object]
@@ -20,6 +20,9 @@ def signature(reading: EvaluationReading, positive: Label | None) -> Signature:
         **{f"{role} column": (getattr(reading, role) or "").casefold() for role in roles},
         "set of probabilities": tuple(map(str.casefold, sorted(reading.probabilities))),
         "set of ignored labels": sorted(map(spelling_key, reading.ignore)),
+        "filter": sorted(map(str.casefold, reading.where)),
+        "set of bins": {name.casefold(): edges for name, edges in reading.bins.items()},
+        "use of logits": reading.logits,
         "relabelling": dict(reading.relabel),
         "way with invalid answers": reading.invalid if reading.invalid != "error" else None,
         "threshold": reading.threshold,

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 from confusion._base.errors import InputError
 from confusion._metrics.types import Metric
 from confusion._options.settings import Settings
-from confusion._result.counted import Note, Sample
+from confusion._result.counted import Counted, Note
 from confusion._result.evaluation import Evaluation
 from confusion._result.records import Finding
+from confusion._result.sample import Sample
 from confusion._stats.batch import Batch
 from confusion._stats.estimate import Estimate
 
@@ -31,6 +32,7 @@ class Plan:
     settings: Settings
     asked: Sequence[Metric] = ()
     measures: Measures = field(default_factory=Measures)
+    counted: Counted | None = None
 
     def measure(
         self, metrics: Iterable[Metric], samples: Sequence[Sample]

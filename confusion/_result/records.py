@@ -9,7 +9,7 @@ from confusion._counts.cells import Number
 from confusion._counts.counts import Counts
 from confusion._counts.groups import Key
 from confusion._metrics.types import Better, Metric
-from confusion._result.counted import Sample
+from confusion._result.sample import Sample
 from confusion._stats.estimate import Estimate
 
 Estimates: TypeAlias = FrozenMap[str, Estimate]

@@ -2,17 +2,25 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from confusion._base.errors import InputError, UsageError
 from confusion._base.frozen import FrozenMap
 from confusion._evaluate.analyses import findings
 from confusion._result.evaluation import Evaluation
 from confusion._result.records import Definition
-from confusion._result.verdicts import RuleResult, Verdict
+from confusion._result.verdicts import Check, RuleResult, Verdict
 from confusion._rules.judge import judge, worst
 from confusion._rules.places import Scope
 from confusion._rules.rule import Rule
-from confusion._rules.runs import Run, first_with_same_input, previous_runs
+from confusion._rules.runs import (
+    Run,
+    check_key,
+    comparable,
+    earlier,
+    first_with_same_input,
+    previous_runs,
+)
 from confusion._rules.trend import trend
 
 _USUAL_WINDOW = Rule(metric="accuracy", max_drop=0)
@@ -73,7 +81,7 @@ def with_rules(
 ) -> Evaluation:
     today = replace(today, same_input_as=first_with_same_input(today, runs))
     scopes = [Scope(rule, today, previous_runs(rule, today, runs, pinned)) for rule in rules]
-    results = tuple(map(judge, scopes))
+    results = tuple(_dated(judge(scope), today, runs) for scope in scopes)
     used = {rule._metric.name: Definition._of(rule._metric) for rule in rules if rule.metric}
     judged = replace(
         today,
@@ -85,3 +93,18 @@ def with_rules(
     previous = dropping[0] if dropping else previous_runs(_USUAL_WINDOW, today, runs, {})
     judged = replace(judged, trend=trend(judged, rules, runs, previous))
     return replace(judged, findings=findings(judged))
+
+
+def _dated(result: RuleResult, today: Evaluation, runs: Sequence[Run]) -> RuleResult:
+    """Each failing check with the first of the runs in a row in which it failed."""
+    past = [run for run in reversed(earlier(today, runs)) if comparable(today, run)]
+
+    def dated(check: Check) -> Check:
+        if check.status != "fail":
+            return check
+        streak = list(takewhile(lambda run: check_key(result, check) in run.failed, past))
+        since = streak[-1].date if streak else today.settings.as_of
+        said = f" It has failed since {since}." if streak else " It began to fail with this run."
+        return replace(check, since=since, text=check.text + said * bool(past))
+
+    return replace(result, checks=tuple(map(dated, result.checks)))

@@ -7,8 +7,8 @@ from dataclasses import replace
 from confusion._base.errors import InputError
 from confusion._features.groups.gaps import Standards, compare_groups
 from confusion._metrics.types import Metric, Subject, direction
-from confusion._result.counted import Sample
 from confusion._result.records import Where
+from confusion._result.sample import Sample
 from confusion._result.verdicts import Check, Limit, NotJudged, RuleResult, Verdict
 from confusion._rules import wording
 from confusion._rules.of_input import input_checks, input_demands

@@ -11,6 +11,8 @@ from confusion._rules.rule import Rule
 from confusion._stats.estimate import Estimate
 from confusion._stats.support import Support
 
+_LACKING = (" is missing", " is invalid")  # the reasons that are not the user's own choice
+
 
 def input_demands(rule: Rule) -> str:
     demands = []
@@ -31,9 +33,7 @@ def input_checks(rule: Rule, today: Evaluation) -> Iterator[Check]:
             "min_rows", rule.min_rows, counted, counted >= rule.min_rows, Support(read), text
         )
     if rule.max_excluded is not None:
-        lacking = sum(
-            each.rows for each in today.rows.excluded if each.reason.endswith(" is missing")
-        )
+        lacking = sum(each.rows for each in today.rows.excluded if each.reason.endswith(_LACKING))
         share = ratio(lacking, read)
         text = (
             f"A label is missing in {amount(lacking)} of {plural(read, 'row')} ({percent(share)}); "

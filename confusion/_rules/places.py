@@ -8,9 +8,9 @@ from confusion._base.labels import NO_CLASS, Label, match
 from confusion._base.text import quoted
 from confusion._counts.groups import key_order
 from confusion._metrics.types import Subject
-from confusion._result.counted import Sample
 from confusion._result.evaluation import Breakdown, Evaluation
 from confusion._result.records import Where
+from confusion._result.sample import Sample
 from confusion._rules.rule import Rule
 from confusion._rules.runs import PreviousRuns
 from confusion._stats.support import support

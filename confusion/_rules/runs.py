@@ -9,11 +9,12 @@ from typing import Any
 from confusion._base.errors import InputError
 from confusion._base.labels import Classes
 from confusion._base.text import plural, quoted
-from confusion._options.reading import EvaluationReading
-from confusion._result.counted import Sample, Source, pool
+from confusion._options.evaluation_reading import EvaluationReading
+from confusion._result.counted import Source
 from confusion._result.evaluation import Evaluation
 from confusion._result.likeness import Signature, differences, signature_of, united_classes
 from confusion._result.records import Where
+from confusion._result.sample import Sample, pool
 from confusion._result.verdicts import Verdict
 from confusion._rules.rule import Rule
 
@@ -27,7 +28,7 @@ class Run:
     counted: float
     signature: Signature
     files: Sequence[object]
-    dropped: Collection[str | None]  # the metrics that broke a `max_drop`
+    failed: Collection[tuple[Any, ...]]  # each check that did, as `check_key` gives it
     load: Callable[[], Evaluation]
 
     @staticmethod
@@ -39,21 +40,25 @@ class Run:
     @staticmethod
     def headed(head: Any, signature: Signature, load: Callable[[], Evaluation]) -> "Run":
         """From an evaluation, or from the few keys of a stored one that are read first."""
-        failed = (
-            rule.metric
-            for rule in head.rules
-            if any((c.kind, c.status) == ("max_drop", "fail") for c in rule.checks)
-        )
+        failed = (check_key(r, c) for r in head.rules for c in r.checks if c.status == "fail")
         date, files = head.settings.as_of, _files(head.sources, head.reading)
         return Run(date, head.verdict, head.rows.counted, signature, files, set(failed), load)
+
+    def dropped(self, metric: str) -> bool:
+        return any(key[:2] == (metric, "max_drop") for key in self.failed)
 
     @cached_property
     def evaluation(self) -> Evaluation:
         return self.load()
 
 
-def _files(sources: Sequence[Source], reading: EvaluationReading) -> list[object]:
-    return [(sha256, reading.sheet) for sha256 in sorted(s.sha256 for s in sources if s.rows)]
+def _files(sources: Sequence[Source], reading: EvaluationReading) -> Sequence[object]:
+    return sorted((s.sha256, str(s.period), reading.sheet) for s in sources if s.rows)
+
+
+def check_key(rule: Any, check: Any) -> tuple[Any, ...]:
+    """What makes a check the same one from run to run."""
+    return rule.metric, check.kind, check.limit, check.by, check.key, check.label
 
 
 def first_with_same_input(today: Evaluation, runs: Sequence[Run]) -> datetime.date | None:
@@ -127,7 +132,7 @@ def previous_runs(
     alike = [run for run in past if comparable(today, run)]
     chosen = [run for run in alike if run.verdict != "fail" or run is accepted]
     if not chosen and rule.metric:  # another rule that always fails must not blind this one
-        chosen = [run for run in alike if rule._metric.name not in run.dropped]
+        chosen = [run for run in alike if not run.dropped(rule._metric.name)]
     chosen = chosen[-rule.window :]
     full = len(chosen) == rule.window
     unlike = [

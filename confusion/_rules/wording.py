@@ -84,7 +84,8 @@ def of_check(check: Check, rule: Rule, ev: Evaluation) -> str:
         if check.baseline is None or check.drop is None:
             return capital(f"{what} is {value}, with no baseline yet.")
         value += (
-            f", against {figure(check.baseline.value, metric)} in the baseline: a drop of "
+            f", against {figure(check.baseline.value, metric)} in the baseline: "
+            f"{'a drop of' if metric.better == 'higher' else 'a rise of'} "
             f"{gap_with_interval(check.drop, metric)}"
         )
     bound = "at least" if check.kind in ("at_least", "min_ratio") else "at most"

@@ -48,6 +48,7 @@ from confusion._stats.proportions import (
     sides_of_matrices,
 )
 from confusion._stats.ranking import average_ends, ranking_ends
+from confusion._stats.search import fisher
 
 Method: TypeAlias = Literal["wilson", "clopper-pearson"]
 _PROPORTION_METHODS = {"wilson": wilson, "clopper-pearson": clopper_pearson}
@@ -189,14 +190,26 @@ class Estimator:
         with np.errstate(all="ignore"):
             return Discordant.in_accuracy(cells, self.level).p_value(method)
 
+    def exceeds(self, metric: Metric, one: Counts | Matrix, other: Counts | Matrix) -> bool:
+        """Whether a proportion is higher for some rows than for others, by Fisher's exact test."""
+        sides = [(metric._value(each), self.worth(metric, each)) for each in (one, other)]
+        return self.rejects(fisher(*(x for share, size in sides for x in (share * size, size))))
+
+    def worth(self, metric: Metric, subject: Counts | Matrix) -> float:
+        """How many independent rows without weights would pin a proportion down as well."""
+        with np.errstate(all="ignore"):
+            if isinstance(subject, Counts):
+                sides = FewCells.of_counts([subject]).mixed(np.asarray(membership(metric)))
+            else:
+                sides = sides_of_matrices(metric, [subject], [metric._value(subject)])
+            return float((effective_size(sides) / cluster_effects(sides, self.level))[0])
+
     def majority_test(self, matrix: Matrix) -> float:
         """The one-sided p-value for "accuracy is no more than the no-information rate"."""
         if math.isnan(right := accuracy._value(matrix)):
             return math.nan
         _require_rows(Batch([matrix]))
-        sides = sides_of_matrices(accuracy, [matrix], [right])
-        with np.errstate(all="ignore"):
-            size = float((effective_size(sides) / cluster_effects(sides, self.level))[0])
+        size = self.worth(accuracy, matrix)
         return at_least(right * size, size, no_information_rate(matrix))
 
     def calibration_line(

@@ -6,38 +6,69 @@ from typing import Any
 
 from confusion._base.labels import Label
 from confusion._base.numeric import Floats, np
+from confusion._base.sums import summed
 from confusion._counts.cells import Cells
 from confusion._counts.counts import Counts, unchecked
 from confusion._counts.labelsets import BASELINE, PREDICTED, LabelSets, PairedSets
-from confusion._counts.matrix import YES_OR_NO
+from confusion._counts.matrix import YES_OR_NO, Matrix
 from confusion._counts.mean import Mean
 from confusion._counts.paired import Paired
 from confusion._metrics.accuracy import accuracy
 from confusion._metrics.more_types import RowsMetric
 from confusion._metrics.multilabel import subset_accuracy
 from confusion._metrics.types import Metric, SumMetric
+from confusion._stats.class_sums import Left
 from confusion._stats.estimate import Ends, z_for
 from confusion._stats.few_cells import FewCells
 from confusion._stats.jackknife import Jackknife
+from confusion._stats.many_cells import Units
 from confusion._stats.means import cluster_effect
 from confusion._stats.paired import Discordant, difference_ends, of_many_classes, within_evidence
+
+_STEP = 1e-6
+
+
+class _OverLabels(Jackknife):
+    """Its units are the labels of rows. Leaving one out leaves its row, as a true negative.
+
+    That makes a statistic drift, which is no bias, and which leaving out a block would not.
+    """
+
+    def __init__(self, entries: Matrix | Paired, rows: Cells[Any], level: float) -> None:
+        super().__init__([entries], level)  # type: ignore[arg-type]
+        self._total = rows.total().weight
+        if rows.blocks and (blocks := entries._cells.blocks):
+            own = summed((b % 2**blocks.bits, n) for (_, b), n in rows.blocks.weights.items())
+            self._shares = np.array([own.get(block, 0) for block in blocks.places]) / self._total
+
+    def _leave_out(self, metric: Metric, units: Units) -> Left:
+        assert isinstance(metric, SumMetric)
+        left, with_fewer_rows = (
+            Jackknife._leave_out(self, _among_rows(metric, self._total / more), units)
+            for more in (1, 1 + _STEP)
+        )
+        drift = (with_fewer_rows.value - left.value) / _STEP
+        falls = left.falls - drift * self._shares if units is self.cells.blocks else left.falls
+        return left._replace(falls=falls, bias=left.bias - drift)
 
 
 def average_over_labels(metric: Metric, sets: LabelSets, level: float) -> Ends:
     """The jackknife takes each label of a row as a unit. What they share is then added."""
     if not sets._outcomes.weights or not isinstance(metric, SumMetric):
         return Ends(np.array([np.nan]), np.array([np.nan]), "jackknife")
-    jackknife, among_rows = Jackknife([sets.as_matrix], level), _among_rows(metric, sets.total)
+    jackknife = _OverLabels(sets.as_matrix, sets._cells, level)
     cells = jackknife.cells
     actual, predicted = cells.is_class[cells.slots]
-    gains = jackknife.slopes(among_rows) * cells.squares * cells.real
+    gains = jackknife.slopes(metric) * cells.squares * cells.real
     sides = (actual & predicted, ~actual & predicted, actual & ~predicted)
     typical = np.nan_to_num(
         [gains @ side / (cells.squares @ (side & cells.real)) for side in sides]
     )
-    sizes, squares = _arrays(sets._cells)
-    shared = squares @ ((sizes @ typical) ** 2 - sizes @ typical**2)
-    return jackknife.ends(among_rows, "jackknife", float(shared))
+    of_rows = Mean.of(sets._cells, lambda sizes: float(typical @ sizes))
+    apart = np.array([cells.squares @ (side & cells.real) for side in sides]) @ typical**2
+    drift = (cells.squares @ cells.real) * (of_rows.total / (cells.weights @ cells.real)) ** 2
+    shared = of_rows.variance * of_rows.weight**2 - (apart - drift)  # the jackknife's is centred
+    return jackknife.ends(metric, "jackknife", float(shared))
 
 
 def _among_rows(metric: SumMetric, rows: float) -> SumMetric:
@@ -70,7 +101,7 @@ def difference_over_labels(
     entries = paired.as_paired
     if not entries._cells.blocks:
         entries = Paired(entries._classes, _fewer(entries._cells, _shared_by_rows(paired)))
-    return of_many_classes(_among_rows(metric, paired.predicted.total), entries, level)
+    return of_many_classes(metric, _OverLabels(entries, paired._cells, level), level)
 
 
 def _shared_by_rows(paired: PairedSets) -> float:

@@ -85,7 +85,7 @@ def difference_ends(metric: Metric, paired: Paired, label: Label | None, level: 
     if label is None and metric in _OF_ALL_ROWS and not (has_invalid and metric._recipe):
         metric, cells = _OF_ALL_ROWS[metric], _right_or_wrong(paired._cells)
     elif label is None and (len(occurring) > 2 or has_invalid):
-        return of_many_classes(metric, paired, level)
+        return of_many_classes(metric, Jackknife([paired], level), level)
     elif label is None:
         cells, matrices = _against_the_rest(paired._cells, occurring[0]), [paired.predicted]
     else:
@@ -128,8 +128,7 @@ def _of_one_denominator(cells: FewCells, gains: Floats, whole: Floats, level: fl
     return Ends(ends[0], ends[1], "paired-exact")
 
 
-def of_many_classes(metric: Metric, paired: Paired, level: float) -> Ends:
-    jackknife = Jackknife([paired], level)
+def of_many_classes(metric: Metric, jackknife: Jackknife, level: float) -> Ends:
     ends, cells = jackknife.ends(metric, "paired-jackknife"), jackknife.cells
     differ = cells.real & (cells.slots[1] != cells.slots[2])
     gains = differ * 1.0 * (cells.slots[0] == cells.slots[1]) - differ * (

@@ -14,7 +14,7 @@ from confusion._counts.cells import Cells
 from confusion._counts.grid import EXACT
 from confusion._counts.histograms import FINEST
 from confusion._counts.kinds import KINDS, Count
-from confusion._result.counted import Sample
+from confusion._result.sample import Sample
 
 _ANSWERS = ("predicted", "baseline", "answer")  # which are null where they are invalid
 _LABELS = ("actual", "class", *_ANSWERS)

@@ -12,7 +12,7 @@ from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Classes, Label, classes_of
 from confusion._base.sums import add_up
 from confusion._metrics.types import BY_LABEL
-from confusion._options.reading import EvaluationReading
+from confusion._options.evaluation_reading import EvaluationReading
 from confusion._options.settings import Settings
 from confusion._result.counted import Rows, Source
 from confusion._result.evaluation import Evaluation, breakdowns
@@ -34,6 +34,10 @@ class _Dated(msgspec.Struct):
 class _Check(msgspec.Struct):
     kind: str
     status: Verdict
+    limit: float
+    by: tuple[str, ...] = ()
+    key: tuple[Label | None, ...] = ()
+    label: Label | None = None
 
 
 class _Rule(msgspec.Struct):
@@ -128,6 +132,7 @@ _StoredEvaluation = _stored_form(
     Evaluation,
     overall=dict[str, Any],
     groups=list[dict[str, Any]],
+    periods=list[dict[str, Any]],
     classes=list[_StoredClass],
     settings=_stored_form(Settings, metrics=list[str], names=list[tuple[Label, str]]),
 )
@@ -146,6 +151,7 @@ def _decode(document: dict[str, Any]) -> Evaluation:
     spelled_out = {
         "overall": overall,
         "groups": tuple(map(as_slice, stored.groups)),
+        "periods": tuple(map(as_slice, stored.periods)),
         "classes": tuple(
             ClassResult(
                 each.label, overall._labelled._counts(classes.find(each.label)), each.metrics

@@ -11,6 +11,7 @@ import msgspec
 from confusion._counts.counts import NAMES
 from confusion._result.evaluation import Evaluation
 from confusion._result.records import ClassResult, Slice
+from confusion._result.whereabouts import Condition
 from confusion._stats.estimate import Estimate
 from confusion._store.cells import encode_counts
 
@@ -62,6 +63,9 @@ def _plain(value: Any) -> Any:
         case Slice():
             place = {"by": value.by, "key": value.key} if value.by else {}
             return {**place, **encode_counts(value), "metrics": _plain(value.metrics)}
+        case Condition():
+            sides = ("values",) if value.values else ("low", "high")
+            return {name: getattr(value, name) for name in ("column", *sides)}
         case ClassResult():
             counts = dict(zip(NAMES, value.counts._values, strict=True))
             return {"label": value.label, **counts, "metrics": _plain(value.metrics)}

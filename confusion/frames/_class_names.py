@@ -6,7 +6,7 @@ from pathlib import Path
 from confusion._base.errors import InputError
 from confusion._base.spelling import cleaned
 from confusion._base.text import quoted
-from confusion._options.reading import EvaluationReading
+from confusion._options.evaluation_reading import EvaluationReading
 from confusion.frames._sources.formats import small_grids
 from confusion.frames._sources.paths import find_inputs
 

@@ -9,11 +9,13 @@ from confusion._base.text import listing, plural, quoted
 from confusion._counts.groups import Groups
 from confusion._counts.matrix import Matrix
 from confusion._evaluate.evaluate import evaluate_counted
+from confusion._options.evaluation_reading import EvaluationReading
 from confusion._options.option import keywords
 from confusion._options.options import Options
-from confusion._options.reading import EvaluationReading, GroupReading, Reading
-from confusion._result.counted import Counted, pool
+from confusion._options.reading import GroupReading, Reading
+from confusion._result.counted import Counted
 from confusion._result.evaluation import Evaluation
+from confusion._result.sample import pool
 from confusion.frames._read import read
 
 
@@ -64,9 +66,11 @@ def refuse_no_rows(counted: Counted) -> None:
         return
     where = listing(quoted(source.name) for source in counted.sources) or "the frame"
     why = listing(f"{plural(each.rows, 'row')} because {each.reason}" for each in counted.excluded)
+    doubts = "".join(f" {note.text}" for note in counted.notes if note.warning)
     raise InputError(
         f"There are no rows to count in {where}. "
         + (f"Left out: {why}." if why else "Check that the export finished.")
+        + doubts
     )
 
 

@@ -1,29 +1,46 @@
 """From any source to counts: each table is grouped, then all are tidied together."""
 
+import datetime
 import os
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
 from confusion._base.errors import InputError
 from confusion._base.labels import Label
-from confusion._options.reading import EvaluationReading
-from confusion._result.counted import Counted, Note
+from confusion._options.evaluation_reading import EvaluationReading
+from confusion._result.counted import Counted, Note, Source
 from confusion.frames._cleaning.assemble import assemble
 from confusion.frames._cleaning.clean import clean
+from confusion.frames._cleaning.dates import periods_of
+from confusion.frames._grouping.derived import derived, within
 from confusion.frames._grouping.in_batches import GroupBy, Progress
 from confusion.frames._grouping.query import Part
+from confusion.frames._rows.examples import examples
+from confusion.frames._rows.explore import explore
+from confusion.frames._rows.judged import Counting, judged
 from confusion.frames._rows.multilabel import count_label_sets
 from confusion.frames._rows.probabilities import count_probabilities
 from confusion.frames._sources.columnar import polars_table
 from confusion.frames._sources.columns import Picker, is_wide
 from confusion.frames._sources.formats import open_table
 from confusion.frames._sources.outcomes import unfolded
-from confusion.frames._sources.paths import Hasher, Input, find_inputs
+from confusion.frames._sources.paths import Hasher, find_inputs
 from confusion.frames._sources.table import Table, rows_at_once
+
+
+class _Grouped(NamedTuple):
+    """The tables can be read again for as long as this is open."""
+
+    tables: Sequence[Table]
+    parts: Sequence[Part]
+    sources: Sequence[Source] = ()
+    notes: Sequence[Note] = ()
 
 
 def read(
@@ -34,54 +51,91 @@ def read(
     base: Path = Path(),
 ) -> Counted:
     """Relative paths start from `base`."""
+    with _grouped(source, reading, positive, progress, base) as grouped:
+        return _count(grouped, reading, positive)
+
+
+def read_periods(
+    source: object,
+    reading: EvaluationReading,
+    positive: Label | None,
+    progress: Progress,
+    base: Path,
+) -> Iterator[tuple[datetime.date, Counted]]:
+    """Each period that has rows, in order, as if the files held no others."""
+    with _grouped(source, reading, positive, progress, base) as whole:
+        clean(whole.parts, reading)  # so that a fault in the last period is found before the first
+        periods = periods_of(whole.parts, reading)
+        for start in sorted({start for own in periods for start in own.values() if start}):
+            texts = [[text for text in own if own[text] == start] for own in periods]
+            tables, parts = zip(
+                *map(partial(within, start), whole.tables, whole.parts, texts), strict=True
+            )
+            date = datetime.date.fromisoformat(start)
+            sources = [replace(each, period=date) for each in whole.sources]
+            yield date, _count(_Grouped(tables, parts, sources, whole.notes), reading, positive)
+
+
+@contextmanager
+def _grouped(
+    source: object,
+    reading: EvaluationReading,
+    positive: Label | None,
+    progress: Progress,
+    base: Path,
+) -> Iterator[_Grouped]:
+    group_by, tables, parts = GroupBy(reading, progress), [], []
+
+    def group(table: Table) -> None:
+        tables.append(derived(unfolded(table, reading, positive), reading))
+        parts.append(group_by.run(tables[-1]))
+
     paths = [source] if isinstance(source, str | os.PathLike) else source
     if isinstance(paths, list | tuple) and all(isinstance(p, str | os.PathLike) for p in paths):
         with ExitStack() as stack:
-            return _read_files(*find_inputs(paths, stack, base), reading, positive, progress)
+            inputs, path_notes = find_inputs(paths, stack, base)
+            with Hasher(inputs) as hasher:
+                for each in inputs:
+                    group(open_table(each, reading))
+                sources, notes = hasher.sources([part.rows for part in parts])
+            yield _Grouped(tables, parts, sources, [*path_notes, *notes])
+        return
     if reading.matrix_rows:
         raise InputError("matrix_rows is for files. For a table in memory, use Matrix.from_table.")
     picker = Picker("the frame", reading)
     if isinstance(source, pl.DataFrame | pl.LazyFrame):
-        table = polars_table(source, picker, as_text=False)
+        group(polars_table(source, picker, as_text=False))
     else:
         from confusion.frames._grouping.in_engine import group_in_engine
         from confusion.frames._grouping.native import select
 
         selection = select(source, picker)
-        if "actual" in selection.picked.names and not any(map(is_wide, selection.picked.names)):
-            return assemble(clean([group_in_engine(selection, picker)], reading), positive)
-        table = selection.as_table(picker.where, rows_at_once(selection.picked, reading))
-    table = unfolded(table, reading, positive)
-    return _count([table], [GroupBy(reading, progress).run(table)], reading, positive)
+        names = selection.picked.names
+        if "actual" not in names or any(map(is_wide, names)) or reading.bins or reading.time:
+            group(selection.as_table(picker.where, rows_at_once(selection.picked, reading)))
+        else:
+            parts.append(group_in_engine(selection, picker))
+    yield _Grouped(tables, parts)
 
 
-def _count(
-    tables: Sequence[Table],
-    parts: Sequence[Part],
-    reading: EvaluationReading,
-    positive: Label | None,
-) -> Counted:
-    cleaned = clean(parts, reading)
+def _count(grouped: _Grouped, reading: EvaluationReading, positive: Label | None) -> Counted:
+    cleaned = clean(grouped.parts, reading)
     if reading.multilabel:
-        return count_label_sets(tables, cleaned)
-    if reading.probabilities or reading.confidence:
-        return count_probabilities(tables, cleaned, positive)
-    return assemble(cleaned, positive)
-
-
-def _read_files(
-    inputs: list[Input],
-    path_notes: list[Note],
-    reading: EvaluationReading,
-    positive: Label | None,
-    progress: Progress,
-) -> Counted:
-    group_by = GroupBy(reading, progress)
-    with Hasher(inputs) as hasher:
-        tables, parts = [], []
-        for each in inputs:
-            tables.append(unfolded(open_table(each, reading), reading, positive))
-            parts.append(group_by.run(tables[-1]))
-        counted = _count(tables, parts, reading, positive)
-        sources, notes = hasher.sources([part.rows for part in parts])
-    return replace(counted, sources=sources, notes=[*path_notes, *notes, *counted.notes])
+        counting = count_label_sets(grouped.tables, cleaned)
+    elif reading.probabilities or reading.confidence:
+        counting = count_probabilities(grouped.tables, cleaned, positive)
+    else:
+        plain = assemble(cleaned, positive)
+        counting = Counting(plain, lambda _, rows: judged(rows, plain, positive))
+    counted, passes = counting.counted, partial(counting.again, grouped.tables, cleaned)
+    has_rows = any(sample._rows for sample in counted.samples.values())
+    searches, notes = (
+        explore(passes, counted, positive) if reading.explore and has_rows else ((), ())
+    )
+    return replace(
+        counted,
+        searches=searches,
+        examples=examples(passes(), counted) if reading.id and has_rows else (),
+        sources=grouped.sources,
+        notes=[*grouped.notes, *counted.notes, *notes],
+    )

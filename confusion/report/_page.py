@@ -160,6 +160,7 @@ class Page:
             self.matrix_section,
             self.trend,
             self.scores,
+            self.whereabouts,
             self.probabilities,
             self.probabilities,
             *(b.matrices for b in self.breakdowns),

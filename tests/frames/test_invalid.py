@@ -163,3 +163,51 @@ def test_a_matrix_keeps_its_declared_order_and_weights_when_relabelled():
     coarse = count(["high", "high", "1"], ["high"] * 3, labels=["high", "1"], weights=[1, 2, 4])
     assert fine.relabel({3: "high", 2: "high"}) == coarse
     assert fine.relabel({1: 3, 3: 1}).cell(actual=3, predicted=1) == 4
+
+
+@pytest.mark.parametrize("actual", [[0, 1, 1, 0, 1], [False, True, True, False, True]])
+def test_text_answers_name_the_classes_of_any_type(actual):
+    frame = pl.DataFrame({"actual": actual, "predicted": ["0", "1", "1", "0", "dunno"]})
+    assert frames.evaluate(frame, invalid="wrong").metrics["accuracy"].value == 0.8
+
+
+def test_a_day_that_took_a_class_for_an_invalid_answer_does_not_add(file):
+    texts = ("actual,predicted\na,a\nb,b\na,c\n", "actual,predicted\na,a\nb,b\nc,c\n")
+    paths = [file(text, f"{i}.csv") for i, text in enumerate(texts)]
+    with refused("no class 'c'.*--label"):
+        cf.combine(frames.evaluate(path, invalid="drop") for path in paths)
+    days = (frames.evaluate(path, invalid="drop", labels=list("abc")) for path in paths)
+    assert cf.combine(days).metrics["accuracy"].value == 5 / 6
+
+
+def test_a_class_with_a_probability_is_a_valid_answer(file):
+    path = file("actual,predicted,p_a,p_b,p_c\na,c,0.3,0.3,0.4\nb,?,0.1,0.8,0.1\n")
+    options = {"probabilities": "p_*", "invalid": "wrong"}
+    assert frames.evaluate(path, **options, predicted="predicted").invalid.rows == 1
+    with refused("--predicted"):
+        frames.evaluate(path, **options)
+
+
+def test_an_invalid_answer_is_not_lost_for_what_else_it_lacks(file):
+    path, options = (
+        file("actual,predicted,s\n0,0,0.6\n1,1,0.9\n1,,\n"),
+        {"predicted": "predicted", "invalid": "wrong", "missing": "drop"},
+    )
+    assert frames.evaluate(path, **options, confidence="s").metrics["accuracy"].value == 2 / 3
+    for role in ("score", "probabilities"):
+        with refused("counts as wrong"):
+            frames.evaluate(path, **options, **{role: "s"})
+
+
+def test_dropped_answers_count_against_max_excluded(file):
+    ev = frames.evaluate(file("actual,predicted\n0,0\n1,1\n1,\n"), invalid="drop")
+    assert cf.check(ev, [cf.Rule(max_excluded=0.2)]).verdict == "fail"
+
+
+def test_relabelling_to_two_classes_makes_silence_a_false_alarm_either_way(cli, tmp_path):
+    answers(classes=3).write_csv(tmp_path / "a.csv")
+    flags = ["a.csv", "--invalid", "wrong", "--positive", "c0", "--baseline", "old"]
+    cli("report", *flags, "-o", "fine.json")
+    later = cli("render", "fine.json", "--relabel", "c2=c1", "--json").stdout
+    now = cli("report", *flags, "--relabel", "c2=c1", "--json").stdout
+    assert json.loads(later)["overall"] == json.loads(now)["overall"]

@@ -140,10 +140,10 @@ def test_what_is_given_in_place_of_a_missed_label(file):
     path = file("actual,predicted\n" + "cat;big,dog;big\n" * 30 + "dog,dog\n,\n" * 20)
     ev = frames.evaluate(path, split=";")
     assert (
-        "“cat”. The whole class (30 rows) is missed, mistaken always for “dog”"
+        "“cat”. The whole class (30 rows) is missed, and what is given instead"
         in ev.findings[0].text
     )
-    assert "20 have no actual label" in " ".join(note.text for note in ev.notes)
+    assert "no actual label in 20 of 70 rows" in " ".join(note.text for note in ev.notes)
 
 
 def test_probabilities_with_a_threshold():
@@ -199,9 +199,31 @@ def test_a_job_with_rules_and_history(cli, file):
         ("actual,predicted\nRed;big,red\nred,big\n", {"split": ";"}, "--spellings"),
         ("actual,predicted\na;b,c\n", {"split": ";", "labels": ["a", "b"]}, "'c', outside"),
         ("actual,predicted\n['a'],['a']\n", {"split": ","}, "piece of a list"),
+        ('actual,predicted\n"a,b",a\nb,b\n', {"split": ";"}, "--split ','"),
+        ("actual,predicted\na;b,L0\nb,L1\n", {"split": ";"}, "no label in common"),
+        ("actual,predicted\n[1 0 0],[1 0]\n[0 1],[0 1]\n", {"multilabel": True}, "more than once"),
         ("actual,predicted\na,a\n", {"split": ";", "invalid": "wrong"}, "one label a row"),
     ],
 )
 def test_what_cannot_be_counted_names_its_cause(file, text, options, cause):
     with refused(cause):
         frames.evaluate(file(text), **options)
+
+
+def test_an_empty_cell_among_lists_of_marks(file):
+    text = "actual,predicted\n[0 1 0],[1 0 0]\n[1 0 0],\n[0 0 1],[0 0 1]\n"
+    frame = pl.DataFrame(
+        {"actual": [[0, 1, 0], [1, 0, 0], [0, 0, 1]], "predicted": [[1, 0, 0], None, [0, 0, 1]]}
+    )
+    for source in (file(text), frame):
+        assert frames.evaluate(source, multilabel=True).metrics["subset_accuracy"].value == 1 / 3
+
+
+def test_a_model_that_gives_every_label_does_not_pass_unremarked(file):
+    path = file("actual,predicted\n" + "a,a;b\nb,a;b\n,a;b\n" * 50)
+    assert kinds(frames.evaluate(path, split=";")) == ["no_better_than_majority", "false_alarms"]
+
+
+def test_a_day_without_any_label(cli, file):
+    path = file("actual,predicted,site\n,,a\n,,b\n")
+    assert "100%" in cli("report", path, "--split", ";", "--by", "site", "-o", "r.html").stdout

@@ -227,3 +227,35 @@ def test_every_row_is_accounted_for(file):
 def test_what_cannot_be_counted_names_its_cause(file, text, options, cause):
     with refused(cause):
         frames.evaluate(file(text), probabilities="p_*", **options)
+
+
+def warnings_of(frame, **options):
+    return " ".join(note.text for note in frames.evaluate(frame, **options).notes if note.warning)
+
+
+def test_probabilities_given_as_logits_or_in_another_order_get_a_warning():
+    frame = rows().with_columns(p=pl.concat_list(f"p_{name}" for name in NAMES))
+    frame = frame.with_columns(said=pl.lit(pl.Series(NAMES)).gather(pl.col("p").list.arg_max()))
+    assert "--logits" in warnings_of(frame, probabilities="p_*", logits=True)
+    assert not warnings_of(frame, probabilities="p", predicted="said", labels=NAMES)
+    turned = [*NAMES[1:], NAMES[0]]
+    assert "likeliest" in warnings_of(frame, probabilities="p", predicted="said", labels=turned)
+
+
+def test_a_masked_class_has_no_probability(file):
+    ev = frames.evaluate(file("actual,a,b,c\na,0,0,-inf\n"), probabilities=list("abc"), logits=True)
+    assert ev.metrics["log_loss"].value == pytest.approx(np.log(2))
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"confidence": "s"}, "line 3.*--label"),
+        ({"confidence": "s", "relabel": {0: 1}}, "coarser"),
+        ({"probabilities": "s", "relabel": {2: 1}}, "a column for each"),
+        ({"probabilities": "s", "logits": True, "threshold": 0}, "is a probability"),
+    ],
+)
+def test_one_number_that_may_not_mean_what_it_is_taken_to(file, options, cause):
+    with refused(cause):
+        frames.evaluate(file("actual,predicted,s\n0,0,0.9\n1,1,0.4\n"), **options)

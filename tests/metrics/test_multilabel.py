@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn import metrics as peer
+from statsmodels.stats.proportion import proportion_confint
 
 import confusion as cf
 from benchmarks.common import share_held
@@ -105,6 +106,9 @@ def test_ten_thousand_labels():
         ([{"a"}], [{"a"}, set()], "actual has 1"),
         ([{"a"}], [{1}], "mix text"),
         (np.eye(2), np.full((2, 2), 0.5), "Cut probabilities"),
+        ([[0, 1, 0], [1, 0]], [[0], [1]], "0 or 1 more than once"),
+        ([[0, 1], []], [[0], [1]], "as sets"),
+        ([[0], [1]], [[0.2, 0.8], [0.6, 0.4]], "probabilities"),
         (np.eye(2), np.eye(2, 3), "same columns"),
     ],
 )
@@ -118,3 +122,22 @@ def test_plain_accuracy_is_refused_with_the_names_of_its_meanings():
     for use in (lambda: cf.accuracy(ml), lambda: cf.evaluate(ml, metrics="accuracy")):
         with refused("subset_accuracy, hamming_loss.*samples"):
             use()
+
+
+def test_an_average_that_uses_true_negatives_has_the_interval_of_its_proportion():
+    generator = np.random.default_rng(4)
+    y = generator.random((20_000, 4)) < 0.3
+    p = y ^ (generator.random(y.shape) < 0.2)
+    expected = proportion_confint((p & ~y).sum(), (~y).sum())
+    for average in (cf.micro, cf.macro):
+        found = cf.interval(
+            average(cf.false_positive_rate), cf.count_multilabel(actual=y, predicted=p)
+        )
+        assert [found.low, found.high] == pytest.approx(expected, abs=2e-4)
+
+
+def test_an_empty_row_does_not_turn_marks_into_labels():
+    ml = cf.count_multilabel(
+        actual=[[0, 1, 0], [1, 0, 0], []], predicted=[[1, 0, 0], [0, 0, 1], []]
+    )
+    assert (ml.labels, cf.subset_accuracy(ml)) == ((0, 1, 2), 1 / 3)

@@ -15,10 +15,10 @@ from confusion._metrics.rates import (
     specificity,
 )
 from confusion._metrics.types import BY_LABEL, Metric
-from confusion._result.counted import Sample
 from confusion._result.evaluation import Evaluation
 from confusion._result.plan import Analysis, Measures, Plan, by_subject
 from confusion._result.records import ClassResult
+from confusion._result.sample import Sample
 from confusion._stats.batch import Batch
 
 _OF_CLASS = (precision, recall, specificity, f1, false_positive_rate, false_negative_rate)

@@ -9,6 +9,8 @@ from confusion._counts.cells import Cells
 from confusion._counts.matrix import Matrix, Pair
 from confusion._result.records import ClassResult
 
+MOST_CONFUSIONS = 8  # that a report lists
+
 
 def confusions(matrix: Matrix, most: int | None = None) -> list[tuple[Pair, float]]:
     """The cells of one class taken for another, largest first."""

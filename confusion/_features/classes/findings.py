@@ -30,6 +30,8 @@ def _mostly(ev: Evaluation, label: Label) -> str:
     if not (others := taken_for(counts._mistakes, {label}).get(label)):
         return ", with no other class in its place"
     names = listing((ev._phrases.label(other) for other, _ in others), most=2)
+    if ev._multilabel:
+        return f", and what is given instead is most often {names} ({amount(others[0][1])})"
     if (count := others[0][1]) == counts._counts(label).fn:
         return f", mistaken always for {names}"
     return f", mistaken most often for {names} ({amount(count)}{' each' * (len(others) > 1)})"

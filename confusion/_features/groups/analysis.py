@@ -1,19 +1,25 @@
 """The gaps that an evaluation looks for, in each of its breakdowns."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 from typing import Any
 
 from confusion._base.frozen import FrozenMap
+from confusion._base.labels import number_of
+from confusion._base.text import printable, quoted
 from confusion._features.groups import findings
 from confusion._features.groups.gaps import Standards, compare_groups
 from confusion._metrics.accuracy import error_rate
 from confusion._metrics.averages import micro
 from confusion._metrics.rates import false_negative_rate, false_positive_rate, selection_rate
 from confusion._metrics.types import BY_LABEL, Metric
-from confusion._result.counted import Sample
+from confusion._result.counted import Note
 from confusion._result.evaluation import Evaluation
 from confusion._result.plan import Analysis, Measures, Plan
+from confusion._result.sample import Sample
+
+_MANY_NUMBERS = 20
 
 
 def _measures(plan: Plan, overall: Sample) -> Measures:
@@ -42,10 +48,22 @@ def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
     return {"disparities": tuple(disparities), "groups": with_ratios or ev.groups}
 
 
+def _notes(ev: Evaluation) -> Iterator[Note]:
+    for by, groups in ((by, groups) for by, groups in ev._breakdowns.items() if len(by) == 1):
+        values = [value for (value,) in groups if value is not None]
+        if len(values) > _MANY_NUMBERS and all(number_of(each) is not None for each in values):
+            quartiles = ",".join(str(values[len(values) * i // 4]) for i in (1, 2, 3))
+            yield Note(
+                f"{quoted(by[0])} has {len(values):,} values, all numbers. If it is a quantity, "
+                f"ranges say more: --bins {printable(by[0])}={quartiles}"
+            )
+
+
 GROUPS = Analysis(
     key="groups",
     needs=BY_LABEL,
     measures=_measures,
     analyse=_analyse,
+    notes=_notes,
     finders=(findings.impact, findings.gaps, findings.small_groups),
 )

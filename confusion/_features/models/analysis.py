@@ -8,10 +8,10 @@ from confusion._base.frozen import FrozenMap
 from confusion._counts.cells import Cells
 from confusion._counts.paired import Paired, Triple
 from confusion._features.models import findings
-from confusion._result.counted import Sample
 from confusion._result.evaluation import Evaluation
 from confusion._result.plan import Analysis, Plan
 from confusion._result.records import Comparison, Regression, Where
+from confusion._result.sample import Sample
 from confusion._stats.binomial import holm
 
 

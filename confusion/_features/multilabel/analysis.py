@@ -4,13 +4,15 @@ from collections.abc import Iterator
 
 from confusion._base.text import amount, plural
 from confusion._counts.labelsets import LabelSets
+from confusion._features.multilabel import findings
 from confusion._metrics.averages import macro, micro, samples
 from confusion._metrics.multilabel import hamming_loss, subset_accuracy
 from confusion._metrics.overlap import f1
 from confusion._metrics.rates import precision, recall
-from confusion._result.counted import Note, Sample
+from confusion._result.counted import Note
 from confusion._result.evaluation import Evaluation
 from confusion._result.plan import Analysis, Measures, Plan
+from confusion._result.sample import Sample
 
 
 def _measures(plan: Plan, overall: Sample) -> Measures:
@@ -22,9 +24,15 @@ def _notes(ev: Evaluation) -> Iterator[Note]:
     sets: LabelSets = ev.overall._counts["labelsets"]
     if rows := sets.unlabelled.rows:
         yield Note(
-            f"Of {plural(ev.rows.counted, 'row')}, {amount(rows)} have no actual label. Such a row "
-            "counts, and is right if none is predicted."
+            f"There is no actual label in {amount(rows)} of {plural(ev.rows.counted, 'row')}. Such "
+            "a row counts, and is right if none is predicted."
         )
 
 
-MULTILABEL = Analysis(key="multilabel", needs=("labelsets",), measures=_measures, notes=_notes)
+MULTILABEL = Analysis(
+    key="multilabel",
+    needs=("labelsets",),
+    measures=_measures,
+    notes=_notes,
+    finders=(findings.no_better_than_no_label, findings.wrongly_given),
+)

@@ -9,9 +9,9 @@ from confusion._metrics.agreement import kappa, mcc
 from confusion._metrics.averages import macro
 from confusion._metrics.overlap import f1
 from confusion._metrics.rates import precision, recall
-from confusion._result.counted import Sample
 from confusion._result.evaluation import Evaluation
 from confusion._result.plan import Analysis, Measures, Plan
+from confusion._result.sample import Sample
 
 _OF_MATRIX = (
     accuracy,

@@ -18,9 +18,10 @@ from confusion._metrics.probabilities import brier, calibration_error, log_loss,
 from confusion._metrics.ranking import average_precision, roc_auc
 from confusion._metrics.rates import recall
 from confusion._result.calibration import Calibration, CalibrationBin, Kept
-from confusion._result.counted import Note, Sample
+from confusion._result.counted import Note
 from confusion._result.evaluation import Evaluation
 from confusion._result.plan import Analysis, Measures, Plan
+from confusion._result.sample import Sample
 from confusion._stats.estimator import Estimator
 from confusion._stats.support import support
 

@@ -11,10 +11,10 @@ from confusion._metrics.overlap import f1
 from confusion._metrics.ranking import average_precision, roc_auc
 from confusion._metrics.rates import recall, specificity
 from confusion._metrics.types import ClassMetric, Metric
-from confusion._result.counted import Sample
 from confusion._result.evaluation import Evaluation
 from confusion._result.plan import Analysis, Measures, Plan
 from confusion._result.records import Choice, ScoreSummary
+from confusion._result.sample import Sample
 
 _USUAL_KEEP = FrozenMap({recall.name: 0.95})
 

@@ -6,7 +6,9 @@ from confusion._base.text import listing, plural
 from confusion._metrics.averages import in_sentence
 from confusion._result.evaluation import Evaluation
 from confusion._result.phrases import capital, figure, gap_with_interval
-from confusion._result.records import Finding, finding
+from confusion._result.records import Finding, Where, finding
+
+_SHIFTS_AS_FINDINGS = 2
 
 
 def changed(ev: Evaluation) -> Iterator[Finding]:
@@ -27,3 +29,18 @@ def changed(ev: Evaluation) -> Iterator[Finding]:
         f"{gap_with_interval(change.difference, metric, signed=True)}."
         + (f" {capital(listing(also))} moved too." if also else ""),
     )
+
+
+def shifted(ev: Evaluation) -> Iterator[Finding]:
+    for each in ev.shifts[:_SHIFTS_AS_FINDINGS]:
+        define, where = ev.definitions[each.metric], Where(by=each.by, key=each.key)
+        way = "fell" if each.after.value < each.before.value else "rose"
+        when = {"day": "on", "week": "in the week of", "month": "in the month from"}[
+            ev.reading.every
+        ]
+        yield finding(
+            "shift",
+            f"{define.title} for {ev._phrases.where(where)} {way} {when} {each.since}:",
+            f"from {figure(each.before.value, define)} ({each.before_support}) to "
+            f"{figure(each.after.value, define)} ({each.after_support}).",
+        )

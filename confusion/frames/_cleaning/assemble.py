@@ -3,9 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Classes, Label
+from confusion._counts.bundle import Bundle
 from confusion._counts.groups import Key
-from confusion._result.counted import Counted, Excluded, Sample
+from confusion._result.counted import Counted, Excluded
+from confusion._result.sample import Sample, pool_by_key
 from confusion.frames._cleaning.clean import Cleaned
 from confusion.frames._cleaning.clusters import census_of
 from confusion.frames._cleaning.guards import doubts_about_scores
@@ -13,9 +16,13 @@ from confusion.frames._cleaning.invalid import invalid_answers, valid_only
 from confusion.frames._cleaning.samples import build_samples, keeps_answers
 
 
-def assemble(cleaned: Cleaned, positive: Label | None) -> Counted:
+def assemble(
+    cleaned: Cleaned, positive: Label | None, more: Mapping[Key, Bundle] = FrozenMap()
+) -> Counted:
+    """`more` has the counts that a second pass made."""
     query, reading = cleaned.cleaners[0].part.query, cleaned.cleaners[0].reading
-    classes, samples = build_samples(cleaned, query.groups, reading, positive)
+    classes, samples = build_samples(cleaned, query.splits, reading, positive)
+    samples |= {key: Sample({**samples[key]._counts, **each._kinds}) for key, each in more.items()}
     counted = as_counted(cleaned, classes, samples)
     return replace(
         counted,
@@ -34,9 +41,14 @@ def as_counted(cleaned: Cleaned, classes: Classes, samples: Mapping[Key, Sample]
     if not reading.matrix_rows:
         found = {r: query.names[r] for r in query.names if not r[-1].isdigit()}
         reading = replace(reading, **found, by=[query.names[role] for role in query.groups])  # type: ignore[arg-type]
+    periods = {}
+    if reading.time:  # whose period is the last part of each key
+        periods = {(key[-1], *key[:-1]): each._for_a_period for key, each in samples.items()}
+        samples = pool_by_key(((key[:-1], each) for key, each in samples.items()), classes)
     return Counted(
         classes=classes,
         samples=samples,
+        periods=periods,
         reading=reading,
         census=census_of(records) if reading.cluster else None,
         excluded=[Excluded(why, int(rows)) for why, rows in sorted(excluded.items()) if rows],

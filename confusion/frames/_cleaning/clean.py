@@ -1,21 +1,23 @@
 """From the grouped tables to tidy records, with every row accounted for."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, product
 from typing import Any
 
+from confusion._base.errors import InputError, suggestion
 from confusion._base.labels import Classes, Label, classes_of
 from confusion._base.text import quoted
-from confusion._options.reading import EvaluationReading
+from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
 from confusion.frames._cleaning.cleaner import Cleaner, Unwanted, with_weight
 from confusion.frames._cleaning.count_tables import check_for_counts
+from confusion.frames._cleaning.dates import periods_of
 from confusion.frames._cleaning.guards import refuse_mistaken_columns, refuse_rows_that_are_not_data
 from confusion.frames._cleaning.invalid import classes_only, settle_invalid
 from confusion.frames._cleaning.spelling import Column, Tidied, relabel_tidied, spellings_of, tidy
-from confusion.frames._grouping.limits import check_limits
+from confusion.frames._grouping.limits import MOST_GROUPS, check_limits
 from confusion.frames._grouping.query import Part
 from confusion.frames._grouping.records import Records
 
@@ -38,6 +40,7 @@ def clean(parts: Sequence[Part], reading: EvaluationReading) -> Cleaned:
     for part in () if reading.matrix_rows or reading.labels or not query.labels else parts:
         refuse_rows_that_are_not_data(part)
     notes = list(check_for_counts(parts)) if query.labels else []
+    notes += _unknown_values(parts, reading)
     excluded: Counter[str] = Counter()
     cleaners = [Cleaner(part, reading, _unwanted(part, reading)) for part in parts]
     parts = [replace(c.part, records=c.wanted(c.part.records, excluded)) for c in cleaners]
@@ -46,6 +49,9 @@ def clean(parts: Sequence[Part], reading: EvaluationReading) -> Cleaned:
     tidied, spelling_notes = _tidy(parts, reading)
     notes += _relabel(tidied, query.labels, reading)
     known = settle_invalid(parts, tidied, reading) if reading.invalid else ()
+    if reading.time:
+        for maps, periods in zip(tidied, periods_of(parts, reading), strict=True):
+            maps["time"] = dict(periods)
     cleaners = [replace(each, maps=maps) for each, maps in zip(cleaners, tidied, strict=True)]
     records = Records.joined(
         [each.complete(part.records, excluded) for each, part in zip(cleaners, parts, strict=True)]
@@ -53,6 +59,11 @@ def clean(parts: Sequence[Part], reading: EvaluationReading) -> Cleaned:
 
     values = {role: set(records.columns[role].present()) - {None} for role in query.roles}
     check_limits(query, lambda some: len(records.summed(some).rows), values.__getitem__)
+    if reading.time and len(records.summed(query.splits).rows) > MOST_GROUPS:
+        raise InputError(
+            f"The periods and groups make over {MOST_GROUPS:,} parts, the limit. Choose longer "
+            "periods with --every."
+        )
     if not reading.matrix_rows:
         total = sum(part.records.rows.sum() for part in parts)
         refuse_mistaken_columns(values, names, total, declared=reading.labels is not None)
@@ -74,11 +85,31 @@ def _ignored(label: Label) -> str:
 
 
 def _unwanted(part: Part, reading: EvaluationReading) -> list[Unwanted]:
-    columns = part.records.columns
-    return [
+    columns, found = part.records.columns, []
+    for role, (name, keeps, given) in zip(part.query.filters, reading._filters, strict=True):
+        named = {value for each in given for value in _named(each, columns[role].values, reading)}
+        choices = " or ".join(quoted(each) if each else "empty" for each in given)
+        reason = f"{quoted(name)} is {'not ' * keeps}{choices}"
+        found.append(Unwanted(reason, role, set(columns[role].values) - named if keeps else named))
+    return found + [
         Unwanted(_ignored(label), "actual", spellings_of(label, columns["actual"].values, reading))
         for label in reading.ignore
     ]
+
+
+def _named(text: str, values: Sequence[Any], reading: EvaluationReading) -> set[Any]:
+    """No text names the missing values. Near-twins are named too, unless they are kept apart."""
+    if not text:
+        return {v for v in values if v is None or str(v).strip() in ("", *reading.null)}
+    return spellings_of(text, values, replace(reading, spellings=reading.spellings or "merge"))
+
+
+def _unknown_values(parts: Sequence[Part], reading: EvaluationReading) -> Iterator[Note]:
+    for role, (name, _, given) in zip(parts[0].query.filters, reading._filters, strict=True):
+        values = [value for part in parts for value in part.records.columns[role].values]
+        for text in (each for each in given if each and not _named(each, values, reading)):
+            near = suggestion(text, [each for each in values[:1000] if each is not None])
+            yield Note(f"No row has {quoted(text)} in {quoted(name)}. {near}", warning=True)
 
 
 def _order(

@@ -9,8 +9,9 @@ import numpy as np
 
 from confusion._base.errors import InputError
 from confusion._base.text import plural, quoted
-from confusion._options.reading import EvaluationReading
+from confusion._options.evaluation_reading import EvaluationReading
 from confusion.frames._cleaning.clusters import hashed
+from confusion.frames._cleaning.invalid import refuse_losing_invalid
 from confusion.frames._cleaning.spelling import Tidied
 from confusion.frames._grouping.query import Part
 from confusion.frames._grouping.records import Records
@@ -55,7 +56,7 @@ class Cleaner:
             ) from None
         if "cluster" in columns:
             tidy["cluster"] = hashed(columns["cluster"], self.reading.null)
-        may_lack = list(query.groups)
+        may_lack = [*query.groups, *query.filters]
         if self.reading.invalid:
             may_lack += query.labels[1:]
             tidy |= {"said": columns["predicted"]} if "predicted" in columns else {}
@@ -68,6 +69,8 @@ class Cleaner:
                 if role == "weight"
                 else records.columns[role].where(lambda value: value is None)
             )
+            if role == "score":
+                refuse_losing_invalid(records, lacks, role, self.reading)
             lacking[role], records = records.rows[lacks].sum(), records.only(~lacks)
         if self.reading.missing == "error" and lacking.total():
             raise self._missing(min(+lacking), lacking)

@@ -1,11 +1,11 @@
 """From the ids of clusters to their blocks. No id gets past this file."""
 
 from collections.abc import Sequence
-from hashlib import blake2b
 from typing import Any
 
 import numpy as np
 
+from confusion._base.ids import id_text, stable_hash
 from confusion._base.numeric import Ints
 from confusion._counts.blocks import MOST_BITS, MOST_BLOCKS
 from confusion._counts.census import MOST_KEPT, Census
@@ -13,16 +13,11 @@ from confusion.frames._grouping.records import Coded, Records
 
 
 def hashed(ids: Coded, null: Sequence[str]) -> Coded:
-    """Each id as a number that is the same on every engine and every day; None if it is missing."""
+    """Each id as a number; None if it is missing."""
     lacking = {"", *null}
 
     def number(value: Any) -> int | None:
-        text = value.hex() if isinstance(value, bytes) else str(value).strip()
-        if value is None or text in lacking:
-            return None
-        text = text.removesuffix(".0")  # pandas makes floats of whole numbers with a gap
-        digest = blake2b(text.encode(errors="replace"), digest_size=7).digest()
-        return int.from_bytes(digest)
+        return None if value is None or (text := id_text(value)) in lacking else stable_hash(text)
 
     return ids.mapped(number)
 

@@ -10,7 +10,7 @@ from confusion._base.numeric import np
 from confusion._base.text import listing, quoted
 from confusion._counts.guards import refuse_scores_as_predictions
 from confusion._metrics.ranking import area
-from confusion._options.reading import EvaluationReading
+from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
 from confusion.frames._grouping.query import Part
 from confusion.frames._grouping.records import Records
@@ -78,8 +78,8 @@ def refuse_mistaken_columns(
                 f"The column {quoted(names[role])} has {len(distinct):,} distinct values in "
                 f"{rows:,} rows, so it looks like an id. Give {flag_of(role)} a column of "
                 f"{'classes' if role in LABEL_ROLES else 'groups'}."
-                + " If they are free answers, add --invalid wrong."
-                * (role in others)
+                + " If they are free answers, add --invalid wrong." * (role in others)
+                + " To cut a number into ranges, use --bins." * (role not in LABEL_ROLES)
             )
     for role in others:
         actual, other = set(labels["actual"]), set(labels[role])

@@ -8,13 +8,17 @@ import numpy as np
 
 from confusion._base.errors import InputError
 from confusion._base.labels import NO_CLASS, Label, classes_of, usual_pair
+from confusion._base.naming import as_labels, labels_named, renaming
+from confusion._base.numeric import Mask
 from confusion._base.spelling import cleaned, twin_key
 from confusion._base.text import clipped, listing, quoted
-from confusion._options.reading import EvaluationReading
+from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Invalid
 from confusion.frames._cleaning.spelling import Tidied
 from confusion.frames._grouping.query import Part
 from confusion.frames._grouping.records import Records
+from confusion.frames._sources.columns import flag_of
+from confusion.frames._sources.patterns import class_names
 
 _LONGEST = 80  # characters of an answer that are kept
 
@@ -23,12 +27,30 @@ def _text(value: Any) -> str:
     return cleaned(value.decode(errors="replace") if isinstance(value, bytes) else str(value))
 
 
+def _with_probabilities(part: Part, reading: EvaluationReading) -> list[str]:
+    columns = [name for r, name in part.query.names.items() if flag_of(r) == "--probabilities"]
+    return class_names(columns, reading.probabilities) if columns[1:] else []
+
+
+def refuse_losing_invalid(
+    records: Records, lacks: Mask, what: str, reading: EvaluationReading
+) -> None:
+    """Leaving out a row for what else it lacks would hide an answer that counts as wrong."""
+    said = records.columns.get("predicted")
+    if reading.invalid == "wrong" and said and (lacks & said.where(lambda k: k is NO_CLASS)).any():
+        raise InputError(
+            f"An invalid answer counts as wrong, but its {what} is missing. Fill that in, or "
+            "evaluate the answers alone."
+        )
+
+
 def classes_only(parts: Sequence[Part], reading: EvaluationReading) -> Callable[[Any], bool]:
     """Whether a prediction could spell a class. The others may be a million, and stay untidied."""
     actual = {
         _text(v) for part in parts for v in part.records.columns["actual"].values if v is not None
     }
     names = [*actual, *(reading.labels or ()), *reading.relabel, *reading.relabel.values()]
+    names += _with_probabilities(parts[0], reading)
     keys = set(map(twin_key, names))
     keys |= {twin_key(label) for key in keys for label in usual_pair([key]) or ()}
     return lambda value: value is not None and twin_key(_text(value)) in keys
@@ -38,15 +60,19 @@ def settle_invalid(
     parts: Sequence[Part], tidied: Sequence[dict[str, Tidied]], reading: EvaluationReading
 ) -> Sequence[Label]:
     """Changes the maps in place, so that each such answer is `NO_CLASS`, and gives the classes."""
-    actual = (k for maps in tidied for k in maps["actual"].values() if k is not None)
-    labels = reading.labels or classes_of(actual).completed().labels
-    known = set(labels)
+    actual = {k for maps in tidied for k in maps["actual"].values() if k is not None}
+    of_columns = renaming(reading.relabel, _with_probabilities(parts[0], reading)).values()
+    labels = (
+        reading.labels or classes_of([*actual, *as_labels(of_columns, actual)]).completed().labels
+    )
     for part, maps in zip(parts, tidied, strict=True):
         for role in part.query.labels[1:]:
-            own, column = maps[role], part.records.columns[role]
-            maps[role] = {
-                raw: own[raw] if own.get(raw) in known else NO_CLASS for raw in column.values
-            }
+            column, tidy = (
+                part.records.columns[role],
+                {r: k for r, k in maps[role].items() if k is not None},
+            )
+            own = dict(zip(tidy, labels_named(tidy.values(), labels), strict=True))
+            maps[role] = {raw: own.get(raw, NO_CLASS) for raw in column.values}
             strays = [raw for raw, label in maps[role].items() if label is NO_CLASS]
             if reading.invalid == "error" and strays:
                 what = "nothing" if strays[0] is None else quoted(strays[0])

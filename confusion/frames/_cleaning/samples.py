@@ -16,8 +16,8 @@ from confusion._counts.groups import Key, key_order
 from confusion._counts.kinds import KINDS, Count
 from confusion._counts.matrix import invalid_as_wrong
 from confusion._counts.scores import Scores, operating_threshold, scores_of
-from confusion._options.reading import EvaluationReading
-from confusion._result.counted import Sample
+from confusion._options.evaluation_reading import EvaluationReading
+from confusion._result.sample import Sample
 from confusion.frames._cleaning.clean import Cleaned
 from confusion.frames._cleaning.clusters import in_blocks
 from confusion.frames._cleaning.invalid import valid_only

@@ -19,7 +19,8 @@ from confusion._base.spelling import (
     with_dot,
 )
 from confusion._base.text import listing, quoted
-from confusion._options.reading import EvaluationReading, Reading
+from confusion._options.evaluation_reading import EvaluationReading
+from confusion._options.reading import Reading
 from confusion._result.counted import Note
 
 

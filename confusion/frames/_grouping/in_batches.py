@@ -10,7 +10,7 @@ import polars as pl
 from confusion._base.errors import InputError
 from confusion._base.numeric import Floats
 from confusion._counts.grid import EXACT, finest_grid, snap
-from confusion._options.reading import EvaluationReading
+from confusion._options.evaluation_reading import EvaluationReading
 from confusion.frames._grouping.limits import MOST_CLASSES, check_limits
 from confusion.frames._grouping.numbers import Numbers, as_float64
 from confusion.frames._grouping.query import Part, Query

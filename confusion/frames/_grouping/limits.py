@@ -35,5 +35,6 @@ def check_limits(
     if groups and distinct(groups) > MOST_GROUPS:
         raise InputError(
             f"Grouping by {listing(quoted(names[role]) for role in groups)} makes over "
-            f"{MOST_GROUPS:,} groups, the limit. Is one an id? Give --by fewer or coarser columns."
+            f"{MOST_GROUPS:,} groups, the limit. Is one an id? Give --by fewer or coarser columns, "
+            "or cut a number with --bins."
         )

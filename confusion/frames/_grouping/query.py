@@ -30,6 +30,15 @@ class Query:
     def groups(self) -> list[str]:
         return [role for role in self.names if flag_of(role) == "--by"]
 
+    @cached_property
+    def filters(self) -> list[str]:
+        return [role for role in self.names if flag_of(role) == "--where"]
+
+    @property
+    def splits(self) -> list[str]:
+        """What rows are counted apart by."""
+        return [*self.groups, *["time"] * ("time" in self.names)]
+
     @property
     def roles(self) -> list[str]:
         """The columns whose values are tidied after the count."""
@@ -41,8 +50,8 @@ class Query:
 
     @property
     def keys(self) -> list[str]:
-        others = [role for role in ("score", "cluster") if role in self.names]
-        return [*self.roles, *others, *[_ALL] * (not self.labels)]
+        others = [role for role in ("score", "cluster", "time") if role in self.names]
+        return [*self.roles, *self.filters, *others, *[_ALL] * (not self.labels)]
 
     def keyed(self, frame: pl.LazyFrame) -> pl.LazyFrame:
         """Without a column of labels there might be nothing to group by, so it gets a constant."""

@@ -1,1 +1,1 @@
-"""A second pass, row by row, for what no group-by can count."""
+"""Further passes, row by row, for what no group-by can count."""

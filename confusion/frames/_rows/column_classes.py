@@ -17,10 +17,10 @@ from confusion._base.numeric import Floats, np
 from confusion._base.spelling import twin_key
 from confusion._base.text import listing, quoted
 from confusion._counts.groups import collect
-from confusion._options.reading import EvaluationReading
+from confusion._options.evaluation_reading import EvaluationReading
 from confusion.frames._sources.patterns import class_names
 
-_USUAL_PREFIX = re.compile(r"\A\.?(p|pred|prob[a-z]*)[_. ]", re.IGNORECASE)
+_USUAL_PREFIX = re.compile(r"\A\.?(p|pred|prob[a-z]*|class|logit)([_. ]|(?=\d))", re.IGNORECASE)
 
 
 def labels_of_columns(
@@ -67,6 +67,10 @@ def class_of_column(
             f"One column of probabilities does for two classes, but the classes are "
             f"{listing(map(quoted, classes.labels))}. Name a column for each, as with 'p_*'; "
             "declare a class that does not occur with --label; or give it as --confidence."
+        )
+    if reading.relabel:
+        raise InputError(
+            "--relabel needs a column for each class's probability, and not one alone."
         )
     name = _USUAL_PREFIX.sub("", class_names([column], reading.probabilities)[0])
     named, chosen = match(name, classes.labels), classes.positive(positive)

@@ -46,6 +46,8 @@ def items_of(cells: pl.Series, split: str | None, as_text: bool) -> Items:
         lists = cells.cast(pl.String).str.split(split)
     else:
         lists = _printed(cells) if is_printed else cells.reshape((-1, 1)).arr.to_list()
+    if lists.dtype == pl.List(pl.String):
+        lists = lists.list.filter(pl.element().str.strip_chars().fill_null("?") != "")
     lengths = lists.list.len().fill_null(0).cast(pl.Int64).to_numpy()
     column = coded(lists.filter(lengths > 0).explode(empty_as_null=False), as_text)
     return Items(column.mapped(_unquoted) if is_printed else column, lengths)
@@ -59,7 +61,8 @@ def _printed(cells: pl.Series) -> pl.Series:
         .then(inner.str.extract_all(r"\S+"))
         .when(text.str.contains(_PRINTED))
         .then(inner.str.extract_all(_ITEM))
-        .otherwise(pl.concat_list(text))
+        .when(text.is_not_null())
+        .then(pl.concat_list(text))
     )
     return cells.to_frame().select(lists).to_series()
 

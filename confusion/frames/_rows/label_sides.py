@@ -3,18 +3,24 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from confusion._arrays.multilabel import are_indicators
+from confusion._arrays.multilabel import (
+    BROKEN_MARKS,
+    are_indicators,
+    refuse_marks_beside_labels,
+    repeats_marks,
+)
 from confusion._base.errors import InputError
 from confusion._base.labels import Classes, Label
 from confusion._base.numeric import Floats, Ints
 from confusion._base.spelling import MISSING_WORDS, twin_key
-from confusion._base.text import quoted
-from confusion._options.reading import EvaluationReading
+from confusion._base.text import listing, quoted
+from confusion._counts.guards import refuse_scores_as_predictions
+from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
 from confusion.frames._cleaning.clean import Cleaned
 from confusion.frames._cleaning.cleaner import Cleaner
@@ -96,14 +102,20 @@ def sides_of(tables: Sequence[Table], cleaned: Cleaned) -> tuple[list[dict[str, 
     for i, table in enumerate(tables):
         roles = {name: own for name in LABEL_ROLES if (own := roles_of(table, f"--{name}"))}
         in_cells = [name for name in roles if not _is_pattern(table, name, reading)]
-        for name, (values, lengths) in _values(table, cleaned.cleaners[i], in_cells).items():
+        for name, (values, lengths, repeats) in _values(
+            table, cleaned.cleaners[i], in_cells
+        ).items():
             column = Column(table.name, table.picked.names[f"{name}0"], values)
-            if are_indicators(filter(None, map(str, values)), lengths):
+            if are_indicators(map(str, values), lengths):
                 sides[i][name] = Side(
-                    roles[name], of_places=_of_places(column, min(lengths), reading)
+                    roles[name], of_places=_of_places(column, max(lengths), reading)
                 )
+            elif repeats:
+                raise InputError(f"{repeats[0]}: the column {quoted(column.name)} {BROKEN_MARKS}")
             else:
                 written[i, name] = column
+    for column in written.values() if any(sides) else ():
+        refuse_marks_beside_labels([value for value in column.values if value not in (None, "")])
     tidied, notes = _tidied(list(written.values()), reading) if written else ([], [])
     for (i, name), meant in zip(written, tidied, strict=True):
         sides[i][name] = Side([f"{name}0"], of_items=meant)
@@ -133,19 +145,24 @@ def _is_pattern(table: Table, name: str, reading: EvaluationReading) -> bool:
     return "*" in given and given.strip() != table.picked.names[f"{name}0"]
 
 
-def _values(
-    table: Table, cleaner: Cleaner, names: Sequence[str]
-) -> dict[str, tuple[Counter[Any], set[int]]]:
-    """How often each value is written, and how long the lists are."""
-    found: dict[str, tuple[Counter[Any], set[int]]] = {name: (Counter(), set()) for name in names}
+class _Written(NamedTuple):
+    values: Counter[Any]
+    lengths: set[int]  # of the lists
+    repeats: list[str]  # the table, if a list has 0 or 1 twice
+
+
+def _values(table: Table, cleaner: Cleaner, names: Sequence[str]) -> dict[str, _Written]:
+    found = {name: _Written(Counter(), set(), []) for name in names}
     for rows in tidy_rows(table, cleaner, Counter()) if names else ():
-        for name, (values, lengths) in found.items():
+        for name, (values, lengths, repeats) in found.items():
             items = items_of(rows.frame[f"{name}0"], cleaner.reading.split, table.as_text)
             for value, n in zip(
                 items.column.values, np.bincount(items.column.codes).tolist(), strict=True
             ):
                 values[value] += n
             lengths.update(np.unique(items.lengths).tolist())
+            if repeats_marks(items.rows, items.column.codes, items.column.values):
+                repeats.append(table.name)
             if len(values) > MOST_CLASSES:
                 raise InputError(
                     f"The column {quoted(table.picked.names[f'{name}0'])} has over "
@@ -172,6 +189,19 @@ def _tidied(
         raise InputError(
             f"The label {quoted(label)} is a piece of a list. Use --multilabel, and no --split."
         )
-    if reading.labels is None and reading.split is None:
+    if reading.labels is None:
         refuse_joined_labels(labels)
+        own: list[set[Label]] = [{k for k in each.values() if k is not None} for each in tidied]
+        for column, said in zip(columns[1:], own[1:], strict=True):
+            refuse_scores_as_predictions(own[0], said, f"The column {quoted(column.name)}")
+        if (
+            len(own) == 2
+            and min(map(len, own)) > 1
+            and own[0].isdisjoint(own[1])
+            and not reading.relabel
+        ):
+            raise InputError(
+                f"The columns {listing(quoted(each.name) for each in columns)} have no label in "
+                "common. Recode one, or declare the labels with --label (labels=)."
+            )
     return tidied, [*notes, *relabel_tidied(tidied, reading)]

@@ -12,17 +12,18 @@ from confusion._arrays.probability_kinds import count_rankings
 from confusion._base.errors import InputError
 from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Classes, Label, classes_of, natural_key
-from confusion._base.numeric import Floats
+from confusion._base.numeric import Floats, Mask
 from confusion._base.text import listing, quoted
 from confusion._counts.bundle import Bundle
 from confusion._counts.groups import Key, key_order
 from confusion._counts.labelsets import ACTUAL, PREDICTED
 from confusion._counts.scores import operating_threshold
-from confusion._options.reading import EvaluationReading
-from confusion._result.counted import Counted, Sample
+from confusion._options.evaluation_reading import EvaluationReading
+from confusion._result.sample import Sample
 from confusion.frames._cleaning.assemble import as_counted
 from confusion.frames._cleaning.clean import Cleaned
 from confusion.frames._rows.gathered import Gathered
+from confusion.frames._rows.judged import Counting, Judged
 from confusion.frames._rows.label_sides import Side, columns_side, sides_of, yes_or_no
 from confusion.frames._rows.stream import Rows, tidy_rows
 from confusion.frames._rows.wide import numbers_of, roles_of, without_lacking
@@ -30,7 +31,7 @@ from confusion.frames._sources.columns import LABEL_ROLES, flag_of
 from confusion.frames._sources.table import Table
 
 
-def count_label_sets(tables: Sequence[Table], cleaned: Cleaned) -> Counted:
+def count_label_sets(tables: Sequence[Table], cleaned: Cleaned) -> Counting:
     query, reading = cleaned.cleaners[0].part.query, cleaned.cleaners[0].reading
     sides, notes = sides_of(tables, cleaned)
     for table, own in zip(tables, sides, strict=True) if reading.probabilities else ():
@@ -42,24 +43,31 @@ def count_label_sets(tables: Sequence[Table], cleaned: Cleaned) -> Counted:
     for table, cleaner, own in zip(tables, cleaned.cleaners, sides, strict=True):
         for rows in tidy_rows(table, cleaner, excluded):
             rows, values = _complete(rows, own, classes, reading, excluded)
-            _add(
-                kinds,
-                rows,
-                query.groups,
-                _marks(rows, own, values, classes, reading),
-                values,
-                classes,
-                "baseline" in own,
-            )
+            marks = _marks(rows, own, values, classes, reading)
+            _add(kinds, rows, query.splits, marks, values, classes, "baseline" in own)
             gathered.add(rows.records)
-    records = (
-        cleaned.records.only(np.zeros(len(cleaned.records.rows), bool))
-        if gathered.is_empty
-        else gathered.records
-    )
-    found = replace(cleaned, records=records, excluded=excluded, notes=[*cleaned.notes, *notes])
+    found = replace(gathered.in_place_of(cleaned, excluded), notes=[*cleaned.notes, *notes])
     samples = {key: Sample(dict(kinds[key]._kinds)) for key in sorted(kinds, key=key_order)}
-    return as_counted(found, classes, samples)
+
+    def judge(table: int, rows: Rows) -> Judged:
+        rows, values = _complete(rows, sides[table], classes, reading, Counter())
+        return _judged(rows, _marks(rows, sides[table], values, classes, reading))
+
+    return Counting(as_counted(found, classes, samples), judge)
+
+
+def _judged(rows: Rows, marks: Marks) -> Judged:
+    own = marks.marks & (ACTUAL | PREDICTED)
+
+    def with_any(entries: Mask) -> Mask:
+        return np.bincount(marks.rows[entries], minlength=len(rows.lines)) > 0
+
+    def confused(missed: int, given: int) -> Mask:
+        misses = with_any((own == ACTUAL) & (marks.labels == missed))
+        return np.asarray(misses & with_any((own == PREDICTED) & (marks.labels == given)))
+
+    wrong = with_any((own == ACTUAL) | (own == PREDICTED))
+    return Judged(rows, np.zeros(len(wrong), int), wrong.astype(int), confused)
 
 
 def _probabilities_side(table: Table, known: Sequence[Label], reading: EvaluationReading) -> Side:

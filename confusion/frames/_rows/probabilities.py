@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from confusion._arrays.distributions import as_probabilities, require_shares
+from confusion._arrays.distributions import are_probabilities, as_probabilities, require_shares
 from confusion._arrays.probability_kinds import both_classes, count_confidence, count_kinds
 from confusion._base.errors import InputError
 from confusion._base.floats import is_narrow, widened
@@ -16,8 +16,8 @@ from confusion._base.labels import Classes, Label
 from confusion._base.numeric import Floats, Ints
 from confusion._counts.bundle import Bundle
 from confusion._counts.groups import Key
-from confusion._options.reading import EvaluationReading
-from confusion._result.counted import Counted, Note, Sample
+from confusion._options.evaluation_reading import EvaluationReading
+from confusion._result.counted import Note
 from confusion.frames._cleaning.assemble import assemble
 from confusion.frames._cleaning.clean import Cleaned
 from confusion.frames._grouping.records import Coded, Records
@@ -27,6 +27,7 @@ from confusion.frames._rows.column_classes import (
     merged_columns,
 )
 from confusion.frames._rows.gathered import Gathered
+from confusion.frames._rows.judged import Counting, Judged, judged
 from confusion.frames._rows.stream import Rows, tidy_rows
 from confusion.frames._rows.wide import numbers_of, roles_of
 from confusion.frames._sources.table import Table
@@ -39,37 +40,51 @@ class _Said(NamedTuple):
     classes: Classes
     answers: Ints
     values: Floats  # for each class; or, where that is not known, for the answer alone
+    doubts: Sequence[Note] = ()
 
 
 def count_probabilities(
     tables: Sequence[Table], cleaned: Cleaned, positive: Label | None
-) -> Counted:
+) -> Counting:
     query, reading = cleaned.cleaners[0].part.query, cleaned.cleaners[0].reading
     excluded: Counter[str] = Counter()
     kinds: dict[Key, Bundle] = {}
+    read = _confidence if reading.confidence else _probabilities
+    doubts, agreeing = {_NO_LOGITS}, 0.0
     classes, gathered = None, Gathered(reading.threshold)
     for table, cleaner in zip(tables, cleaned.cleaners, strict=True):
         for rows in tidy_rows(table, cleaner, excluded):
-            read = _confidence if reading.confidence else _probabilities
             said = read(rows, classes or cleaned.classes, reading, positive, excluded)
             if classes and said.classes != classes:
                 raise InputError(f"{table.name} has probabilities of other classes than the rest.")
             classes = said.classes
             gathered.add(_with_what_follows(said, reading, positive))
-            _add_kinds(kinds, said, query.groups)
-    if gathered.is_empty:
-        none = cleaned.records.only(np.zeros(len(cleaned.records.rows), bool))
-        return assemble(replace(cleaned, records=none, excluded=excluded), positive)
-    assert classes is not None
-    found = replace(
-        cleaned, records=gathered.records, classes=classes, bits=[gathered.bits], excluded=excluded
-    )
-    counted = assemble(found, positive)
-    samples = {k: Sample({**s._counts, **kinds[k]._kinds}) for k, s in counted.samples.items()}
+            _add_kinds(kinds, said, query.splits)
+            doubts &= set(said.doubts)
+            if reading.predicted and len(classes.labels) > 2:
+                given = said.rows.places("predicted", classes)
+                agreeing += np.sum(given == said.answers) - np.sum(given < len(classes.labels)) / 2
+    found = replace(gathered.in_place_of(cleaned, excluded), classes=classes or cleaned.classes)
     notes = [_OF_TWO] * bool(reading.confidence and "score" in found.records.columns)
-    return replace(counted, samples=samples, notes=[*counted.notes, *notes])
+    notes += [*doubts] * bool(kinds) + [_OTHER_ORDER] * bool(agreeing < 0)
+    counted = assemble(replace(found, notes=[*found.notes, *notes]), positive, kinds)
+
+    def judge(_: int, rows: Rows) -> Judged:
+        said = read(rows, counted.classes, reading, positive, Counter())
+        records = _with_what_follows(said, reading, positive)
+        return judged(replace(said.rows, records=records), counted, positive)
+
+    return Counting(counted, judge)
 
 
+_NO_LOGITS = Note(
+    "The logits lie from 0 to 1 and add up to 1, as probabilities do. Check --logits.", True
+)
+_OTHER_ORDER = Note(
+    "In most rows the predicted class is not the likeliest. Check which class each probability "
+    "is for.",
+    warning=True,
+)
 _OF_TWO = Note(
     "With two classes, the one not predicted is taken to have the rest of the confidence."
 )
@@ -87,6 +102,11 @@ def _confidence(
     classes = seen.completed()
     answers, own = rows.places("predicted", classes), values[:, 0]
     is_whole = len(classes.labels) == 2 and reading.invalid != "wrong"
+    for row in np.flatnonzero(own < 0.5)[:1].tolist() if is_whole and not classes.declared else ():
+        raise InputError(
+            f"{rows.locate(row)}: two classes occur, but a confidence of {own[row]:g} suggests "
+            "that there are more. Declare the classes, two or more, with --label (labels=)."
+        )
     return _Said(rows, classes, answers, both_classes(own, answers) if is_whole else own)
 
 
@@ -106,8 +126,9 @@ def _probabilities(
         roles = [role for _, role in sorted(zip(places, roles, strict=True))]
     rows, values = numbers_of(rows, roles, reading, "probability", excluded)
     if values.shape[1] > 1:
+        doubts = [_NO_LOGITS] * (reading.logits and are_probabilities(values))
         values = merged_columns(as_probabilities(values, reading.logits, rows.locate), places)
-        return _Said(rows, classes, values.argmax(axis=1), values)
+        return _Said(rows, classes, values.argmax(axis=1), values, doubts)
     place = classes.position[class_of_column(columns[0], classes, reading, positive)]
     own = as_probabilities(values[:, 0], reading.logits, rows.locate)
     return _Said(rows, classes, np.where(own >= 0.5, place, 1 - place), both_classes(own, place))

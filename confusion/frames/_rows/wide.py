@@ -7,10 +7,12 @@ import numpy as np
 import polars as pl
 
 from confusion._base.errors import InputError
+from confusion._base.labels import NO_CLASS
 from confusion._base.numeric import Floats, Mask
 from confusion._base.text import plural, quoted
-from confusion._options.reading import EvaluationReading
+from confusion._options.evaluation_reading import EvaluationReading
 from confusion.frames._cleaning.cleaner import FILL_OR_DROP
+from confusion.frames._cleaning.invalid import refuse_losing_invalid
 from confusion.frames._grouping.numbers import Numbers, as_float64
 from confusion.frames._rows.stream import Rows
 from confusion.frames._sources.columns import flag_of, is_wide
@@ -37,7 +39,10 @@ def numbers_of(
         values = _of_lists(rows, rows.frame[roles[0]], reading)
     else:
         values = _of_columns(rows, roles, reading)
-    lacks = np.isnan(values.sum(axis=1))
+    if what == "confidence" and reading.invalid == "wrong":  # an invalid answer often has none
+        is_invalid = rows.records.columns["predicted"].where(lambda label: label is NO_CLASS)
+        values[is_invalid] = np.nan_to_num(values[is_invalid])
+    lacks = np.asarray(np.isnan(values).any(axis=1))
     return without_lacking(rows, lacks, what, reading, excluded), values[
         ~lacks
     ] if lacks.any() else values
@@ -48,6 +53,7 @@ def without_lacking(
 ) -> Rows:
     if not lacks.any():
         return rows
+    refuse_losing_invalid(rows.records, lacks, what, reading)
     if reading.missing == "error":
         raise InputError(f"{rows.locate(int(lacks.argmax()))}: a {what} is missing. {FILL_OR_DROP}")
     excluded[f"a {what} is missing"] += rows.records.rows[lacks].sum()
@@ -60,7 +66,8 @@ def _of_columns(rows: Rows, roles: Sequence[str], reading: EvaluationReading) ->
     if len(roles) == 1 or set(frame.dtypes) != {pl.Float32}:
         frame = pl.DataFrame(list(map(as_float64, frame))).cast(pl.Float64, strict=False)
     values = np.array(frame.to_numpy(order="c"))
-    for i in np.flatnonzero(~np.isfinite(values.sum(axis=0)) | bool(reading.null)).tolist():
+    is_plain = (values < np.inf).all(axis=0) if reading.logits else np.isfinite(values).all(axis=0)
+    for i in np.flatnonzero(~is_plain | bool(reading.null)).tolist():
         numbers = Numbers(rows.table, roles[i], list(reading.null))
         values[:, i] = numbers.parse(rows.frame[roles[i]]).to_numpy()
         numbers.finish()

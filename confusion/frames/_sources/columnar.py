@@ -10,7 +10,7 @@ import polars.selectors as cs
 
 from confusion._base.errors import InputError
 from confusion._base.text import printable, quoted
-from confusion.frames._sources.columns import Picker, is_wide
+from confusion.frames._sources.columns import Picker, flag_of, is_wide
 from confusion.frames._sources.header import Row
 from confusion.frames._sources.paths import Input
 from confusion.frames._sources.table import FIRST_ROWS, Batch, Table, rows_at_once
@@ -76,7 +76,8 @@ def polars_table(frame: pl.DataFrame | pl.LazyFrame, picker: Picker, *, as_text:
     whole = frame.lazy().with_columns(**inner) if inner else frame.lazy()
     selected = picked.select(whole)
     for role, dtype in selected.collect_schema().items():
-        if not (_is_plain(dtype) or (is_wide(role) and dtype in (pl.List, pl.Array))):
+        is_list = is_wide(role) and dtype in (pl.List, pl.Array)
+        if not (_is_plain(dtype) or is_list or flag_of(role) == "--explore"):
             raise InputError(
                 f"The column {quoted(picked.names[role])} of {picker.where} holds {dtype} values. "
                 "Each row needs one plain value there: cast it to text, or name a field of a "

@@ -9,7 +9,7 @@ import polars as pl
 
 from confusion._base.errors import InputError, suggestion
 from confusion._base.text import listing, quoted
-from confusion._options.reading import EvaluationReading
+from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
 from confusion.frames._sources.patterns import expanded
 
@@ -18,6 +18,7 @@ NUMBER_ROLES = ("weight", "count", "score")
 _NAMED_ROLES = (*LABEL_ROLES, *NUMBER_ROLES, "cluster")
 OUTCOME_ROLES = ("tn", "fp", "fn", "tp")  # four columns of counts, in place of the labels
 
+MOST_EXPLORED = 100
 _NEEDS_MULTILABEL = "A pattern, for a 0/1 column for each label, needs --multilabel."
 _USUAL_PAIRS = (
     ("actual", "predicted"),
@@ -61,7 +62,7 @@ def flag_of(role: str) -> str:
 
 def is_wide(role: str) -> bool:
     """Whether a column is read row by row, and never grouped by. It may hold lists."""
-    return role[-1].isdigit() and flag_of(role) != "--by"
+    return role[-1].isdigit() and flag_of(role) not in ("--by", "--where")
 
 
 def _folded(name: str) -> str:
@@ -128,16 +129,46 @@ class Picker:
         named = {role + first: name for role, name in found.items()} | asked
         at = {role: self._position(name, role, known) for role, name in named.items()}
         self._refuse_one_column_twice(at, known)
+        more, notes = self._further(known, at)
+        at |= more
         guessed = [f"{quoted(name.strip())} as {role}" for role, name in found.items()]
         plain = all(_folded(name) == role for role, name in found.items())
         return Picked(
             names={role: known[i].strip() for role, i in at.items()},
             positions={role: i for role, i in at.items() if i < len(names)},
             constants={r: self.partitions[known[i]] for r, i in at.items() if i >= len(names)},
-            notes=[] if plain else [Note(f"Took the column {listing(guessed)}, by name.")],
+            notes=notes
+            if plain
+            else [Note(f"Took the column {listing(guessed)}, by name."), *notes],
             columns=names,
-            empty_rows_count=self.reading.multilabel and len(at) >= len(names),
+            empty_rows_count=self.reading.multilabel and len(set(at.values())) >= len(names),
         )
+
+    def _further_names(self) -> dict[str, str]:
+        named = {f"where{i}": each[0] for i, each in enumerate(self.reading._filters)}
+        named |= {"time": self.reading.time or "", "id0": self.reading.id or ""}
+        return {role: name for role, name in named.items() if name}
+
+    def _further(
+        self, known: Sequence[str], at: Mapping[str, int]
+    ) -> tuple[dict[str, int], list[Note]]:
+        """The roles that may share a column with another."""
+        more = {r: self._position(name, r, known) for r, name in self._further_names().items()}
+        given = expanded(self.reading.explore, known, (), "--explore", self.where)
+        wanted = dict.fromkeys(self._position(name, "explore", known) for name in given)
+        judged = {i for r, i in {**at, **more}.items() if flag_of(r) not in ("--by", "--where")}
+        free = [i for i in wanted if i not in judged]
+        if len(free) > MOST_EXPLORED:
+            raise InputError(
+                f"--explore takes up to {MOST_EXPLORED} columns, and {self.where} has "
+                f"{len(free):,} that fit. Name fewer."
+            )
+        skipped = listing(quoted(known[i]) for i in wanted if i in judged)
+        notes = [Note(f"Left out of the search, for having another role: {skipped}.")] * bool(
+            skipped
+        )
+        ordered = sorted(free, key=lambda i: _folded(known[i]))
+        return more | {f"explore{n}": i for n, i in enumerate(ordered)}, notes
 
     def likeness(self, names: Iterable[str]) -> int:
         """How many of these names belong in a header, to tell it from a title when none fits."""
@@ -146,7 +177,8 @@ class Picker:
 
     def reaches_into(self, column: str) -> bool:
         """Whether a dotted name asks for one of its fields."""
-        return any(_folded(n).startswith(f"{_folded(column)}.") for n in self._asked().values())
+        names = (*self._asked().values(), *self._further_names().values(), *self.reading.explore)
+        return any(_folded(name).startswith(f"{_folded(column)}.") for name in names)
 
     def _wide(self) -> dict[str, Sequence[str]]:
         confidence = [self.reading.confidence] if self.reading.confidence else []

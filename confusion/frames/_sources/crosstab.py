@@ -9,7 +9,7 @@ import polars as pl
 from confusion._base.errors import InputError
 from confusion._base.labels import Label, number_of, spelling_key
 from confusion._base.text import amount, listing, quoted
-from confusion._options.reading import EvaluationReading
+from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
 from confusion.frames._sources.columns import Picked, role_named
 from confusion.frames._sources.header import Row

@@ -139,7 +139,9 @@ def _as_seen(
     notes += sheet.zero_notes(rows, used)
 
     errors = sheet.errors(rows, used)
-    needed = sheet.errors(rows, [i for role, i in at.items() if flag_of(role) != "--by"])
+    needed = sheet.errors(
+        rows, [i for role, i in at.items() if flag_of(role) not in ("--by", "--explore")]
+    )
     if needed and reading.missing == "error":
         raise InputError(
             f"{sheet.first_of(needed)} Correct it, or leave such rows out with --missing drop."
@@ -148,7 +150,10 @@ def _as_seen(
         notes.append(Note(f"{sheet.first_of(errors)} Errors are taken as missing.", warning=True))
 
     numeric = [
-        i for role, i in at.items() if role in (*NUMBER_ROLES, *OUTCOME_ROLES) or is_wide(role)
+        i
+        for role, i in at.items()
+        if role in (*NUMBER_ROLES, *OUTCOME_ROLES)
+        or (is_wide(role) and flag_of(role) not in ("--explore", "--id"))
     ]
     for first, last in sheet.merged(rows, numeric):
         if first.row < last.row:

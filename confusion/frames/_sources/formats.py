@@ -7,7 +7,7 @@ from io import BufferedReader
 
 from confusion._base.errors import InputError
 from confusion._base.text import quoted
-from confusion._options.reading import EvaluationReading
+from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
 from confusion.frames._sources import columnar, delimited, excel, json_rows
 from confusion.frames._sources.columns import Picker

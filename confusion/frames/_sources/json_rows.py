@@ -12,7 +12,7 @@ import polars as pl
 from confusion._base.errors import InputError
 from confusion._base.text import listing, quoted
 from confusion._result.counted import Note
-from confusion.frames._sources.columns import NUMBER_ROLES, Picked, Picker, is_wide
+from confusion.frames._sources.columns import NUMBER_ROLES, Picked, Picker, flag_of, is_wide
 from confusion.frames._sources.paths import Input
 from confusion.frames._sources.table import FIRST_ROWS, Batch, Table
 from confusion.frames._sources.text import blocks, opening
@@ -214,12 +214,15 @@ def _record(source: Input, value: object, place: str) -> dict[str, Any]:
 def _batch(
     source: Input, records: Sequence[Numbered], columns: Sequence[Keys], picked: Picked
 ) -> Batch:
+    explored = {i for role, i in picked.positions.items() if flag_of(role) == "--explore"}
     wide = {i for role, i in picked.positions.items() if is_wide(role)}
 
     def text(record: dict[str, Any], i: int, number: int) -> object:
         value = _at(record, columns[i])
         if isinstance(value, list) and i in wide and not {dict, object} & set(map(type, value)):
             return json.dumps(value)
+        if isinstance(value, list | dict) and i in explored:
+            return None
         if isinstance(value, list | dict):
             raise InputError(
                 f"{source.name}, record {number:,}: {quoted(picked.columns[i])} holds a list or an "

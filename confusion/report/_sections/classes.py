@@ -7,7 +7,12 @@ from dataclasses import replace
 from confusion._base.labels import Label
 from confusion._base.sums import add_up
 from confusion._base.text import amount, clipped, listing, percent
-from confusion._features.classes.confusions import confusions, taken_for, worst_first
+from confusion._features.classes.confusions import (
+    MOST_CONFUSIONS,
+    confusions,
+    taken_for,
+    worst_first,
+)
 from confusion._metrics.arithmetic import actual_positives
 from confusion._result.evaluation import Evaluation
 from confusion._result.records import ClassResult
@@ -28,11 +33,10 @@ _RATES = {"precision": 1.2, "recall": 1.15, "specificity": 1.35}  # with their c
 _ALWAYS = (*_RATES, "f1", "false_positive_rate", "false_negative_rate")
 _ELSEWHERE = ("roc_auc", "average_precision")
 _METRICS_A_TABLE = 5
-_MOST_CONFUSIONS = 8
 
 
 def class_tables(ev: Evaluation, room: RowLimits) -> list[Table]:
-    if not ev.rows.counted:
+    if not (ev.rows.counted and ev.classes):
         return []
     shown = worst_first(ev.classes)[: room.classes]
     asked = [name for name in shown[0].metrics if name not in (*_ALWAYS, *_ELSEWHERE)]
@@ -145,7 +149,7 @@ def _more(ev: Evaluation, shown: Sequence[ClassResult], names: Sequence[str]) ->
 
 
 def _commonest_confusions(ev: Evaluation) -> Iterator[Table]:
-    wrong = confusions(ev.overall._labelled._mistakes, min(_MOST_CONFUSIONS, len(ev.labels)))
+    wrong = confusions(ev.overall._labelled._mistakes, min(MOST_CONFUSIONS, len(ev.labels)))
     if len(ev.labels) <= 2 or not wrong:
         return
     errors = add_up([each.counts.fn for each in ev.classes])

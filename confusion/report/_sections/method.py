@@ -151,7 +151,7 @@ def _facts(ev: Evaluation) -> Iterator[tuple[str, str]]:
 
 def _setting(value: object) -> str:
     if isinstance(value, Mapping):
-        return listing((f"{printable(k)} as {printable(v)}" for k, v in value.items()), most=8)
+        return listing((f"{printable(k)}: {_setting(v)}" for k, v in value.items()), most=8)
     if isinstance(value, tuple):
-        return listing(map(printable, value), most=8)
+        return listing(map(_setting, value), most=8)
     return exact(value) if isinstance(value, float) else printable(value)

@@ -15,6 +15,7 @@ from confusion.report._sections.probabilities import probabilities_view
 from confusion.report._sections.rules import rule_views, trend_view
 from confusion.report._sections.scores import scores_view
 from confusion.report._sections.summary import matrix_apart, other_findings
+from confusion.report._sections.whereabouts import whereabouts_view
 from confusion.report._table import RowLimits
 
 
@@ -38,6 +39,7 @@ SECTIONS = (
     Section("findings", "Further findings", "other_findings", other_findings),
     Section("rules", "Rules", "rules", rule_views),
     Section("trend", "Trend", "trend", trend_view),
+    Section("whereabouts", "Where and when", "whereabouts", whereabouts_view),
     Section("comparison", "Against the baseline model", "comparison", comparison_tables),
     Section("scores", "Scores and thresholds", "scores", scores_view, ("scores",)),
     Section("probabilities", "Probabilities", "probabilities", probabilities_view),

@@ -181,7 +181,7 @@ def _selective(ev: Evaluation, found: Calibration) -> Iterator[Table]:
         for each in found.selective
     ]
     titles = ("With confidence under", "Accuracy left", f"{level_text(ev)} interval", "Right")
-    own = "Here the answer is the likeliest class. " * bool(
+    own = "Here the answer is the likeliest class, which may not be the prediction above." * bool(
         ev.reading.probabilities and (ev.reading.predicted or ev.reading.threshold is not None)
     )
     if rows[1:]:
@@ -189,5 +189,6 @@ def _selective(ev: Evaluation, found: Calibration) -> Iterator[Table]:
             [Column("Rows set aside", "name"), *map(Column, titles)],
             rows,
             "Setting the least confident rows aside",
-            notes=[f"{own}Confirm a cut on other rows before relying on it."],
+            lead=[own] * bool(own),
+            notes=["Confirm a cut on other rows before relying on it."],
         )

@@ -9,7 +9,7 @@ from confusion.report._table import Cell, Column, RowLimits, Table, dot_cell, so
 
 
 def rankings_table(ev: Evaluation, room: RowLimits) -> Iterator[Table]:
-    if ev.scores or not ev.overall._has(["rankings"]):
+    if ev.scores or not ev.classes or not ev.overall._has(["rankings"]):
         return
 
     def worst(each: ClassResult) -> float:

@@ -1,0 +1,13 @@
+"""Ids as the same text, and the same number, on every engine and every day."""
+
+from hashlib import blake2b
+
+
+def id_text(value: object) -> str:
+    text = value.hex() if isinstance(value, bytes) else str(value).strip()
+    return text.removesuffix(".0")  # pandas makes floats of whole numbers with a gap
+
+
+def stable_hash(text: str) -> int:
+    """Of 56 bits. Stored results depend on it, so it never changes."""
+    return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=7).digest())

@@ -1,0 +1,194 @@
+"""The options that say how rows become all the counts of an evaluation."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from confusion._base.errors import InputError, UsageError
+from confusion._base.floats import as_written
+from confusion._base.frozen import FrozenMap
+from confusion._base.labels import as_text
+from confusion._base.text import listing, quoted
+from confusion._options.option import as_tuple, option
+from confusion._options.reading import (
+    COLUMNS,
+    LABELS,
+    SCORES,
+    WHERE,
+    GroupReading,
+    column_name,
+    name_columns,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class EvaluationReading(GroupReading):
+    """What it takes to count everything that an evaluation can hold."""
+
+    baseline: str | None = option(
+        None, "Another model's predictions for the same rows, to compare with.", COLUMNS, "COL"
+    )
+    where: Sequence[str] = option(
+        (),
+        "Count only the rows with this value, or with != those without it. Can be repeated.",
+        WHERE,
+        "COL=VALUE",
+        written=list[str],
+    )
+    bins: Mapping[str, Sequence[float]] = option(
+        FrozenMap(),
+        "Break the results down by ranges of a number. Each holds its lower edge.",
+        WHERE,
+        "COL=25,45,65",
+        written=list[str],
+    )
+    explore: Sequence[str] = option(
+        (),
+        "A column, or a pattern such as '*', to search for weak slices. Can be repeated.",
+        WHERE,
+        "COL",
+        written=list[str],
+    )
+    time: str | None = option(None, "A column of dates, for a trend and its shifts.", WHERE, "COL")
+    every: Literal["day", "week", "month"] = option("day", "The length of a period.", WHERE)
+    id: str | None = option(
+        None, "A column of ids, of which five are kept for each confusion and slice.", WHERE, "COL"
+    )
+    multilabel: bool = option(
+        False,
+        "A row can have several labels: in lists, or in 0/1 columns named by patterns such as "
+        "--actual 'true_*'.",
+        LABELS,
+    )
+    split: str | None = option(
+        None, "Several labels are joined by this in one cell. Implies --multilabel.", LABELS, "TEXT"
+    )
+    invalid: Literal["error", "wrong", "drop"] | None = option(
+        None, "What to do with a prediction that is missing, or is none of the classes.", LABELS
+    )
+    relabel: Mapping[Any, Any] = option(
+        FrozenMap(),
+        "Rename a class; those with one new name are merged. Can be repeated.",
+        LABELS,
+        "OLD=NEW",
+        written=list[str],
+    )
+    score: str | None = option(
+        None, "A column of scores for two classes, where higher means positive.", SCORES, "COL"
+    )
+    probabilities: Sequence[str] = option(
+        (),
+        "The columns of each class's probability, such as 'p_*'; or repeat it. Or one column: of "
+        "lists in the order of --label, or for the positive class.",
+        SCORES,
+        "PATTERN",
+        written=list[str],
+    )
+    logits: bool = option(False, "The --probabilities are logits.", SCORES)
+    confidence: str | None = option(
+        None, "A column of the model's confidence in its own prediction.", SCORES, "COL"
+    )
+    threshold: float | None = option(
+        None,
+        "A score at or above this is positive. For scores within 0 to 1, the default is 0.5.",
+        SCORES,
+        "T",
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        name_columns(self, "baseline", "score", "confidence", "time", "id")
+        self._check_where()
+        columns = (column_name(each, "probabilities") for each in as_tuple(self.probabilities))
+        object.__setattr__(self, "probabilities", tuple(columns))
+        given = [
+            f"--{name}" for name in ("score", "probabilities", "confidence") if getattr(self, name)
+        ]
+        if given[1:]:
+            raise InputError(f"{listing(given)} each say how sure the model is. Give one of them.")
+        if self.logits and not self.probabilities:
+            raise InputError("--logits says what the --probabilities are. Name their columns.")
+        self._check_labels()
+        if self.threshold is None:
+            return
+        object.__setattr__(self, "threshold", float(as_written(self.threshold)))
+        if not math.isfinite(self.threshold):
+            raise InputError(f"A threshold is a finite number, not {self.threshold}.")
+        if self.probabilities and not 0 < self.threshold <= 1:
+            raise InputError(
+                f"--threshold is a probability, also with --logits, so not {self.threshold:g}."
+            )
+        if self.score is None and not self.probabilities:
+            raise InputError("--threshold cuts a score. Name the column of scores with --score.")
+        if self.predicted is not None:
+            raise InputError(
+                "--predicted and --threshold each say what was predicted. Give one of them."
+            )
+
+    def _check_where(self) -> None:
+        where: Any = self.where
+        if isinstance(where, Mapping):
+            where = [f"{name}={each}" for name, given in where.items() for each in as_tuple(given)]
+        if not isinstance(self.bins, Mapping):
+            raise UsageError("bins= takes a mapping from a column to the edges of its bins.")
+        bins = FrozenMap((column_name(c, "bins"), _edges(e, c)) for c, e in self.bins.items())
+        known = {name.strip().casefold() for name in self.by}
+        plain = {
+            "where": tuple(as_text(each, "where") for each in as_tuple(where)),
+            "bins": bins,
+            "by": (*self.by, *(name for name in bins if name.strip().casefold() not in known)),
+            "explore": tuple(column_name(each, "explore") for each in as_tuple(self.explore)),
+        }
+        for name, value in plain.items():
+            object.__setattr__(self, name, value)
+        if (self._filters or self.time or self.id or self.explore) and self.matrix_rows:
+            raise InputError("A finished matrix has no rows to filter, date or search.")
+        if self.every != "day" and self.time is None:
+            raise InputError("--every says how long a period is. Name the dates with --time.")
+
+    @property
+    def _filters(self) -> list[tuple[str, bool, list[str]]]:
+        """Each column, whether its values are those to keep, and those values."""
+        found: dict[tuple[str, bool], list[str]] = {}
+        for text in self.where:
+            column, equals, value = text.partition("=")
+            if not (equals and column.strip("! ")) or column.endswith(("<", ">")):
+                raise InputError(
+                    f"Cannot read --where {quoted(text)}. Write it like site=north or site!=north."
+                )
+            key = column.removesuffix("!").strip(), not column.endswith("!")
+            found.setdefault(key, []).append(value.strip())
+        return [(*key, values) for key, values in found.items()]
+
+    def _check_labels(self) -> None:
+        if not isinstance(self.relabel, Mapping):
+            raise UsageError("relabel= takes a mapping from each old label to its new one.")
+        names = ((as_text(k, "relabel"), as_text(v, "relabel")) for k, v in self.relabel.items())
+        object.__setattr__(self, "relabel", FrozenMap(names))
+        object.__setattr__(self, "multilabel", self.multilabel or self.split is not None)
+        if self.split == "":
+            raise InputError("--split needs the text that joins the labels, such as ';'.")
+        for name in ("score", "confidence", "invalid", "matrix_rows", "ignore") * self.multilabel:
+            if getattr(self, name):
+                flag = name.replace("_", "-")
+                raise InputError(f"--{flag} is for one label a row, so not for --multilabel.")
+        if self.relabel and self.confidence:
+            raise InputError(
+                "The confidence in a class is not that in a coarser one, so --relabel needs "
+                "--probabilities in place of --confidence."
+            )
+        if self.invalid and (self.score or self.probabilities) and self.predicted is None:
+            raise InputError("--invalid is about a column of answers. Name it with --predicted.")
+        if self.invalid == "drop" and (self.probabilities or self.confidence):
+            raise InputError("With probabilities or confidence, --invalid is error or wrong.")
+
+
+def _edges(given: Sequence[float], column: str) -> tuple[float, ...]:
+    try:
+        edges = tuple(map(float, as_tuple(given)))
+    except (TypeError, ValueError):
+        edges = ()
+    if not (edges and all(map(math.isfinite, edges))) or sorted(set(edges)) != list(edges):
+        raise InputError(f"The bins of {quoted(column)} need rising numbers, as in age=25,45,65.")
+    return edges

@@ -1,0 +1,87 @@
+"""The records of where, and since when, the model fails."""
+
+import datetime
+import heapq
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from confusion._base.ids import stable_hash
+from confusion._base.labels import Label
+from confusion._base.numeric import Floats
+from confusion._counts.cells import Number
+from confusion._counts.counts import Counts
+from confusion._counts.groups import Key
+from confusion._stats.estimate import Estimate
+from confusion._stats.support import Support
+
+MOST_IDS = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Condition:
+    """A column has one of some `values`, where None is missing; or is `low` to under `high`."""
+
+    column: str
+    low: Number | None = None
+    high: Number | None = None
+    values: tuple[str | None, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class WeakSlice:
+    """Rows that meet all of `where`, of which `rows` are in the metric's denominator."""
+
+    where: tuple[Condition, ...]
+    metric: str
+    rows: Number
+    estimate: Estimate
+    rest: Estimate
+    support: Support
+    rest_support: Support
+    ids: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shift:
+    """A metric's level before, and from, the period that starts on `since`."""
+
+    metric: str
+    by: tuple[str, ...]
+    key: Key
+    since: datetime.date
+    before: Estimate
+    after: Estimate
+    before_support: Support
+    after_support: Support
+
+
+@dataclass(frozen=True)
+class Example:
+    actual: Label
+    predicted: Label
+    ids: tuple[str, ...]
+
+
+def some_ids(ids: Iterable[str]) -> tuple[str, ...]:
+    """Those with the smallest hashes, which are the same however the rows were split."""
+    return tuple(heapq.nsmallest(MOST_IDS, set(ids), key=stable_hash))
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A slice that stood out in the search. Its errors are the tp, and its other rows the fn."""
+
+    where: tuple[Condition, ...]
+    inside: Counts
+    outside: Counts
+    ids: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Search:
+    """For one metric: how many slices were tried, and the most striking, best first."""
+
+    metric: str
+    tried: int
+    candidates: Sequence[Candidate]
+    shared: Floats  # the weight of the errors, and of all rows, in each pair of them

@@ -1,0 +1,55 @@
+"""Each row with whether it is right, for what looks at rows after they have been counted."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from confusion._base.labels import Label
+from confusion._base.numeric import Ints, Mask
+from confusion._counts.scores import operating_threshold
+from confusion._result.counted import Counted
+from confusion.frames._cleaning.clean import Cleaned
+from confusion.frames._rows.stream import Rows, tidy_rows
+from confusion.frames._sources.columns import LABEL_ROLES
+from confusion.frames._sources.table import Table
+
+
+class Judged(NamedTuple):
+    """Classes go by their places. With several labels, `predicted` is 1 where the set is wrong."""
+
+    rows: Rows
+    actual: Ints
+    predicted: Ints
+    confused: Callable[[int, int], Mask]  # the rows in which one class is taken for another
+
+
+class Counting(NamedTuple):
+    """The counts, and how to judge some rows of the table at a place as they were judged."""
+
+    counted: Counted
+    judge: Callable[[int, Rows], Judged]
+
+    def again(self, tables: Sequence[Table], cleaned: Cleaned) -> Iterator[Judged]:
+        for i, (table, cleaner) in enumerate(zip(tables, cleaned.cleaners, strict=True)):
+            yield from (self.judge(i, rows) for rows in tidy_rows(table, cleaner, Counter()))
+
+
+def judged(rows: Rows, counted: Counted, positive: Label | None) -> Judged:
+    """From records that have a prediction or a score."""
+    classes, reading, columns = counted.classes, counted.reading, rows.records.columns
+    if reading.invalid == "drop":
+        answers = [rows.places(role, classes) for role in LABEL_ROLES[1:] if role in columns]
+        rows = rows.only(np.max(answers, axis=0) < len(classes.labels))
+    actual, chosen = rows.places("actual", classes), classes.positive(positive)
+    if "predicted" in columns:
+        said = rows.places("predicted", classes)
+    else:
+        cut = operating_threshold(reading.threshold, ())
+        above = rows.records.columns["score"].where(lambda score: (score or 0) >= cut)
+        said = (above == classes.labels.index(chosen)).astype(int)
+    predicted = said
+    if chosen is not None and len(classes.labels) == 2:
+        predicted = np.where(said == 2, 1 - actual, said)
+    return Judged(rows, actual, predicted, lambda a, p: (actual == a) & (predicted == p))

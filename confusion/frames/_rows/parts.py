@@ -1,0 +1,146 @@
+"""Cutting a column into a few parts: at its deciles, or by its commonest values."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from decimal import ROUND_FLOOR, Context
+from itertools import combinations
+
+import numpy as np
+import polars as pl
+
+from confusion._base.numeric import Floats, Ints
+from confusion._base.spelling import MISSING_WORDS, NULL_WORDS
+from confusion._base.text import exact
+from confusion._counts.grid import EXACT, finest_grid, snap
+from confusion._features.slices.screen import Cuts
+from confusion._result.whereabouts import Condition
+from confusion.frames._grouping.numbers import as_float64
+
+_MOST_NUMBERS = 2000  # that are kept to find the deciles from
+_MOST_TEXTS = 1000  # past which a column is an id, or free text
+_MOST_VALUES = 20  # that each get a condition
+_ID = re.compile(r"(?i)(.*[\W_])?(id|uuid|key|index)|unnamed: 0|")
+_ID_ROWS = 30
+
+
+class ColumnParts:
+    """It is shown all of a column's values, and can then say which part each is in."""
+
+    def __init__(self, name: str, null: Sequence[str]) -> None:
+        self._name, self._null = name, ["", *null]
+        self._texts: Counter[str] | None = Counter()
+        self._numbers: tuple[Floats, Floats] | None = np.zeros(0), np.zeros(0)
+        self._bits, self._rows, self._lacks, self._counts_up = EXACT, 0, False, True
+        self._edges: list[float] = []
+        self._values: list[str] = []
+
+    def see(self, column: pl.Series) -> None:
+        if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary):
+            self._texts = self._numbers = None
+            return
+        numbers = self._as_numbers(column) if self._numbers else None
+        if numbers is None:
+            self._numbers = None
+        else:
+            self._add(numbers[np.isfinite(numbers)])
+            self._lacks |= not np.isfinite(numbers).all()
+        self._rows += len(column)
+        if self._texts is not None and not (self._numbers and len(self._numbers[0]) > _MOST_TEXTS):
+            self._texts.update(
+                dict(self._as_text(column).value_counts().head(_MOST_TEXTS + 2).rows())
+            )
+        if len(self._texts or ()) > _MOST_TEXTS or (
+            self._numbers and len(self._numbers[0]) > _MOST_TEXTS
+        ):
+            self._texts = None
+
+    def _add(self, numbers: Floats) -> None:
+        assert self._numbers is not None
+        values, times = np.unique(numbers, return_counts=True)
+        self._counts_up &= len(values) == len(numbers) and not (values % 1).any()
+        values, times = (
+            np.concatenate(x) for x in zip(self._numbers, (values, times), strict=True)
+        )
+        values = snap(values, self._bits, None)
+        self._bits = finest_grid(values, None, self._bits, _MOST_NUMBERS)
+        values, places = np.unique(snap(values, self._bits, None), return_inverse=True)
+        self._numbers = values, np.bincount(places, times)
+
+    def _as_text(self, column: pl.Series) -> pl.Series:
+        text = as_float64(column).cast(pl.String).str.strip_chars().rename("text")
+        return text.set(text.is_in(self._null).fill_null(False), None)
+
+    def _as_numbers(self, column: pl.Series) -> Floats | None:
+        if column.dtype.is_numeric() and not self._null[1:]:
+            return as_float64(column).cast(pl.Float64).to_numpy()
+        text = self._as_text(column)
+        numbers = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+        words = text.filter(numbers.is_null()).drop_nulls().unique().head(20)
+        is_missing = all(w.casefold() in MISSING_WORDS or w in NULL_WORDS for w in words)
+        return (
+            numbers.to_numpy()
+            if is_missing and not text.str.contains(r"^0\d|^-?[1-9]\d{0,2},\d{3}$").any()
+            else None
+        )
+
+    def cuts(self) -> Cuts | None:
+        """None for an id, for free text, and for a column that is the same throughout."""
+        if self._numbers and len(self._numbers[0]):
+            return None if self._is_id(self._numbers[0]) else self._of_numbers(*self._numbers)
+        texts = self._texts or Counter()
+        if len(texts) < 2 or (self._rows >= _ID_ROWS and 2 * len(texts) > self._rows):
+            return None
+        ranked = sorted(texts, key=lambda text: (-texts[text], text or ""))
+        self._values = [text for text in ranked if text is not None][:_MOST_VALUES]
+        wanted = [*self._values, *[None] * (None in texts)]
+        conditions = [Condition(column=self._name, values=(value,)) for value in wanted]
+        return Cuts(conditions, np.eye(len(wanted), len(self._values) + 2, dtype=bool))
+
+    def _is_id(self, values: Floats) -> bool:
+        is_dense = self._rows >= _ID_ROWS and values[-1] - values[0] < 2 * self._rows
+        is_named = _ID.fullmatch(self._name) and len(values) > _MOST_VALUES
+        return bool(is_named or (self._counts_up and is_dense))
+
+    def _of_numbers(self, values: Floats, times: Floats) -> Cuts | None:
+        """A value that many rows share may span several deciles, so the next one is a cut too."""
+        at = np.searchsorted(times.cumsum(), times.sum() * np.arange(1, 10) / 10, "right")
+        spanning = at[np.flatnonzero(np.diff(at, prepend=0) == 0)] + 1
+        places = range(len(values)) if len(values) <= 11 else sorted({*at, *spanning})
+        self._edges = [
+            _short(values[i - 1], values[i], self._bits) for i in places if 0 < i < len(values)
+        ]
+        self._edges = sorted(set(self._edges))
+        ends = [None, *(int(e) if e.is_integer() else e for e in self._edges), None]
+        spans = [pair for pair in combinations(range(len(ends)), 2) if pair != (0, len(ends) - 1)]
+        conditions = [Condition(column=self._name, low=ends[a], high=ends[b]) for a, b in spans]
+        if len(values) == 2:
+            conditions = [Condition(column=self._name, values=(exact(v),)) for v in values.tolist()]
+        if self._lacks:
+            conditions.append(Condition(column=self._name, values=(None,)))
+            spans.append((len(ends) - 1, len(ends)))
+        parts = np.array([[a <= part < b for part in range(len(ends))] for a, b in spans])
+        return Cuts(conditions, parts) if conditions else None
+
+    def parts_of(self, column: pl.Series) -> Ints:
+        """After the parts with values comes that of the missing ones, and then any others."""
+        if self._values:
+            text, known = self._as_text(column), len(self._values)
+            found = text.replace_strict(self._values, range(known), default=known + 1)
+            return found.set(text.is_null(), known).cast(pl.UInt8).to_numpy()
+        numbers = np.asarray(self._as_numbers(column))
+        parts = np.zeros(len(numbers), np.uint8)
+        for edge in self._edges:
+            parts += numbers >= edge
+        parts[~np.isfinite(numbers)] = len(self._edges) + 1
+        return parts
+
+
+def _short(below: float, value: float, bits: int) -> float:
+    """A cut near a value, with few digits. Whole numbers stay as they are."""
+    if value.is_integer() and bits == EXACT:
+        return float(value)
+    cuts = (float(Context(n, ROUND_FLOOR).create_decimal(repr(float(value)))) for n in range(3, 18))
+    return next(
+        cut for cut in cuts if cut > below or (bits < EXACT and value - cut < 8 * (value - below))
+    )
