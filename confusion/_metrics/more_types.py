@@ -52,7 +52,10 @@ class MeanMetric(KindMetric):
 
 class LossMetric(MeanMetric, ProbabilitiesMetric):
     _reads = ("losses",)
-    _needs = "one label a row, and each class's probability. See --probabilities, or count_probabilities."
+    _needs = (
+        "one label a row, and each class's probability. See --probabilities, or "
+        "count_probabilities."
+    )
     _takes = Losses
 
 

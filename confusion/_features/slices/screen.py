@@ -49,10 +49,11 @@ def screen(
         first, second = np.flatnonzero(cuts[i].plain), np.flatnonzero(cuts[j].plain)
         both = cuts[i].parts[first] @ table @ cuts[j].parts[second].T / unit
         strength = standing_out(both[0], both[1], *overall)
-        strength *= both[1] <= _MOST_OF_ALL * overall[1]
+        is_tried = (both[1] > 0) & (both[1] <= _MOST_OF_ALL * overall[1])
+        strength *= is_tried
         for part, whole in (alone[i][:, first, None], alone[j][:, None, second]):
             strength *= standing_out(both[0], both[1], part, whole) > earned
-        tried += strength.size
+        tried += int(is_tried.sum())
         found += (
             Tried(float(strength[a, b]), ((i, int(first[a])), (j, int(second[b]))))
             for a, b in np.argwhere(strength > _WORTH_A_TEST)

@@ -7,6 +7,7 @@ from confusion._metrics.averages import in_sentence
 from confusion._result.evaluation import Evaluation
 from confusion._result.phrases import capital, figure, gap_with_interval
 from confusion._result.records import Finding, Where, finding
+from confusion._result.whereabouts import Shift
 
 _SHIFTS_AS_FINDINGS = 2
 
@@ -32,7 +33,16 @@ def changed(ev: Evaluation) -> Iterator[Finding]:
 
 
 def shifted(ev: Evaluation) -> Iterator[Finding]:
-    for each in ev.shifts[:_SHIFTS_AS_FINDINGS]:
+    def move(each: Shift) -> tuple[str, bool]:
+        return each.metric, each.after.value < each.before.value
+
+    # A shift in a group shows in all rows too, more faintly and with a less certain date.
+    told = [
+        each
+        for i, each in enumerate(ev.shifts[: 2 * _SHIFTS_AS_FINDINGS])
+        if each.by or move(each) not in [move(other) for other in ev.shifts[:i] if other.by]
+    ]
+    for each in told[:_SHIFTS_AS_FINDINGS]:
         define, where = ev.definitions[each.metric], Where(by=each.by, key=each.key)
         way = "fell" if each.after.value < each.before.value else "rose"
         when = {"day": "on", "week": "in the week of", "month": "in the month from"}[

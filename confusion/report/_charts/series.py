@@ -48,7 +48,7 @@ def series_chart(ev: Evaluation, series: Series, caption: str = "") -> Iterator[
     ]
     streak = list(takewhile(lambda point: point.failed, reversed(series.points)))
     days = (last.date - first.date).days
-    parts = next((n for n in (3, 2) if days % n == 0 or days > 30), 1)
+    parts = 3 if days > 30 or days % 3 == 0 else min(days, 2)
     ticks = (first.date + datetime.timedelta(days * i // parts) for i in range(parts + 1))
     yield Chart(
         title=f"{define.title} for {ev._phrases.where(series)}",

@@ -10,7 +10,7 @@ from confusion._base.text import clipped, listing, percent, printable
 from confusion._features.classes.confusions import MOST_CONFUSIONS, confusions
 from confusion._features.slices.words import in_words, share_of_errors
 from confusion._result.evaluation import Evaluation
-from confusion._result.phrases import capital, columns, figure
+from confusion._result.phrases import capital, columns, figure, quote
 from confusion._result.records import Where
 from confusion._result.summary import level_text
 from confusion._result.verdicts import Point, Series
@@ -89,7 +89,7 @@ def _lead(ev: Evaluation) -> str:
     period = {"day": "a day", "week": "a week, from Monday", "month": "a month"}[ev.reading.every]
     return (
         f"Each point is {period}, with its {level_text(ev)} interval. A cross marks where a shift "
-        f"begins. A row's day is the date in {columns([ev.reading.time or ''])}, in the time zone "
+        f"begins. A row's day is the date in the column {quote(columns([ev.reading.time or '']))}, in the time zone "
         "that it is written in."
     )
 
@@ -113,7 +113,7 @@ def _charts(ev: Evaluation, room: RowLimits) -> Iterator[Chart]:
             for s in sorted(shifts.get(place, ()), key=lambda s: s.since)
         )
         series = Series(metric=place[0], by=place[1], key=place[2], points=tuple(points[place]))
-        yield from series_chart(ev, series, f"{capital(listing(moves)) or 'No shift'}.")
+        yield from series_chart(ev, series, f"{capital(listing(moves)) or 'No clear shift'}.")
 
 
 def _shifts(ev: Evaluation, room: RowLimits) -> Iterator[Table]:
