@@ -53,7 +53,7 @@ def imagenet_samples(rows_a_class, fixed, draws, generator):
 
 def row(truth, samples):
     def some(metric):
-        return samples[: 20_000 // len(truth.labels)] if metric in SLOW else samples
+        return samples[: max(4000 // len(truth.labels), 10)] if metric in SLOW else samples
 
     return [coverage(m(truth), [cf.interval(m, each) for each in some(m)]) for m in METRICS]
 

@@ -4,6 +4,7 @@ A plain mean needs more care, since each class is then a small sample of its own
 one row can remove a class.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -25,6 +26,7 @@ class Left(NamedTuple):
     falls: Floats  # by unit
     bias: Floats  # by subject: what to add to the value
     lone: Floats  # by subject: the share of the classes that rest on one unit
+    freedom: Floats | float = math.inf  # of the variance, which the smallest classes carry
 
 
 class _Entries(NamedTuple):
@@ -142,9 +144,9 @@ class ClassSums:
         added += of_classes(fixed)
         # Curvature is only the first term of that. Where it wins, allow for the next.
         added += (added < 0) * of_classes(fixed * 4 / sizes**2)
-        return Left(
-            value, falls / classes[units.subject], added / (classes + unseen), ones / classes
-        )
+        freedom = of_classes(1 / sizes) ** 2 / of_classes(sizes**-2.0 / np.maximum(sizes - 1, 1))
+        falls, bias = falls / classes[units.subject], added / (classes + unseen)
+        return Left(value, falls, bias, ones / classes, np.nan_to_num(freedom, nan=math.inf))
 
     def _if_sizes_were_fixed(self, metric: SumMetric) -> Floats:
         """The part of each class's bias that comes from chance in its size, where there is none.

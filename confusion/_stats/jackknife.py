@@ -1,8 +1,9 @@
 """Intervals for three or more classes, by leaving out one row of each distinct cell."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from confusion._base.numeric import Floats, np
+from confusion._base.numeric import Floats, np, special
 from confusion._counts.cells import Cells
 from confusion._counts.matrix import Matrix
 from confusion._counts.paired import Paired
@@ -19,6 +20,7 @@ _MOST_CELLS = 200  # past this, a statistic that must be recomputed leaves out b
 _MOST_LONE = 0.45  # of the classes in a mean
 _MOST_SINGLES = 2  # cells of one row, over the root of the rows: they stand for the unseen ones
 _MOST_BIAS = 4  # in standard errors, where the jackknife finds only a part of the bias
+_LEAST_FREEDOM = 10  # with less, the made-up rows already carry the doubt
 _WORTH_A_NOTE = 0.002
 _FEW_ROWS = "the classes have too few rows"
 
@@ -55,7 +57,10 @@ class Jackknife:
                 method,
                 {i: own[0] for i, own in enumerate(said) if own},
             )
+        if metric._of_each_cell and _is_sparse(self._counts[0]._cells):
+            return Ends(np.zeros(1), np.zeros(1), method, {0: withheld(_FEW_ROWS)})
         left, variance = self._by_rows(metric)
+        reach = -special.stdtrit(np.clip(left.freedom, _LEAST_FREEDOM, 1e9), (1 - self._level) / 2)
         variance = variance._replace(
             seen=np.maximum(variance.seen + within_rows, variance.seen / 4)
         )
@@ -66,17 +71,13 @@ class Jackknife:
         else:
             effect = np.ones(len(left.value))
         error = np.sqrt(variance.seen * effect + variance.unseen * self._of_errors)
-        reach, bias = z_for(self._level) * error, left.bias
+        reach, bias = reach * error, left.bias
         biased = (np.abs(bias) > np.maximum(error / 2, _WORTH_A_NOTE)) & (
             len(self.cells.models) == 1
         )
         doubtful = left.lone > _MOST_LONE
         if not isinstance(metric, SumMetric):
             doubtful, bias = np.abs(bias) > _MOST_BIAS * error, 1.5 * bias
-        if metric._of_each_cell:
-            rows = list(self._counts[0]._cells.layers[1].values())
-            too_sparse = rows.count(1) > _MOST_SINGLES * sum(rows) ** 0.5
-            doubtful, biased = doubtful | too_sparse, biased & (not too_sparse)
         remarks = {}
         for i in np.flatnonzero(biased | doubtful).tolist():
             note = f"reads {'low' if bias[i] > 0 else 'high'}, since classes have few rows"
@@ -122,6 +123,7 @@ class Jackknife:
                 new.falls - old.falls,
                 new.bias - old.bias,
                 np.maximum(new.lone, old.lone),
+                np.minimum(new.freedom, old.freedom),
             )
         return new
 
@@ -148,6 +150,11 @@ class Jackknife:
             taken = np.bincount(units.cell[own], units.taken[own], len(cells.weights))
             falls.append(value - value_at(less(cells.weights, taken)))
         return jackknifed(units, np.array([value]), np.array(falls))
+
+
+def _is_sparse(cells: Cells[Any]) -> bool:
+    rows = list(cells.layers[1].values())
+    return bool(rows.count(1) > _MOST_SINGLES * sum(rows) ** 0.5)
 
 
 def _effects_on_errors(counts: Sequence[Matrix] | Sequence[Paired], level: float) -> Floats:

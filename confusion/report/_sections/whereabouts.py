@@ -89,8 +89,8 @@ def _lead(ev: Evaluation) -> str:
     period = {"day": "a day", "week": "a week, from Monday", "month": "a month"}[ev.reading.every]
     return (
         f"Each point is {period}, with its {level_text(ev)} interval. A cross marks where a shift "
-        f"begins. A row's day is the date in the column {quote(columns([ev.reading.time or '']))}, in the time zone "
-        "that it is written in."
+        f"begins. A row's day is the date in {quote(columns([ev.reading.time or '']))}, in the "
+        "time zone that it is written in."
     )
 
 
