@@ -1,5 +1,6 @@
 """Small builders that the tests share."""
 
+import duckdb
 import numpy as np
 import pytest
 
@@ -50,3 +51,15 @@ def csv_of(tp, fp, fn, tn, suffix=""):
     """Rows of actual,predicted, without a header."""
     cells = {"1,1": tp, "0,1": fp, "1,0": fn, "0,0": tn}
     return "".join(f"{pair}{suffix}\n" * n for pair, n in cells.items())
+
+
+other_engines = pytest.mark.parametrize(
+    "convert",
+    [
+        lambda frame: frame.to_pandas(),
+        lambda frame: frame.to_arrow(),
+        lambda frame: duckdb.from_arrow(frame.to_arrow()),
+        lambda frame: frame.sample(fraction=1, shuffle=True, seed=0).lazy(),
+    ],
+    ids=["pandas", "pyarrow", "duckdb", "shuffled"],
+)

@@ -145,8 +145,13 @@ class ClassSums:
         # Curvature is only the first term of that. Where it wins, allow for the next.
         added += (added < 0) * of_classes(fixed * 4 / sizes**2)
         freedom = of_classes(1 / sizes) ** 2 / of_classes(sizes**-2.0 / np.maximum(sizes - 1, 1))
-        falls, bias = falls / classes[units.subject], added / (classes + unseen)
-        return Left(value, falls, bias, ones / classes, np.nan_to_num(freedom, nan=math.inf))
+        return Left(
+            value,
+            falls / classes[units.subject],
+            added / (classes + unseen),
+            ones / classes,
+            np.nan_to_num(freedom, nan=math.inf),
+        )
 
     def _if_sizes_were_fixed(self, metric: SumMetric) -> Floats:
         """The part of each class's bias that comes from chance in its size, where there is none.

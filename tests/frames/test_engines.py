@@ -113,6 +113,33 @@ def test_the_same_refusals_as_polars(convert):
         frames.count(frame, actual="old", predicted="p", weight="bad")
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"cluster": "patient", "invalid": "wrong", "where": "age!=30"},
+        {"probabilities": "p", "labels": [0, 1], "cluster": "patient", "by": "site"},
+        {"actual": "tags", "predicted": "said", "multilabel": True, "by": "site"},
+        {"explore": ["age", "site"], "time": "day", "bins": {"age": [40]}, "id": "patient"},
+    ],
+    ids=["clusters", "probabilities", "labels", "searches"],
+)
+def test_every_question_gives_the_same_bytes_as_polars(convert, options):
+    i = pl.int_range(600)
+    frame = pl.select(
+        actual=i % 2,
+        predicted=pl.when(i % 60 > 45).then(1 - i % 2).otherwise(i % 2),
+        p=pl.concat_list(1 - (i % 7 + 1) / 8, (i % 7 + 1) / 8),
+        tags=pl.concat_list(i % 3, i % 5 + 3).list.head(i % 3),
+        said=pl.concat_list(i % 3, i % 4 + 3),
+        patient=pl.format("p{}", i % 97),
+        age=20 + i % 60,
+        site=pl.format("s{}", i % 3),
+        day=(20_000 + i // 100).cast(pl.Date),
+    )
+    expected = frames.evaluate(frame, **options).to_json()
+    assert frames.evaluate(convert(frame), **options).to_json() == expected
+
+
 @pytest.mark.spark
 def test_spark_has_two_executors(spark):
     spark.range(100, numPartitions=4).count()

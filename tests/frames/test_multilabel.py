@@ -1,6 +1,5 @@
 import json
 
-import duckdb
 import numpy as np
 import polars as pl
 import pytest
@@ -9,7 +8,7 @@ from sklearn import metrics as peer
 import confusion as cf
 from benchmarks.multilabel import as_frame, tagged
 from confusion import frames, report
-from tests.helpers import kinds, published, refused
+from tests.helpers import kinds, other_engines, published, refused
 
 NAMES = ["big cat", "it's", "red"]
 PATTERNS = {"multilabel": True, "actual": "actual_*", "predicted": "predicted_*"}
@@ -94,16 +93,7 @@ def test_every_way_to_write_them_gives_the_same_counts(tmp_path):
         assert frames.evaluate(path, **options).overall.multilabel == expected, path.name
 
 
-@pytest.mark.parametrize(
-    "convert",
-    [
-        lambda frame: frame.to_pandas(),
-        lambda frame: frame.to_arrow(),
-        lambda frame: duckdb.from_arrow(frame.to_arrow()),
-        lambda frame: frame.sample(fraction=1, shuffle=True, seed=0).lazy(),
-    ],
-    ids=["pandas", "pyarrow", "duckdb", "shuffled"],
-)
+@other_engines
 def test_every_engine_gives_the_same_bytes(convert, monkeypatch):
     expected = frames.evaluate(rows(), **EVERYTHING).to_json()
     monkeypatch.setattr("confusion.frames._sources.table.VALUES_AT_ONCE", 200)

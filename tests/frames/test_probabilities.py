@@ -1,6 +1,5 @@
 import json
 
-import duckdb
 import numpy as np
 import polars as pl
 import pytest
@@ -8,7 +7,7 @@ import pytest
 import confusion as cf
 from benchmarks.probabilities import model
 from confusion import frames, report
-from tests.helpers import kinds, published, refused
+from tests.helpers import kinds, other_engines, published, refused
 
 NAMES = ["cat", "dog", "hen"]
 EVERYTHING = {"probabilities": "p_*", "by": "site", "cluster": "id", "count": "n"}
@@ -104,16 +103,7 @@ def test_a_count_stands_for_so_many_rows():
     assert ev.groups == frames.evaluate(repeated, **EVERYTHING | {"count": None}).groups
 
 
-@pytest.mark.parametrize(
-    "convert",
-    [
-        lambda frame: frame.to_pandas(),
-        lambda frame: frame.to_arrow(),
-        lambda frame: duckdb.from_arrow(frame.to_arrow()),
-        lambda frame: frame.sample(fraction=1, shuffle=True, seed=0).lazy(),
-    ],
-    ids=["pandas", "pyarrow", "duckdb", "shuffled"],
-)
+@other_engines
 def test_every_engine_gives_the_same_bytes(convert, monkeypatch):
     expected = frames.evaluate(rows(), **EVERYTHING)
     monkeypatch.setattr("confusion.frames._sources.table.VALUES_AT_ONCE", 400)

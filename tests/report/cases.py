@@ -64,7 +64,29 @@ def with_history():
     return history[-1]
 
 
+def where_and_when():
+    frame = noisy([f"class {i}" for i in range(4)], ["north", "south"], 4000).with_row_index("row")
+    row = pl.col("row")
+    broken = (row % 50 >= 40) | ((row >= 3000) & (pl.col("site") == "south"))
+    frame = frame.with_columns(
+        predicted=pl.when(broken).then(pl.lit("I cannot say. " * 9)).otherwise("predicted"),
+        age=20 + row % 50,
+        day=(20_000 + row // 100).cast(pl.Date),
+        patient=pl.format("a patient with a very long identifier, number {}", row // 2),
+    )
+    return frames.evaluate(
+        frame,
+        invalid="wrong",
+        by="site",
+        explore="age",
+        time="day",
+        id="patient",
+        cluster="patient",
+    )
+
+
 SYNTHETIC = {
+    "where and when": where_and_when,
     "cats and dogs": lambda: cf.evaluate(count(["cat"] * 5 + ["dog"] * 95, ["dog"] * 100)),
     "one class": lambda: cf.evaluate(count("a" * 30, "a" * 30)),
     "huge counts": lambda: cf.evaluate(
@@ -93,6 +115,17 @@ PUBLISHED = {
         cost_fp=1,
         cost_fn=9,
         metrics=["fbeta(2)", "lift"],
+    ),
+    "probabilities": lambda data: frames.evaluate(
+        data / "yardstick_hpc_cv.csv", actual="obs", probabilities=["VF", "F", "M", "L"]
+    ),
+    "several labels": lambda data: frames.evaluate(
+        data / "ecg_multilabel.csv",
+        multilabel=True,
+        actual="actual_*",
+        predicted="dnn_*",
+        baseline="stud_*",
+        by="cardio_RBBB",
     ),
     "imagenet": lambda data: frames.evaluate(
         data / "imagenet.csv", names=dict(pl.read_csv(data / "imagenet_classes.csv").rows())

@@ -169,7 +169,7 @@ def _bins(ev: Evaluation, found: Calibration) -> Table:
 def _selective(ev: Evaluation, found: Calibration) -> Iterator[Table]:
     rows = [
         [
-            Cell(percent(each.set_aside) if each.set_aside else "None"),
+            Cell(percent(each.set_aside)),
             Cell(
                 f"{each.confidence:.7g}"[: 5 if each.confidence < 0.99 else 9]
                 * bool(each.set_aside)
