@@ -104,7 +104,9 @@ def are_indicators(values: Iterable[Label], lengths: Set[int]) -> bool:
 
 
 def repeats_marks(rows: Ints, codes: Ints, values: Sequence[Any]) -> bool:
-    """Whether some row has 0, or 1, more than once."""
+    """Whether, among hardly any other values, some row has 0 or 1 more than once."""
+    if len(values) > 4:
+        return False
     marks = (i for i, value in enumerate(values) if value is not None and is_zero_or_one(value))
     return any((np.diff(rows[codes == i]) == 0).any() for i in marks)
 

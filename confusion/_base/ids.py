@@ -5,7 +5,8 @@ from hashlib import blake2b
 
 def id_text(value: object) -> str:
     text = value.hex() if isinstance(value, bytes) else str(value).strip()
-    return text.removesuffix(".0")  # pandas makes floats of whole numbers with a gap
+    whole = text.removesuffix(".0")  # pandas makes floats of whole numbers with a gap
+    return whole if whole.removeprefix("-").isdigit() else text
 
 
 def stable_hash(text: str) -> int:

@@ -1,7 +1,7 @@
 """Adding stored results, such as days into a month."""
 
 import datetime
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -16,7 +16,7 @@ from confusion._evaluate.evaluate import evaluate_counted
 from confusion._metrics.catalogue import resolve
 from confusion._metrics.types import Metric
 from confusion._options.settings import Settings
-from confusion._result.counted import Counted, Excluded, Invalid, Note
+from confusion._result.counted import Counted, Excluded, Invalid, Note, Source
 from confusion._result.evaluation import Evaluation
 from confusion._result.likeness import Signature, differences, signature_of, united_classes
 from confusion._result.phrases import capital
@@ -70,7 +70,9 @@ def added(results: Sequence[Evaluation]) -> tuple[Counted, Settings]:
         census=Census.merge(censuses) if censuses else None,
         invalid=_invalid([each.invalid for each in results if each.invalid]),
         periods=pool_by_key(((s.key, s) for s in _finest_periods(with_rows)), classes),
-        examples=_examples([each for result in with_rows for each in result.examples]),
+        examples=_examples(
+            [e for ev in with_rows if ev.reading.id == latest.reading.id for e in ev.examples]
+        ),
         excluded=[Excluded(*each) for each in excluded.items()],
         sources=[source for each in results for source in each.sources],
         notes=[*kept, *_notes(results, known)],
@@ -153,21 +155,23 @@ def _refuse_respelled_groups(results: Sequence[Evaluation]) -> None:
 
 
 def _refuse_repeats(results: Sequence[Evaluation]) -> None:
-    seen: dict[object, int] = {}
-    for i, result in enumerate(results):
-        inputs: dict[object, str] = {
-            (source.sha256, result.reading.sheet, source.period): quoted(source.name)
+    seen: defaultdict[object, list[tuple[Evaluation, Source | None]]] = defaultdict(list)
+    for result in results:
+        files: dict[object, Source | None] = {
+            (source.sha256, result.reading.sheet): source
             for source in result.sources
             if source.rows
         }
-        for mark, name in (
-            inputs or {(result.settings.as_of, result.overall, result.groups): "the same rows"}
-        ).items():
-            if seen.setdefault(mark, i) != i:
-                raise InputError(
-                    f"The same input is there twice: {_name(results[seen[mark]])} and "
-                    f"{_name(result)} both hold {name}. Leave one of them out."
-                )
+        same_counts = (result.settings.as_of, result.overall, result.groups)
+        for mark, source in (files or {same_counts: None}).items():
+            for earlier, other in seen[mark]:
+                if not (source and other) or source._overlaps(other):
+                    raise InputError(
+                        f"The same input is there twice: {_name(earlier)} and {_name(result)} both "
+                        f"hold {quoted(source.name) if source else 'the same rows'}. Leave one out."
+                    )
+            own = [each for each in result.sources if source and each.sha256 == source.sha256]
+            seen[mark] += ((result, each) for each in own or [None])  # type: ignore[list-item]
 
 
 def _is_built_in(metric: Metric | str) -> bool:

@@ -42,6 +42,8 @@ def options_from(written: Mapping[str, Any]) -> Options:
     values["relabel"] = relabelling(values.get("relabel", ()))
     bins = (text.rpartition("=") for text in values.get("bins", ()))
     values["bins"] = {name or edges: edges.split(",") * bool(name) for name, _, edges in bins}
+    if len(values["bins"]) < len(written.get("bins", ())):
+        raise InputError("--bins names one column twice. Give all its edges at once: age=25,45,65.")
     if names := values.get("names"):
         from confusion.frames._class_names import read_names
 

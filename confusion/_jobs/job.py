@@ -119,6 +119,10 @@ def _typed(written: Mapping[str, object], keys: Keys) -> dict[str, Any]:
         name, kind = keys[key]
         if name in values:
             raise InputError(f"The key {quoted(key)} is given twice.")
+        if key in ("bins", "relabel", "keep") and isinstance(
+            value, dict
+        ):  # bins = {age = [25, 45]}
+            value = [f"{k}={_as_text(v)}" for k, v in value.items()]
         is_one_of_many = is_list(kind) and not isinstance(value, list)
         try:
             values[name] = msgspec.convert([value] if is_one_of_many else value, kind)

@@ -72,7 +72,8 @@ def _run(job: Job, count: Callable[[], Counted]) -> tuple[Evaluation, Written]:
     pinned = {rule.pin: read_result(job.folder / rule.pin) for rule in job.rules if rule.pin}
 
     counted = count()
-    if not job.rules:  # with rules, a day without rows is for them to call undetermined
+    # With rules, a day without rows is for them to call undetermined. A backfill goes on.
+    if not (job.rules or any(each.period for each in counted.sources)):
         refuse_no_rows(counted)
     counted = _with_known_classes(replace(counted, notes=[*counted.notes, *notes]), job, runs)
     evaluation = evaluate_counted(counted, job.options)

@@ -42,6 +42,10 @@ class Source:
     rows: int
     period: datetime.date | None = None  # where only the rows of that period were taken
 
+    def _overlaps(self, other: "Source") -> bool:
+        whole_or_same = None in (self.period, other.period) or self.period == other.period
+        return self.sha256 == other.sha256 and whole_or_same
+
 
 @dataclass(frozen=True)
 class Note:

@@ -31,7 +31,7 @@ class Check(Where):
     support: Support
     baseline: Estimate | None = None
     drop: Estimate | None = None
-    since: datetime.date | None = None  # if it fails: the first of the runs in a row that it did
+    since: datetime.date | None = None  # if it fails: the first run that it did, since it passed
     text: str
 
 

@@ -96,13 +96,15 @@ def with_rules(
 
 
 def _dated(result: RuleResult, today: Evaluation, runs: Sequence[Run]) -> RuleResult:
-    """Each failing check with the first of the runs in a row in which it failed."""
+    """Each failing check with the first run in which it failed since it last passed."""
     past = [run for run in reversed(earlier(today, runs)) if comparable(today, run)]
 
     def dated(check: Check) -> Check:
         if check.status != "fail":
             return check
-        streak = list(takewhile(lambda run: check_key(result, check) in run.failed, past))
+        key = check_key(result, check)
+        since_a_pass = takewhile(lambda run: run.checks.get(key) != "pass", past)
+        streak = [run for run in since_a_pass if run.checks.get(key) == "fail"]
         since = streak[-1].date if streak else today.settings.as_of
         said = f" It has failed since {since}." if streak else " It began to fail with this run."
         return replace(check, since=since, text=check.text + said * bool(past))

@@ -1,8 +1,8 @@
 """Earlier runs, and which of them make a baseline."""
 
 import datetime
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -27,8 +27,8 @@ class Run:
     verdict: Verdict | None
     counted: float
     signature: Signature
-    files: Sequence[object]
-    failed: Collection[tuple[Any, ...]]  # each check that did, as `check_key` gives it
+    files: Sequence[Source]
+    checks: Mapping[tuple[Any, ...], Verdict]  # by `check_key`
     load: Callable[[], Evaluation]
 
     @staticmethod
@@ -40,20 +40,22 @@ class Run:
     @staticmethod
     def headed(head: Any, signature: Signature, load: Callable[[], Evaluation]) -> "Run":
         """From an evaluation, or from the few keys of a stored one that are read first."""
-        failed = (check_key(r, c) for r in head.rules for c in r.checks if c.status == "fail")
+        checks = {check_key(r, c): c.status for r in head.rules for c in r.checks}
         date, files = head.settings.as_of, _files(head.sources, head.reading)
-        return Run(date, head.verdict, head.rows.counted, signature, files, set(failed), load)
+        return Run(date, head.verdict, head.rows.counted, signature, files, checks, load)
 
     def dropped(self, metric: str) -> bool:
-        return any(key[:2] == (metric, "max_drop") for key in self.failed)
+        return any((*key[:2], s) == (metric, "max_drop", "fail") for key, s in self.checks.items())
 
     @cached_property
     def evaluation(self) -> Evaluation:
         return self.load()
 
 
-def _files(sources: Sequence[Source], reading: EvaluationReading) -> Sequence[object]:
-    return sorted((s.sha256, str(s.period), reading.sheet) for s in sources if s.rows)
+def _files(sources: Sequence[Source], reading: EvaluationReading) -> tuple[Source, ...]:
+    """Each sheet of a workbook is a file of its own."""
+    own = (replace(s, sha256=f"{s.sha256} {reading.sheet}") for s in sources if s.rows)
+    return tuple(sorted(own, key=lambda each: each.sha256))
 
 
 def check_key(rule: Any, check: Any) -> tuple[Any, ...]:
@@ -63,7 +65,8 @@ def check_key(rule: Any, check: Any) -> tuple[Any, ...]:
 
 def first_with_same_input(today: Evaluation, runs: Sequence[Run]) -> datetime.date | None:
     files = _files(today.sources, today.reading)
-    return next((run.date for run in earlier(today, runs) if files and run.files == files), None)
+    alike = (run for run in earlier(today, runs) if len(run.files) == len(files) > 0)
+    return next((r.date for r in alike if all(map(Source._overlaps, files, r.files))), None)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from typing import NamedTuple
 import polars as pl
 
 from confusion._base.errors import InputError
-from confusion._base.labels import Label
+from confusion._base.labels import Label, classes_of, match
+from confusion._base.text import plural
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Counted, Note, Source
 from confusion.frames._cleaning.assemble import assemble
@@ -27,10 +28,11 @@ from confusion.frames._rows.judged import Counting, judged
 from confusion.frames._rows.multilabel import count_label_sets
 from confusion.frames._rows.probabilities import count_probabilities
 from confusion.frames._sources.columnar import polars_table
-from confusion.frames._sources.columns import Picker, is_wide
+from confusion.frames._sources.columns import Picker
 from confusion.frames._sources.formats import open_table
 from confusion.frames._sources.outcomes import unfolded
 from confusion.frames._sources.paths import Hasher, find_inputs
+from confusion.frames._sources.roles import is_wide
 from confusion.frames._sources.table import Table, rows_at_once
 
 
@@ -64,7 +66,11 @@ def read_periods(
 ) -> Iterator[tuple[datetime.date, Counted]]:
     """Each period that has rows, in order, as if the files held no others."""
     with _grouped(source, reading, positive, progress, base) as whole:
-        clean(whole.parts, reading)  # so that a fault in the last period is found before the first
+        cleaned = clean(whole.parts, reading)  # a fault in any period is found before the first
+        notes = list(whole.notes)
+        if undated := cleaned.excluded["the time is missing"]:
+            text = f"{plural(undated, 'row')} of the input lack a date, and are in no period."
+            notes.append(Note(text, warning=True))
         periods = periods_of(whole.parts, reading)
         for start in sorted({start for own in periods for start in own.values() if start}):
             texts = [[text for text in own if own[text] == start] for own in periods]
@@ -73,7 +79,15 @@ def read_periods(
             )
             date = datetime.date.fromisoformat(start)
             sources = [replace(each, period=date) for each in whole.sources]
-            yield date, _count(_Grouped(tables, parts, sources, whole.notes), reading, positive)
+            try:
+                counted = _count(_Grouped(tables, parts, sources, notes), reading, positive)
+            except InputError as error:
+                raise InputError(f"In the period of {date}: {error}") from error
+            # A rare positive class may miss a period.
+            known = None if positive is None else match(positive, cleaned.classes.labels)
+            if known is not None and known not in counted.classes.completed().labels:
+                counted = counted.among(classes_of([*counted.classes.labels, known]))
+            yield date, counted
 
 
 @contextmanager

@@ -65,6 +65,8 @@ class Page:
             clipped(printable(PurePosixPath(each.name).name), 48)
             for each in self.evaluation.sources
         ]
+        if any(each.period for each in self.evaluation.sources):
+            names = list(dict.fromkeys(names))
         source = listing(names) if len(names) < 3 else plural(len(names), "file")
         return list(filter(None, [source, *summary.facts(self.evaluation)]))
 

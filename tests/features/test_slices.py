@@ -200,3 +200,48 @@ def test_where(convert):
         frames.evaluate(convert(frame), where={"site": "nrth"})
     with refused("site=north"):
         frames.evaluate(convert(frame), where="age>=30")
+
+
+def test_where_takes_a_fraction_however_it_is_written(file):
+    path = file("actual;predicted;dose\n1;1;2,5\n0;1;2,50\n0;0;3\n")
+    assert frames.evaluate(path, where="dose=2.5").rows.counted == 2
+
+
+def test_untidy_columns_are_searched_as_their_clean_twins_or_get_a_warning(file):
+    frame = rows(7).with_columns(age=pl.col("age") / 8 + 1)
+    expected = frames.evaluate(frame, explore=["age", "site"]).slices
+    untidy = frame.with_columns(
+        site=pl.when(pl.int_range(3000) % 3 == 0)
+        .then(pl.col("site").str.to_uppercase())
+        .otherwise("site")
+    )
+    path = file(untidy.write_csv(separator=";", decimal_comma=True, float_precision=3))
+    assert frames.evaluate(path, explore=["age", "site"], spellings="merge").slices == expected
+    odd = frame.with_columns(frame["age"].cast(str).scatter(0, "?"))
+    assert any("holds '?'" in note.text for note in frames.evaluate(odd, explore="age").notes)
+
+
+def test_infinity_is_a_number_and_times_are_left_out():
+    frame = rows(8).with_columns(pl.col("dose").fill_null(np.inf), wait=pl.duration(days="age"))
+    ev = frames.evaluate(frame.to_pandas(), explore=["dose", "wait"])
+    assert ev.slices[0].where[0].low > 2
+    assert any("--time" in note.text and "'wait'" in note.text for note in ev.notes)
+
+
+def test_rows_that_change_between_passes_are_refused():
+    frame = (
+        rows(9)
+        .lazy()
+        .with_columns(pl.col("predicted").map_batches(lambda s: s.shuffle(next(seeds)), pl.Int64))
+    )
+    seeds = iter(range(99))
+    with refused("other rows when it was read again"):
+        frames.evaluate(frame, explore="age")
+
+
+def test_where_keeps_the_classes_that_it_takes_away_valid_and_reads_dates(file):
+    path = file(
+        "actual,predicted,day\na,c,2026-03-01T00:00:00.000\nb,b,2026-03-01\nc,c,2026-03-02\n"
+    )
+    ev = frames.evaluate(path, where="day=2026-03-01", invalid="drop")
+    assert (ev.rows.counted, ev.invalid.rows) == (2, 0)

@@ -124,6 +124,7 @@ def test_a_day_is_in_the_zone_of_its_column():
         (["04/03/2026", "05/03/2026"], "day or the month first"),
         (["14/03/2026", "03/14/2026"], "month first in '03/14/2026'"),
         (["2026-03-04", "2026-02-30"], "row 2.*no date"),
+        (["26-03-01", "26-03-20"], "year first"),
         ([1772600000], "count of seconds"),
         (["2026-03-04", None], "time is missing"),
     ],
@@ -166,3 +167,31 @@ def test_a_backfill_of_probabilities_takes_each_periods_rows(cli, file):
     assert (
         "time" in cli("run", file('files = "rows.csv"', "bare.toml"), "--backfill", status=2).output
     )
+
+
+def test_a_file_is_not_new_for_having_been_taken_by_periods(cli, file):
+    file(text(range(10, 13)), "rows.csv")
+    job = file(JOB, "job.toml")
+    cli("run", job, "--backfill")
+    assert "byte for byte" in cli("run", job, "--as-of", "2026-03-20", status=1).stdout
+    assert "same input" in cli("render", job.parent / "history", status=2).output
+
+
+def test_a_backfill_goes_on_through_odd_periods_and_says_what_has_no_date(cli, file):
+    days = ["ham,ham", "spam,ham\nham,ham", ",ham", "ham,spam\nham,ham"]
+    lines = [f"{row},2026-03-1{i}" for i, own in enumerate(days) for row in own.split("\n")]
+    file("\n".join(["actual,predicted,day", *lines, "ham,ham,"]), "rows.csv")
+    options = 'time = "day"\npositive = "spam"\nmissing = "drop"\ninvalid = "drop"\nhistory = "h"'
+    job = file(f'files = "rows.csv"\n{options}', "job.toml")
+    last = json.loads(cli("run", job, "--backfill", "--json").stdout)
+    assert (last["invalid"]["rows"], last["overall"]["metrics"]["accuracy"]["value"]) == (0, 0.5)
+    assert any("lack a date" in note["text"] for note in last["notes"])
+    assert len(list(job.parent.glob("h/*.json"))) == 4
+
+
+def test_an_undetermined_run_does_not_restart_a_failure():
+    history, rule = [], cf.Rule(metric="recall", at_least=0.9)
+    for day, (tp, fn) in enumerate([(10, 0), (5, 5), (0, 0), (5, 5)], 1):
+        ev = cf.evaluate(cf.Counts(tp=tp, fn=fn, fp=1, tn=9), as_of=f"2026-01-0{day}")
+        history.append(cf.check(ev, [rule], history=history).evaluation)
+    assert history[-1].rules[0].checks[0].since == datetime.date(2026, 1, 2)

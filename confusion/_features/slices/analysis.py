@@ -21,9 +21,9 @@ from confusion._stats.support import support
 MOST_SLICES = 5
 _AS_FINDINGS = 2
 _SUBJECTS = {
-    "false_positive_rate": ("False alarms (Type I)", "false alarms"),
-    "false_negative_rate": ("Misses (Type II)", "misses"),
-    "error_rate": ("Errors", "errors"),
+    "false_positive_rate": ("False alarms (Type I)", "false alarms", "negative rows"),
+    "false_negative_rate": ("Misses (Type II)", "misses", "positive rows"),
+    "error_rate": ("Errors", "errors", "rows"),
 }
 
 
@@ -78,12 +78,13 @@ def _stands_without(search: Search, i: int, other: int, strict: Estimator) -> bo
 
 def _weak_slices(ev: Evaluation) -> Iterator[Finding]:
     for each in ev.slices[:_AS_FINDINGS]:
-        subject, noun = _SUBJECTS[each.metric]
+        subject, noun, of = _SUBJECTS[each.metric]
         yield finding(
             "weak_slice",
             f"{subject} gather where {in_words(each.where)}:",
-            f"{percent(each.estimate.value)} ({each.support}) against {percent(each.rest.value)} "
-            f"for the rest. That is {percent(share_of_errors(each), 0)} of all {noun}.",
+            f"{percent(each.estimate.value)} ({each.support} {of}) against "
+            f"{percent(each.rest.value)} for the rest. "
+            f"That is {percent(share_of_errors(each), 0)} of all {noun}.",
         )
 
 

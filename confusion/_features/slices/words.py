@@ -11,10 +11,7 @@ def in_words(where: Sequence[Condition]) -> str:
     """Such as: priors is 6 or more, and sex is “Male”."""
 
     def one(each: Condition) -> str:
-        low, high = (
-            None if end is None else f"{end:,}" if abs(end) >= 1e4 else exact(end)
-            for end in (each.low, each.high)
-        )
+        low, high = (None if end is None else exact(end) for end in (each.low, each.high))
         if each.values:
             what = " or ".join("missing" if v is None else quote(printable(v)) for v in each.values)
         elif low is None or high is None:

@@ -1,5 +1,6 @@
 """Findings that compare the model with its own past."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from confusion._base.text import listing, plural
@@ -36,21 +37,16 @@ def shifted(ev: Evaluation) -> Iterator[Finding]:
     def move(each: Shift) -> tuple[str, bool]:
         return each.metric, each.after.value < each.before.value
 
-    # A shift in a group shows in all rows too, more faintly and with a less certain date.
-    told = [
-        each
-        for i, each in enumerate(ev.shifts[: 2 * _SHIFTS_AS_FINDINGS])
-        if each.by or move(each) not in [move(other) for other in ev.shifts[:i] if other.by]
-    ]
-    for each in told[:_SHIFTS_AS_FINDINGS]:
+    # A shift in one group shows faintly in all rows too; one in several groups is that of all rows.
+    groups = Counter((move(each), each.by) for each in ev.shifts if each.by)
+    most = {way: n for (way, _), n in sorted(groups.items(), key=lambda item: item[1])}
+    wide = [each for each in ev.shifts if not each.by and most.get(move(each)) != 1]
+    for each in [*wide, *(each for each in ev.shifts if each.by)][:_SHIFTS_AS_FINDINGS]:
         define, where = ev.definitions[each.metric], Where(by=each.by, key=each.key)
-        way = "fell" if each.after.value < each.before.value else "rose"
-        when = {"day": "on", "week": "in the week of", "month": "in the month from"}[
-            ev.reading.every
-        ]
+        way = "lower" if each.after.value < each.before.value else "higher"
         yield finding(
             "shift",
-            f"{define.title} for {ev._phrases.where(where)} {way} {when} {each.since}:",
-            f"from {figure(each.before.value, define)} ({each.before_support}) to "
-            f"{figure(each.after.value, define)} ({each.after_support}).",
+            f"{define.title} for {ev._phrases.where(where)} is {way} from {each.since} on:",
+            f"{figure(each.after.value, define)} ({each.after_support}), against "
+            f"{figure(each.before.value, define)} ({each.before_support}) before.",
         )

@@ -1,5 +1,6 @@
 """From the grouped tables to tidy records, with every row accounted for."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -7,7 +8,7 @@ from itertools import chain, product
 from typing import Any
 
 from confusion._base.errors import InputError, suggestion
-from confusion._base.labels import Classes, Label, classes_of
+from confusion._base.labels import Classes, Label, classes_of, number_of
 from confusion._base.text import quoted
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
@@ -15,11 +16,13 @@ from confusion.frames._cleaning.cleaner import Cleaner, Unwanted, with_weight
 from confusion.frames._cleaning.count_tables import check_for_counts
 from confusion.frames._cleaning.dates import periods_of
 from confusion.frames._cleaning.guards import refuse_mistaken_columns, refuse_rows_that_are_not_data
-from confusion.frames._cleaning.invalid import classes_only, settle_invalid
+from confusion.frames._cleaning.invalid import classes_elsewhere, classes_only, settle_invalid
 from confusion.frames._cleaning.spelling import Column, Tidied, relabel_tidied, spellings_of, tidy
 from confusion.frames._grouping.limits import MOST_GROUPS, check_limits
 from confusion.frames._grouping.query import Part
 from confusion.frames._grouping.records import Records
+
+_MIDNIGHT = re.compile(r"[T ]00:00:00(\.0+)?Z?\Z")  # which is how many formats keep a date
 
 
 @dataclass(frozen=True)
@@ -46,9 +49,12 @@ def clean(parts: Sequence[Part], reading: EvaluationReading) -> Cleaned:
     parts = [replace(c.part, records=c.wanted(c.part.records, excluded)) for c in cleaners]
     for label in (label for label in reading.ignore if not excluded[_ignored(label)]):
         notes.append(Note(f"No row has the actual class {quoted(str(label))} to ignore."))
-    tidied, spelling_notes = _tidy(parts, reading)
+    elsewhere = (
+        classes_elsewhere([each.part for each in cleaners], reading) if reading.invalid else []
+    )
+    tidied, spelling_notes = _tidy(parts, reading, elsewhere)
     notes += _relabel(tidied, query.labels, reading)
-    known = settle_invalid(parts, tidied, reading) if reading.invalid else ()
+    known = settle_invalid(parts, tidied, reading, elsewhere) if reading.invalid else ()
     if reading.time:
         for maps, periods in zip(tidied, periods_of(parts, reading), strict=True):
             maps["time"] = dict(periods)
@@ -66,7 +72,9 @@ def clean(parts: Sequence[Part], reading: EvaluationReading) -> Cleaned:
         )
     if not reading.matrix_rows:
         total = sum(part.records.rows.sum() for part in parts)
-        refuse_mistaken_columns(values, names, total, declared=reading.labels is not None)
+        strays = query.labels[1:] if reading.invalid else ()  # which have their own way to show
+        doubted = {role: own for role, own in values.items() if role not in strays}
+        refuse_mistaken_columns(doubted, names, total, declared=reading.labels is not None)
     # The labels of a row without weight still are classes, as in a matrix with an empty row.
     classes = classes_of(chain(known, *(values[role] for role in query.labels)), reading.labels)
     return Cleaned(
@@ -101,7 +109,11 @@ def _named(text: str, values: Sequence[Any], reading: EvaluationReading) -> set[
     """No text names the missing values. Near-twins are named too, unless they are kept apart."""
     if not text:
         return {v for v in values if v is None or str(v).strip() in ("", *reading.null)}
-    return spellings_of(text, values, replace(reading, spellings=reading.spellings or "merge"))
+    named = spellings_of(text, values, replace(reading, spellings=reading.spellings or "merge"))
+    named |= {v for v in values if _MIDNIGHT.sub("", str(v)) == text}
+    if (number := number_of(text.replace(",", "."))) and number % 1:  # 2.5 is 2,5 and 2.50 too
+        named |= {v for v in values if number_of(str(v).strip().replace(",", ".")) == number}
+    return named
 
 
 def _unknown_values(parts: Sequence[Part], reading: EvaluationReading) -> Iterator[Note]:
@@ -125,13 +137,13 @@ def _order(
 
 
 def _tidy(
-    parts: Sequence[Part], reading: EvaluationReading
+    parts: Sequence[Part], reading: EvaluationReading, elsewhere: Sequence[str]
 ) -> tuple[list[dict[str, Tidied]], list[Note]]:
     """For each part and each of its roles, what each value stands for."""
     query = parts[0].query
     result: list[dict[str, Tidied]] = [{} for _ in parts]
     notes: list[Note] = []
-    may_be_class = classes_only(parts, reading) if reading.invalid else None
+    may_be_class = classes_only(parts, reading, elsewhere) if reading.invalid else None
     for roles in filter(None, (query.labels, *([role] for role in query.groups))):
         places = list(product(roles, range(len(parts))))
         columns = [

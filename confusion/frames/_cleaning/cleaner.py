@@ -51,9 +51,7 @@ class Cleaner:
         try:
             tidy = {r: columns[r].mapped(own.__getitem__) for r, own in self.maps.items()}
         except KeyError:
-            raise InputError(
-                f"{self.part.name} gave other rows when it was read again. Save it to a file first."
-            ) from None
+            raise InputError(f"{self.part.name} {OTHER_ROWS}") from None
         if "cluster" in columns:
             tidy["cluster"] = hashed(columns["cluster"], self.reading.null)
         may_lack = [*query.groups, *query.filters]
@@ -86,6 +84,7 @@ class Cleaner:
         )
 
 
+OTHER_ROWS = "gave other rows when it was read again. Save it to a file first."
 FILL_OR_DROP = 'Fill it in, or leave such rows out with --missing drop (missing="drop").'
 
 

@@ -29,7 +29,7 @@ def periods_of(
     for part, own in zip(parts, values, strict=True):
         for text in (each for each in own if each and each.casefold() not in lacking):
             found[text] = _readings(text.casefold())
-            if not found[text]:
+            if not found[text].keys() - {"year"}:
                 raise InputError(
                     f"{part.locate('time', [text])}: the column {quoted(part.query.names['time'])} "
                     f"holds {quoted(text)}, which is no date that we can read. Write it like "
@@ -47,6 +47,7 @@ def _readings(text: str) -> dict[str, datetime.date]:
     if found := _YEAR_LAST.fullmatch(text):
         first, second, year = found.groups()
         ways = {"day": (year, second, first), "month": (year, first, second)}
+        ways |= {"year": (first, second, year)} if len(first) == len(year) else {}
     elif found := _YEAR_FIRST.fullmatch(text):
         ways = dict.fromkeys(("day", "month"), (*filter(None, found.groups()), "1")[:3])
     elif found := _DAY_THEN_NAME.fullmatch(text) or _NAME_THEN_DAY.fullmatch(text):
@@ -64,7 +65,9 @@ def _order(found: Mapping[str, Mapping[str, datetime.date]], column: str) -> str
     against = {
         o: min((t for t in found if o not in found[t]), default=None) for o in ("day", "month")
     }
-    doubtful = min((t for t, ways in found.items() if len(set(ways.values())) > 1), default=None)
+    doubtful = min(
+        (t for t, ways in found.items() if ways.get("day") != ways.get("month")), default=None
+    )
     remedy = "Write the dates like 2026-03-14."
     if all(against.values()):
         raise InputError(
@@ -76,7 +79,15 @@ def _order(found: Mapping[str, Mapping[str, datetime.date]], column: str) -> str
             f"In the column {quoted(column)}, {quoted(doubtful)} could have the day or the month "
             f"first, and no other date settles it. {remedy}"
         )
-    return "month" if against["day"] else "day"
+    order = "month" if against["day"] else "day"
+    if found and all("year" in ways for ways in found.values()):
+        years, usual = ([ways[o] for ways in found.values()] for o in ("year", order))
+        if max(years) - min(years) < max(usual) - min(usual):
+            raise InputError(
+                f"In the column {quoted(column)}, {quoted(min(found))} could have the year first "
+                f"or last. {remedy}"
+            )
+    return order
 
 
 def _start(date: datetime.date, every: str) -> datetime.date:

@@ -14,8 +14,9 @@ from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
 from confusion.frames._grouping.query import Part
 from confusion.frames._grouping.records import Records
-from confusion.frames._sources.columns import LABEL_ROLES, flag_of, is_heading
+from confusion.frames._sources.columns import is_heading
 from confusion.frames._sources.crosstab import TOTALS
+from confusion.frames._sources.roles import LABEL_ROLES, flag_of
 
 _SEPARATORS = ";|,"
 _RULER = re.compile(r"\s*:?[-=]{3,}:?\s*")

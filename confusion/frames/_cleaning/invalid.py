@@ -10,15 +10,15 @@ from confusion._base.errors import InputError
 from confusion._base.labels import NO_CLASS, Label, classes_of, usual_pair
 from confusion._base.naming import as_labels, labels_named, renaming
 from confusion._base.numeric import Mask
-from confusion._base.spelling import cleaned, twin_key
+from confusion._base.spelling import MISSING_WORDS, cleaned, twin_key
 from confusion._base.text import clipped, listing, quoted
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Invalid
 from confusion.frames._cleaning.spelling import Tidied
 from confusion.frames._grouping.query import Part
 from confusion.frames._grouping.records import Records
-from confusion.frames._sources.columns import flag_of
 from confusion.frames._sources.patterns import class_names
+from confusion.frames._sources.roles import flag_of
 
 _LONGEST = 80  # characters of an answer that are kept
 
@@ -27,9 +27,18 @@ def _text(value: Any) -> str:
     return cleaned(value.decode(errors="replace") if isinstance(value, bytes) else str(value))
 
 
-def _with_probabilities(part: Part, reading: EvaluationReading) -> list[str]:
-    columns = [name for r, name in part.query.names.items() if flag_of(r) == "--probabilities"]
-    return class_names(columns, reading.probabilities) if columns[1:] else []
+def classes_elsewhere(parts: Sequence[Part], reading: EvaluationReading) -> list[str]:
+    """Classes that the counted rows may lack: those of a column of probabilities, and answers that
+    are the actual class of rows which another period or `where` takes away."""
+    columns = [name for r, name in parts[0].query.names.items() if flag_of(r) == "--probabilities"]
+    found = class_names(columns, reading.probabilities) if columns[1:] else []
+    if not (reading.where or parts[0].whole):
+        return found
+    actual = (v for part in parts for v in (part.whole or part.records).columns["actual"].values)
+    texts = {twin_key(_text(value)): _text(value) for value in actual if value is not None}
+    barred = set(map(twin_key, ["", *MISSING_WORDS, *reading.null, *reading.ignore]))
+    said = {twin_key(_text(v)) for part in parts for v in part.records.columns["predicted"].values}
+    return [*found, *(texts[key] for key in sorted(texts.keys() & said - barred))]
 
 
 def refuse_losing_invalid(
@@ -44,24 +53,29 @@ def refuse_losing_invalid(
         )
 
 
-def classes_only(parts: Sequence[Part], reading: EvaluationReading) -> Callable[[Any], bool]:
+def classes_only(
+    parts: Sequence[Part], reading: EvaluationReading, elsewhere: Sequence[str]
+) -> Callable[[Any], bool]:
     """Whether a prediction could spell a class. The others may be a million, and stay untidied."""
     actual = {
         _text(v) for part in parts for v in part.records.columns["actual"].values if v is not None
     }
     names = [*actual, *(reading.labels or ()), *reading.relabel, *reading.relabel.values()]
-    names += _with_probabilities(parts[0], reading)
+    names += elsewhere
     keys = set(map(twin_key, names))
     keys |= {twin_key(label) for key in keys for label in usual_pair([key]) or ()}
     return lambda value: value is not None and twin_key(_text(value)) in keys
 
 
 def settle_invalid(
-    parts: Sequence[Part], tidied: Sequence[dict[str, Tidied]], reading: EvaluationReading
+    parts: Sequence[Part],
+    tidied: Sequence[dict[str, Tidied]],
+    reading: EvaluationReading,
+    elsewhere: Sequence[str],
 ) -> Sequence[Label]:
     """Changes the maps in place, so that each such answer is `NO_CLASS`, and gives the classes."""
     actual = {k for maps in tidied for k in maps["actual"].values() if k is not None}
-    of_columns = renaming(reading.relabel, _with_probabilities(parts[0], reading)).values()
+    of_columns = renaming(reading.relabel, elsewhere).values()
     labels = (
         reading.labels or classes_of([*actual, *as_labels(of_columns, actual)]).completed().labels
     )

@@ -22,7 +22,7 @@ from confusion.frames._cleaning.clean import Cleaned
 from confusion.frames._cleaning.clusters import in_blocks
 from confusion.frames._cleaning.invalid import valid_only
 from confusion.frames._grouping.records import Coded, Records
-from confusion.frames._sources.columns import LABEL_ROLES
+from confusion.frames._sources.roles import LABEL_ROLES
 
 
 def build_samples(

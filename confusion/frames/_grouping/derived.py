@@ -12,7 +12,7 @@ from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
 from confusion.frames._grouping.numbers import Numbers
 from confusion.frames._grouping.query import Part
-from confusion.frames._sources.columns import group_role
+from confusion.frames._sources.roles import group_role
 from confusion.frames._sources.table import Batch, Table
 
 _TIME_OF_DAY = (
@@ -78,4 +78,5 @@ def within(start: str, table: Table, part: Part, texts: Sequence[str | None]) ->
     records = part.records.only(part.records.columns["time"].where(set(texts).__contains__))
     columns = {role: column.compact() for role, column in records.columns.items()}
     columns["time"] = columns["time"].mapped(lambda _: start)
-    return replace(table, batches=batches), replace(part, records=records.having(**columns))
+    own = replace(part, records=records.having(**columns), whole=part.records)
+    return replace(table, batches=batches), own

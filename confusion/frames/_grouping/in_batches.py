@@ -15,7 +15,7 @@ from confusion.frames._grouping.limits import MOST_CLASSES, check_limits
 from confusion.frames._grouping.numbers import Numbers, as_float64
 from confusion.frames._grouping.query import Part, Query
 from confusion.frames._grouping.records import Coded, Records, unambiguous
-from confusion.frames._sources.columns import NUMBER_ROLES
+from confusion.frames._sources.roles import NUMBER_ROLES
 from confusion.frames._sources.table import Table
 
 Progress = Callable[[str, int], None]  # hears a table's name, and how many more rows were read

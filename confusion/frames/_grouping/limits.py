@@ -7,7 +7,7 @@ from confusion._base.labels import Label
 from confusion._base.text import listing, quoted
 from confusion._counts.guards import refuse_scores_as_predictions
 from confusion.frames._grouping.query import Query
-from confusion.frames._sources.columns import flag_of
+from confusion.frames._sources.roles import flag_of
 
 MOST_CLASSES = 100_000
 MOST_GROUPS = 200_000

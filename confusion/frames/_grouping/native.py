@@ -13,7 +13,8 @@ from confusion._base.floats import widened
 from confusion._base.labels import is_missing
 from confusion._base.numeric import np
 from confusion._base.text import quoted
-from confusion.frames._sources.columns import NUMBER_ROLES, Picked, Picker, is_wide
+from confusion.frames._sources.columns import Picked, Picker
+from confusion.frames._sources.roles import NUMBER_ROLES, is_wide
 from confusion.frames._sources.table import FIRST_ROWS, Batch, Table
 
 Frame = nw.LazyFrame[Any]
@@ -73,7 +74,11 @@ def _as_polars(column: nw.Series[Any]) -> pl.Series:
         list(value) if isinstance(value, Set | np.ndarray) else None if is_missing(value) else value
         for value in column.to_list()
     )
-    return pl.Series(column.name, list(values), strict=False)
+    found = pl.Series(column.name, list(values), strict=False)
+    if found.dtype != pl.Object:
+        return found
+    # Such as pandas' intervals and periods, which say what they are in print.
+    return pl.Series(column.name, [None if v is None else str(v) for v in found], pl.String)
 
 
 def select(native: Any, picker: Picker) -> Selection:

@@ -9,7 +9,7 @@ import polars as pl
 
 from confusion._result.counted import Note
 from confusion.frames._grouping.records import Records
-from confusion.frames._sources.columns import LABEL_ROLES, NUMBER_ROLES, flag_of
+from confusion.frames._sources.roles import LABEL_ROLES, NUMBER_ROLES, flag_of
 
 _ALL = "all"
 
@@ -73,3 +73,4 @@ class Part:
     columns: Sequence[str]  # every name that the table has, used or not
     first_rows: Callable[[], Sequence[Sequence[object]]]  # with a value for each of those
     orders: Mapping[str, Sequence[Any]]  # for a group column whose type orders its values
+    whole: Records | None = None  # of all periods, where `records` are those of one

@@ -16,6 +16,7 @@ from confusion._counts.counts import counts_of
 from confusion._features.slices.screen import Cuts, Tried, screen
 from confusion._metrics.accuracy import error_rate
 from confusion._metrics.rates import false_negative_rate, false_positive_rate
+from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Counted, Note
 from confusion._result.sample import pool
 from confusion._result.whereabouts import Candidate, Search, some_ids
@@ -39,11 +40,7 @@ class _Column(NamedTuple):
 def explore(
     passes: Passes, counted: Counted, positive: Label | None
 ) -> tuple[list[Search], list[Note]]:
-    columns, left_out = _columns(passes, counted.reading.null)
-    why = "as ids, free text or the same throughout"
-    notes = [Note(f"Left out of the search, {why}: {listing(map(quoted, left_out))}.")] * bool(
-        left_out
-    )
+    columns, notes = _columns(passes, counted.reading)
     if not columns:
         return [], [*notes, Note("No column is left to search.", warning=True)]
     chosen = None if counted.reading.multilabel else counted.classes.positive(positive)
@@ -77,14 +74,20 @@ def _values(rows: Rows) -> Mapping[str, pl.Series]:
     return defaultdict(lambda: pl.repeat(None, len(rows.lines), dtype=pl.String, eager=True), found)
 
 
-def _columns(passes: Passes, null: Sequence[str]) -> tuple[list[_Column], list[str]]:
+def _columns(passes: Passes, reading: EvaluationReading) -> tuple[list[_Column], list[Note]]:
     seen: dict[str, ColumnParts] = {}
     for each in passes():
         for name, column in _values(each.rows).items():
-            seen.setdefault(name, ColumnParts(name, null)).see(column)
+            seen.setdefault(name, ColumnParts(name, reading, each.rows.table.dots_may_group)).see(
+                column
+            )
     cuts = {name: parts.cuts() for name, parts in sorted(seen.items())}
     kept = [_Column(name, seen[name], own) for name, own in cuts.items() if own]
-    return kept, [name for name, own in cuts.items() if not own]
+    notes = [parts.doubt for parts in seen.values() if parts.doubt]
+    if left_out := listing(quoted(name) for name, own in cuts.items() if not own):
+        why = "as ids, free text, lists, times (see --time) or the same throughout"
+        notes.append(Note(f"Left out of the search, {why}: {left_out}."))
+    return kept, notes
 
 
 def _weights(rows: Rows) -> Floats | None:

@@ -6,13 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from confusion._base.errors import InputError
 from confusion._base.labels import Label
 from confusion._base.numeric import Ints, Mask
+from confusion._counts.labelsets import LabelSets
 from confusion._counts.scores import operating_threshold
 from confusion._result.counted import Counted
 from confusion.frames._cleaning.clean import Cleaned
+from confusion.frames._cleaning.cleaner import OTHER_ROWS
 from confusion.frames._rows.stream import Rows, tidy_rows
-from confusion.frames._sources.columns import LABEL_ROLES
+from confusion.frames._sources.roles import LABEL_ROLES
 from confusion.frames._sources.table import Table
 
 
@@ -32,8 +35,18 @@ class Counting(NamedTuple):
     judge: Callable[[int, Rows], Judged]
 
     def again(self, tables: Sequence[Table], cleaned: Cleaned) -> Iterator[Judged]:
+        total = wrong = 0
         for i, (table, cleaner) in enumerate(zip(tables, cleaned.cleaners, strict=True)):
-            yield from (self.judge(i, rows) for rows in tidy_rows(table, cleaner, Counter()))
+            for each in (self.judge(i, rows) for rows in tidy_rows(table, cleaner, Counter())):
+                times = each.rows.times
+                total += int(times.sum())
+                wrong += int(times[each.actual != each.predicted].sum())
+                yield each
+        counts = (sample._labelled for sample in self.counted.samples.values())
+        cells = [(c.of_rows if isinstance(c, LabelSets) else c)._cells for c in counts]
+        errors = sum(own.total(lambda pair: pair[0] != pair[1]).rows for own in cells)
+        if (total, wrong) != (sum(own.row_count for own in cells), errors):
+            raise InputError(f"{tables[0].name} {OTHER_ROWS}")
 
 
 def judged(rows: Rows, counted: Counted, positive: Label | None) -> Judged:

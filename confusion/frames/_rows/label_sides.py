@@ -31,7 +31,7 @@ from confusion.frames._rows.column_classes import labels_of_columns
 from confusion.frames._rows.label_cells import items_of
 from confusion.frames._rows.stream import Rows, tidy_rows
 from confusion.frames._rows.wide import roles_of
-from confusion.frames._sources.columns import LABEL_ROLES
+from confusion.frames._sources.roles import LABEL_ROLES
 from confusion.frames._sources.table import Table
 
 _YES_OR_NO = {

@@ -27,7 +27,7 @@ from confusion.frames._rows.judged import Counting, Judged
 from confusion.frames._rows.label_sides import Side, columns_side, sides_of, yes_or_no
 from confusion.frames._rows.stream import Rows, tidy_rows
 from confusion.frames._rows.wide import numbers_of, roles_of, without_lacking
-from confusion.frames._sources.columns import LABEL_ROLES, flag_of
+from confusion.frames._sources.roles import LABEL_ROLES, flag_of
 from confusion.frames._sources.table import Table
 
 

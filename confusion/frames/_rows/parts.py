@@ -1,8 +1,7 @@
 """Cutting a column into a few parts: at its deciles, or by its commonest values."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
 from decimal import ROUND_FLOOR, Context
 from itertools import combinations
 
@@ -10,10 +9,12 @@ import numpy as np
 import polars as pl
 
 from confusion._base.numeric import Floats, Ints
-from confusion._base.spelling import MISSING_WORDS, NULL_WORDS
-from confusion._base.text import exact
+from confusion._base.spelling import MISSING_WORDS, NULL_WORDS, twin_key
+from confusion._base.text import exact, quoted
 from confusion._counts.grid import EXACT, finest_grid, snap
 from confusion._features.slices.screen import Cuts
+from confusion._options.evaluation_reading import EvaluationReading
+from confusion._result.counted import Note
 from confusion._result.whereabouts import Condition
 from confusion.frames._grouping.numbers import as_float64
 
@@ -22,21 +23,28 @@ _MOST_TEXTS = 1000  # past which a column is an id, or free text
 _MOST_VALUES = 20  # that each get a condition
 _ID = re.compile(r"(?i)(.*[\W_])?(id|uuid|key|index)|unnamed: 0|")
 _ID_ROWS = 30
+_DATE = r"^\d{4}-\d\d-\d\d"
 
 
 class ColumnParts:
     """It is shown all of a column's values, and can then say which part each is in."""
 
-    def __init__(self, name: str, null: Sequence[str]) -> None:
-        self._name, self._null = name, ["", *null]
+    def __init__(self, name: str, reading: EvaluationReading, decimal_comma: bool) -> None:
+        self._name, self._null = name, ["", *reading.null]
+        self._merges, self._decimal_comma = reading.spellings == "merge", decimal_comma
+        self.doubt: Note | None = None
         self._texts: Counter[str] | None = Counter()
         self._numbers: tuple[Floats, Floats] | None = np.zeros(0), np.zeros(0)
         self._bits, self._rows, self._lacks, self._counts_up = EXACT, 0, False, True
         self._edges: list[float] = []
-        self._values: list[str] = []
+        self._places: dict[str, int] = {}  # of each spelling that has a condition
 
     def see(self, column: pl.Series) -> None:
-        if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary):
+        kind = column.dtype
+        is_dated = (
+            kind == pl.String and column.head(100).str.contains(_DATE).all() and column.count()
+        )
+        if kind.is_nested() or kind.is_temporal() or kind in (pl.Object, pl.Binary) or is_dated:
             self._texts = self._numbers = None
             return
         numbers = self._as_numbers(column) if self._numbers else None
@@ -44,7 +52,7 @@ class ColumnParts:
             self._numbers = None
         else:
             self._add(numbers[np.isfinite(numbers)])
-            self._lacks |= not np.isfinite(numbers).all()
+            self._lacks |= bool(np.isnan(numbers).any())
         self._rows += len(column)
         if self._texts is not None and not (self._numbers and len(self._numbers[0]) > _MOST_TEXTS):
             self._texts.update(
@@ -76,13 +84,16 @@ class ColumnParts:
             return as_float64(column).cast(pl.Float64).to_numpy()
         text = self._as_text(column)
         numbers = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-        words = text.filter(numbers.is_null()).drop_nulls().unique().head(20)
-        is_missing = all(w.casefold() in MISSING_WORDS or w in NULL_WORDS for w in words)
-        return (
-            numbers.to_numpy()
-            if is_missing and not text.str.contains(r"^0\d|^-?[1-9]\d{0,2},\d{3}$").any()
-            else None
-        )
+        lacks = text.str.to_lowercase().is_in(MISSING_WORDS) | text.is_in(NULL_WORDS)
+        may_group = text.str.contains(r"^-?[1-9]\d{0,2},\d{3}$") & (not self._decimal_comma)
+        words = text.filter((numbers.is_null() & ~lacks) | may_group)
+        if len(words) and 2 * numbers.count() > text.count():
+            self.doubt = Note(
+                f"{quoted(self._name)} is not searched as numbers, since it holds "
+                f"{quoted(words[0])}. Write it plainly or, if it means missing, give it to --null.",
+                warning=True,
+            )
+        return None if len(words) or text.str.contains(r"^0\d").any() else numbers.to_numpy()
 
     def cuts(self) -> Cuts | None:
         """None for an id, for free text, and for a column that is the same throughout."""
@@ -91,11 +102,16 @@ class ColumnParts:
         texts = self._texts or Counter()
         if len(texts) < 2 or (self._rows >= _ID_ROWS and 2 * len(texts) > self._rows):
             return None
-        ranked = sorted(texts, key=lambda text: (-texts[text], text or ""))
-        self._values = [text for text in ranked if text is not None][:_MOST_VALUES]
-        wanted = [*self._values, *[None] * (None in texts)]
+        alike: defaultdict[str, list[str]] = defaultdict(list)
+        for text in sorted(filter(None, texts), key=lambda text: (-texts[text], text)):
+            alike[twin_key(text) if self._merges else text].append(text)
+        kept = sorted(alike.values(), key=lambda own: -sum(map(texts.__getitem__, own)))[
+            :_MOST_VALUES
+        ]
+        self._places = {text: i for i, own in enumerate(kept) for text in own}
+        wanted = [*(own[0] for own in kept), *[None] * (None in texts)]
         conditions = [Condition(column=self._name, values=(value,)) for value in wanted]
-        return Cuts(conditions, np.eye(len(wanted), len(self._values) + 2, dtype=bool))
+        return Cuts(conditions, np.eye(len(wanted), len(kept) + 2, dtype=bool))
 
     def _is_id(self, values: Floats) -> bool:
         is_dense = self._rows >= _ID_ROWS and values[-1] - values[0] < 2 * self._rows
@@ -124,15 +140,15 @@ class ColumnParts:
 
     def parts_of(self, column: pl.Series) -> Ints:
         """After the parts with values comes that of the missing ones, and then any others."""
-        if self._values:
-            text, known = self._as_text(column), len(self._values)
-            found = text.replace_strict(self._values, range(known), default=known + 1)
+        if self._places:
+            text, known = self._as_text(column), max(self._places.values()) + 1
+            found = text.replace_strict(self._places, default=known + 1)
             return found.set(text.is_null(), known).cast(pl.UInt8).to_numpy()
         numbers = np.asarray(self._as_numbers(column))
         parts = np.zeros(len(numbers), np.uint8)
         for edge in self._edges:
             parts += numbers >= edge
-        parts[~np.isfinite(numbers)] = len(self._edges) + 1
+        parts[np.isnan(numbers)] = len(self._edges) + 1
         return parts
 
 

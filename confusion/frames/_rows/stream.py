@@ -36,6 +36,13 @@ class Rows:
     def only(self, kept: Mask) -> "Rows":
         return Rows(self.table, self.records.only(kept), self.frame.filter(kept), self.lines[kept])
 
+    @property
+    def times(self) -> Ints:
+        """How many rows each stands for."""
+        if "count" in self.frame:
+            return self.frame["count"].cast(pl.Int64).to_numpy()
+        return np.ones(len(self.lines), int)
+
     def locate(self, row: int) -> str:
         return f"{self.table.name}, {self.table.unit} {self.lines[row]:,}"
 
@@ -45,7 +52,7 @@ class Rows:
 
     def by_group(self, roles: Sequence[str]) -> Iterator[tuple[Key, Any, RowDesign]]:
         """Each group's key, which of the rows it has, and what those weigh."""
-        groups, times = groups_of(self.records, roles), self.records.rows.astype(float)
+        groups, times = groups_of(self.records, roles), self.times.astype(float)
         weights = self.records.weighting[0] / times if self.records.weighting else None
         blocks, bits = None, [MOST_BITS] * len(groups.values)
         if "cluster" in self.records.columns:

@@ -15,7 +15,7 @@ from confusion.frames._cleaning.cleaner import FILL_OR_DROP
 from confusion.frames._cleaning.invalid import refuse_losing_invalid
 from confusion.frames._grouping.numbers import Numbers, as_float64
 from confusion.frames._rows.stream import Rows
-from confusion.frames._sources.columns import flag_of, is_wide
+from confusion.frames._sources.roles import flag_of, is_wide
 from confusion.frames._sources.table import Table
 
 _NUMBER_IN_A_LIST = r"""[^\s,;\[\](){}"']+"""

@@ -10,11 +10,13 @@ import polars.selectors as cs
 
 from confusion._base.errors import InputError
 from confusion._base.text import printable, quoted
-from confusion.frames._sources.columns import Picker, flag_of, is_wide
+from confusion.frames._sources.columns import Picker
 from confusion.frames._sources.header import Row
 from confusion.frames._sources.paths import Input
+from confusion.frames._sources.roles import flag_of, is_wide
 from confusion.frames._sources.table import FIRST_ROWS, Batch, Table, rows_at_once
 
+_FEW_ROWS = 50_000  # in a batch
 # Without them, Polars cannot open a file in which any column, used or not, has an offset such as
 # +05:30 for its zone, or holds SQL intervals.
 _LENIENCIES = ("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "POLARS_IMPORT_INTERVAL_AS_STRUCT")
@@ -55,7 +57,7 @@ def grids(source: Input, kind: str) -> Iterator[Sequence[Row]]:
 
 def columnar_table(source: Input, kind: str, picker: Picker) -> Table:
     with _reading(source, kind):
-        table = polars_table(_scan(source, kind), picker, as_text=True)
+        table = polars_table(_scan(source, kind), picker, as_text=True, seeks=True)
 
     def batches() -> Iterator[Batch]:
         with _reading(source, kind):
@@ -64,7 +66,10 @@ def columnar_table(source: Input, kind: str, picker: Picker) -> Table:
     return replace(table, name=source.name, batches=batches)
 
 
-def polars_table(frame: pl.DataFrame | pl.LazyFrame, picker: Picker, *, as_text: bool) -> Table:
+def polars_table(
+    frame: pl.DataFrame | pl.LazyFrame, picker: Picker, *, as_text: bool, seeks: bool = False
+) -> Table:
+    """`seeks` says that a slice of it costs no more than its own rows."""
     schema = frame.collect_schema()
     inner = {
         name: field
@@ -88,6 +93,9 @@ def polars_table(frame: pl.DataFrame | pl.LazyFrame, picker: Picker, *, as_text:
         start, size = 1, rows_at_once(picked, picker.reading)
         if isinstance(frame, pl.DataFrame):
             chunks = selected.collect().iter_slices(8 * size)
+        elif seeks and size < _FEW_ROWS:  # Polars would read gigabytes of such wide rows ahead
+            starts = range(0, selected.select(pl.len()).collect().item(), 2 * size)
+            chunks = (selected.slice(at, 2 * size).collect() for at in starts)
         else:
             chunks = selected.collect_batches(chunk_size=size)
         for chunk in chunks:

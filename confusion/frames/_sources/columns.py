@@ -12,11 +12,15 @@ from confusion._base.text import listing, quoted
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
 from confusion.frames._sources.patterns import expanded
+from confusion.frames._sources.roles import (
+    LABEL_ROLES,
+    NUMBER_ROLES,
+    OUTCOME_ROLES,
+    flag_of,
+    group_role,
+)
 
-LABEL_ROLES = ("actual", "predicted", "baseline")
-NUMBER_ROLES = ("weight", "count", "score")
 _NAMED_ROLES = (*LABEL_ROLES, *NUMBER_ROLES, "cluster")
-OUTCOME_ROLES = ("tn", "fp", "fn", "tp")  # four columns of counts, in place of the labels
 
 MOST_EXPLORED = 100
 _NEEDS_MULTILABEL = "A pattern, for a 0/1 column for each label, needs --multilabel."
@@ -50,19 +54,6 @@ _OUTCOME_NAMES = {
     )
     for spelling in (role, words, f"{words}s")
 }
-
-
-def group_role(index: int) -> str:
-    return f"by{index}"
-
-
-def flag_of(role: str) -> str:
-    return f"--{role.rstrip('0123456789')}"
-
-
-def is_wide(role: str) -> bool:
-    """Whether a column is read row by row, and never grouped by. It may hold lists."""
-    return role[-1].isdigit() and flag_of(role) not in ("--by", "--where")
 
 
 def _folded(name: str) -> str:

@@ -14,16 +14,10 @@ from confusion._base.errors import InputError, suggestion
 from confusion._base.text import listing, plural, printable, quoted
 from confusion._options.reading import Reading
 from confusion._result.counted import Note
-from confusion.frames._sources.columns import (
-    NUMBER_ROLES,
-    OUTCOME_ROLES,
-    Picked,
-    Picker,
-    flag_of,
-    is_wide,
-)
+from confusion.frames._sources.columns import Picked, Picker
 from confusion.frames._sources.header import MOST_TITLE_ROWS, Row, find_header
 from confusion.frames._sources.paths import Input
+from confusion.frames._sources.roles import NUMBER_ROLES, OUTCOME_ROLES, flag_of, is_wide
 from confusion.frames._sources.sheet import Sheet
 from confusion.frames._sources.table import FIRST_ROWS, Batch, Table
 from confusion.frames._sources.workbook import read_marks, with_errors_as_text

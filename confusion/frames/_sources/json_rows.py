@@ -12,8 +12,9 @@ import polars as pl
 from confusion._base.errors import InputError
 from confusion._base.text import listing, quoted
 from confusion._result.counted import Note
-from confusion.frames._sources.columns import NUMBER_ROLES, Picked, Picker, flag_of, is_wide
+from confusion.frames._sources.columns import Picked, Picker
 from confusion.frames._sources.paths import Input
+from confusion.frames._sources.roles import NUMBER_ROLES, flag_of, is_wide
 from confusion.frames._sources.table import FIRST_ROWS, Batch, Table
 from confusion.frames._sources.text import blocks, opening
 

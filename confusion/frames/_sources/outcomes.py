@@ -10,8 +10,8 @@ from confusion._base.labels import Classes, Label, spelling_key, usual_pair
 from confusion._base.text import listing, quoted
 from confusion._options.reading import Reading
 from confusion._result.counted import Note
-from confusion.frames._sources.columns import OUTCOME_ROLES
 from confusion.frames._sources.crosstab import TOTALS
+from confusion.frames._sources.roles import OUTCOME_ROLES
 from confusion.frames._sources.table import Batch, Table
 
 _ADDED = Note(

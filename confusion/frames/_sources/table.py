@@ -9,7 +9,8 @@ import polars as pl
 from confusion._arrays.probabilities import VALUES_AT_ONCE
 from confusion._options.reading import Reading
 from confusion._result.counted import Note
-from confusion.frames._sources.columns import Picked, is_wide
+from confusion.frames._sources.columns import Picked
+from confusion.frames._sources.roles import is_wide
 
 FIRST_ROWS = 5_000
 

@@ -37,7 +37,9 @@ def whereabouts_view(ev: Evaluation, room: RowLimits) -> WhereaboutsView | None:
     notes = ["No slice is worse than the rest by more than chance explains."] * (
         searched and not ev.slices
     )
-    notes += ["No shift is larger than chance explains."] * bool(ev.periods and not ev.shifts)
+    notes += ["No shift is larger than chance explains."] * (
+        sum(len(each.by) == 1 for each in ev.periods) > 1 and not ev.shifts
+    )
     return WhereaboutsView(
         list(_slices(ev)),
         _lead(ev),
@@ -60,7 +62,7 @@ def _slices(ev: Evaluation) -> Iterator[Table]:
         define = ev.definitions[each.metric]
         rows.append(
             [
-                Cell(in_words(each.where), f"Such as {_ids(each.ids)}" * bool(each.ids)),
+                Cell(in_words(each.where), f"Ids: {_ids(each.ids)}" * bool(each.ids)),
                 Cell(define.title),
                 Cell(percent(each.estimate.value), str(each.support), tone="bad"),
                 dot_cell(each.estimate, define, line=each.rest.value, ends=(0, top), tone="bad"),
@@ -119,7 +121,7 @@ def _charts(ev: Evaluation, room: RowLimits) -> Iterator[Chart]:
 def _shifts(ev: Evaluation, room: RowLimits) -> Iterator[Table]:
     rows = [
         [
-            Cell(capital(ev._phrases.where(Where(by=each.by, key=each.key)))),
+            Cell(ev._phrases.where(Where(by=each.by, key=each.key))),
             Cell(ev.definitions[each.metric].title),
             Cell(str(each.since)),
             Cell(percent(each.before.value), str(each.before_support)),

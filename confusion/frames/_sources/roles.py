@@ -1,0 +1,18 @@
+"""The parts that columns play. Where a flag can name several, each has its number."""
+
+LABEL_ROLES = ("actual", "predicted", "baseline")
+NUMBER_ROLES = ("weight", "count", "score")
+OUTCOME_ROLES = ("tn", "fp", "fn", "tp")  # four columns of counts, in place of the labels
+
+
+def group_role(index: int) -> str:
+    return f"by{index}"
+
+
+def flag_of(role: str) -> str:
+    return f"--{role.rstrip('0123456789')}"
+
+
+def is_wide(role: str) -> bool:
+    """Whether a column is read row by row, and never grouped by. It may hold lists."""
+    return role[-1].isdigit() and flag_of(role) not in ("--by", "--where")
