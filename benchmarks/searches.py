@@ -1,4 +1,4 @@
-"""How often a search names a slice or a shift in noise, and how often it finds a real one.
+"""How often a search names a slice, a shift or a gap in noise, and how often it finds a real one.
 
 Run from the repository root: python -m benchmarks.searches [--draws N]
 """
@@ -53,6 +53,13 @@ def shift(generator, drop, cluster_size=1):
     return frames.evaluate(frame, time="day", by="site", cluster=cluster).shifts
 
 
+def gap(generator):
+    """Whether a gap is named among 20 equal groups, each of 30 clusters of 10 rows."""
+    frame = with_errors(generator, {"site": np.arange(600) % 20}, np.full(600, 0.1), 10)
+    findings = frames.evaluate(frame, by="site", cluster="id").findings
+    return any(each.kind == "group_gap" for each in findings)
+
+
 def cases(draws, generator):
     def share(found, times=draws):
         return f"{np.mean([found() for _ in range(times)]):.1%}"
@@ -79,6 +86,8 @@ def cases(draws, generator):
     for what, size in (("", 1), (", in clusters of 10", 10)):
         named = share(lambda size=size: bool(shift(generator, 0, size)), draws // 2)
         yield f"Noise names a shift: 60 days, 8 groups of 50 rows{what}", "at most 5%", named
+    named = share(lambda: gap(generator), draws // 2)
+    yield "Noise names a gap: 20 groups of 30 clusters of 10", "at most 5%", named
     dates = [[s.since for s in shift(generator, 0.1) if s.key == (0,)] for _ in range(draws // 2)]
     near = [any(abs((date - START).days - 40) <= 3 for date in found) for found in dates]
     yield "A 10-point drop in one group: found", "", f"{np.mean(list(map(bool, dates))):.1%}"

@@ -60,6 +60,7 @@ class Estimator:
 
     level: float = 0.95
     method: Method = "wilson"
+    compares: bool = False  # whether the subjects of a batch are set against each other
 
     def __post_init__(self) -> None:
         check_level(self.level)
@@ -73,7 +74,7 @@ class Estimator:
         Proportions get the exact interval, since Wilson's is too short far into the tails.
         """
         level = min(1 - (1 - self.level) / max(comparisons, 1), 1 - 1e-15)
-        return Estimator(level, "clopper-pearson")
+        return Estimator(level, "clopper-pearson", compares=True)
 
     def rejects(self, p_value: float) -> bool:
         return p_value < 1 - self.level
@@ -151,8 +152,11 @@ class Estimator:
         return self._of_proportions(cells.mixed(sides), unseen.max(axis=0))
 
     def _of_proportions(self, sides: FewCells, heaviest_unseen: Floats | float = 0) -> Ends:
-        size = effective_size(sides, heaviest_unseen) / cluster_effects(sides, self.level)
-        part = np.minimum(sides.weights[0] * (size / sides.weights.sum(axis=0)), size)
+        effects, wholes = cluster_effects(sides, self.level), sides.weights.sum(axis=0)
+        if self.compares and sides.blocks:  # a group that lacks bad clusters may just be lucky
+            effects = np.maximum(effects, np.nansum(effects * wholes) / wholes.sum())
+        size = effective_size(sides, heaviest_unseen) / effects
+        part = np.minimum(sides.weights[0] * (size / wholes), size)
         return Ends(*_PROPORTION_METHODS[self.method](part, size, self.level), self.method)
 
     def _of_two_classes(
@@ -190,10 +194,18 @@ class Estimator:
         with np.errstate(all="ignore"):
             return Discordant.in_accuracy(cells, self.level).p_value(method)
 
-    def exceeds(self, metric: Metric, one: Counts | Matrix, other: Counts | Matrix) -> bool:
-        """Whether a proportion is higher for some rows than for others, by Fisher's exact test."""
-        sides = [(metric._value(each), self.worth(metric, each)) for each in (one, other)]
-        return self.rejects(fisher(*(x for share, size in sides for x in (share * size, size))))
+    def exceeds(self, metric: Metric, one: Any, other: Any) -> bool:
+        """Whether a proportion is higher for some rows than for others, by Fisher's exact test.
+
+        A side may lack the few bad clusters by chance, and then look as if its rows were
+        independent. So neither is worth more than its share of both together.
+        """
+        sides: list[Any] = [metric._value(each) for each in (one, other)]
+        sizes = [self.worth(metric, each) for each in (one, other)]
+        if one._cells.blocks:
+            each = self.worth(metric, one._merge([one, other])) / (sides[0].whole + sides[1].whole)
+            sizes = [min(size, each * side.whole) for size, side in zip(sizes, sides, strict=True)]
+        return self.rejects(fisher(sides[0] * sizes[0], sizes[0], sides[1] * sizes[1], sizes[1]))
 
     def worth(self, metric: Metric, subject: Counts | Matrix) -> float:
         """How many independent rows without weights would pin a proportion down as well."""

@@ -18,7 +18,7 @@ from confusion._stats.proportions import cluster_effects, sides_of_matrices
 _SEED = 20_260_101
 _MOST_CELLS = 200  # past this, a statistic that must be recomputed leaves out batches of rows
 _MOST_LONE = 0.45  # of the classes in a mean
-_MOST_SINGLES = 2  # cells of one row, over the root of the rows: they stand for the unseen ones
+_MOST_SINGLES = 1.2  # cells of one row, over the root of the rows: they stand for the unseen ones
 _MOST_BIAS = 4  # in standard errors, where the jackknife finds only a part of the bias
 _LEAST_FREEDOM = 10  # with less, the made-up rows already carry the doubt
 _WORTH_A_NOTE = 0.002

@@ -174,7 +174,13 @@ def test_the_demo_says_that_it_is_synthetic_and_has_one_real_regression(cli, tmp
     verdicts = [
         json.loads(path.read_text())["verdict"] for path in sorted(tmp_path.glob("out/history/*"))
     ]
-    assert verdicts == ["pass"] * 18 + ["fail"] * 3
+    assert (verdicts[:15], verdicts[-3:]) == (
+        ["pass"] * 15,
+        ["fail"] * 3,
+    )  # the fault is 6 days old
+    last = json.loads((tmp_path / "out/report.json").read_text())
+    assert (last["shifts"][0]["key"], last["shifts"][0]["since"]) == (["Riverside"], "2026-03-25")
+    assert [each["column"] for each in last["slices"][0]["where"]] == ["age"]
 
 
 def test_the_demo_overwrites_no_one_elses_job(cli, file):

@@ -178,7 +178,7 @@ def test_confidence_alone_gives_calibration_and_no_log_loss():
     ev = frames.evaluate(frame, confidence="sure")
     assert ev.calibration == frames.evaluate(frame, probabilities="p_*").calibration
     assert "Reliability" in report.html(cf.Evaluation.from_json(ev.to_json()))
-    with refused("a probability for each class"):
+    with refused("each class's probability"):
         frames.evaluate(frame, confidence="sure", metrics="log_loss")
 
 

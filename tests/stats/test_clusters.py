@@ -122,3 +122,17 @@ def test_a_rule_does_not_take_one_bad_cluster_for_evidence():
     rule = cf.Rule(metric="accuracy", at_least=0.9, decide="significant")
     assert not cf.check(frames.evaluate(frame), [rule])
     assert cf.check(frames.evaluate(frame, cluster="id"), [rule])
+
+
+def test_a_group_or_a_day_without_a_bad_cluster_may_just_be_lucky():
+    cluster, row = np.divmod(np.arange(6000), 10)
+    is_lucky = cluster < 30  # with a tenth of the clusters bad, that has a chance of 4%
+    wrong = np.where(is_lucky, (row == 0) & (cluster % 3 == 0), cluster % 10 == 0)
+    frame = pl.DataFrame({"id": cluster, "site": cluster // 30, "actual": row % 3})
+    frame = frame.with_columns(
+        predicted=(pl.col("actual") + wrong * 1) % 3, day=(20_000 + pl.col("site")).cast(pl.Date)
+    )
+    ev = frames.evaluate(frame, cluster="id", time="day")
+    assert not ev.shifts
+    two = frames.evaluate(frame.with_columns(site=is_lucky), cluster="id", by="site")
+    assert not two.disparities[0].clearest
