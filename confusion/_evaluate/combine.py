@@ -65,7 +65,7 @@ def added(results: Sequence[Evaluation]) -> tuple[Counted, Settings]:
     counted = Counted(
         classes=classes,
         samples=pool_by_key(((s.key, s) for each in with_rows for s in _finest(each)), classes),
-        reading=latest.reading,
+        reading=replace(latest.reading, explore=()),  # which would take the rows
         group_orders={name: _order(with_rows, name) for name in latest.reading.by},
         census=Census.merge(censuses) if censuses else None,
         invalid=_invalid([each.invalid for each in results if each.invalid]),
@@ -189,7 +189,7 @@ def _notes(results: Sequence[Evaluation], known: Sequence[Metric | str]) -> Iter
         text += f" Their rules are not judged again; {failed:,} of the results had failed."
     if results[1:]:
         yield Note(text)
-    if any(each.slices for each in results):
-        yield Note("Weak slices are found in the rows, so those of the results are left out.")
+    if any(each.reading.explore for each in results):
+        yield Note("Weak slices are found in the rows, so any of the stored results are left out.")
     if lost := [quoted(name) for name in results[-1].settings.metrics if name not in known]:
         yield Note(f"Left out, since they are not built in: {listing(lost)}.", warning=True)

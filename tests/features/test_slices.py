@@ -245,3 +245,9 @@ def test_where_keeps_the_classes_that_it_takes_away_valid_and_reads_dates(file):
     )
     ev = frames.evaluate(path, where="day=2026-03-01", invalid="drop")
     assert (ev.rows.counted, ev.invalid.rows) == (2, 0)
+
+
+def test_added_results_claim_no_search():
+    page = report.html(cf.combine(frames.evaluate(rows(day), explore="age") for day in (1, 2)))
+    assert "No slice is worse" not in page
+    assert "Weak slices are found in the rows" in page

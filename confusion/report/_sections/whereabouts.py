@@ -31,7 +31,7 @@ class WhereaboutsView:
 
 
 def whereabouts_view(ev: Evaluation, room: RowLimits) -> WhereaboutsView | None:
-    searched = bool(ev.reading.explore and ev.rows.counted and not ev.first_date)
+    searched = bool(ev.reading.explore and ev.rows.counted)
     if not (searched or ev.periods or ev.examples):
         return None
     notes = ["No slice is worse than the rest by more than chance explains."] * (
