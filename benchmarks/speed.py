@@ -150,9 +150,9 @@ def hundred_labels():
 
 
 def weak_slices():
-    """The peer takes categories only, and so gets the numbers ready cut."""
+    """The peer takes categories only, so the numbers come cut. At 1M rows it asks for 25 GB."""
     generator = np.random.default_rng(0)
-    table = generator.integers(10, size=(1_000_000, 20))
+    table = generator.integers(10, size=(100_000, 20))
     weak = (table[:, 3] == 9) & (table[:, 7] == 0)
     wrong = generator.random(len(table)) < 0.1 + 0.3 * weak
     actual = generator.integers(3, size=len(table))
@@ -163,7 +163,7 @@ def weak_slices():
         return [int(each.column.removeprefix("column_")) for each in first.where]
 
     def theirs():
-        found = Slicefinder(alpha=0.95, k=5, max_l=2, verbose=False).fit(table, wrong * 1.0)
+        found = Slicefinder(alpha=0.99, k=5, max_l=2, verbose=False).fit(table, wrong * 1.0)
         return [i for i, value in enumerate(found.top_slices_[0]) if value is not None]
 
     return ours, theirs
@@ -209,7 +209,7 @@ CASES = [
         hundred_labels,
         1e-9,
     ),
-    ("The worst slice, 1M rows by 20 columns", "sliceline `Slicefinder`", 20, weak_slices, 0),
+    ("The worst slice, 100,000 rows by 20 columns", "sliceline `Slicefinder`", 20, weak_slices, 0),
 ]
 
 
@@ -225,7 +225,7 @@ def measure(work, peer, target, case, tolerance):
     np.testing.assert_allclose(np.array(ours()), np.array(theirs(), float), rtol=0, atol=tolerance)
     mine, other = seconds(ours), seconds(theirs)
     ratio = f"{other / mine:,.0f}x" + " (missed)" * (other / mine < target)
-    return work, peer, f"{1000 * mine:,.3g} ms", ratio, f"{target}x"
+    return work, peer, f"{float(f'{1000 * mine:.3g}'):,g} ms", ratio, f"{target}x"
 
 
 if __name__ == "__main__":

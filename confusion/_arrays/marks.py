@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from functools import reduce
+from typing import Any, NamedTuple
 
 from confusion._arrays.rows import RowDesign
 from confusion._base.labels import Classes, Label
@@ -17,6 +18,8 @@ from confusion._counts.labelsets import (
     LabelSets,
     PairedSets,
 )
+
+_CELLS_IN_CACHE = 2**18
 
 
 class Marks(NamedTuple):
@@ -34,6 +37,20 @@ class Marks(NamedTuple):
         starts = np.flatnonzero(np.diff(entries >> 2, prepend=-1))
         rows, labels = np.divmod(entries[starts] >> 2, max(width, 1))
         return Marks(rows, labels, np.bitwise_or.reduceat(1 << (entries & 3), starts))
+
+    @staticmethod
+    def of_tables(sides: Sequence[Any], labels: Ints) -> "Marks":
+        """From dense tables of 0 and 1 whose columns are these labels. They need no sorting."""
+        width = max(len(labels), 1)
+        step = max(_CELLS_IN_CACHE // width, 1)
+        parts = []
+        for start in range(0, max(len(sides[0]), 1), step):
+            present = [(side[start : start + step] != 0).ravel() for side in sides]
+            entries = _true_places(reduce(np.logical_or, present))
+            marks = sum(own.take(entries) * np.int8(1 << i) for i, own in enumerate(present))
+            rows = entries // width
+            parts.append((rows + start, labels.take(entries - rows * width), marks))
+        return Marks(*map(np.concatenate, zip(*parts, strict=True)))
 
     def having(self, mark: int) -> tuple[Ints, Ints]:
         own = self.marks & mark > 0
@@ -53,26 +70,24 @@ def count_sets(
 ) -> dict[str, Count]:
     """Of `size` rows, of which those without an entry have no label at all."""
     labels, (rows, places, flags) = classes.labels, marks
-    outcomes = [
-        np.array(OUTCOME_OF_MARKS)[flags & ACTUAL | (flags & model > 0) * PREDICTED]
-        for model in (PREDICTED, BASELINE)[: 1 + paired]
-    ]
-    sizes = [np.bincount(rows[own == i], minlength=size) for own in outcomes for i in range(3)]
+    outcomes = [_outcomes(model).take(flags) for model in (PREDICTED, BASELINE)[: 1 + paired]]
+    by_row = (np.bincount(4 * rows + own, minlength=4 * size) for own in outcomes)
+    sizes = [each[i::4] for each in by_row for i in range(3)]
 
     def by_label(kept: Mask | slice, values: Ints) -> Cells[tuple[Label, int]]:
         cells = design.at(rows[kept]).cells(places[kept], values[kept])
         return cells.regroup(lambda key: (labels[key[0]], key[1]))
 
     missed, wrong = (np.flatnonzero(outcomes[0] == i) for i in (2, 1))
-    times = sizes[1][rows[missed]]
-    wrong = wrong[_stretches(np.searchsorted(rows[wrong], rows[missed]), times)]
+    times, ends = (each[rows[missed]] for each in (sizes[1], sizes[1].cumsum()))
+    wrong = wrong[_stretches(ends - times, times)]
     instead = replace(design, blocks=None).at(rows[wrong])
     pairs = instead.cells(np.repeat(places[missed], times), places[wrong])
     kinds: dict[str, Count] = {
         "labelsets": LabelSets(
             classes,
             design.cells(*sizes[:3]),
-            by_label(outcomes[0] < 3, outcomes[0]),
+            by_label(outcomes[0] < 3 if paired else slice(None), outcomes[0]),
             pairs.regroup(lambda key: (labels[key[0]], labels[key[1]])),
         )
     }
@@ -81,6 +96,21 @@ def count_sets(
             classes, design.cells(*sizes), by_label(slice(None), flags)
         )
     return kinds
+
+
+def _true_places(mask: Mask) -> Ints:
+    """As `flatnonzero`, which is far quicker once the empty runs of eight are left out."""
+    packed = np.packbits(mask)
+    filled = np.flatnonzero(packed != 0)
+    bits = np.flatnonzero(np.unpackbits(packed.take(filled)).view(bool))
+    return np.asarray(filled.take(bits >> 3) << 3 | bits & 7)
+
+
+def _outcomes(model: int) -> Ints:
+    """For each sum of marks, its place among this model's tp, fp, fn and tn."""
+    sums = range(2 * BASELINE)
+    own = (marks & ACTUAL | bool(marks & model) * PREDICTED for marks in sums)
+    return np.array([OUTCOME_OF_MARKS[marks] for marks in own], np.int8)
 
 
 def _stretches(starts: Ints, lengths: Ints) -> Ints:

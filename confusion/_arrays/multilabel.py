@@ -26,8 +26,7 @@ class _Side(NamedTuple):
     """The actual or the predicted labels: each entry's row, and its place among the `names`."""
 
     size: int
-    rows: Ints
-    places: Ints
+    entries: "tuple[Ints, Ints] | Any"  # each label's row and place in `names`, or a dense table
     names: Sequence[Label]
     is_table: bool
     is_lists: bool = False
@@ -56,15 +55,22 @@ def count_multilabel(
     rows = {"actual": np.arange(sides[0].size), "predicted": np.arange(sides[1].size)}
     _, amounts = checked_columns(rows, weights)
     classes = classes_of((name for side in sides for name in side.names), labels)
-    entries = [
-        (side.rows, np.array([classes.position[n] for n in side.names], int)[side.places])
-        for side in sides
-    ]
-    marks, size = Marks.of(entries, len(classes.labels)), sides[0].size
+    marks, size = _marks(sides, classes), sides[0].size
     if amounts is not None:
         kept = np.flatnonzero(amounts)
         marks, size, amounts = marks.of_rows(kept), len(kept), amounts[kept]
     return Multilabel(FrozenMap(count_sets(classes, marks, size, RowDesign(amounts))))
+
+
+def _marks(sides: Sequence[_Side], classes: Classes) -> Marks:
+    positions = [np.array([classes.position[n] for n in side.names], int) for side in sides]
+    given = [side.entries for side in sides]
+    are_alike = all(np.array_equal(own, positions[0]) for own in positions)
+    if are_alike and all(isinstance(each, np.ndarray) for each in given):
+        return Marks.of_tables(given, positions[0])
+    found = (each if isinstance(each, tuple) else np.nonzero(each) for each in given)
+    entries = [(rows, own[places]) for (rows, places), own in zip(found, positions, strict=True)]
+    return Marks.of(entries, len(classes.labels))
 
 
 def _side(values: Any, name: str, declared: Classes | None) -> _Side:
@@ -94,7 +100,7 @@ def _side(values: Any, name: str, declared: Classes | None) -> _Side:
     entries = np.repeat(np.arange(len(rows)), lengths)
     if repeats_marks(entries, own, list(names)):
         raise InputError(f"A row of {name} {BROKEN_MARKS}")
-    return _Side(len(rows), entries, own, [*names.values()], False, are_lists)
+    return _Side(len(rows), (entries, own), [*names.values()], False, are_lists)
 
 
 def are_indicators(values: Iterable[Label], lengths: Set[int]) -> bool:
@@ -134,16 +140,21 @@ def _of_table(table: Any, name: str, declared: Classes | None) -> _Side:
         )
     if hasattr(table, "tocoo"):
         sparse = table.tocoo()
-        rows, places, found = (x[sparse.data != 0] for x in (sparse.row, sparse.col, sparse.data))
+        values = sparse.data
+        entries: Any = tuple(x[values != 0].astype(int) for x in (sparse.row, sparse.col))
     else:
         dense = np.asarray(table)
-        dense = (in_label_order(dense, columns, declared) if declared else dense).reshape(-1)
-        entries = np.flatnonzero(dense != 0)
-        (rows, places), found = np.divmod(entries, max(width, 1)), dense[entries]
-    for value in found[found != 1][:1].tolist():
+        values = entries = in_label_order(dense, columns, declared) if declared else dense
+    _refuse_other_values(values, name)
+    names = declared.labels if declared else [as_label(c, name) for c in columns] or range(width)
+    return _Side(size, entries, names, True)
+
+
+def _refuse_other_values(values: Any, name: str) -> None:
+    if values.dtype.kind in "biu" and values.min(initial=0) >= 0 and values.max(initial=0) <= 1:
+        return
+    for value in values[(values != 0) & (values != 1)][:1].tolist():
         raise InputError(
             f"{name} holds {quoted(value)}, where a table of labels has only 0 and 1. Cut "
             "probabilities first, as with `probabilities >= 0.5`; pass labels as sets."
         )
-    names = declared.labels if declared else [as_label(c, name) for c in columns] or range(width)
-    return _Side(size, rows.astype(int), places, names, True)

@@ -1,7 +1,7 @@
 """Adding up rows that are in arrays, with whatever they weigh and whichever block they are in."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -37,12 +37,12 @@ class RowDesign:
 
     def cells(self, *columns: Ints) -> Cells[Any]:
         """Keyed by these small whole numbers."""
-        keys, places = _distinct(columns)
+        keys, add = _distinct(columns)
         if not keys:
             return Cells({})
-        layers = [np.bincount(places, self.times).astype(np.int64)]
+        layers = [add(self.times).astype(np.int64)]
         if self.weights is not None:
-            weights, squares = (np.bincount(places, each) for each in self.layers)
+            weights, squares = map(add, self.layers)
             layers = [weights, layers[0], squares]
         cells = Cells(*(dict(zip(keys, each.tolist(), strict=True)) for each in layers))
         if self.blocks is None:
@@ -51,13 +51,13 @@ class RowDesign:
 
     def sums(self, values: Floats, *columns: Ints, power: int = 1) -> Cells[Any]:
         """Of the values, in steps, each times its row's weight to this power."""
-        keys, places = _distinct(columns)
+        keys, add = _distinct(columns)
         steps = np.rint(values * STEPS_IN_ONE) * (1 if self.times is None else self.times)
         if self.weights is None:  # in two halves, each of which floats add exactly
-            halves = (np.bincount(places, x).tolist() for x in np.divmod(steps, 2**_LOW_DIGITS))
+            halves = (add(x).tolist() for x in np.divmod(steps, 2**_LOW_DIGITS))
             sums = [(int(a) << _LOW_DIGITS) + int(b) for a, b in zip(*halves, strict=True)]
         else:
-            sums = np.bincount(places, steps * self.weights**power).tolist()
+            sums = add(steps * self.weights**power).tolist()
         cells = Cells({key: n for key, n in zip(keys, sums, strict=True) if n})
         if self.blocks is None or not cells.weights:
             return cells
@@ -69,13 +69,19 @@ class RowDesign:
         return replace(cells, blocks=Blocks(weights, self.bits))
 
 
-def _distinct(columns: Sequence[Ints]) -> tuple[list[tuple[int, ...]], Ints]:
-    """The distinct keys, and the place of each row's among them."""
+def _distinct(columns: Sequence[Ints]) -> tuple[list[tuple[int, ...]], Callable[[Any], Any]]:
+    """The distinct keys, and a function that adds values by key, or counts the rows for None."""
     shape = [int(column.max(initial=0)) + 1 for column in columns]
-    codes = np.ravel_multi_index(tuple(columns), shape)
-    if math.prod(shape) <= 4 * len(codes):  # then counting beats sorting
-        occurs = np.bincount(codes) > 0
-        found, places = np.flatnonzero(occurs), (occurs.cumsum() - 1)[codes]
+    if math.prod(shape) <= 4 * len(columns[0]):  # then counting beats sorting
+        codes = columns[0].astype(np.int64)
+        for column, size in zip(columns[1:], shape[1:], strict=True):
+            codes *= size
+            codes += column
+        rows = np.bincount(codes)
+        found = kept = np.flatnonzero(rows)
     else:
-        found, places = np.unique(codes, return_inverse=True)
-    return list(zip(*(x.tolist() for x in np.unravel_index(found, shape)), strict=True)), places
+        wide = np.ravel_multi_index(tuple(columns), shape)
+        found, codes, rows = np.unique(wide, return_inverse=True, return_counts=True)
+        kept = np.arange(len(found))
+    keys = list(zip(*(x.tolist() for x in np.unravel_index(found, shape)), strict=True))
+    return keys, lambda values: (rows if values is None else np.bincount(codes, values))[kept]

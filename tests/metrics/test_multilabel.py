@@ -66,6 +66,21 @@ def test_every_form_gives_the_same_counts():
     assert cf.merge(parts) == pickle.loads(pickle.dumps(expected))
 
 
+@pytest.mark.parametrize("shape", [(1, 3), (9, 1), (50_001, 13)])
+@pytest.mark.parametrize("dtype", [bool, "int8", "uint64", "float32"])
+def test_dense_tables_of_any_shape_and_type_count_as_sparse_ones(shape, dtype):
+    y, p = np.random.default_rng(0).random((2, *shape)) < 0.3
+    dense = cf.count_multilabel(actual=y.astype(dtype), predicted=np.asfortranarray(p, dtype))
+    assert dense == cf.count_multilabel(actual=sparse.csr_array(y), predicted=sparse.csr_array(p))
+    assert cf.hamming_loss(dense) == pytest.approx((y != p).mean())
+
+
+@pytest.mark.parametrize("value", [2, -1, 0.5, np.nan])
+def test_a_table_holds_only_zero_and_one(value):
+    with pytest.raises(ValueError, match="only 0 and 1"):
+        cf.count_multilabel(actual=np.eye(2), predicted=np.array([[1, 0], [0, value]]))
+
+
 def test_a_row_without_labels_is_right_and_has_no_f1():
     ml = cf.count_multilabel(actual=[{"a"}, set()], predicted=[["a", "b", "a"], []])
     assert (cf.subset_accuracy(ml), cf.hamming_loss(ml)) == (0.5, 0.25)
