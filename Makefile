@@ -31,6 +31,7 @@ simulate: .venv/.base ## Coverage of intervals, and false alarms
 	$(BIN)/python -m benchmarks.multilabel
 	$(BIN)/python -m benchmarks.false_alarms
 	$(BIN)/python -m benchmarks.searches
+	$(BIN)/python -m benchmarks.audits
 
 docs: report ## What is generated: the metrics page, and the README's picture (needs pdftoppm)
 	$(BIN)/python scripts/metrics_page.py > docs/metrics.md

@@ -89,6 +89,7 @@ from confusion._metrics.rates import (
     precision,
     prevalence,
     recall,
+    scoring_rate,
     selection_rate,
     specificity,
 )
@@ -204,6 +205,7 @@ __all__ = [
     "recall",
     "roc_auc",
     "samples",
+    "scoring_rate",
     "scott_pi",
     "selection_rate",
     "sensitivity",

@@ -111,6 +111,11 @@ def exact(value: float) -> str:
     return f"{Decimal(repr(value)).normalize():f}"
 
 
+def as_percent(share: float) -> str:
+    """A setting such as a level or a limit, with every digit that it has."""
+    return f"{exact(round(100 * share, 10))}%"
+
+
 def p_value(p: float) -> str:
     """A p-value as a statement."""
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"

@@ -8,6 +8,7 @@ from confusion._metrics.types import Metric
 
 _OF = {
     "scores": "scores",
+    "standings": "scores with no truth",
     "losses": "probabilities",
     "confidence": "probabilities",
     "rankings": "probabilities",

@@ -17,7 +17,7 @@ from confusion.report._table import PAPER, Table
 
 Parts = Iterator[Text | str]  # prose is wrapped, and a plain string is a table, which is not
 
-_ROOM = replace(PAPER, classes=10, groups=12)
+_ROOM = replace(PAPER, classes=10, groups=12, categories=30)
 _MOST_IN_MATRIX = 8
 _PIPED_WIDTH = 100
 _STYLES = {"pass": "bold blue", "fail": "bold red", "undetermined": "bold yellow"}
@@ -71,11 +71,18 @@ def _classes(page: Page) -> Parts:
     for table in page.classes[:1]:
         yield _heading("Error and F-score by class, worst first")
         yield _plain(table, ("Recall", "Specificity"), count)
+    for table in page.diagnostic:
+        yield _heading("Sensitivity and specificity")
+        yield _plain(table, ("Meaning",))
 
 
 def _groups(page: Page) -> Parts:
     """Each column alone: the crossed groups are for the report."""
     ev = page.evaluation
+    for table in page.selection.tables if page.selection else ():
+        yield _heading(table.title)
+        yield _plain(table)
+        yield from (Text(note, "dim") for note in table.notes)
     for view, (by, groups) in zip(page.breakdowns, ev._breakdowns.items(), strict=False):
         for table in view.rates if len(by) == 1 else ():
             yield _heading(table.title or view.title)
@@ -94,6 +101,9 @@ def _whereabouts(page: Page) -> Parts:
 
 
 def _models(page: Page) -> Parts:
+    for table in page.ranking[:1]:
+        yield _heading("Several models")
+        yield _plain(table)
     for table in page.comparison[:1]:
         yield _heading("Against the baseline model")
         yield _plain(table)

@@ -5,6 +5,7 @@ smaller, so it is as fine near 0 and 1 as floats are. Each grid is a subset of t
 So rounding in steps equals rounding at once, and parts add to the same value in any order.
 """
 
+import math
 from bisect import bisect_left
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -67,3 +68,9 @@ def finest_grid(
 def block_grid(scores: Floats, threshold: float | None) -> int:
     """The coarse grid on which the scores are kept for each block of clusters."""
     return finest_grid(scores, threshold, EXACT, _MOST_IN_BLOCKS)
+
+
+def next_on_grid(score: float, bits: int) -> float:
+    """Every score that is rounded down to this one is under that."""
+    step = _step(np.array([score - (0.5 <= score < 1)]), bits)[0] if score else 0
+    return max(score + float(step), math.nextafter(score, math.inf))

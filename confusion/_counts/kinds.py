@@ -8,15 +8,18 @@ from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Classes, Label
 from confusion._counts.cells import Cells
 from confusion._counts.confidence import Confidence
+from confusion._counts.decisions import Decisions, Standings
 from confusion._counts.labelsets import LabelSets, PairedSets
 from confusion._counts.losses import Losses
 from confusion._counts.matrix import Answers, Matrix
 from confusion._counts.paired import Paired
+from confusion._counts.plain import Plain
 from confusion._counts.rankings import Rankings
+from confusion._counts.score_pairs import ScorePairs
 from confusion._counts.scores import Scores, scores_of
 
 Count: TypeAlias = (
-    Matrix | Paired | Scores | LabelSets | PairedSets | Losses | Confidence | Rankings
+    Matrix | Paired | Scores | LabelSets | PairedSets | Losses | Confidence | Rankings | Plain
 )
 
 
@@ -56,6 +59,15 @@ KINDS = (
         lambda k, cells, _, facts: PairedSets(k, cells, facts["marks"]),
         parts={"marks": ("class", "marks")},
     ),
+    Kind("decisions", ("decision",), "decision_counts", lambda k, c, *_: Decisions(k, c)),
+    Kind(
+        "standings",
+        ("standing",),
+        "standing_counts",
+        lambda k, cells, _, facts: Standings(k, cells, facts["median"]),
+        lambda s: {"median": s.median},
+    ),
+    Kind("spread", ("exact_score",), "spread_counts", lambda k, c, *_: Plain(k, c)),
     Kind("answers", ("actual", "answer"), "answer_counts", lambda k, c, *_: Answers(k, c)),
     Kind(
         "paired",
@@ -70,6 +82,22 @@ KINDS = (
         _scores,
         lambda s: {"threshold": s.threshold, "grid_bits": s._bits},
     ),
+    Kind(
+        "baseline_scores",
+        ("old_score", "actual"),
+        "baseline_score_counts",
+        _scores,
+        lambda s: {"grid_bits": s._bits},
+    ),
+    Kind(
+        "score_pairs",
+        ("score", "old_score", "side"),
+        "score_pair_counts",
+        lambda k, cells, _, facts: ScorePairs(k, cells, facts["grid_bits"]),
+        lambda s: {"grid_bits": s._bits},
+    ),
+    Kind("models", ("model", "actual", "predicted"), "model_counts", lambda k, c, *_: Plain(k, c)),
+    Kind("wins", ("winner", "loser", "actual"), "win_counts", lambda k, c, *_: Plain(k, c)),
     Kind(
         "losses",
         ("likelier", "tied"),

@@ -202,7 +202,9 @@ class Answers(Matrix):
         return Matrix(self._classes, parts.get(False, Cells({})))
 
 
-def invalid_as_wrong(cells: Cells[Any], classes: Classes, positive: Label | None) -> Cells[Any]:
+def invalid_as_wrong(
+    cells: Cells[Any], classes: Classes, positive: Label | None, actual_at: int = 0
+) -> Cells[Any]:
     """Where one of two classes is positive, an invalid answer is the other class than the actual.
 
     So on a negative it is a false positive, and silence never raises specificity.
@@ -210,7 +212,9 @@ def invalid_as_wrong(cells: Cells[Any], classes: Classes, positive: Label | None
     if positive is None or len(classes.labels) != 2:
         return cells
     other = dict(zip(classes.labels, reversed(classes.labels), strict=True))
-    return cells.regroup(lambda key: tuple(other[key[0]] if k is NO_CLASS else k for k in key))
+    return cells.regroup(
+        lambda key: tuple(other[key[actual_at]] if k is NO_CLASS else k for k in key)
+    )
 
 
 YES_OR_NO = Classes((False, True), declared=True)

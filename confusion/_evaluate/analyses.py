@@ -2,9 +2,12 @@
 
 from confusion._features.classes.analysis import CLASSES
 from confusion._features.clusters.analysis import CLUSTERS
+from confusion._features.decisions.analysis import DECISIONS
+from confusion._features.diagnostic.analysis import DIAGNOSTIC
 from confusion._features.groups.analysis import GROUPS
 from confusion._features.invalid.analysis import INVALID, STRAYS
-from confusion._features.models.analysis import MODELS
+from confusion._features.models.analysis import AUCS, MODELS
+from confusion._features.models.ranking import RANKING
 from confusion._features.multilabel.analysis import MULTILABEL
 from confusion._features.overall.analysis import OVERALL
 from confusion._features.probabilities.analysis import CALIBRATION, LOSSES, RANKINGS
@@ -23,11 +26,15 @@ ANALYSES = (
     ROWS,
     CLUSTERS,
     OVERALL,
+    DECISIONS,
     MULTILABEL,
     INVALID,
     CLASSES,
     GROUPS,
+    DIAGNOSTIC,
     MODELS,
+    AUCS,
+    RANKING,
     SCORES,
     LOSSES,
     CALIBRATION,
@@ -44,7 +51,10 @@ _GRAVEST_FIRST = (
     "invalid_answers",
     "regression",
     "better_than_baseline worse_than_baseline no_clear_difference",
+    "auc_difference",
+    "ranking class_difference",
     "shift changed",
+    "cheaper_threshold chosen_threshold",
     "impact_ratio",
     "group_gap",
     "weak_slice",
@@ -54,12 +64,12 @@ _GRAVEST_FIRST = (
     "dominant_confusion",
     "uneven_classes",
     "never_actual",
-    "cheaper_threshold",
-    "further_gaps",
+    "lesser",
+    "unclear_ratio",
+    "unknown_groups",
     "small_groups",
 )
 _RANKS = {kind: rank for rank, kinds in enumerate(_GRAVEST_FIRST) for kind in kinds.split()}
-_GAPS_ON_TOP = 2  # only so many rank above the model's overall errors
 _MUCH_EXCLUDED = 0.25
 
 
@@ -73,10 +83,11 @@ def notes(ev: Evaluation) -> list[Note]:
 
 def findings(ev: Evaluation) -> tuple[Finding, ...]:
     """Gravest first. Those of one rank stay in the order in which they were found."""
-    finders = (finder for analysis in analyses_of(ev.overall) for finder in analysis.finders)
-    found = [finding for finder in finders for finding in finder(ev)]
-    further = [each for each in found if each.kind == "group_gap"][_GAPS_ON_TOP:]
-    found.sort(key=lambda each: _RANKS["further_gaps" if each in further else each.kind])
+    analyses = analyses_of(ev.overall)
+    ranked = [(_RANKS[f.kind], f) for a in analyses for finder in a.finders for f in finder(ev)]
+    lesser = (f for a in analyses for finder in a.lesser_finders for f in finder(ev))
+    ranked += ((_RANKS["lesser"], each) for each in lesser)
+    found = [each for _, each in sorted(ranked, key=lambda pair: pair[0])]
     # Rows that were left out cast doubt on all the rest, so page one always has room for them.
     latest = 0 if ev.rows.counted < (1 - _MUCH_EXCLUDED) * ev.rows.read else MOST_FINDINGS - 1
     for i in (i for i, each in enumerate(found) if each.kind == "rows_excluded" and i > latest):

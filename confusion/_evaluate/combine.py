@@ -1,7 +1,7 @@
 """Adding stored results, such as days into a month."""
 
 import datetime
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -13,6 +13,7 @@ from confusion._counts.census import Census
 from confusion._counts.groups import collect, key_order
 from confusion._evaluate.analyses import notes
 from confusion._evaluate.evaluate import evaluate_counted
+from confusion._features.decisions.median import with_one_median
 from confusion._metrics.catalogue import resolve
 from confusion._metrics.types import Metric
 from confusion._options.settings import Settings
@@ -55,9 +56,6 @@ def added(results: Sequence[Evaluation]) -> tuple[Counted, Settings]:
                 f"{capital(_name(each))} has no class {quoted(lacking[0])}, so took that answer "
                 "for an invalid one. Declare the classes with --label, and evaluate it again."
             )
-    excluded: Counter[str] = Counter()
-    for reason in (reason for each in results for reason in each.rows.excluded):
-        excluded[reason.reason] += reason.rows
     censuses = [Census(ev.clusters.count, ev._cluster_sketch) for ev in with_rows if ev.clusters]
     # What the analyses noted of each result, they will note anew of the sum.
     kept = [note for each in results for note in each.notes if note not in notes(each)]
@@ -73,7 +71,7 @@ def added(results: Sequence[Evaluation]) -> tuple[Counted, Settings]:
         examples=_examples(
             [e for ev in with_rows if ev.reading.id == latest.reading.id for e in ev.examples]
         ),
-        excluded=[Excluded(*each) for each in excluded.items()],
+        excluded=Excluded._added(part for each in results for part in each.rows.excluded),
         sources=[source for each in results for source in each.sources],
         notes=[*kept, *_notes(results, known)],
     )
@@ -83,7 +81,7 @@ def added(results: Sequence[Evaluation]) -> tuple[Counted, Settings]:
         as_of=results[-1].settings.as_of,
         names={label: name for each in results for label, name in each.settings.names.items()},
     )
-    return counted, settings
+    return with_one_median(counted), settings
 
 
 def _invalid(parts: Sequence[Invalid]) -> Invalid | None:
@@ -127,6 +125,8 @@ def _refuse_unlike(results: Sequence[Evaluation]) -> None:
         return {
             **signature_of(result),
             "baseline column": (result.reading.baseline or "").casefold(),
+            "baseline score column": (result.reading.baseline_score or "").casefold(),
+            "set of models": [name.casefold() for name in result.reading.models],
             "kind of period": bool(result.reading.time) and result.reading.every,
             "number of models": bool(result.overall._both_models),
         }

@@ -1,8 +1,8 @@
 """From counts to an evaluation."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import fields, replace
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from confusion._base.errors import InputError, UsageError
 from confusion._base.frozen import FrozenMap
@@ -11,6 +11,7 @@ from confusion._base.text import plural, quoted
 from confusion._counts.bundle import Bundle
 from confusion._counts.cells import Cells
 from confusion._counts.counts import Counts
+from confusion._counts.decisions import Decisions, Standings
 from confusion._counts.groups import Groups, Key, in_order
 from confusion._counts.labelsets import LabelSets
 from confusion._counts.matrix import Matrix
@@ -18,7 +19,6 @@ from confusion._counts.paired import Paired
 from confusion._counts.scores import Scores
 from confusion._evaluate.analyses import analyses_of, findings, notes
 from confusion._metrics.catalogue import resolve
-from confusion._metrics.types import Metric
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._options.option import keywords
 from confusion._options.settings import Settings
@@ -80,10 +80,10 @@ def _as_counted(counts: Countable) -> Counted:
 def evaluate_counted(counted: Counted, options: Settings) -> Evaluation:
     counted = counted.among(_all_classes(counted, options))
     overall = pool(counted.samples.values(), counted.classes)
-    if counted.reading.multilabel and not counted.samples:
-        overall = Sample({"labelsets": LabelSets(counted.classes, *[Cells({})] * 3)})
+    if not counted.samples:
+        overall = _no_rows(counted) or overall
     settings = _settled(options, counted.classes, overall)
-    plan = replace(_plan(settings, list(map(resolve, options.metrics)), overall), counted=counted)
+    plan = _plan(Plan(settings, list(map(resolve, options.metrics)), counted=counted), overall)
     places: dict[tuple[Breakdown, Key], Sample] = {((), ()): overall}
     for by, samples in _breakdowns(counted, overall).items():
         places |= {(by, key): sample for key, sample in samples.items()}
@@ -95,9 +95,7 @@ def evaluate_counted(counted: Counted, options: Settings) -> Evaluation:
             rows + sum(each.rows for each in counted.excluded), rows, tuple(counted.excluded)
         ),
         positive=settings.positive,
-        notes=tuple(
-            dict.fromkeys([*counted.notes, *_assumptions(options, settings, counted.classes)])
-        ),
+        notes=tuple(dict.fromkeys([*counted.notes, *_assumptions(options, settings, counted)])),
         clusters=Clusters(counted.census.count) if counted.census else None,
         _cluster_sketch=counted.census.sketch if counted.census else (),
         invalid=counted.invalid,
@@ -115,12 +113,23 @@ def evaluate_counted(counted: Counted, options: Settings) -> Evaluation:
     return replace(ev, findings=findings(ev), notes=(*ev.notes, *notes(ev)))
 
 
-def _plan(settings: Settings, asked: Sequence[Metric], overall: Sample) -> Plan:
+def _no_rows(counted: Counted) -> Sample | None:
+    """For rows that would have had no matrix."""
+    reading, none = counted.reading, Cells[Any]({})
+    if reading.no_actual and reading.score and reading.threshold is None:
+        return Sample({"standings": Standings(counted.classes, none)})
+    if reading.no_actual:
+        return Sample({"decisions": Decisions(counted.classes, none)})
+    sets = LabelSets(counted.classes, none, none, none)
+    return Sample({"labelsets": sets}) if reading.multilabel else None
+
+
+def _plan(plan: Plan, overall: Sample) -> Plan:
+    settings, asked = plan.settings, plan.asked
     if settings._cost and settings.positive is None:
         raise InputError("Costs are of false positives and negatives: name the --positive class.")
     if settings.keep and not overall.scores:
         raise InputError("--keep chooses a threshold. Name the column of scores with --score.")
-    plan = Plan(settings, asked)
     whole = [metric for metric in asked if not metric._of_one_class]
     wishes = [analysis.measures(plan, overall) for analysis in analyses_of(overall)]
     measures = joined([*wishes, Measures([*whole, *filter(None, [settings._cost])])])
@@ -132,7 +141,7 @@ def _slices(places: Mapping[tuple[Breakdown, Key], Sample], plan: Plan) -> list[
     samples = list(places.values())
     metrics = plan.measure(plan.measures.of_slices, samples)
     for average in plan.measures.of_slices:
-        if not (others := average._over_the_rest()):
+        if samples[0]._decisions or not (others := average._over_the_rest()):
             continue
         lacking = [
             i for i, own in enumerate(metrics) if not own[average.name].defined and samples[i]._rows
@@ -164,18 +173,26 @@ def _settled(options: Settings, classes: Classes, overall: Sample) -> Settings:
         if options.positive is not None and positive != overall.scores.positive:
             raise InputError("The scores were counted for another positive class.")
         positive = overall.scores.positive
+    favourable = positive if overall._decisions else None
+    if options.favourable is not None:
+        favourable = classes.find(options.favourable)
     return replace(
         Settings(**{each.name: getattr(options, each.name) for each in fields(Settings)}),
         positive=positive,
-        favourable=None if options.favourable is None else classes.find(options.favourable),
+        favourable=favourable,
         names=names_for(classes.labels, options.names),
         metrics=tuple(dict.fromkeys(resolve(metric).name for metric in options.metrics)),
     )
 
 
-def _assumptions(options: Settings, settings: Settings, classes: Classes) -> Iterator[Note]:
-    usual = classes.positive(None)
-    if options.positive is None and usual is not None and usual == settings.positive:
+def _assumptions(options: Settings, settings: Settings, counted: Counted) -> Iterator[Note]:
+    classes, usual = counted.classes, counted.classes.positive(None)
+    is_assumed = options.positive is None and usual is not None and usual == settings.positive
+    if is_assumed and counted.reading.no_actual:
+        if options.favourable is None and not counted.reading.score:
+            text = f"The favourable decision is taken to be {quoted(str(usual))}."
+            yield Note(f"{text} --favourable names another.")
+    elif is_assumed:
         yield Note(
             f"The positive class is taken to be {quoted(str(usual))}. --positive names another."
         )

@@ -11,7 +11,7 @@ from confusion._base.text import listing, quoted
 from confusion._counts.matrix import invalid_as_wrong
 from confusion._evaluate.combine import added, evaluated
 from confusion._metrics.catalogue import resolve
-from confusion._result.counted import Note
+from confusion._result.counted import Excluded, Note
 from confusion._result.evaluation import Evaluation
 from confusion._result.sample import Sample
 
@@ -20,6 +20,8 @@ def relabelled(result: Evaluation, changes: Mapping[str, str]) -> Evaluation:
     """With some classes renamed or merged. Only matrices hold what that takes."""
     if result._multilabel:
         raise InputError("Several labels a row are relabelled as they are read, and not later.")
+    if result.reading.no_actual and result.reading.score:
+        raise InputError("A cut of scores has no classes to relabel.")
     counted, settings = added([result])
     classes, new = renamed_classes(counted.classes, changes)
     kept = [kind for kind, count in result.overall._counts.items() if hasattr(count, "_relabelled")]
@@ -27,8 +29,9 @@ def relabelled(result: Evaluation, changes: Mapping[str, str]) -> Evaluation:
 
     def coarser(kind: str, count: Any) -> Any:
         own = count._relabelled(classes, new)
-        cells = own._cells if kind == "answers" else invalid_as_wrong(own._cells, classes, positive)
-        return replace(own, _cells=cells)
+        if kind == "answers" or not result.invalid:
+            return own
+        return replace(own, _cells=invalid_as_wrong(own._cells, classes, positive))
 
     samples, periods = (
         {
@@ -43,19 +46,28 @@ def relabelled(result: Evaluation, changes: Mapping[str, str]) -> Evaluation:
     if result.rules:
         said.append(Note("The rules are not judged again."))
     if len(kept) < len(result.overall._counts):
-        text = "Scores and probabilities are left out. To keep them, relabel as the rows are read."
+        text = (
+            "Scores, probabilities and further models are left out. To keep them, relabel as the "
+            "rows are read."
+        )
         said.append(Note(text, warning=True))
     before = {
         old: str(new.get(match(now, new) or now, now))
         for old, now in counted.reading.relabel.items()
     }
-    reading = replace(counted.reading, relabel={**changes, **before})
+    reading = replace(
+        counted.reading, relabel={**changes, **before}, models=(), baseline_score=None
+    )
     counted = replace(
         counted,
         classes=classes,
         samples=samples,
         periods=periods,
         examples=(),
+        excluded=Excluded._added(
+            replace(each, by_actual=tuple((new[k], n) for k, n in each.by_actual))
+            for each in counted.excluded
+        ),
         reading=reading,
         notes=[*counted.notes, *said],
     )

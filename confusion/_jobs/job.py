@@ -22,13 +22,15 @@ Keys = Mapping[str, tuple[str, Any]]
 
 JOB_KEYS: Keys = {
     **{flag.key: (flag.field, str if flag.kind is Path else flag.kind) for flag in FLAGS},
-    "about": ("about", dict[str, object]),
+    "about": ("about", dict[str, object] | list[str]),
     "files": ("files", list[str]),
     "output": ("output", list[str]),
     "history": ("history", str),
     "templates": ("templates", str),
     "rule": ("rules", list[dict[str, object]]),
 }
+# Keys that are also what people call a fact about their model or data.
+_WORDS_FOR_ABOUT = {"title", "paper", "about", "model", "reference"}
 RULE_KEYS: Keys = {
     "class" if each.name == "label" else each.name: (
         each.name,
@@ -76,7 +78,8 @@ def _job(values: dict[str, Any], path: Path) -> Job:
     rules = [_rule(each, number) for number, each in enumerate(values.pop("rules", ()), 1)]
     if "names" in values:
         values["names"] = folder / values["names"]
-    values["about"] = {key: _as_text(value) for key, value in values.get("about", {}).items()}
+    if isinstance(about := values.get("about"), dict):
+        values["about"] = {key: _as_text(value) for key, value in about.items()}
     for rule in rules:
         looks_back = rule.max_drop is not None and rule.against == "history" and not rule.pin
         if (looks_back or rule.fresh) and "history" not in paths:
@@ -119,7 +122,7 @@ def _typed(written: Mapping[str, object], keys: Keys) -> dict[str, Any]:
         name, kind = keys[key]
         if name in values:
             raise InputError(f"The key {quoted(key)} is given twice.")
-        if key in ("bins", "relabel", "keep") and isinstance(
+        if key in ("bins", "relabel", "keep", "reference") and isinstance(
             value, dict
         ):  # bins = {age = [25, 45]}
             value = [f"{k}={_as_text(v)}" for k, v in value.items()]
@@ -130,14 +133,15 @@ def _typed(written: Mapping[str, object], keys: Keys) -> dict[str, Any]:
             choices = choices_of(kind)
             hint = suggestion(value, choices) if choices else f"{error}."
             raise InputError(f"{key} cannot be {quoted(value)}. {hint}") from error
-    _refuse_misplaced(values.get("about", {}))
+    if isinstance(about := values.get("about"), dict):
+        _refuse_misplaced(about)
     return values
 
 
 def _refuse_misplaced(about: Mapping[str, object]) -> None:
     """TOML puts every key below [about] into it, where a job's key would do nothing."""
     for key in about:
-        if key.replace("-", "_") in JOB_KEYS.keys() - {"title", "paper", "about"}:
+        if key.replace("-", "_") in JOB_KEYS.keys() - _WORDS_FOR_ABOUT:
             raise InputError(
                 f"The key {quoted(key)} stands under [about], where it would only be printed. "
                 "Move it above that line, or rename it."

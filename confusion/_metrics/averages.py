@@ -17,11 +17,14 @@ from confusion._metrics.arithmetic import actual_positives, ratio
 from confusion._metrics.more_types import ClassRankingMetric, OfRankings, RowsMetric
 from confusion._metrics.types import (
     ClassMetric,
+    ClassSelectionMetric,
     CountsMetric,
     MatrixMetric,
     Metric,
     OverClasses,
     ScoresMetric,
+    ScoringMetric,
+    SelectionMetric,
     Subject,
     Undefined,
     require_metric,
@@ -49,7 +52,9 @@ def for_class(metric: OfOneClass, label: Label, /) -> MatrixMetric:
     """
     _require_one_class(metric, "for_class")
     label = as_label(label, "for_class")
-    return (ClassRankingMetric if isinstance(metric, ScoresMetric) else ClassMetric)(
+    kinds = {ScoresMetric: ClassRankingMetric, SelectionMetric: ClassSelectionMetric}
+    made: type[ClassMetric] = kinds.get(type(metric), ClassMetric)
+    return made(
         name=f"for_class({metric.name}, {label!r})",
         title=f"{metric.title} of {printable(label)}",
         meaning=metric.meaning,
@@ -169,6 +174,8 @@ def _name(kind: str, metric: Metric, undefined: Undefined) -> str:
 
 def _require_one_class(metric: Metric, caller: str) -> None:
     require_metric(metric, caller)
+    if isinstance(metric, ScoringMetric):
+        raise InputError(f"{metric.name} has no classes, so {caller} cannot take it.")
     if not (metric._of_one_class or "matrix" in metric._reads):
         raise InputError(f"{metric.name} is of all classes together, so {caller} cannot take it.")
 

@@ -12,6 +12,8 @@ from confusion._metrics.overlap import ONE_ACTUAL_CLASS
 from confusion._metrics.rates import negative_predictive_value, precision
 from confusion._metrics.types import CountsMetric
 
+AT_PREVALENCE = ("ppv_at_prevalence(", "npv_at_prevalence(")  # how those metrics' names start
+
 
 @metric(formula="recall / false positive rate", better="higher", range=POSITIVE,
         undefined_when="there are no false positives or no actual positives",
@@ -90,6 +92,7 @@ def _at_prevalence(observed: CountsMetric, short: str, prevalence: float) -> Cou
         aliases=(),
         undefined_when=f"{ONE_ACTUAL_CLASS}, or {observed.undefined_when}",
         _function=reweighted,
+        _of_positive_only=True,
     )
 
 

@@ -11,6 +11,7 @@ from confusion._base.sums import add_up
 from confusion._counts.bundle import Bundle
 from confusion._counts.confidence import Confidence
 from confusion._counts.counts import Counts
+from confusion._counts.decisions import Decisions
 from confusion._counts.labelsets import LabelSets
 from confusion._counts.losses import Losses
 from confusion._counts.matrix import Matrix
@@ -23,7 +24,16 @@ from confusion._metrics.arithmetic import Term
 Better: TypeAlias = Literal["higher", "lower"] | None
 Undefined: TypeAlias = Literal["undefined", "skip", "zero"]
 Subject: TypeAlias = (
-    Counts | Matrix | LabelSets | Scores | Ranking | Rankings | Losses | Confidence | Bundle
+    Counts
+    | Matrix
+    | LabelSets
+    | Scores
+    | Ranking
+    | Rankings
+    | Losses
+    | Confidence
+    | Bundle
+    | Decisions
 )
 
 BY_LABEL = ("matrix", "labelsets")  # the kinds that have the four counts of each label
@@ -49,6 +59,7 @@ class Metric:
     _function: Callable[..., float]
     _takes_arrays: bool = False
     _of_each_cell: bool = False  # whether it is biased by every cell that the sample lacks
+    _of_positive_only: bool = False  # whether it rests on a given fact about the positive class
     # The kinds of count that it can be taken from, and what to say where there is none of them.
     _reads: ClassVar[tuple[str, ...]] = ("matrix",)
     _needs: ClassVar[str] = f"one actual and one predicted class for each row. {OF_SEVERAL}"
@@ -93,7 +104,7 @@ class Metric:
 class CountsMetric(Metric):
     """A metric of one class against the rest. Takes a `Counts`."""
 
-    _reads = BY_LABEL
+    _reads: ClassVar[tuple[str, ...]] = BY_LABEL
     _of_one_class = True
 
     def __call__(self, counts: Counts, /) -> float:
@@ -107,6 +118,18 @@ class CountsMetric(Metric):
             f"It describes one class: call {self.name}(m.counts(label)), "
             f"per_class({self.name}, m) or macro({self.name})(m).",
         )
+
+
+class SelectionMetric(CountsMetric):
+    """A metric of the predictions alone, which needs no truth."""
+
+    _reads = (*BY_LABEL, "decisions")
+    _needs = "decisions. Name their column with --predicted, or cut the score with --threshold."
+
+
+class ScoringMetric(CountsMetric):
+    _reads = ("standings",)
+    _needs = "--no-actual and a --score, with no --threshold."
 
 
 class MatrixMetric(Metric):
@@ -209,6 +232,14 @@ class ClassMetric(OverLabels):
         return one
 
 
+class ClassSelectionMetric(ClassMetric):
+    _reads = SelectionMetric._reads
+    _needs = SelectionMetric._needs
+
+    def _matrix(self, subject: Subject) -> Any:
+        return subject if isinstance(subject, Decisions) else super()._matrix(subject)
+
+
 def narrowed(metric: Metric, subject: Subject) -> tuple[Metric, Subject]:
     """The same question in its plainest form: a `for_class` metric is its metric of a `Counts`."""
     if isinstance(metric, ClassMetric):
@@ -241,3 +272,7 @@ def require_metric(metric: object, caller: str) -> None:
             f"{caller} takes a metric such as confusion.f1, not a {type(metric).__name__}. Use "
             "lookup(name) for a name, or the decorator confusion.metric for your own function."
         )
+
+
+def lacks_truth(metric: Metric, subject: object) -> bool:
+    return isinstance(subject, Decisions) and not isinstance(metric, ClassSelectionMetric)

@@ -9,17 +9,19 @@ from confusion._base.errors import InputError, UsageError
 from confusion._base.floats import as_written
 from confusion._base.frozen import FrozenMap
 from confusion._base.labels import as_text
-from confusion._base.text import listing, quoted
+from confusion._base.text import quoted
 from confusion._options.option import as_tuple, option
 from confusion._options.reading import (
-    COLUMNS,
+    GROUPS,
     LABELS,
+    MODELS,
     SCORES,
     WHERE,
     GroupReading,
     column_name,
     name_columns,
 )
+from confusion._options.together import check_together
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +29,21 @@ class EvaluationReading(GroupReading):
     """What it takes to count everything that an evaluation can hold."""
 
     baseline: str | None = option(
-        None, "Another model's predictions for the same rows, to compare with.", COLUMNS, "COL"
+        None, "Another model's predictions for the same rows, to compare with.", MODELS, "COL"
+    )
+    models: Sequence[str] = option(
+        (),
+        "One more model's predictions, or a pattern, to rank with the rest. Can be repeated.",
+        MODELS,
+        "COL",
+        flag="model",
+        written=list[str],
+    )
+    baseline_score: str | None = option(
+        None, "Another model's scores for the same rows, to compare AUC with.", MODELS, "COL"
+    )
+    no_actual: bool = option(
+        False, "There is no truth: report how often each group is selected.", GROUPS
     )
     where: Sequence[str] = option(
         (),
@@ -98,18 +114,13 @@ class EvaluationReading(GroupReading):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        name_columns(self, "baseline", "score", "confidence", "time", "id")
+        name_columns(self, "baseline", "score", "baseline_score", "confidence", "time", "id")
         self._check_where()
-        columns = (column_name(each, "probabilities") for each in as_tuple(self.probabilities))
-        object.__setattr__(self, "probabilities", tuple(columns))
-        given = [
-            f"--{name}" for name in ("score", "probabilities", "confidence") if getattr(self, name)
-        ]
-        if given[1:]:
-            raise InputError(f"{listing(given)} each say how sure the model is. Give one of them.")
-        if self.logits and not self.probabilities:
-            raise InputError("--logits says what the --probabilities are. Name their columns.")
+        for name in ("probabilities", "models"):
+            columns = (column_name(each, name) for each in as_tuple(getattr(self, name)))
+            object.__setattr__(self, name, tuple(columns))
         self._check_labels()
+        check_together(self)
         if self.threshold is None:
             return
         object.__setattr__(self, "threshold", float(as_written(self.threshold)))
@@ -118,12 +129,6 @@ class EvaluationReading(GroupReading):
         if self.probabilities and not 0 < self.threshold <= 1:
             raise InputError(
                 f"--threshold is a probability, also with --logits, so not {self.threshold:g}."
-            )
-        if self.score is None and not self.probabilities:
-            raise InputError("--threshold cuts a score. Name the column of scores with --score.")
-        if self.predicted is not None:
-            raise InputError(
-                "--predicted and --threshold each say what was predicted. Give one of them."
             )
 
     def _check_where(self) -> None:
@@ -142,10 +147,7 @@ class EvaluationReading(GroupReading):
         }
         for name, value in plain.items():
             object.__setattr__(self, name, value)
-        if (self._filters or self.time or self.id or self.explore) and self.matrix_rows:
-            raise InputError("A finished matrix has no rows to filter, date or search.")
-        if self.every != "day" and self.time is None:
-            raise InputError("--every says how long a period is. Name the dates with --time.")
+        _ = self._filters  # a fault in one is found before any data is read
 
     @property
     def _filters(self) -> list[tuple[str, bool, list[str]]]:
@@ -169,19 +171,6 @@ class EvaluationReading(GroupReading):
         object.__setattr__(self, "multilabel", self.multilabel or self.split is not None)
         if self.split == "":
             raise InputError("--split needs the text that joins the labels, such as ';'.")
-        for name in ("score", "confidence", "invalid", "matrix_rows", "ignore") * self.multilabel:
-            if getattr(self, name):
-                flag = name.replace("_", "-")
-                raise InputError(f"--{flag} is for one label a row, so not for --multilabel.")
-        if self.relabel and self.confidence:
-            raise InputError(
-                "The confidence in a class is not that in a coarser one, so --relabel needs "
-                "--probabilities in place of --confidence."
-            )
-        if self.invalid and (self.score or self.probabilities) and self.predicted is None:
-            raise InputError("--invalid is about a column of answers. Name it with --predicted.")
-        if self.invalid == "drop" and (self.probabilities or self.confidence):
-            raise InputError("With probabilities or confidence, --invalid is error or wrong.")
 
 
 def _edges(given: Sequence[float], column: str) -> tuple[float, ...]:

@@ -2,11 +2,12 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, Concatenate, Literal, ParamSpec, TypeVar, get_args, get_origin
 
 from confusion._base.errors import InputError, UsageError, suggestion
+from confusion._base.labels import as_text
 from confusion._base.text import quoted
 
 P = ParamSpec("P")
@@ -49,6 +50,20 @@ def check_choices(options: Any) -> None:
 def as_tuple(values: Any) -> tuple[Any, ...]:
     """One name is a list of one, and not a list of its letters."""
     return (values,) if isinstance(values, str | int | float) or callable(values) else tuple(values)
+
+
+def named_texts(given: Any, flag: str, example: str) -> list[tuple[str, str]]:
+    """From a mapping, or from texts that are each NAME=TEXT."""
+    if isinstance(given, Mapping):
+        return [(as_text(name, flag), as_text(text, flag)) for name, text in given.items()]
+    found: dict[str, str] = {}
+    for written in as_tuple(given):
+        name, equals, text = map(str.strip, as_text(written, flag).partition("="))
+        if not (name and equals):
+            raise InputError(f"Cannot read --{flag} {quoted(written)}. Write it like {example}.")
+        if found.setdefault(name, text) != text:
+            raise InputError(f"--{flag} names {quoted(name)} twice.")
+    return list(found.items())
 
 
 def keywords(

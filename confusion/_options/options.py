@@ -3,13 +3,26 @@
 from dataclasses import dataclass
 
 from confusion._options.evaluation_reading import EvaluationReading
-from confusion._options.settings import Settings
+from confusion._options.option import option
+from confusion._options.reading import GROUPS
+from confusion._options.settings import MIN_COUNT, Settings
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options(Settings, EvaluationReading):
     """The keywords of `frames.evaluate`, the flags of `confusion report` and the keys of a job."""
 
+    min_count: int | None = option(  # type: ignore[assignment]
+        None,
+        f"A rate over fewer rows is shown, but sets no gap. Default: {MIN_COUNT}, or with "
+        "--no-actual 0.",
+        GROUPS,
+        "ROWS",
+    )
+
     def __post_init__(self) -> None:
-        EvaluationReading.__post_init__(self)
+        if self.min_count is None:
+            object.__setattr__(self, "min_count", 0 if self.no_actual else MIN_COUNT)
         Settings.__post_init__(self)
+        EvaluationReading.__post_init__(self)
+        self._references(self.by)

@@ -12,7 +12,7 @@ from confusion._counts.matrix import Axis
 from confusion._options.option import as_tuple, check_choices, option
 
 COLUMNS, LABELS, FILES, SCORES = "Columns", "Labels", "Files", "Scores and probabilities"
-WHERE = "Where and when"
+WHERE, GROUPS, MODELS = "Where and when", "Groups", "Other models"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,7 +85,7 @@ class GroupReading(Reading):
     by: Sequence[str] = option(
         (),
         "A column to break the results down by. Several are taken alone and all crossed.",
-        COLUMNS,
+        GROUPS,
         "COL",
         written=list[str],
     )

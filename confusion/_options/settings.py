@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-from confusion._base.errors import InputError, UsageError
+from confusion._base.errors import InputError, UsageError, suggestion
 from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Label, as_label, as_text
 from confusion._base.text import quoted
 from confusion._counts.matrix import Axis
 from confusion._metrics.catalogue import resolve
 from confusion._metrics.diagnostic import expected_cost
-from confusion._metrics.rates import selection_rate
+from confusion._metrics.rates import scoring_rate, selection_rate
 from confusion._metrics.types import CountsMetric, Metric
-from confusion._options.option import as_tuple, check_choices, option
-from confusion._options.reading import LABELS, SCORES
+from confusion._options.option import as_tuple, check_choices, named_texts, option
+from confusion._options.reading import GROUPS, LABELS, SCORES
 from confusion._stats.estimate import check_level
 from confusion._stats.estimator import Estimator, Method
 
@@ -52,14 +52,21 @@ class Settings:
     )
     level: float = option(0.95, "The confidence level of intervals and tests.", STATISTICS, "LEVEL")
     interval: Method = option("wilson", "The interval for proportions.", STATISTICS)
-    min_count: int = option(
-        MIN_COUNT, "A rate over fewer rows is shown, but sets no gap.", STATISTICS, "ROWS"
+    min_count: int = (
+        MIN_COUNT  # `Options` has its flag, since its default there follows --no-actual
     )
     min_share: float = option(
-        0.0, "A group under this share of the rows is never the reference.", STATISTICS, "SHARE"
+        0.0, "A group under this share of the rows is never the reference.", GROUPS, "SHARE"
     )
     favourable: Label | None = option(
-        None, "The prediction that people want: adds selection rates.", STATISTICS, "LABEL"
+        None, "The prediction that people want: adds selection rates.", GROUPS, "LABEL"
+    )
+    reference: Sequence[str] = option(
+        (),
+        "The group that gaps and ratios are measured from. Repeat it for each --by column.",
+        GROUPS,
+        "COL=VALUE",
+        written=list[str],
     )
     cost_fp: float | None = option(None, "What one false positive costs.", SCORES, "X")
     cost_fn: float | None = option(None, "What one false negative costs.", SCORES, "Y")
@@ -76,7 +83,13 @@ class Settings:
     )
     display_rows: Axis = option("actual", "Which classes are the rows of a matrix.", REPORT)
     paper: Paper = option("a4", "The size of the PDF's pages.", REPORT)
-    about: Mapping[str, str] = FrozenMap()  # only Python and job files can give it
+    about: Mapping[str, str] = option(
+        FrozenMap(),
+        "A fact to print in the report, such as the data's source. Can be repeated.",
+        REPORT,
+        "KEY=TEXT",
+        written=list[str],
+    )
 
     def __post_init__(self) -> None:
         check_choices(self)
@@ -95,9 +108,8 @@ class Settings:
             ),
             "metrics": as_tuple(self.metrics),
             "keep": FrozenMap((resolve(k).name, float(v)) for k, v in self.keep.items()),
-            "about": FrozenMap(
-                (as_text(k, "about"), as_text(v, "about")) for k, v in self.about.items()
-            ),
+            "about": FrozenMap(named_texts(self.about, "about", "source=our own records")),
+            "reference": tuple(map("=".join, named_texts(self.reference, "reference", "sex=Male"))),
             "as_of": self.as_of and as_date(self.as_of),
             "title": self.title and as_text(self.title, "title"),
             "min_count": int(self.min_count),
@@ -118,9 +130,22 @@ class Settings:
     def _estimator(self) -> Estimator:
         return Estimator(self.level, self.interval)
 
+    def _references(self, by: Sequence[str]) -> dict[str, str]:
+        """The reference group of each of these columns that has one."""
+        columns = {name.strip().casefold(): name for name in by}
+        found = {}
+        for name, _, value in (text.partition("=") for text in self.reference):
+            if name.casefold() not in columns:
+                raise InputError(
+                    f"--reference names {quoted(name)}, which is no --by column. "
+                    + suggestion(name, by)
+                )
+            found[columns[name.casefold()]] = value
+        return found
+
     def _label_for(self, metric: Metric) -> Label | None:
         """The class that a metric of one class stands for, where none is named."""
-        if self.favourable is not None and metric == selection_rate:
+        if self.favourable is not None and metric in (selection_rate, scoring_rate):
             return self.favourable
         return self.positive if metric._of_one_class else None
 

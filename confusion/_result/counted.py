@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from confusion._base.labels import Classes, Label
+from confusion._base.labels import Classes, Label, natural_key
 from confusion._base.sums import summed
 from confusion._counts.cells import Number
 from confusion._counts.census import Census
@@ -18,10 +18,27 @@ _MOST_ANSWERS = 10
 
 @dataclass(frozen=True)
 class Excluded:
-    """Rows that were read and not counted."""
+    """Rows that were read and not counted, and those of them whose actual class is known."""
 
     reason: str
     rows: int
+    by_actual: tuple[tuple[Label, int], ...] = ()
+
+    @staticmethod
+    def _of(reason: str, actual: Label | None, rows: int) -> "Excluded":
+        return Excluded(reason, rows, () if actual is None else ((actual, rows),))
+
+    @staticmethod
+    def _added(parts: Iterable["Excluded"]) -> list["Excluded"]:
+        by_reason: dict[str, list[Excluded]] = {}
+        for part in parts:
+            by_reason.setdefault(part.reason, []).append(part)
+        found = []
+        for reason, own in by_reason.items():
+            known = summed(pair for part in own for pair in part.by_actual)
+            by_actual = tuple((k, int(known[k])) for k in sorted(known, key=natural_key))
+            found.append(Excluded(reason, sum(part.rows for part in own), by_actual))
+        return found
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ from confusion._result.records import (
     Definition,
     Estimates,
     Finding,
+    Ranked,
     ScoreSummary,
     Slice,
 )
@@ -52,6 +53,7 @@ class Evaluation:
     groups: tuple[Slice, ...] = ()
     disparities: tuple[Disparity, ...] = ()
     comparison: Comparison | None = None
+    models: tuple[Ranked, ...] = ()  # best first
     scores: ScoreSummary | None = None
     calibration: Calibration | None = None
     slices: tuple[WeakSlice, ...] = ()

@@ -7,6 +7,9 @@ from confusion._counts.groups import Key, key_text
 from confusion._stats.estimate import Estimate
 from confusion._stats.support import Support
 
+FOUR_FIFTHS = 0.8
+OF_SELECTION = ("selection_rate", "scoring_rate")  # the metrics whose ratios are impact ratios
+
 
 @dataclass(frozen=True, kw_only=True)
 class Gap:
@@ -24,6 +27,16 @@ class Gap:
     ratio: Estimate
     small: bool = False
     significant: bool = False
+    # It sets no gap since a value of its key is missing: with no truth always, else if it is best.
+    unknown: bool = False
+
+    @property
+    def _under_four_fifths(self) -> bool:
+        return self.ratio.value < FOUR_FIFTHS - 1e-12  # 0.4 / 0.5 must not round to under
+
+    @property
+    def _sets_a_gap(self) -> bool:
+        return self.estimate.defined and not (self.small or self.unknown)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +61,15 @@ class Disparity:
     def undefined(self) -> tuple[Key, ...]:
         """The groups for which the metric has no value."""
         return tuple(gap.key for gap in self.gaps if not gap.estimate.defined)
+
+    def _gap(self, key: Key | None) -> Gap:
+        return next(gap for gap in self.gaps if gap.key == key)
+
+    @property
+    def _adverse(self) -> list[Gap]:
+        """The groups that are shown to be selected less, and at under four fifths. Lowest first."""
+        found = [gap for gap in self.gaps if gap.significant and gap._under_four_fifths]
+        return sorted(found * (self.metric in OF_SELECTION), key=lambda gap: gap.ratio.value)
 
     def __str__(self) -> str:
         rows = [[printable(", ".join(self.by)), printable(self.metric), "of", "difference", ""]]

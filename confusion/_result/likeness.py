@@ -22,6 +22,7 @@ def signature(reading: EvaluationReading, positive: Label | None) -> Signature:
         "set of ignored labels": sorted(map(spelling_key, reading.ignore)),
         "filter": sorted(map(str.casefold, reading.where)),
         "set of bins": {name.casefold(): edges for name, edges in reading.bins.items()},
+        "use of the truth": reading.no_actual,
         "use of logits": reading.logits,
         "relabelling": dict(reading.relabel),
         "way with invalid answers": reading.invalid if reading.invalid != "error" else None,

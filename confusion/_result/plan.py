@@ -43,7 +43,8 @@ class Plan:
         for metric in metrics if samples else ():
             label = self.settings._label_for(metric)
             subjects = (sample._subject(metric, label) for sample in samples)
-            kind = (samples[0]._kind_for(metric, label), label)
+            key = samples[0]._kind_for(metric, label)
+            kind = (key, key in metric._reads, label)
             batch = batches.get(kind) or batches.setdefault(kind, Batch(subjects))
             columns[metric.name] = self.settings._estimator.estimates(metric, batch)
         return by_subject(columns, len(samples))
@@ -79,3 +80,5 @@ class Analysis:
     analyse: Callable[[Evaluation, Plan], Mapping[str, Any]] = lambda ev, plan: {}
     notes: Callable[[Evaluation], Iterable[Note]] = lambda ev: ()
     finders: Sequence[Callable[[Evaluation], Iterable[Finding]]] = ()
+    # What these find is slight, or much like a graver finding, and so ranks low whatever its kind.
+    lesser_finders: Sequence[Callable[[Evaluation], Iterable[Finding]]] = ()

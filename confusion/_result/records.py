@@ -91,17 +91,52 @@ class Clusters:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Comparison:
-    """The model against a baseline model. `winner` is None where there is no clear difference."""
+class PairedTable:
+    """Which of two models is right on the rows of one `metric`, with McNemar's exact p-value."""
 
+    metric: str
+    both_right: Number
     only_predicted_right: Number
     only_baseline_right: Number
+    both_wrong: Number
     p_value: float
-    chi_squared_p_value: float
-    winner: Literal["predicted", "baseline"] | None
-    baseline_metrics: Estimates
-    differences: Estimates
-    regressions: tuple[Regression, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """The model against a baseline model. `winner` is None where there is no clear difference.
+
+    So are the counts and their p-values, where the baseline has scores and no predictions.
+    """
+
+    only_predicted_right: Number | None = None
+    only_baseline_right: Number | None = None
+    p_value: float | None = None
+    chi_squared_p_value: float | None = None
+    winner: Literal["predicted", "baseline"] | None = None
+    baseline_metrics: Estimates = FrozenMap()
+    differences: Estimates = FrozenMap()
+    regressions: tuple[Regression, ...] = ()
+    paired_tables: tuple[PairedTable, ...] = ()
+    roc_auc_p_value: float | None = None
+
+
+@dataclass(frozen=True)
+class Lead:
+    """A class that one model finds more often `than` these others, after correction."""
+
+    label: Label
+    than: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ranked:
+    """One of several models, and those that it is shown to beat in accuracy, after correction."""
+
+    name: str
+    metrics: Estimates
+    beats: tuple[str, ...]
+    better_on: tuple[Lead, ...]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,6 +8,7 @@ from confusion._base.errors import InputError
 from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Classes, Label
 from confusion._counts.cells import Cells
+from confusion._counts.decisions import NO_TRUTH, Decisions
 from confusion._counts.groups import Key, collect
 from confusion._counts.kinds import Count
 from confusion._counts.labelsets import LabelSets, PairedSets
@@ -16,6 +17,7 @@ from confusion._counts.multilabel import Multilabel
 from confusion._counts.paired import Paired
 from confusion._counts.probabilities import PROBABILITY_KINDS, Probabilities
 from confusion._counts.rankings import Rankings
+from confusion._counts.score_pairs import ScorePairs
 from confusion._counts.scores import Scores
 from confusion._metrics.types import BY_LABEL, Metric, Subject
 
@@ -32,6 +34,8 @@ class Sample:
     @property
     def matrix(self) -> Matrix:
         """The confusion matrix."""
+        if self._has_any(NO_TRUTH):
+            raise InputError("With no truth there is no matrix. The rates are in .metrics.")
         if "matrix" not in self._counts:
             raise InputError(
                 "Rows with several labels have no one matrix. Each label's counts are in .classes."
@@ -68,9 +72,18 @@ class Sample:
         return self._counts.get("labelsets") or self.matrix
 
     @property
+    def _decisions(self) -> Decisions | None:
+        """All there is of the labels, where there is no truth."""
+        return self._counts.get("decisions") or self._counts.get("standings")
+
+    @property
+    def _by_label(self) -> Matrix | LabelSets | Decisions:
+        return self._decisions or self._labelled
+
+    @property
     def _for_a_period(self) -> "Sample":
         """There may be thousands of periods, so each keeps only its labels."""
-        return Sample({kind: self._counts[kind] for kind in BY_LABEL if kind in self._counts})
+        return Sample({k: self._counts[k] for k in (*BY_LABEL, *NO_TRUTH) if k in self._counts})
 
     @property
     def _both_models(self) -> Paired | PairedSets | None:
@@ -94,14 +107,16 @@ class Sample:
                 getattr(count, "positive", label),
             ):
                 return kind
+        if self._decisions and set(NO_TRUTH).isdisjoint(metric._reads):
+            return next(iter(self._counts))  # of which the metric is undefined
         if self.scores and "scores" in metric._reads:
             raise InputError(f"{metric.name} is taken class by class only from --probabilities.")
         raise InputError(f"{metric.name} needs {metric._needs}")
 
     def _subject(self, metric: Metric, label: Label | None) -> Subject:
         """What the metric is a function of: a count, or one class of it."""
-        count = self._counts[self._kind_for(metric, label)]
-        is_whole = label is None or isinstance(count, Scores)
+        count = self._counts[kind := self._kind_for(metric, label)]
+        is_whole = label is None or isinstance(count, Scores) or kind not in metric._reads
         subject: Subject = count if is_whole else count._counts(label)
         return subject
 
@@ -117,7 +132,7 @@ class Sample:
         gridded = {
             key: count._like(whole._counts[key])
             for key, count in self._counts.items()
-            if isinstance(count, Scores | Rankings) and key in whole._counts
+            if isinstance(count, Scores | Rankings | ScorePairs) and key in whole._counts
         }
         return Sample({**self._counts, **gridded}) if gridded else self
 

@@ -2,17 +2,28 @@
 
 from dataclasses import dataclass
 
-from confusion._base.text import aligned, amount, decimal, exact, percent, plural
+from confusion._base.text import (
+    UNDEFINED,
+    aligned,
+    amount,
+    as_percent,
+    decimal,
+    exact,
+    percent,
+    plural,
+)
+from confusion._counts.decisions import Standings
 from confusion._counts.labelsets import LabelSets
 from confusion._metrics.accuracy import commonest, no_information_rate
 from confusion._result.evaluation import Evaluation
-from confusion._result.phrases import explained, figure
+from confusion._result.gaps import FOUR_FIFTHS, OF_SELECTION, Disparity, Gap
+from confusion._result.phrases import columns, explained, figure, group, quote
 from confusion._result.verdicts import Verdict
 
 MOST_FINDINGS = 5
-NOTHING_STANDS_OUT = (
-    "Nothing stands out: the checks on classes and groups found no cause for concern."
-)
+_MOST_HEADLINES = 4
+_IN_MEDICINE = {"recall": "sensitivity", "precision": "PPV", "negative_predictive_value": "NPV"}
+NOTHING_STANDS_OUT = "Nothing stands out: none of the checks found a cause for concern."
 
 
 @dataclass(frozen=True)
@@ -34,7 +45,7 @@ class Banner:
 
 
 def level_text(ev: Evaluation) -> str:
-    return f"{exact(round(100 * ev.settings.level, 10))}%"
+    return as_percent(ev.settings.level)
 
 
 def facts(ev: Evaluation) -> list[str]:
@@ -50,7 +61,9 @@ def facts(ev: Evaluation) -> list[str]:
         parts.append(
             f"{plural(ev.invalid.rows, 'invalid answer')}" + f", {how}" * bool(ev.invalid.rows)
         )
-    if ev.positive is not None:
+    if ev.overall._decisions:
+        parts[-1:] = filter(None, ["no truth", selecting(ev) and f"counting {selecting(ev)}"])
+    elif ev.positive is not None:
         parts.append(f"positive is {ev._phrases.label(ev.positive)}")
     if ev.scores and ev.scores.threshold is not None:
         parts.append(f"threshold {exact(ev.scores.threshold)}")
@@ -66,7 +79,27 @@ def clusters_text(ev: Evaluation) -> str:
     )
 
 
+def unknown_rows(ev: Evaluation) -> float:
+    """Those that lack a value for any of the columns of groups."""
+    finest = ev._breakdowns.get(tuple(ev.reading.by), {})
+    return sum(each._rows for key, each in finest.items() if None in key)
+
+
+def selecting(ev: Evaluation) -> str:
+    """What it takes for a row to count as selected."""
+    decisions, label = ev.overall._decisions, ev.settings.favourable
+    if isinstance(decisions, Standings):
+        median = "" if decisions.median is None else f", {exact(decisions.median)}"
+        return f"a score above the median of all rows{median}"
+    if decisions and (cut := ev.reading.threshold) is not None:
+        return f"a score of {exact(cut)} or more" if label else f"a score under {exact(cut)}"
+    what = "" if label is None else ev._phrases.name(label)
+    return f"the {'decision' if decisions else 'prediction'} {quote(what)}" * bool(what)
+
+
 def headline_metrics(ev: Evaluation) -> list[str]:
+    if ev.overall._decisions:
+        return [name for name in ev.metrics if name.startswith((*OF_SELECTION, "for_class(sel"))]
     names = ["accuracy", "recall", "precision", "f1" if len(ev.labels) <= 2 else "macro(f1)"]
     if ev.positive is None:
         names = ["accuracy", "balanced_accuracy", "macro(f1)"]
@@ -77,14 +110,16 @@ def headline_metrics(ev: Evaluation) -> list[str]:
 
 def headlines(ev: Evaluation) -> list[Headline]:
     found = []
-    for name in headline_metrics(ev):
+    for name in headline_metrics(ev)[:_MOST_HEADLINES]:
         estimate, metric = ev.metrics[name], ev.definitions[name]
         detail = explained(estimate, metric)
-        title = metric.title
+        title = both_names(ev, name)
         if ev.positive is not None and len(ev.labels) > 2 and name in ("recall", "precision"):
             title += f" of {ev._phrases.label(ev.positive)}"
         found.append(Headline(title, figure(estimate.value, metric), detail))
-    if ev.rows.counted and "accuracy" in ev.metrics:
+    if ev.overall._decisions:
+        found += [_lowest_ratio(each) for each in ev.disparities[: _MOST_HEADLINES - 1]]
+    elif ev.rows.counted and "accuracy" in ev.metrics:
         guess = f"Always guessing {ev._phrases.label(commonest(ev.matrix))}"
         found.insert(
             1, Headline(guess, percent(no_information_rate(ev.matrix)), "the accuracy to beat")
@@ -101,6 +136,28 @@ def headlines(ev: Evaluation) -> list[Headline]:
                 ),
             )
     return found
+
+
+def _lowest_ratio(disparity: Disparity) -> Headline:
+    title = "Lowest impact ratio"
+    others = [g for g in disparity.gaps if g.ratio.defined and g.key != disparity.reference]
+    if not others:
+        return Headline(title, UNDEFINED, f"by {columns(disparity.by)}")
+    lowest = min(others, key=lambda gap: gap.ratio.value)
+    return Headline(title, impact_text(lowest), group(disparity.by, lowest.key))
+
+
+def impact_text(gap: Gap) -> str:
+    """It reads as four fifths only where it is not under that."""
+    return decimal(
+        min(gap.ratio.value, FOUR_FIFTHS - 0.001) if gap._under_four_fifths else gap.ratio.value
+    )
+
+
+def both_names(ev: Evaluation, name: str) -> str:
+    """A metric's title, with the name that medicine has for it where one class is positive."""
+    other = _IN_MEDICINE.get(name) if ev.positive is not None else None
+    return ev.definitions[name].title + (f" ({other})" if other else "")
 
 
 def banner(ev: Evaluation) -> Banner | None:

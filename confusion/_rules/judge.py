@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from confusion._base.errors import InputError
-from confusion._features.groups.gaps import Standards, compare_groups
-from confusion._metrics.types import Metric, Subject, direction
+from confusion._features.groups.gaps import compare_groups
+from confusion._features.groups.standards import Standards
+from confusion._metrics.types import Metric, Subject, lacks_truth
 from confusion._result.records import Where
 from confusion._result.sample import Sample
 from confusion._result.verdicts import Check, Limit, NotJudged, RuleResult, Verdict
@@ -114,7 +115,8 @@ def _check(scope: Scope, kind: Limit, where: Where, among: int) -> Check:
     if sample is None:
         return _decided(scope, kind, where, _VANISHED, Support(0))
     # Each check is one-sided, so two of them use up one two-sided interval's chance of error.
-    deciding = usual.among(among / 2) if rule._decide(kind) == "significant" else usual
+    sides = 2 if kind == "max_drop" and metric.better is None else 1
+    deciding = usual.among(among * sides / 2) if rule._decide(kind) == "significant" else usual
     subject = scope.subject(sample, where)
     behind = support(metric, subject)
     if kind != "max_drop":
@@ -131,16 +133,25 @@ def _check(scope: Scope, kind: Limit, where: Where, among: int) -> Check:
         gain = deciding.change(metric, subject, old)
     else:
         return _without_baseline(scope, where, now, behind)
-    drop = gain
-    if direction(metric, kind) > 0 and gain.defined:
-        drop = replace(gain, value=0 - gain.value, low=0 - gain.high, high=0 - gain.low)
+    drop = _drop(gain, metric)
     check = _decided(scope, kind, where, drop, behind)
     return replace(check, estimate=now, baseline=usual.estimate(metric, old), drop=drop)
 
 
+def _drop(gain: Estimate, metric: Metric) -> Estimate:
+    """How much worse it got; or, where neither way is better, how far it moved."""
+    if metric.better == "lower" or not gain.defined:
+        return gain
+    fall = replace(gain, value=0 - gain.value, low=0 - gain.high, high=0 - gain.low)
+    if metric.better == "higher":
+        return fall
+    move = fall if gain.value < 0 else gain
+    return replace(move, low=max(move.low, 0), high=max(move.high, -move.low))
+
+
 def _refuse_a_total(metric: Metric, subject: Subject) -> None:
     """A user's metric that grows with the rows cannot be compared with several runs pooled."""
-    if not metric._takes_arrays:
+    if not (metric._takes_arrays or lacks_truth(metric, subject)):
         once, twice = metric._value(subject), metric._value(subject._merge([subject, subject]))  # type: ignore[union-attr,list-item]
         if once and math.isclose(twice, 2 * once):
             raise InputError(
@@ -159,16 +170,11 @@ def _gap_checks(scope: Scope) -> Iterator[Check | NotJudged]:
     places = [Where(by=by, label=label) for by in scope.breakdowns() for label in scope.labels()]
     kinds = [kind for kind in _GAPS if kind in rule._limits]
     # Never less corrected than the report's own gaps, so that one gap has one interval.
-    standards = Standards.of(
-        today.settings, max(len(places), len(today.disparities)), rule.min_count
-    )
+    standards = Standards.of(today, max(len(places), len(today.disparities)), rule.min_count)
     for where in places:
         subjects = {k: scope.subject(s, where) for k, s in today._breakdowns[where.by].items()}
         found = compare_groups(rule._metric, subjects, where.by, standards)
-        judged = [gap for gap in found.gaps if not gap.small]
-        ends = sorted(
-            (gap for gap in judged if gap.estimate.defined), key=lambda g: g.estimate.value
-        )
+        ends = sorted((g for g in found.gaps if g._sets_a_gap), key=lambda g: g.estimate.value)
         behind = Support(sum(gap.support.rows for gap in ends))
         for kind in kinds:
             estimate = found.difference if kind == "max_gap" else found.ratio

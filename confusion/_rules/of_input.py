@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from confusion._base.text import amount, exact, listing, percent, plural
+from confusion._base.text import amount, as_percent, listing, percent, plural
 from confusion._metrics.arithmetic import ratio
 from confusion._result.evaluation import Evaluation
 from confusion._result.verdicts import Check, InputLimit
@@ -19,7 +19,7 @@ def input_demands(rule: Rule) -> str:
     if rule.min_rows is not None:
         demands.append(f"have at least {plural(rule.min_rows, 'row')} that can be counted")
     if rule.max_excluded is not None:
-        demands.append(f"lack a label in at most {_share(rule.max_excluded)} of its rows")
+        demands.append(f"lack a label in at most {as_percent(rule.max_excluded)} of its rows")
     if rule.fresh:
         demands.append("differ from that of every earlier run")
     return f"The input must {listing(demands)}." if demands else ""
@@ -37,7 +37,7 @@ def input_checks(rule: Rule, today: Evaluation) -> Iterator[Check]:
         share = ratio(lacking, read)
         text = (
             f"A label is missing in {amount(lacking)} of {plural(read, 'row')} ({percent(share)}); "
-            f"the limit is at most {_share(rule.max_excluded)}."
+            f"the limit is at most {as_percent(rule.max_excluded)}."
         )
         behind = Support(read, lacking, read)
         yield _check(
@@ -55,10 +55,6 @@ def input_checks(rule: Rule, today: Evaluation) -> Iterator[Check]:
         elif not today.sources:
             value, text = math.nan, "Only files can be compared with those of earlier runs."
         yield _check("fresh", 1, value, value == 1, Support(read), text)
-
-
-def _share(limit: float) -> str:
-    return f"{exact(round(100 * limit, 10))}%"
 
 
 def _check(

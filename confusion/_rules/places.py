@@ -48,7 +48,7 @@ class Scope:
         rule, today = self.rule, self.today
         before = self.previous.classes.labels if self.previous.results else ()
         if rule.each == "class":  # as for averages, a class that is in neither column is ignored
-            seen = [each.overall._labelled._by_class for each in (today, *self.previous.known)]
+            seen = [each.overall._by_label._by_class for each in (today, *self.previous.known)]
             return list(
                 dict.fromkeys(label for labels in seen for label in labels if label is not NO_CLASS)
             )

@@ -11,7 +11,7 @@ from confusion._base.labels import Label
 from confusion._base.text import listing
 from confusion._metrics.averages import Average
 from confusion._metrics.catalogue import resolve
-from confusion._metrics.types import BY_LABEL, ClassMetric, Metric, direction
+from confusion._metrics.types import BY_LABEL, ClassMetric, Metric
 from confusion._options.option import as_tuple, check_choices
 from confusion._options.settings import as_date
 from confusion._result.verdicts import INPUT_LIMITS, Decide, Limit
@@ -103,8 +103,6 @@ class Rule:
                     f"{kind} for {metric.name} lies from {low:g} to {high:g}, so it cannot be "
                     f"{limit:g}. Write a percentage as a share: 0.8 for 80%."
                 )
-        if self.max_drop is not None:
-            direction(metric, "max_drop")
 
     def _check_scope(self) -> None:
         if self.each == "class" and self.label is not None:

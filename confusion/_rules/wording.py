@@ -19,6 +19,7 @@ from confusion._result.phrases import (
 from confusion._result.verdicts import Check
 from confusion._rules.rule import Rule
 
+_WORSE = {"higher": "drop", "lower": "rise", None: "change"}
 _HOW = {
     "value": "",
     "significant": ", beyond what chance explains",
@@ -43,7 +44,11 @@ def of_rule(rule: Rule, ev: Evaluation) -> str:
             "at_most": f"not be over {shown}",
             "max_gap": f"not differ between groups by more than {shown}",
             "min_ratio": f"not be, in any group, under {shown} times the highest group's",
-            "max_drop": f"not be {f'more than {shown} ' * bool(limit)}worse than "
+            "max_drop": (
+                f"not be {f'more than {shown} ' * bool(limit)}worse than "
+                if metric.better
+                else f"not differ{f' by more than {shown}' * bool(limit)}, either way, from "
+            )
             + ("the pinned result" if rule.pin else source),
         }[kind]
         demands.append(demand + _HOW[rule._decide(kind)])
@@ -85,7 +90,7 @@ def of_check(check: Check, rule: Rule, ev: Evaluation) -> str:
             return capital(f"{what} is {value}, with no baseline yet.")
         value += (
             f", against {figure(check.baseline.value, metric)} in the baseline: "
-            f"{'a drop of' if metric.better == 'higher' else 'a rise of'} "
+            f"a {_WORSE[metric.better]} of "
             f"{gap_with_interval(check.drop, metric)}"
         )
     bound = "at least" if check.kind in ("at_least", "min_ratio") else "at most"

@@ -16,6 +16,7 @@ from confusion._counts.matrix import Matrix
 from confusion._counts.paired import Paired, Triple
 from confusion._counts.ranking import Ranking
 from confusion._counts.rankings import Rankings
+from confusion._counts.score_pairs import ScorePairs
 from confusion._counts.scores import Scores
 from confusion._metrics.accuracy import accuracy, no_information_rate
 from confusion._metrics.arithmetic import Proportion
@@ -24,7 +25,7 @@ from confusion._metrics.multilabel import hamming_loss
 from confusion._metrics.overlap import f1, jaccard
 from confusion._metrics.probabilities import brier
 from confusion._metrics.ranking import roc_auc
-from confusion._metrics.types import ClassMetric, Metric, Subject
+from confusion._metrics.types import ClassMetric, Metric, Subject, lacks_truth
 from confusion._stats import dirichlet
 from confusion._stats.batch import Batch, has_many_classes
 from confusion._stats.binomial import at_least, clopper_pearson, wilson
@@ -35,7 +36,16 @@ from confusion._stats.calibration import (
     observed_to_expected,
 )
 from confusion._stats.contrast import subtract
-from confusion._stats.estimate import Ends, Estimate, all_bounded, check_level
+from confusion._stats.delong import delong_error
+from confusion._stats.estimate import (
+    Ends,
+    Estimate,
+    all_bounded,
+    bounded,
+    check_level,
+    withheld,
+    z_for,
+)
 from confusion._stats.few_cells import FewCells
 from confusion._stats.labelsets import average_over_labels, difference_over_labels
 from confusion._stats.means import mean_ends
@@ -45,6 +55,7 @@ from confusion._stats.proportions import (
     effective_size,
     measured_design_effect,
     membership,
+    sides_of,
     sides_of_matrices,
 )
 from confusion._stats.ranking import average_ends, ranking_ends
@@ -83,6 +94,8 @@ class Estimator:
         return self.estimates(metric, Batch([subject]))[0]
 
     def estimates(self, metric: Metric, batch: Batch) -> list[Estimate]:
+        if any(lacks_truth(metric, each) for each in batch.subjects[:1]):
+            return [Estimate(reason="there is no truth to compare with")] * len(batch.subjects)
         metric, batch = batch.narrowed(metric)
         values = batch.values(metric)
         undefined = [i for i, value in enumerate(values) if value != value]
@@ -194,6 +207,20 @@ class Estimator:
         with np.errstate(all="ignore"):
             return Discordant.in_accuracy(cells, self.level).p_value(method)
 
+    def auc_difference(self, new: Scores, old: Scores, pairs: ScorePairs) -> tuple[Estimate, float]:
+        """The model's ROC AUC less the baseline's, and DeLong's two-sided p-value for it."""
+        value = roc_auc._value(new) - roc_auc._value(old)
+        if math.isnan(value):
+            return Estimate(reason=roc_auc.undefined_when), math.nan
+        with np.errstate(all="ignore"):
+            error = delong_error(new, old, pairs, self.level)
+        if not 0 < error < math.inf:
+            why = "no row sets the two rankings apart by more than any other"
+            return Estimate(value, **withheld(why)), math.nan
+        reach = z_for(self.level) * error
+        estimate = bounded(value, (value - reach, value + reach), (-1, 1), "paired-delong")
+        return estimate, math.erfc(abs(value) / error / math.sqrt(2))
+
     def exceeds(self, metric: Metric, one: Any, other: Any) -> bool:
         """Whether a proportion is higher for some rows than for others, by Fisher's exact test.
 
@@ -210,10 +237,7 @@ class Estimator:
     def worth(self, metric: Metric, subject: Counts | Matrix) -> float:
         """How many independent rows without weights would pin a proportion down as well."""
         with np.errstate(all="ignore"):
-            if isinstance(subject, Counts):
-                sides = FewCells.of_counts([subject]).mixed(np.asarray(membership(metric)))
-            else:
-                sides = sides_of_matrices(metric, [subject], [metric._value(subject)])
+            sides = sides_of(metric, subject)
             return float((effective_size(sides) / cluster_effects(sides, self.level))[0])
 
     def majority_test(self, matrix: Matrix) -> float:
@@ -238,10 +262,9 @@ class Estimator:
         with np.errstate(all="ignore"):
             return error_if_calibrated(confidence, self.level)
 
-    def design_effect(self, counts: Matrix | LabelSets) -> float | None:
-        """How many times the variance of accuracy its clusters give, if that can be measured."""
-        matrix = counts.of_rows if isinstance(counts, LabelSets) else counts
-        sides = sides_of_matrices(accuracy, [matrix], [accuracy._value(matrix)])
+    def design_effect(self, metric: Metric, subject: Counts | Matrix) -> float | None:
+        """How many times the variance of a proportion its clusters give, if that is measurable."""
+        sides = sides_of(metric, subject)
         return measured_design_effect(sides) if sides.blocks else None
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from confusion._base.numeric import Floats, np
 from confusion._counts.blocks import Blocks
 from confusion._counts.cells import Cells
-from confusion._counts.counts import unchecked
+from confusion._counts.counts import Counts, unchecked
 from confusion._counts.matrix import Matrix, Pair
 from confusion._metrics.arithmetic import Proportion
 from confusion._metrics.types import Metric
@@ -47,6 +47,12 @@ def sides_of_matrices(
     ]
     blocks = BlockTable.of([table(m, b) if (b := m._cells.blocks) else None for m in matrices], 2)
     return FewCells(np.array(weights, float).T, np.array(squares, float).T, blocks, (True, True))
+
+
+def sides_of(metric: Metric, subject: Counts | Matrix) -> FewCells:
+    if isinstance(subject, Counts):
+        return FewCells.of_counts([subject]).mixed(np.asarray(membership(metric)))
+    return sides_of_matrices(metric, [subject], [metric._value(subject)])
 
 
 def kish_size(sides: FewCells) -> Floats:

@@ -77,7 +77,7 @@ def _ends(
 def _spread(metric: Metric, one: Ranking) -> _Spread:
     weights, squares = one.weights, one.squares
     sizes, units = weights.sum(axis=1) ** 2 / squares.sum(axis=1), _units(one)
-    positives, negatives = (squares * _slopes(metric, weights) ** 2).sum(axis=1)
+    positives, negatives = (squares * score_slopes(metric, weights) ** 2).sum(axis=1)
     fewest = np.nanmin(sizes)
     if metric == roc_auc:  # one made-up row of the smaller class, some way down the ranking
         return _Spread(positives, negatives, (0.25 / fewest) ** 2, fewest, 0)
@@ -93,7 +93,7 @@ def _value(metric: Metric, weights: Floats) -> Any:
     return area(weights) if metric == roc_auc else mean_precision(weights)
 
 
-def _slopes(metric: Metric, weights: Floats) -> Floats:
+def score_slopes(metric: Metric, weights: Floats) -> Floats:
     """What a unit of weight at each score adds, among the positives and among the negatives."""
     (positives, negatives), (p, n) = weights, weights.sum(axis=1)
     (tp, fp), value = flagged(weights), _value(metric, weights)
@@ -124,6 +124,13 @@ def _one_heavy_negative(weights: Floats, units: Floats) -> float:
     return float(mean_precision(weights) - mean_precision(more))
 
 
+def block_falls(metric: Metric, table: Floats) -> Floats:
+    """How far the metric falls without each block, given `Ranking.by_block`."""
+    weights = table.sum(axis=1)
+    fall = _value(metric, weights) - _value(metric, less(weights[:, None], table))
+    return np.asarray(np.nan_to_num(fall))
+
+
 def _cluster_effect(metric: Metric, ones: list[Ranking], shares: Floats, level: float) -> float:
     """On the blocks' own coarse grid, which is fine enough for a ratio of two variances."""
     if not (blocks := ones[0]._cells.blocks):
@@ -132,9 +139,8 @@ def _cluster_effect(metric: Metric, ones: list[Ranking], shares: Floats, level: 
     for one in ones:
         table = one.by_block()
         weights = table.sum(axis=1)
-        fall = _value(metric, weights) - _value(metric, less(weights[:, None], table))
-        falls.append(np.nan_to_num(fall))
-        variances.append((weights * _slopes(metric, weights) ** 2).sum(axis=1) * _units(one))
+        falls.append(block_falls(metric, table))
+        variances.append((weights * score_slopes(metric, weights) ** 2).sum(axis=1) * _units(one))
     seen = _joined(shares, *np.transpose(variances)) if ones[1:] else variances[0].sum()
     subject, bits = np.zeros(table.shape[1], int), np.array([blocks.bits])
     found = Falls(subject, shares @ np.array(falls), table.sum(axis=(0, 2)), bits)

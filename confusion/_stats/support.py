@@ -15,7 +15,7 @@ from confusion._counts.scores import Scores
 from confusion._metrics.arithmetic import Proportion
 from confusion._metrics.averages import micro
 from confusion._metrics.overlap import f1, fbeta, jaccard
-from confusion._metrics.types import Metric, Subject, SumMetric, narrowed
+from confusion._metrics.types import Metric, Subject, SumMetric, lacks_truth, narrowed
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,8 @@ class Support:
 
 
 def support(metric: Metric, subject: Subject) -> Support:
+    if lacks_truth(metric, subject):
+        return Support(row_count(subject))
     metric, subject = narrowed(metric, subject)
     if metric == f1 or (metric._recipe and metric._recipe[0] is fbeta):
         return Support(support(jaccard, subject).rows)

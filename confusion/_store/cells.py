@@ -17,11 +17,11 @@ from confusion._counts.kinds import KINDS, Count
 from confusion._result.sample import Sample
 
 _ANSWERS = ("predicted", "baseline", "answer")  # which are null where they are invalid
-_LABELS = ("actual", "class", *_ANSWERS)
+_LABELS = ("actual", "class", "decision", *_ANSWERS)
 # Any other part of a key is a whole number.
 _TYPES: dict[str, Any] = {
-    "score": float,
-    "level": float,
+    **dict.fromkeys(["score", "old_score", "exact_score", "level"], float),
+    "decision": Label,
     "name": str,
     "actual": Label,
     "class": Label,
@@ -48,6 +48,7 @@ class _Beside(msgspec.Struct):
     weighting: list[tuple[Positive, Positive]] = []  # each cell's rows and squares
     blocks: _StoredBlocks | None = None
     threshold: float | None = None
+    median: float | None = None
     grid_bits: Annotated[int, Meta(ge=1, le=EXACT)] = EXACT
     histograms: _StoredHistograms = msgspec.field(default_factory=_StoredHistograms)
 

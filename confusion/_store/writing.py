@@ -41,7 +41,8 @@ def to_json(ev: Evaluation) -> str:
 
 def _version_for(ev: Evaluation) -> int:
     """The oldest format whose readers would not misread it."""
-    return 2 if ev.clusters or ev.invalid or not ev.overall._has(["matrix"]) else 1
+    is_new = ev.clusters or ev.invalid or ev.reading.baseline_score
+    return 2 if is_new or not ev.overall._has(["matrix"]) else 1
 
 
 def _text(value: object) -> str:

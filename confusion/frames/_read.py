@@ -22,6 +22,8 @@ from confusion.frames._cleaning.dates import periods_of
 from confusion.frames._grouping.derived import derived, within
 from confusion.frames._grouping.in_batches import GroupBy, Progress
 from confusion.frames._grouping.query import Part
+from confusion.frames._rows.baseline_scores import with_baseline_scores
+from confusion.frames._rows.cut import cut_scores
 from confusion.frames._rows.examples import examples
 from confusion.frames._rows.explore import explore
 from confusion.frames._rows.judged import Counting, judged
@@ -32,7 +34,7 @@ from confusion.frames._sources.columns import Picker
 from confusion.frames._sources.formats import open_table
 from confusion.frames._sources.outcomes import unfolded
 from confusion.frames._sources.paths import Hasher, find_inputs
-from confusion.frames._sources.roles import is_wide
+from confusion.frames._sources.roles import is_wide, label_roles
 from confusion.frames._sources.table import Table, rows_at_once
 
 
@@ -68,7 +70,7 @@ def read_periods(
     with _grouped(source, reading, positive, progress, base) as whole:
         cleaned = clean(whole.parts, reading)  # a fault in any period is found before the first
         notes = list(whole.notes)
-        if undated := cleaned.excluded["the time is missing"]:
+        if undated := cleaned.excluded.rows("the time is missing"):
             text = f"{plural(undated, 'row')} of the input lack a date, and are in no period."
             notes.append(Note(text, warning=True))
         periods = periods_of(whole.parts, reading)
@@ -125,7 +127,8 @@ def _grouped(
 
         selection = select(source, picker)
         names = selection.picked.names
-        if "actual" not in names or any(map(is_wide, names)) or reading.bins or reading.time:
+        needs_rows = reading.bins or reading.time or reading.baseline_score
+        if needs_rows or not label_roles(names) or any(map(is_wide, names)):
             group(selection.as_table(picker.where, rows_at_once(selection.picked, reading)))
         else:
             parts.append(group_in_engine(selection, picker))
@@ -134,6 +137,8 @@ def _grouped(
 
 def _count(grouped: _Grouped, reading: EvaluationReading, positive: Label | None) -> Counted:
     cleaned = clean(grouped.parts, reading)
+    if reading.no_actual and reading.score:
+        cleaned = cut_scores(grouped.tables, cleaned)
     if reading.multilabel:
         counting = count_label_sets(grouped.tables, cleaned)
     elif reading.probabilities or reading.confidence:
@@ -143,6 +148,8 @@ def _count(grouped: _Grouped, reading: EvaluationReading, positive: Label | None
         counting = Counting(plain, lambda _, rows: judged(rows, plain, positive))
     counted, passes = counting.counted, partial(counting.again, grouped.tables, cleaned)
     has_rows = any(sample._rows for sample in counted.samples.values())
+    if reading.baseline_score and has_rows:
+        counted = with_baseline_scores(passes(), counted)
     searches, notes = (
         explore(passes, counted, positive) if reading.explore and has_rows else ((), ())
     )

@@ -94,7 +94,7 @@ def history(folder: str | os.PathLike[str], /) -> pl.DataFrame:
 def _history_rows(ev: Evaluation) -> Iterator[tuple[object, ...]]:
     places = [
         *(
-            (", ".join(s.by) or None, key_text(s.key) or None, None, s._labelled.total, s.metrics)
+            (", ".join(s.by) or None, key_text(s.key) or None, None, s._by_label.total, s.metrics)
             for s in (ev.overall, *ev.groups)
         ),
         *((None, None, str(c.label), c.counts.tp + c.counts.fn, c.metrics) for c in ev.classes),

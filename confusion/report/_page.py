@@ -151,12 +151,14 @@ class Page:
     def brief(self) -> bool:
         """Whether the results fit on page one, which then ends before the reference sections."""
         before = [name for name, _ in self.sections[:-2]]
-        return set(before) <= {"classes", "findings"} and len(self.classes) <= 2
+        return set(before) <= {"classes", "diagnostic", "findings"} and len(self.classes) <= 2
 
     @property
     def likely_long(self) -> bool:
         """A guess at whether the PDF passes five pages."""
         tables = [*self.classes, *self.multilabel, *self.invalid, *self.comparison, self.metrics]
+        tables += [*self.diagnostic, *self.flow, *self.ranking]
+        tables += self.selection.tables if self.selection else []
         tables += [table for each in self.breakdowns for table in (*each.rates, *each.details)]
         large = (
             self.matrix_section,

@@ -19,6 +19,7 @@ class RowLimits:
     groups: int
     details: int
     matrices: int
+    categories: int  # of a table of selection rates, which an audit has to publish whole
 
     def left_out(self, shown: int, total: int, noun: str) -> list[str]:
         rest = "JSON holds" if self.on_screen else "HTML and JSON hold"
@@ -29,8 +30,10 @@ class RowLimits:
         return [note] if shown < total else []
 
 
-PAPER = RowLimits(on_screen=False, classes=30, groups=20, details=12, matrices=12)
-SCREEN = RowLimits(on_screen=True, classes=20_000, groups=10_000, details=10_000, matrices=60)
+PAPER = RowLimits(on_screen=False, classes=30, groups=20, details=12, matrices=12, categories=200)
+SCREEN = RowLimits(
+    on_screen=True, classes=20_000, groups=10_000, details=10_000, matrices=60, categories=10_000
+)
 _MOST_UNBROKEN = 8
 _SORTABLE_FROM = 4
 _FILTERABLE_FROM = 25

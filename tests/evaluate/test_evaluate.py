@@ -91,12 +91,19 @@ class TestFindings:
         assert "333 of 412 rows, mistaken most often for “F” (219)" in ev.findings[0].text
         assert "371 rows, or 37%" in ev.findings[1].text
 
+    def test_slight_gaps_rank_under_the_errors_of_all_rows(self, data):
+        ev = frames.evaluate(data / "compas.csv", by=["sex", "race", "age_cat"], favourable=0)
+        assert kinds(ev)[:5] == ["impact_ratio", *["group_gap"] * 2, "worst_class", "false_alarms"]
+        assert [i for i, each in enumerate(ev.findings) if "Sex" in each.text] >= [5]
+
     def test_the_false_positive_gap_by_race(self, data):
         ev = frames.evaluate(data / "compas.csv", by=["race", "sex"])
-        assert ev.findings[0].kind == "group_gap"
-        assert "44.85% (805 of 1,795) against 23.45% (349 of 1,488)" in ev.findings[0].text
-        assert "The highest is “Other”, at 67.67% (90 of 133)" in ev.findings[1].text
-        assert not any("by sex" in finding.text for finding in ev.findings)
+        misses, alarms = ev.findings[:2]
+        assert misses.text.startswith("Race “Other” has more misses (Type II): 67.67% (90 of 133)")
+        assert alarms.headline == "Race “African-American” has more false alarms (Type I):"
+        assert "44.85% (805 of 1,795) against 23.45% (349 of 1,488)" in alarms.text
+        assert f"{805 / 1795 / (36 / 244):.2f} times the 14.75%" in alarms.text, "as in the table"
+        assert not any("Sex" in finding.text for finding in ev.findings)
         assert "small_groups" in kinds(ev)
 
     def test_a_large_gap_on_few_rows_is_none(self):

@@ -74,7 +74,7 @@ CASES = [(seed, classes) for seed in range(3) for classes in (2, 3, 7)]
 def test_every_metric_has_an_oracle():
     tables = (PYCM_OF_CLASS, DERIVED_FROM_PYCM, PYCM_OF_MATRIX, SKLEARN, SKLEARN_OF_SCORES)
     beside_their_counts = [cf.log_loss, cf.brier, cf.calibration_error, cf.invalid_rate]
-    beside_their_counts += [cf.subset_accuracy, cf.hamming_loss]
+    beside_their_counts += [cf.subset_accuracy, cf.hamming_loss, cf.scoring_rate]
     assert set(cf.catalogue) <= set().union(*tables, beside_their_counts)
 
 

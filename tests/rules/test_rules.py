@@ -225,7 +225,6 @@ def test_the_trend_leads_with_what_failed_and_says_what_changed():
         ({"metric": "recall"}, "needs one of"),
         ({"metric": "recall", "at_least": 80}, "0.8 for 80%"),
         ({"metric": "recall", "at_least": float("nan")}, "cannot be nan"),
-        ({"metric": "prevalence", "max_drop": 0}, "better one way"),
         ({"metric": "recall", "at_least": 0.5, "each": "groups"}, "Did you mean 'group'"),
         ({"metric": "accuracy", "at_least": 0.5, "each": "group"}, "about groups"),
         ({"metric": "recall", "at_least": 0.5, "label": "dgo"}, "Did you mean 'dog'"),

@@ -20,8 +20,10 @@ from confusion._result.plan import Analysis, Measures, Plan, by_subject
 from confusion._result.records import ClassResult
 from confusion._result.sample import Sample
 from confusion._stats.batch import Batch
+from confusion._stats.estimate import Estimate
 
 _OF_CLASS = (precision, recall, specificity, f1, false_positive_rate, false_negative_rate)
+_NOT_ITS_OWN = Estimate(reason="the prevalence that was given is that of the positive class")
 
 
 def _measures(plan: Plan, overall: Sample) -> Measures:
@@ -51,6 +53,10 @@ def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
         metric.name: estimator.estimates(metric, classes_in(_by_class(metric)))
         for metric in plan.measures.of_classes
     }
+    for metric in plan.measures.of_classes if ev.positive is not None else ():
+        if metric._of_positive_only:
+            own = zip(ev.labels, columns[metric.name], strict=True)
+            columns[metric.name] = [e if k == ev.positive else _NOT_ITS_OWN for k, e in own]
     metrics = map(FrozenMap, by_subject(columns, len(ev.labels)))
     return {"classes": tuple(map(ClassResult, ev.labels, classes_in(BY_LABEL).subjects, metrics))}
 

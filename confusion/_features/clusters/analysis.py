@@ -5,7 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from confusion._base.text import plural
-from confusion._metrics.types import BY_LABEL
+from confusion._counts.decisions import Decisions
+from confusion._counts.labelsets import LabelSets
+from confusion._metrics.accuracy import accuracy
+from confusion._metrics.rates import selection_rate
 from confusion._result.counted import Note
 from confusion._result.evaluation import Evaluation
 from confusion._result.plan import Analysis, Plan
@@ -14,13 +17,16 @@ _FEWEST = 20
 
 
 def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
-    if not ev.clusters:
+    if not (ev.clusters and ev.labels):
         return {}
-    return {
-        "clusters": replace(
-            ev.clusters, design_effect=plan.settings._estimator.design_effect(ev.overall._labelled)
-        )
-    }
+    counts, estimator = ev.overall._by_label, plan.settings._estimator
+    if isinstance(counts, Decisions):
+        label = ev.labels[-1] if ev.settings.favourable is None else ev.settings.favourable
+        effect = estimator.design_effect(selection_rate, counts._counts(label))
+    else:
+        matrix = counts.of_rows if isinstance(counts, LabelSets) else counts
+        effect = estimator.design_effect(accuracy, matrix)
+    return {"clusters": replace(ev.clusters, design_effect=effect)}
 
 
 def _notes(ev: Evaluation) -> Iterator[Note]:
@@ -32,4 +38,4 @@ def _notes(ev: Evaluation) -> Iterator[Note]:
         )
 
 
-CLUSTERS = Analysis(key="clusters", needs=BY_LABEL, analyse=_analyse, notes=_notes)
+CLUSTERS = Analysis(key="clusters", analyse=_analyse, notes=_notes)

@@ -8,14 +8,16 @@ from typing import Any
 from confusion._base.frozen import FrozenMap
 from confusion._base.labels import number_of
 from confusion._base.text import printable, quoted
-from confusion._features.groups import findings
-from confusion._features.groups.gaps import Standards, compare_groups
+from confusion._features.groups import findings, impact
+from confusion._features.groups.gaps import compare_groups
+from confusion._features.groups.standards import Standards
 from confusion._metrics.accuracy import error_rate
 from confusion._metrics.averages import micro
 from confusion._metrics.rates import false_negative_rate, false_positive_rate, selection_rate
 from confusion._metrics.types import BY_LABEL, Metric
 from confusion._result.counted import Note
 from confusion._result.evaluation import Evaluation
+from confusion._result.gaps import OF_SELECTION
 from confusion._result.plan import Analysis, Measures, Plan
 from confusion._result.sample import Sample
 
@@ -23,6 +25,8 @@ _MANY_NUMBERS = 20
 
 
 def _measures(plan: Plan, overall: Sample) -> Measures:
+    if not overall._has_any(BY_LABEL):
+        return Measures()
     positive = plan.settings.positive is not None
     gaps: list[Metric] = [false_positive_rate, false_negative_rate] if positive else []
     if not overall._has(["matrix"]):
@@ -34,13 +38,16 @@ def _measures(plan: Plan, overall: Sample) -> Measures:
 
 
 def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
-    standards = Standards.of(ev.settings, families=len(ev._breakdowns) * len(plan.measures.gaps))
+    standards = replace(
+        Standards.of(ev, families=len(ev._breakdowns) * len(plan.measures.gaps)),
+        references=ev.settings._references(ev.reading.by),
+    )
     disparities = []
     for (by, groups), metric in product(ev._breakdowns.items(), plan.measures.gaps):
         label = ev.settings._label_for(metric)
         subjects = {key: group._subject(metric, label) for key, group in groups.items()}
         disparities.append(compare_groups(metric, subjects, by, standards))
-    ratios = [gap.ratio for d in disparities if d.metric == selection_rate.name for gap in d.gaps]
+    ratios = [gap.ratio for d in disparities if d.metric in OF_SELECTION for gap in d.gaps]
     with_ratios = tuple(
         replace(group, metrics=FrozenMap({**group.metrics, "impact_ratio": ratio}))
         for group, ratio in zip(ev.groups, ratios, strict=False)
@@ -61,9 +68,15 @@ def _notes(ev: Evaluation) -> Iterator[Note]:
 
 GROUPS = Analysis(
     key="groups",
-    needs=BY_LABEL,
     measures=_measures,
     analyse=_analyse,
     notes=_notes,
-    finders=(findings.impact, findings.gaps, findings.small_groups),
+    finders=(
+        impact.under_four_fifths,
+        findings.gravest_gaps,
+        impact.low_by_chance,
+        impact.left_out,
+        findings.small_groups,
+    ),
+    lesser_finders=(impact.also_under, findings.further_gaps),
 )

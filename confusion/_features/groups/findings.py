@@ -1,97 +1,111 @@
 """Findings about gaps between groups. A gap is one only if it survives correction."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from confusion._base.text import amount, decimal, listing, percent, plural
 from confusion._counts.groups import key_text
 from confusion._result.evaluation import Evaluation
-from confusion._result.gaps import Disparity, Gap
-from confusion._result.phrases import columns, quote, rate
+from confusion._result.gaps import OF_SELECTION, Disparity, Gap
+from confusion._result.phrases import capital, columns, group, quote, rate
 from confusion._result.records import Finding, finding
 
-FOUR_FIFTHS = 0.8
 _WORTH_A_RATIO = 1.15
+_FAR_LARGER = 2  # a group with so many times the rows of the best one is given beside it
+_MOST_ON_TOP = 2  # only so many rank above the model's overall errors
+_GRAVE = 0.05  # and only if their whole interval is past this
 _SUBJECTS = {
-    "false_positive_rate": "False alarms (Type I) are",
-    "false_negative_rate": "Misses (Type II) are",
-    "error_rate": "Errors are",
-    "micro(false_negative_rate)": "Missed labels are",
-    "micro(false_positive_rate)": "Wrong labels are",
-    "selection_rate": "The favourable prediction is",
+    "false_positive_rate": "false alarms (Type I)",
+    "false_negative_rate": "misses (Type II)",
+    "error_rate": "errors",
+    "micro(false_negative_rate)": "missed labels",
+    "micro(false_positive_rate)": "wrong labels",
 }
 
 
-def under_four_fifths(gap: Gap) -> bool:
-    return gap.ratio.value < FOUR_FIFTHS - 1e-12  # 0.4 / 0.5 must not round to under
+class _Harm(NamedTuple):
+    """One group fares worse than another, by at least so much."""
+
+    least: float
+    disparity: Disparity
+    worse: Gap
+    better: Gap
 
 
-def _ends(disparity: Disparity) -> tuple[Gap, Gap]:
-    assert disparity.clearest is not None
-    by_key = {gap.key: gap for gap in disparity.gaps}
-    return by_key[disparity.clearest[0]], by_key[disparity.clearest[1]]
-
-
-def _rate(ev: Evaluation, gap: Gap) -> str:
+def with_counts(ev: Evaluation, gap: Gap) -> str:
     return f"{rate(gap.estimate.value, ev.rows.counted)} ({gap.support})"
 
 
-def _adverse(disparity: Disparity) -> list[Gap]:
-    if disparity.metric != "selection_rate":
-        return []
-    found = [gap for gap in disparity.gaps if gap.significant and under_four_fifths(gap)]
-    return sorted(found, key=lambda gap: gap.ratio.value)
+def name_of(gap: Gap) -> str:
+    return quote(key_text(gap.key))
 
 
-def _without_repeats(found: list[Disparity]) -> list[Disparity]:
+def without_repeats(found: list[Disparity]) -> list[Disparity]:
     """Crossed groups repeat what their columns show, so they speak only where those are silent."""
     alone = {each.metric for each in found if len(each.by) == 1}
     return [each for each in found if len(each.by) == 1 or each.metric not in alone]
 
 
-def gaps(ev: Evaluation) -> list[Finding]:
-    def width(disparity: Disparity) -> float:
-        high, low = _ends(disparity)
-        return high.estimate.low - low.estimate.high
-
-    found = _without_repeats([each for each in ev.disparities if each.clearest])
-    found = sorted((each for each in found if not _adverse(each)), key=width, reverse=True)
-    # The widest gap of each breakdown comes before the second of any.
-    turn = [sum(other.by == each.by for other in found[:i]) for i, each in enumerate(found)]
-    return [_gap(ev, found[i]) for i in sorted(range(len(found)), key=turn.__getitem__)]
-
-
-def _gap(ev: Evaluation, disparity: Disparity) -> Finding:
-    """It leads with the pair that has most evidence, which need not hold the highest rate."""
-    high, low = _ends(disparity)
-    names = [quote(key_text(gap.key)) for gap in (high, low)]
-    ratio = high.estimate.value / low.estimate.value if low.estimate.value else 0
-    claim = f"more common for {names[0]} than for {names[1]}"
-    if ratio >= _WORTH_A_RATIO:
-        claim = f"{decimal(ratio, 1)} times as common for {names[0]} as for {names[1]}"
-    detail = f"{_rate(ev, high)} against {_rate(ev, low)}, by {columns(disparity.by)}."
-    judged = (gap for gap in disparity.gaps if gap.estimate.defined and not gap.small)
-    top = max(judged, key=lambda gap: gap.estimate.value)
-    if top.estimate.value > high.estimate.value:
-        detail += f" The highest is {quote(key_text(top.key))}, at {_rate(ev, top)}."
-    return finding("group_gap", f"{_SUBJECTS[disparity.metric]} {claim}:", detail)
+def _harm(disparity: Disparity) -> _Harm:
+    """The worst group against the reference, as in the table; or else the clearest pair."""
+    assert disparity.clearest is not None
+    way = -1 if disparity.metric in OF_SELECTION else 1
+    shown = [gap for gap in disparity.gaps if gap.significant and way * gap.difference.value > 0]
+    if not shown:
+        worse, better = map(disparity._gap, disparity.clearest[::way])
+        return _Harm(disparity.difference.low, disparity, worse, better)
+    worse = max(shown, key=lambda gap: way * gap.difference.value)
+    return _Harm(disparity.difference.low, disparity, worse, disparity._gap(disparity.reference))
 
 
-def impact(ev: Evaluation) -> Iterator[Finding]:
-    for disparity in _without_repeats([each for each in ev.disparities if _adverse(each)]):
-        assert ev.settings.favourable is not None
-        worst, *rest = _adverse(disparity)
-        best = next(gap for gap in disparity.gaps if gap.key == disparity.reference)
-        more = f" Also under four fifths: {plural(len(rest), 'more group')}." if rest else ""
-        yield finding(
-            "impact_ratio",
-            f"The favourable prediction reaches {quote(key_text(worst.key))} at "
-            f"{decimal(worst.ratio.value, 2)} of the rate for {quote(key_text(best.key))}, "
-            "under four fifths:",
-            f"{_rate(ev, worst)} against {_rate(ev, best)}, by {columns(disparity.by)}.{more}",
-        )
+def _harms(ev: Evaluation) -> tuple[list[_Harm], list[_Harm]]:
+    """The gravest and the others, each with the most harm first."""
+    found = without_repeats([each for each in ev.disparities if each.clearest])
+    harms = sorted((_harm(each) for each in found if not each._adverse), key=lambda h: -h.least)
+    grave = sum(each.least >= _GRAVE for each in harms[:_MOST_ON_TOP])
+    return harms[:grave], harms[grave:]
+
+
+def gravest_gaps(ev: Evaluation) -> list[Finding]:
+    return [_gap(ev, each) for each in _harms(ev)[0]]
+
+
+def further_gaps(ev: Evaluation) -> list[Finding]:
+    return [_gap(ev, each) for each in _harms(ev)[1]]
+
+
+def _gap(ev: Evaluation, harm: _Harm) -> Finding:
+    _, disparity, worse, better = harm
+    who, way = capital(group(disparity.by, worse.key)), -1
+    headline = f"{who} is {selected(disparity)} less often:"
+    if disparity.metric in _SUBJECTS:
+        headline, way = f"{who} has more {_SUBJECTS[disparity.metric]}:", 1
+
+    def of(gap: Gap) -> str:
+        return f"{with_counts(ev, gap)} for {name_of(gap)}"
+
+    judged = [gap for gap in disparity.gaps if gap._sets_a_gap]
+    largest = max((gap for gap in judged if gap is not worse), key=lambda gap: gap.support.rows)
+    parts = [f"against {of(better)}"]
+    # A ratio is given only where it is the one in the table.
+    if better.key == disparity.reference and worse.ratio.value >= _WORTH_A_RATIO:
+        parts = [f"{decimal(worse.ratio.value, 2)} times the {of(better)}"]
+    if largest.support.rows >= _FAR_LARGER * better.support.rows:
+        parts.insert(0, f"against {of(largest)}")
+    detail = f"{with_counts(ev, worse)}{',' * parts[0][0].isdigit()} {', and '.join(parts)}."
+    worst = max(judged, key=lambda gap: way * gap.estimate.value)
+    if worst.estimate.value != worse.estimate.value:
+        detail += f" On less evidence, it is {of(worst)}."
+    return finding("group_gap", headline, detail)
+
+
+def selected(disparity: Disparity) -> str:
+    return "above the median" if disparity.metric == "scoring_rate" else "selected"
 
 
 def small_groups(ev: Evaluation) -> Iterator[Finding]:
+    if ev.reading.no_actual:
+        return
     small: dict[tuple[str, ...], dict[str, None]] = {}
     for disparity in ev.disparities:
         names = (

@@ -2,49 +2,22 @@
 
 import heapq
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
 from itertools import product
 
 from confusion._base.errors import InputError, suggestion
 from confusion._base.labels import Label, spelling_key
 from confusion._base.text import listing, quoted
 from confusion._counts.groups import Key, key_text
+from confusion._features.groups.standards import Standards
 from confusion._metrics.types import Metric, Subject
-from confusion._options.settings import Settings
 from confusion._result.gaps import Disparity, Gap
 from confusion._stats.batch import Batch
 from confusion._stats.contrast import divide, subtract
 from confusion._stats.estimate import Estimate, bounded
-from confusion._stats.estimator import Estimator
-from confusion._stats.support import Support, row_count, support
+from confusion._stats.support import support
 
 _CANDIDATES = 4  # groups from each end that are tried for the clearest gap
-
-
-@dataclass(frozen=True, kw_only=True)
-class Standards:
-    """Which groups count, and how sure a gap must be."""
-
-    estimator: Estimator
-    min_count: float
-    min_share: float
-    # How many such comparisons share the chance of error. With None, one gap that stands quite
-    # alone needs no correction, and keeps the estimator's own method.
-    families: int | None = None
-
-    @staticmethod
-    def of(settings: Settings, families: int, min_count: int | None = None) -> "Standards":
-        return Standards(
-            estimator=settings._estimator,
-            min_count=settings.min_count if min_count is None else min_count,
-            min_share=settings.min_share,
-            families=families,
-        )
-
-    def for_pairs(self, pairs: int) -> Estimator:
-        alone = self.families is None and pairs <= 1
-        return self.estimator if alone else self.estimator.among(pairs * (self.families or 1))
 
 
 def compare_groups(
@@ -57,22 +30,29 @@ def compare_groups(
     batch = Batch(subjects.values())
     estimates = dict(zip(subjects, standards.estimator.estimates(metric, batch), strict=True))
     supports = {key: support(metric, subject) for key, subject in subjects.items()}
-    small = _too_small(subjects, supports, standards)
-    judged = [key for key in subjects if key not in small and estimates[key].defined]
-
-    base: Key | None = None
-    pairs = math.comb(len(judged), 2)
+    small, sign = standards.too_small(subjects, supports), -1 if metric.better == "lower" else 1
+    merit = {key: sign * each.value for key, each in estimates.items() if each.defined}
+    large = [key for key in merit if key not in small]
+    named = standards.named(by, list(subjects))
     if reference is not None:
-        base, pairs = _named(reference, estimates, judged), len(judged) - 1
-    elif judged:
-        base = (min if metric.better == "lower" else max)(judged, key=lambda k: estimates[k].value)
+        named = [_named(reference, estimates, large)]
+    base = _reference(merit, large, named)
+    unknown = {
+        key: "its category is unknown"
+        for key in merit
+        if None in key and key != base
+        if standards.excludes or base is None or merit[key] > merit[base]
+    }
+    judged = [key for key in merit if key == base or not (key in small or key in unknown)]
+    # A reference that is chosen for its value could have been any group.
+    pairs = len(judged) - 1 if named == [base] else math.comb(len({*large, *judged}), 2)
 
     # Every gap and ratio comes from these, so an interval excludes zero just when its gap is real.
     sure = dict(zip(subjects, standards.for_pairs(pairs).estimates(metric, batch), strict=True))
     wide = {key: sure[key] for key in judged}
     highs, lows = _extremes(wide)
     contrasts = list(product(highs, lows))
-    if reference is not None and base is not None:
+    if base is not None and base in (named or ()):
         contrasts = [pair for k in {*highs, *lows} for pair in ((k, base), (base, k))]
     contrasts = sorted((pair for pair in contrasts if pair[0] != pair[1]), key=repr)
 
@@ -83,19 +63,22 @@ def compare_groups(
         if key == base:
             difference = Estimate(0.0, 0.0, 0.0, "reference")
             ratio = Estimate(1.0, 1.0, 1.0, "reference") if ratio.defined else ratio
+        elif standards.excludes and (why := unknown.get(key) or small.get(key)):
+            difference = ratio = Estimate(reason=why)
         return Gap(
             key=key,
             estimate=estimates[key],
             support=supports[key],
             difference=difference,
             ratio=ratio,
-            small=key in small,
+            small=key in small and key != base,
+            unknown=key in unknown,
             significant=key in wide and difference._excludes_zero,
         )
 
-    difference = ratio = Estimate(reason=_why_no_gap(estimates, small))
+    difference = ratio = Estimate(reason=_why_no_gap(estimates, small, unknown))
     clearest = None
-    if contrasts:
+    if contrasts and base is not None:
         difference, ratio, clearest = _widest(wide, contrasts, metric)
     return Disparity(
         metric=metric.name,
@@ -108,15 +91,16 @@ def compare_groups(
     )
 
 
-def _too_small(
-    subjects: Mapping[Key, Subject], supports: Mapping[Key, Support], standards: Standards
-) -> set[Key]:
-    small = {key for key, each in supports.items() if each.rows < standards.min_count}
-    if standards.min_share:
-        rows = {key: row_count(subject) for key, subject in subjects.items()}
-        total = sum(rows.values())
-        small |= {key for key in rows if total and rows[key] / total < standards.min_share}
-    return small
+def _reference(
+    merit: Mapping[Key, float], judged: list[Key], named: list[Key] | None
+) -> Key | None:
+    """The best of the groups that are named, or else of those that are known and large enough."""
+    known = [key for key in judged if None not in key]
+    own = [key for key in named or () if key in merit]
+    if named is not None and len(named) == 1:
+        return own[0] if own else None
+    choice = [key for key in known if key in own] or known
+    return max(choice, key=merit.__getitem__, default=None)
 
 
 def _named(reference: Key | Label, estimates: Mapping[Key, Estimate], judged: list[Key]) -> Key:
@@ -172,12 +156,18 @@ def _widest(
     return difference, ratio, max(evidence, key=evidence.__getitem__, default=None)
 
 
-def _why_no_gap(estimates: Mapping[Key, Estimate], small: set[Key]) -> str:
+def _why_no_gap(
+    estimates: Mapping[Key, Estimate], small: Collection[Key], unknown: Collection[Key]
+) -> str:
     undefined = [key for key, estimate in estimates.items() if not estimate.defined]
     few = [key for key in estimates if key in small and estimates[key].defined]
     parts = [
         f"{what} for {listing(quoted(key_text(key)) for key in keys)}"
-        for what, keys in (("the metric is undefined", undefined), ("there are too few rows", few))
+        for what, keys in (
+            ("the metric is undefined", undefined),
+            ("there are too few rows", few),
+            ("a value is missing", unknown),
+        )
         if keys
     ]
     return "; ".join(["fewer than two groups can be compared", *parts])

@@ -5,7 +5,8 @@ from typing import TypedDict, Unpack
 from confusion._base.errors import UsageError
 from confusion._base.labels import Label
 from confusion._counts.groups import Groups, Key
-from confusion._features.groups.gaps import Standards, compare_groups
+from confusion._features.groups.gaps import compare_groups
+from confusion._features.groups.standards import Standards
 from confusion._metrics.averages import for_class
 from confusion._metrics.rates import false_positive_rate, recall, selection_rate
 from confusion._metrics.types import CountsMetric, Metric, class_for, require_metric

@@ -1,26 +1,37 @@
 """The model against a baseline model: overall, and where it got worse."""
 
+import math
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import compress
 from typing import Any
 
 from confusion._base.frozen import FrozenMap
 from confusion._counts.cells import Cells
+from confusion._counts.matrix import YES_OR_NO
 from confusion._counts.paired import Paired, Triple
 from confusion._features.models import findings
+from confusion._metrics.ranking import roc_auc
+from confusion._metrics.rates import recall, specificity
+from confusion._metrics.types import Metric
 from confusion._result.evaluation import Evaluation
 from confusion._result.plan import Analysis, Plan
-from confusion._result.records import Comparison, Regression, Where
+from confusion._result.records import Comparison, PairedTable, Regression, Where
 from confusion._result.sample import Sample
 from confusion._stats.binomial import holm
+
+
+def shared_metrics(ev: Evaluation, plan: Plan, other: Sample) -> list[Metric]:
+    """Those of the model's metrics that another model's counts have too."""
+    measured = (m for each in plan.measures.of_slices for m in (each, each._over_the_rest()) if m)
+    return [m for m in measured if m.name in ev.metrics and other._has_any(m._reads)]
 
 
 def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
     both, estimator = ev.overall._both_models, plan.settings._estimator
     assert both is not None
     rows, baseline = both._of_rows, Sample(both._baseline_kinds)
-    measured = (m for each in plan.measures.of_slices for m in (each, each._over_the_rest()) if m)
-    metrics = [m for m in measured if m.name in ev.metrics and baseline._has_any(m._reads)]
+    metrics = shared_metrics(ev, plan, baseline)
     p_value = estimator.mcnemar(rows._cells)
     ahead = rows.only_predicted_right > rows.only_baseline_right
     comparison = Comparison(
@@ -34,6 +45,39 @@ def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
             (m.name, estimator.difference(m, both, ev.settings._label_for(m))) for m in metrics
         ),
         regressions=_regressions(ev),
+        paired_tables=tuple(_paired_tables(ev)),
+    )
+    return {"comparison": comparison}
+
+
+def _paired_tables(ev: Evaluation) -> Iterator[PairedTable]:
+    """For the positive rows, and for the negative ones."""
+    if (paired := ev.overall.paired) is None or ev.positive is None:
+        return
+    sides = paired._cells.regroup(lambda k: tuple(each == ev.positive for each in k))
+    parts: dict[Any, Cells[Any]] = sides.split(lambda key: key[0])
+    for metric, is_positive in ((recall, True), (specificity, False)):
+        own = Paired(YES_OR_NO, parts.get(is_positive, Cells({})))
+        yield PairedTable(
+            metric=metric.name,
+            both_right=own._where(predicted=True, baseline=True).weight,
+            only_predicted_right=own.only_predicted_right,
+            only_baseline_right=own.only_baseline_right,
+            both_wrong=own._where(predicted=False, baseline=False).weight,
+            p_value=ev.settings._estimator.mcnemar(own._cells),
+        )
+
+
+def _with_auc(ev: Evaluation, plan: Plan) -> dict[str, Any]:
+    estimator, counts = plan.settings._estimator, ev.overall._counts
+    old, found = counts["baseline_scores"], ev.comparison or Comparison()
+    difference, p_value = estimator.auc_difference(counts["scores"], old, counts["score_pairs"])
+    own = {roc_auc.name: estimator.estimate(roc_auc, old)}
+    comparison = replace(
+        found,
+        baseline_metrics=FrozenMap({**found.baseline_metrics, **own}),
+        differences=FrozenMap({**found.differences, roc_auc.name: difference}),
+        roc_auc_p_value=None if math.isnan(p_value) else p_value,
     )
     return {"comparison": comparison}
 
@@ -77,4 +121,8 @@ MODELS = Analysis(
     needs=("paired", "paired_sets"),
     analyse=_analyse,
     finders=(findings.regressions, findings.against_baseline),
+)
+
+AUCS = Analysis(
+    key="aucs", needs=("score_pairs",), analyse=_with_auc, finders=(findings.auc_difference,)
 )

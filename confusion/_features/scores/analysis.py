@@ -60,5 +60,5 @@ SCORES = Analysis(
     needs=("scores",),
     measures=_measures,
     analyse=_analyse,
-    finders=(findings.reversed_score, findings.cheaper_threshold),
+    finders=(findings.reversed_score, findings.chosen_threshold),
 )

@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 from confusion._base.numeric import np
 from confusion._counts.groups import Key
 from confusion._metrics.accuracy import accuracy
+from confusion._metrics.catalogue import lookup
 from confusion._metrics.multilabel import subset_accuracy
-from confusion._metrics.rates import recall, specificity
-from confusion._metrics.types import Metric
+from confusion._metrics.rates import prevalence, recall, selection_rate, specificity
+from confusion._metrics.types import ClassMetric, Metric, narrowed
 from confusion._result.evaluation import Evaluation
 from confusion._result.records import Slice
+from confusion._result.summary import headline_metrics
 from confusion._result.whereabouts import Shift
 from confusion._stats.estimator import Estimator
 from confusion._stats.search import standing_out
@@ -30,13 +32,21 @@ class _Course(NamedTuple):
 
     @property
     def rate(self) -> Metric:
+        if isinstance(self.metric, ClassMetric):
+            return self.metric._metric
         return accuracy if self.metric == subset_accuracy else self.metric
 
 
 def watched(ev: Evaluation) -> list[Metric]:
     if ev._multilabel:
         return [subset_accuracy]
-    return [accuracy] if ev.positive is None else [recall, specificity]
+    if ev.overall._decisions:
+        return list(map(lookup, headline_metrics(ev)))
+    asked = [*ev.settings.metrics, *[selection_rate.name] * (ev.settings.favourable is not None)]
+    either_way = [
+        m for m in (selection_rate, prevalence) if m.name in asked and m.name in ev.metrics
+    ]
+    return [*([accuracy] if ev.positive is None else [recall, specificity]), *either_way]
 
 
 def shifts(ev: Evaluation, periods: Sequence[Slice]) -> list[Shift]:
@@ -79,6 +89,7 @@ def _courses(ev: Evaluation, periods: Sequence[Slice]) -> Iterator[_Course]:
             subjects: list[Any] = [s._subject(metric, ev.settings._label_for(metric)) for s in kept]
             if ev._multilabel:
                 subjects = [each.of_rows for each in subjects]
+            subjects = [narrowed(metric, each)[1] for each in subjects]
             if kept:
                 yield _Course(metric, by, key, [str(each.key[0]) for each in kept], subjects)
 

@@ -7,13 +7,14 @@ from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Classes, Label
 from confusion._counts.bundle import Bundle
 from confusion._counts.groups import Key
-from confusion._result.counted import Counted, Excluded
+from confusion._result.counted import Counted
 from confusion._result.sample import Sample, pool_by_key
 from confusion.frames._cleaning.clean import Cleaned
 from confusion.frames._cleaning.clusters import census_of
 from confusion.frames._cleaning.guards import doubts_about_scores
 from confusion.frames._cleaning.invalid import invalid_answers, valid_only
-from confusion.frames._cleaning.samples import build_samples, keeps_answers
+from confusion.frames._cleaning.samples import build_samples
+from confusion.frames._cleaning.views import keeps_answers
 
 
 def assemble(
@@ -40,7 +41,8 @@ def as_counted(cleaned: Cleaned, classes: Classes, samples: Mapping[Key, Sample]
         records = valid_only(records, excluded)
     if not reading.matrix_rows:
         found = {r: query.names[r] for r in query.names if not r[-1].isdigit()}
-        reading = replace(reading, **found, by=[query.names[role] for role in query.groups])  # type: ignore[arg-type]
+        by, models = ([query.names[r] for r in each] for each in (query.groups, query.models))
+        reading = replace(reading, **found, by=by, models=models)  # type: ignore[arg-type]
     periods = {}
     if reading.time:  # whose period is the last part of each key
         periods = {(key[-1], *key[:-1]): each._for_a_period for key, each in samples.items()}
@@ -51,7 +53,7 @@ def as_counted(cleaned: Cleaned, classes: Classes, samples: Mapping[Key, Sample]
         periods=periods,
         reading=reading,
         census=census_of(records) if reading.cluster else None,
-        excluded=[Excluded(why, int(rows)) for why, rows in sorted(excluded.items()) if rows],
+        excluded=excluded.among(classes),
         notes=cleaned.notes,
         group_orders=cleaned.orders,
     )

@@ -1,7 +1,6 @@
 """From the grouped tables to tidy records, with every row accounted for."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, product
@@ -15,6 +14,7 @@ from confusion._result.counted import Note
 from confusion.frames._cleaning.cleaner import Cleaner, Unwanted, with_weight
 from confusion.frames._cleaning.count_tables import check_for_counts
 from confusion.frames._cleaning.dates import periods_of
+from confusion.frames._cleaning.exclusions import Exclusions
 from confusion.frames._cleaning.guards import refuse_mistaken_columns, refuse_rows_that_are_not_data
 from confusion.frames._cleaning.invalid import classes_elsewhere, classes_only, settle_invalid
 from confusion.frames._cleaning.spelling import Column, Tidied, relabel_tidied, spellings_of, tidy
@@ -33,9 +33,10 @@ class Cleaned:
     classes: Classes
     bits: Sequence[int]  # the grids that its scores lie on
     cleaners: Sequence[Cleaner]
-    excluded: Counter[str]
+    excluded: Exclusions
     notes: Sequence[Note]
     orders: Mapping[str, tuple[Label, ...]]
+    median: float | None = None  # where the scores were cut there
 
 
 def clean(parts: Sequence[Part], reading: EvaluationReading) -> Cleaned:
@@ -44,10 +45,10 @@ def clean(parts: Sequence[Part], reading: EvaluationReading) -> Cleaned:
         refuse_rows_that_are_not_data(part)
     notes = list(check_for_counts(parts)) if query.labels else []
     notes += _unknown_values(parts, reading)
-    excluded: Counter[str] = Counter()
+    excluded = Exclusions()
     cleaners = [Cleaner(part, reading, _unwanted(part, reading)) for part in parts]
     parts = [replace(c.part, records=c.wanted(c.part.records, excluded)) for c in cleaners]
-    for label in (label for label in reading.ignore if not excluded[_ignored(label)]):
+    for label in (label for label in reading.ignore if not excluded.rows(_ignored(label))):
         notes.append(Note(f"No row has the actual class {quoted(str(label))} to ignore."))
     elsewhere = (
         classes_elsewhere([each.part for each in cleaners], reading) if reading.invalid else []

@@ -8,13 +8,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from confusion._base.errors import InputError
+from confusion._base.labels import Label
+from confusion._base.naming import renaming
+from confusion._base.spelling import cleaned
 from confusion._base.text import plural, quoted
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion.frames._cleaning.clusters import hashed
+from confusion.frames._cleaning.exclusions import Exclusions
 from confusion.frames._cleaning.invalid import refuse_losing_invalid
 from confusion.frames._cleaning.spelling import Tidied
 from confusion.frames._grouping.query import Part
 from confusion.frames._grouping.records import Records
+from confusion.frames._sources.roles import flag_of
 
 _WORDS = {"actual": "actual class", "predicted": "prediction", "baseline": "baseline prediction"}
 
@@ -36,16 +41,15 @@ class Cleaner:
     unwanted: Sequence[Unwanted]
     maps: Mapping[str, Tidied] = field(default_factory=dict)
 
-    def wanted(self, records: Records, excluded: Counter[str]) -> Records:
+    def wanted(self, records: Records, excluded: Exclusions) -> Records:
         """Before tidying, so that nothing in the other rows bears on how these are read."""
         for reason, role, values in self.unwanted:
             out = records.columns[role].where(values.__contains__)
-            excluded[reason] += records.rows[out].sum()
-            records = records.only(~out)
+            records = excluded.remove(records, out, reason, self._renamed)
             records = records.having(**{r: c.compact() for r, c in records.columns.items()})
         return records
 
-    def complete(self, records: Records, excluded: Counter[str]) -> Records:
+    def complete(self, records: Records, excluded: Exclusions) -> Records:
         """Tidy, and lacking nothing."""
         query, columns = self.part.query, records.columns
         try:
@@ -69,16 +73,25 @@ class Cleaner:
             )
             if role == "score":
                 refuse_losing_invalid(records, lacks, role, self.reading)
-            lacking[role], records = records.rows[lacks].sum(), records.only(~lacks)
+            lacking[role] = records.rows[lacks].sum()
+            records = excluded.remove(records, lacks, f"the {self._words(role)} is missing")
         if self.reading.missing == "error" and lacking.total():
             raise self._missing(min(+lacking), lacking)
-        excluded.update({f"the {_WORDS.get(r, r)} is missing": n for r, n in lacking.items()})
         return records
+
+    def _renamed(self, raw: Any) -> Label | None:
+        text = "" if raw is None else cleaned(str(raw))
+        return renaming(self.reading.relabel, [text])[text] if text else None
+
+    def _words(self, role: str) -> str:
+        if flag_of(role) == "--model":
+            return f"prediction of {quoted(self.part.query.names[role])}"
+        return _WORDS.get(role, role.replace("_", " "))
 
     def _missing(self, role: str, lacking: Counter[str]) -> InputError:
         blanks = [raw for raw, label in self.maps.get(role, {None: None}).items() if label is None]
         return InputError(
-            f"{self.part.locate(role, blanks)}: the {_WORDS.get(role, role)} is missing in the "
+            f"{self.part.locate(role, blanks)}: the {self._words(role)} is missing in the "
             f"column {quoted(self.part.query.names[role])} ({plural(lacking[role], 'row')} in "
             f"all). {FILL_OR_DROP}"
         )
@@ -88,7 +101,6 @@ OTHER_ROWS = "gave other rows when it was read again. Save it to a file first."
 FILL_OR_DROP = 'Fill it in, or leave such rows out with --missing drop (missing="drop").'
 
 
-def with_weight(records: Records, excluded: Counter[str]) -> Records:
+def with_weight(records: Records, excluded: Exclusions) -> Records:
     weighs = (records.weighting[0] if records.weighting else records.rows) > 0
-    excluded["the weight is zero"] += records.rows[~weighs].sum()
-    return records.only(weighs)
+    return excluded.remove(records, ~weighs, "the weight is zero")

@@ -14,9 +14,9 @@ from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
 from confusion.frames._grouping.query import Part
 from confusion.frames._grouping.records import Records
-from confusion.frames._sources.columns import is_heading
 from confusion.frames._sources.crosstab import TOTALS
-from confusion.frames._sources.roles import LABEL_ROLES, flag_of
+from confusion.frames._sources.roles import flag_of, label_roles
+from confusion.frames._sources.usual_names import is_heading
 
 _SEPARATORS = ";|,"
 _RULER = re.compile(r"\s*:?[-=]{3,}:?\s*")
@@ -29,7 +29,7 @@ _ORDERED = 0.95  # the least AUC of a score against the predictions that were ma
 
 def refuse_rows_that_are_not_data(part: Part) -> None:
     """A repeated header, a ruler or a row of totals would count as classes of their own."""
-    roles = part.query.labels[:2]
+    roles = (part.query.labels if "actual" in part.query.names else part.query.roles)[:2]
     names = [part.query.names[role] for role in roles]
     records = part.records.summed(roles)
     if len(records.rows) < 2 or len(part.query.roles[:2]) > len(roles):
@@ -50,15 +50,16 @@ def refuse_rows_that_are_not_data(part: Part) -> None:
             what = "this is the total of the other rows"
         else:
             continue
-        raise InputError(f"{part.locate('actual', pair[:1])}: {what}. Remove that line.")
+        raise InputError(f"{part.locate(roles[0], pair[:1])}: {what}. Remove that line.")
 
 
 def refuse_mistaken_columns(
     values: Mapping[str, Collection[Label]], names: Mapping[str, str], rows: float, declared: bool
 ) -> None:
     """`values` are each role's distinct labels. Declaring the classes vouches for those columns."""
-    labels = {} if declared else {role: values[role] for role in LABEL_ROLES if role in values}
+    labels = {} if declared else {role: values[role] for role in label_roles(values)}
     others = [role for role in labels if role != "actual"]
+    actual = set(labels.get("actual", ()))
     for role, distinct in labels.items():
         if len(distinct) > 1 and all(_SEVERAL.fullmatch(str(label)) for label in distinct):
             raise InputError(
@@ -68,22 +69,22 @@ def refuse_mistaken_columns(
             )
     refuse_joined_labels({label for distinct in labels.values() for label in distinct})
     for role in others:
-        refuse_scores_as_predictions(
-            labels["actual"], labels[role], f"The column {quoted(names[role])}"
-        )
-    fewest = min(map(len, labels.values()), default=0) if others else 0
+        refuse_scores_as_predictions(actual, labels[role], f"The column {quoted(names[role])}")
+    fewest = min(map(len, labels.values())) if len(labels) > 1 else 0
+    classes = label_roles(values)
     for role, distinct in values.items():
-        suspect = role not in LABEL_ROLES or (role in labels and len(distinct) > 2 * fewest)
+        suspect = role not in classes or (role in labels and len(distinct) > 2 * fewest)
         if suspect and rows >= _ID_ROWS and len(distinct) >= _ID_SHARE * rows:
             raise InputError(
                 f"The column {quoted(names[role])} has {len(distinct):,} distinct values in "
                 f"{rows:,} rows, so it looks like an id. Give {flag_of(role)} a column of "
-                f"{'classes' if role in LABEL_ROLES else 'groups'}."
-                + " If they are free answers, add --invalid wrong." * (role in others)
-                + " To cut a number into ranges, use --bins." * (role not in LABEL_ROLES)
+                f"{'classes' if role in classes else 'groups'}."
+                + " If they are free answers, add --invalid wrong."
+                * (role in others and bool(actual))
+                + " To cut a number into ranges, use --bins." * (role not in classes)
             )
     for role in others:
-        actual, other = set(labels["actual"]), set(labels[role])
+        other = set(labels[role])
         if actual and other and actual.isdisjoint(other) and not usual_pair(actual | other):
             raise InputError(
                 f"The columns {quoted(names['actual'])} ({_some(actual)}) and "
@@ -116,7 +117,7 @@ def _some(labels: Collection[Label]) -> str:
 
 def doubts_about_scores(records: Records, reading: EvaluationReading) -> Iterator[Note]:
     """A confidence in the predicted class is high for both classes, so it is no score."""
-    if not (reading.score and len(records.rows)):
+    if reading.no_actual or not (reading.score and len(records.rows)):
         return
     column = records.columns["score"]
     scores = np.array(column.values, float)[column.codes]

@@ -1,6 +1,5 @@
 """Predictions that are missing, or are none of the classes."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -14,11 +13,12 @@ from confusion._base.spelling import MISSING_WORDS, cleaned, twin_key
 from confusion._base.text import clipped, listing, quoted
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Invalid
+from confusion.frames._cleaning.exclusions import Exclusions
 from confusion.frames._cleaning.spelling import Tidied
 from confusion.frames._grouping.query import Part
 from confusion.frames._grouping.records import Records
 from confusion.frames._sources.patterns import class_names
-from confusion.frames._sources.roles import flag_of
+from confusion.frames._sources.roles import flag_of, label_roles
 
 _LONGEST = 80  # characters of an answer that are kept
 
@@ -108,10 +108,10 @@ def invalid_answers(records: Records) -> Invalid:
     return Invalid._of(own.rows.sum(), zip(texts, map(int, rows), strict=True))
 
 
-def valid_only(records: Records, excluded: Counter[str]) -> Records:
-    for role, whose in (("predicted", "the"), ("baseline", "the baseline's")):
-        if role in records.columns:
-            invalid = records.columns[role].where(lambda label: label is NO_CLASS)
-            excluded[f"{whose} answer is invalid"] += records.rows[invalid].sum()
-            records = records.only(~invalid)
+def valid_only(records: Records, excluded: Exclusions) -> Records:
+    whose = {"predicted": "the", "baseline": "the baseline's"}
+    for role in label_roles(records.columns)[1:]:
+        invalid = records.columns[role].where(lambda label: label is NO_CLASS)
+        reason = whose.get(role, "another model's") + " answer is invalid"
+        records = excluded.remove(records, invalid, reason)
     return records

@@ -1,6 +1,5 @@
 """From tidy records to each group's counts, of every kind that the columns allow."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
@@ -20,9 +19,9 @@ from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.sample import Sample
 from confusion.frames._cleaning.clean import Cleaned
 from confusion.frames._cleaning.clusters import in_blocks
-from confusion.frames._cleaning.invalid import valid_only
+from confusion.frames._cleaning.views import views
 from confusion.frames._grouping.records import Coded, Records
-from confusion.frames._sources.roles import LABEL_ROLES
+from confusion.frames._sources.roles import label_roles
 
 
 def build_samples(
@@ -33,10 +32,10 @@ def build_samples(
 ) -> tuple[Classes, dict[Key, Sample]]:
     """The classes come back too, since scores stand for two though only one may occur."""
     records, classes, grids = cleaned.records, cleaned.classes, cleaned.bits
-    if "score" in records.columns and classes.labels:
+    if "score" in records.columns and classes.labels and not reading.no_actual:
         empty = scores_of(classes, Cells({}), positive, reading.threshold, min(grids))
         classes, records = empty._classes, _with_predictions(records, empty)
-    for role in records.columns.keys() & set(LABEL_ROLES):  # so that cells come in label order
+    for role in label_roles(records.columns):  # so that cells come in label order
         column = records.columns[role]
         places = np.array([classes.position.get(label, 0) for label in column.values], int)
         records = records.having(**{role: Coded(classes.answers, places[column.codes])})
@@ -45,30 +44,26 @@ def build_samples(
     if reading.cluster:
         records, bits = in_blocks(records)
 
-    facts = {"threshold": reading.threshold, "grid_bits": max(grids)}
+    facts = {"threshold": reading.threshold, "grid_bits": max(grids), "median": cleaned.median}
     counts: list[dict[str, Count]] = [{} for _ in groups.values]
-    if keeps_answers(records, reading):
-        records = records.having(answer=records.columns["predicted"])
-    every = records
-    valid = valid_only(records, Counter()) if reading.invalid == "drop" else records
-    for kind in (kind for kind in KINDS if every.columns.keys() >= set(kind.columns)):
-        records = every if "answer" in kind.columns else valid
+    forms = list(views(records, reading))
+    for kind in KINDS:
+        if not (fitting := [each for each in forms if each.columns.keys() >= set(kind.columns)]):
+            continue
+        records = fitting[0]
         by_group = _cells_by_group(records, kind.columns)
         if bits:
             by_group = _with_blocks(by_group, records, kind.columns, bits, reading.threshold)
         for own, cells in zip(counts, by_group, strict=True):
             if reading.invalid == "wrong" and "predicted" in kind.columns:
-                cells = invalid_as_wrong(cells, classes, classes.positive(positive))
+                at = kind.columns.index("actual")
+                cells = invalid_as_wrong(cells, classes, classes.positive(positive), at)
             count = kind.build(classes, cells, positive, facts)
             if isinstance(count, Scores):  # earlier files may lie on a finer grid than the last
                 count = Scores._merge([count._on_grid(min(grids))])
             own[kind.key] = count
     samples = dict(zip(groups.values, map(Sample, counts), strict=True))
     return classes, {key: samples[key] for key in sorted(samples, key=key_order)}
-
-
-def keeps_answers(records: Records, reading: EvaluationReading) -> bool:
-    return reading.invalid in ("wrong", "drop") and "said" in records.columns
 
 
 def _with_predictions(records: Records, empty: Scores) -> Records:

@@ -27,7 +27,14 @@ _BAND = 8  # weights within a factor of 2^8 share a scale
 class GroupBy:
     """Groups tables one after another. Their scores share a grid, which only gets coarser."""
 
-    def __init__(self, reading: EvaluationReading, progress: Progress) -> None:
+    def __init__(
+        self,
+        reading: EvaluationReading,
+        progress: Progress = lambda name, rows: None,
+        window: tuple[float, float] | None = None,
+    ) -> None:
+        """Scores outside the `window` move to its ends, which leaves the grid to those inside."""
+        self._window = window
         self._reading, self._progress, self._bits = reading, progress, EXACT
 
     def run(self, table: Table) -> Part:
@@ -81,8 +88,12 @@ class GroupBy:
         if "count" in batch:
             times = pl.col("count")
             sums.append(times.sum().alias("rows"))
+        if self._window:
+            batch = batch.with_columns(pl.col("score").clip(*self._window))
         if "score" in batch:
             batch = self._on_grid(batch)
+        if "baseline_score" in batch:  # this pass needs to know only where it is missing
+            batch = batch.with_columns(pl.col("baseline_score").clip(0, 0))
         if "weight" in batch:
             # Float sums vary with the order that threads finish in. Whole multiples of a power of
             # two add exactly, so the same input gives the same bytes.
@@ -154,7 +165,7 @@ def _records(distinct: pl.DataFrame, query: Query, as_text: bool) -> Records:
     if "weight" in query.names:
         weighting = unscaled("sum", 1, _DIGITS), unscaled("squares", 2, _DIGITS - 2)
     return Records(
-        {role: coded(distinct[role], as_text and role != "score") for role in query.keys},
+        {role: coded(distinct[role], as_text and role not in NUMBER_ROLES) for role in query.keys},
         np.array(distinct.get_column("rows", default=distinct["lines"]).to_list(), object),
         weighting,
     )

@@ -24,13 +24,13 @@ def check_limits(
     for role in query.labels[: 1 if query.takes_strays else None]:
         if distinct([role]) > MOST_CLASSES:
             column = f"The column {quoted(names[role])}"
-            if role != "actual":
+            if role != query.labels[0]:
                 refuse_scores_as_predictions(list(examples("actual")), list(examples(role)), column)
             raise InputError(
                 f"{column} has over {MOST_CLASSES:,} distinct values, the limit for classes. "
                 f"Is it an id? Give {flag_of(role)} the column of classes."
                 + _STRAYS
-                * (role != "actual")
+                * (role != query.labels[0])
             )
     if groups and distinct(groups) > MOST_GROUPS:
         raise InputError(

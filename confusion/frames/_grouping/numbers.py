@@ -15,7 +15,7 @@ from confusion.frames._sources.table import Table
 RULES = {
     "weight": WEIGHT_RULE,
     "count": "A count is a whole number, zero or more, without thousands separators.",
-    "score": "A score is a finite number.",
+    **dict.fromkeys(["score", "baseline_score"], "A score is a finite number."),
 }
 _PLAIN = "That is not a plain number. Save it without thousands separators, units or words."
 _FINITE = "It has to be a finite number."

@@ -9,7 +9,12 @@ import polars as pl
 
 from confusion._result.counted import Note
 from confusion.frames._grouping.records import Records
-from confusion.frames._sources.roles import LABEL_ROLES, NUMBER_ROLES, flag_of
+from confusion.frames._sources.roles import (
+    NUMBER_ROLES,
+    flag_of,
+    label_roles,
+    model_roles,
+)
 
 _ALL = "all"
 
@@ -24,7 +29,11 @@ class Query:
 
     @cached_property
     def labels(self) -> list[str]:
-        return [role for role in LABEL_ROLES if role in self.names]
+        return label_roles(self.names)
+
+    @property
+    def models(self) -> list[str]:
+        return model_roles(self.names)
 
     @cached_property
     def groups(self) -> list[str]:
@@ -50,7 +59,7 @@ class Query:
 
     @property
     def keys(self) -> list[str]:
-        others = [role for role in ("score", "cluster", "time") if role in self.names]
+        others = [r for r in ("score", "baseline_score", "cluster", "time") if r in self.names]
         return [*self.roles, *self.filters, *others, *[_ALL] * (not self.labels)]
 
     def keyed(self, frame: pl.LazyFrame) -> pl.LazyFrame:

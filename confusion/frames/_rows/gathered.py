@@ -1,12 +1,12 @@
 """Records of single rows, added up as they come, so that memory follows the distinct ones."""
 
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
 from confusion._counts.grid import EXACT, finest_grid, snap
 from confusion.frames._cleaning.clean import Cleaned
+from confusion.frames._cleaning.exclusions import Exclusions
 from confusion.frames._grouping.records import Coded, Records
 
 
@@ -25,7 +25,7 @@ class Gathered:
         ):
             self._parts = [self._joined()]
 
-    def in_place_of(self, cleaned: Cleaned, excluded: Counter[str]) -> Cleaned:
+    def in_place_of(self, cleaned: Cleaned, excluded: Exclusions) -> Cleaned:
         """The first pass cannot know which rows the second would leave out."""
         none = cleaned.records.only(np.zeros(len(cleaned.records.rows), bool))
         records = self._joined() if self._parts else none

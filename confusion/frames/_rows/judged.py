@@ -1,6 +1,5 @@
 """Each row with whether it is right, for what looks at rows after they have been counted."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -14,8 +13,9 @@ from confusion._counts.scores import operating_threshold
 from confusion._result.counted import Counted
 from confusion.frames._cleaning.clean import Cleaned
 from confusion.frames._cleaning.cleaner import OTHER_ROWS
+from confusion.frames._cleaning.exclusions import Exclusions
 from confusion.frames._rows.stream import Rows, tidy_rows
-from confusion.frames._sources.roles import LABEL_ROLES
+from confusion.frames._sources.roles import label_roles
 from confusion.frames._sources.table import Table
 
 
@@ -37,7 +37,7 @@ class Counting(NamedTuple):
     def again(self, tables: Sequence[Table], cleaned: Cleaned) -> Iterator[Judged]:
         total = wrong = 0
         for i, (table, cleaner) in enumerate(zip(tables, cleaned.cleaners, strict=True)):
-            for each in (self.judge(i, rows) for rows in tidy_rows(table, cleaner, Counter())):
+            for each in (self.judge(i, rows) for rows in tidy_rows(table, cleaner, Exclusions())):
                 times = each.rows.times
                 total += int(times.sum())
                 wrong += int(times[each.actual != each.predicted].sum())
@@ -53,7 +53,7 @@ def judged(rows: Rows, counted: Counted, positive: Label | None) -> Judged:
     """From records that have a prediction or a score."""
     classes, reading, columns = counted.classes, counted.reading, rows.records.columns
     if reading.invalid == "drop":
-        answers = [rows.places(role, classes) for role in LABEL_ROLES[1:] if role in columns]
+        answers = [rows.places(role, classes) for role in label_roles(columns)[1:]]
         rows = rows.only(np.max(answers, axis=0) < len(classes.labels))
     actual, chosen = rows.places("actual", classes), classes.positive(positive)
     if "predicted" in columns:

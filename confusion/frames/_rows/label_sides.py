@@ -24,6 +24,7 @@ from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
 from confusion.frames._cleaning.clean import Cleaned
 from confusion.frames._cleaning.cleaner import Cleaner
+from confusion.frames._cleaning.exclusions import Exclusions
 from confusion.frames._cleaning.guards import refuse_joined_labels
 from confusion.frames._cleaning.spelling import Column, Tidied, relabel_tidied, tidy
 from confusion.frames._grouping.limits import MOST_CLASSES
@@ -153,7 +154,7 @@ class _Written(NamedTuple):
 
 def _values(table: Table, cleaner: Cleaner, names: Sequence[str]) -> dict[str, _Written]:
     found = {name: _Written(Counter(), set(), []) for name in names}
-    for rows in tidy_rows(table, cleaner, Counter()) if names else ():
+    for rows in tidy_rows(table, cleaner, Exclusions()) if names else ():
         for name, (values, lengths, repeats) in found.items():
             items = items_of(rows.frame[f"{name}0"], cleaner.reading.split, table.as_text)
             for value, n in zip(

@@ -1,6 +1,5 @@
 """Counting rows with several labels, and the probability of each label if there are such."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -22,6 +21,7 @@ from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.sample import Sample
 from confusion.frames._cleaning.assemble import as_counted
 from confusion.frames._cleaning.clean import Cleaned
+from confusion.frames._cleaning.exclusions import Exclusions
 from confusion.frames._rows.gathered import Gathered
 from confusion.frames._rows.judged import Counting, Judged
 from confusion.frames._rows.label_sides import Side, columns_side, sides_of, yes_or_no
@@ -37,7 +37,7 @@ def count_label_sets(tables: Sequence[Table], cleaned: Cleaned) -> Counting:
     for table, own in zip(tables, sides, strict=True) if reading.probabilities else ():
         own["probabilities"] = _probabilities_side(table, own["actual"].labels, reading)
     classes = _classes([side for own in sides for side in own.values()], reading)
-    excluded: Counter[str] = Counter()
+    excluded = Exclusions()
     kinds: dict[Key, Bundle] = {}
     gathered = Gathered(None)
     for table, cleaner, own in zip(tables, cleaned.cleaners, sides, strict=True):
@@ -50,7 +50,7 @@ def count_label_sets(tables: Sequence[Table], cleaned: Cleaned) -> Counting:
     samples = {key: Sample(dict(kinds[key]._kinds)) for key in sorted(kinds, key=key_order)}
 
     def judge(table: int, rows: Rows) -> Judged:
-        rows, values = _complete(rows, sides[table], classes, reading, Counter())
+        rows, values = _complete(rows, sides[table], classes, reading, Exclusions())
         return _judged(rows, _marks(rows, sides[table], values, classes, reading))
 
     return Counting(as_counted(found, classes, samples), judge)
@@ -95,7 +95,7 @@ def _complete(
     sides: Mapping[str, Side],
     classes: Classes,
     reading: EvaluationReading,
-    excluded: Counter[str],
+    excluded: Exclusions,
 ) -> tuple[Rows, Floats | None]:
     """The rows that lack nothing, and their probabilities in label order."""
     for name, side in sides.items():

@@ -1,6 +1,5 @@
 """Counting probabilities or confidence, and the predictions and scores that follow from them."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -20,6 +19,7 @@ from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
 from confusion.frames._cleaning.assemble import assemble
 from confusion.frames._cleaning.clean import Cleaned
+from confusion.frames._cleaning.exclusions import Exclusions
 from confusion.frames._grouping.records import Coded, Records
 from confusion.frames._rows.column_classes import (
     class_of_column,
@@ -47,7 +47,7 @@ def count_probabilities(
     tables: Sequence[Table], cleaned: Cleaned, positive: Label | None
 ) -> Counting:
     query, reading = cleaned.cleaners[0].part.query, cleaned.cleaners[0].reading
-    excluded: Counter[str] = Counter()
+    excluded = Exclusions()
     kinds: dict[Key, Bundle] = {}
     read = _confidence if reading.confidence else _probabilities
     doubts, agreeing = {_NO_LOGITS}, 0.0
@@ -70,7 +70,7 @@ def count_probabilities(
     counted = assemble(replace(found, notes=[*found.notes, *notes]), positive, kinds)
 
     def judge(_: int, rows: Rows) -> Judged:
-        said = read(rows, counted.classes, reading, positive, Counter())
+        said = read(rows, counted.classes, reading, positive, Exclusions())
         records = _with_what_follows(said, reading, positive)
         return judged(replace(said.rows, records=records), counted, positive)
 
@@ -95,7 +95,7 @@ def _confidence(
     seen: Classes,
     reading: EvaluationReading,
     positive: Label | None,
-    excluded: Counter[str],
+    excluded: Exclusions,
 ) -> _Said:
     rows, values = numbers_of(rows, ["confidence0"], reading, "confidence", excluded)
     require_shares(values, rows.locate, "confidence. Divide percentages by 100.")
@@ -115,7 +115,7 @@ def _probabilities(
     seen: Classes,
     reading: EvaluationReading,
     positive: Label | None,
-    excluded: Counter[str],
+    excluded: Exclusions,
 ) -> _Said:
     roles = roles_of(rows.table, "--probabilities")
     columns = [rows.table.picked.names[role] for role in roles]

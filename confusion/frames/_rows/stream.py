@@ -1,6 +1,5 @@
 """The rows that count, tidied as their records were, some at a time."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -16,11 +15,13 @@ from confusion._counts.blocks import MOST_BITS
 from confusion._counts.groups import Key
 from confusion.frames._cleaning.cleaner import Cleaner, with_weight
 from confusion.frames._cleaning.clusters import in_blocks
+from confusion.frames._cleaning.exclusions import Exclusions
 from confusion.frames._cleaning.samples import groups_of
 from confusion.frames._grouping.in_batches import coded
 from confusion.frames._grouping.numbers import Numbers
 from confusion.frames._grouping.query import Query
 from confusion.frames._grouping.records import Coded, Records
+from confusion.frames._sources.roles import NUMBER_ROLES
 from confusion.frames._sources.table import Table, rows_at_once
 
 
@@ -65,7 +66,7 @@ class Rows:
             yield key, rows, replace(design.at(rows), bits=kept)
 
 
-def tidy_rows(table: Table, cleaner: Cleaner, excluded: Counter[str]) -> Iterator[Rows]:
+def tidy_rows(table: Table, cleaner: Cleaner, excluded: Exclusions) -> Iterator[Rows]:
     query, reading = cleaner.part.query, cleaner.reading
     numbers = [Numbers(table, role, list(reading.null)) for role in query.numbers]
     for frame, lines in _resized(table, rows_at_once(table.picked, reading)):
@@ -97,7 +98,9 @@ def _resized(table: Table, size: int) -> Iterator[tuple[pl.DataFrame, Ints]]:
 
 
 def _records(frame: pl.DataFrame, query: Query, as_text: bool) -> Records:
-    columns = {role: coded(frame[role], as_text and role != "score") for role in query.keys}
+    columns = {
+        role: coded(frame[role], as_text and role not in NUMBER_ROLES) for role in query.keys
+    }
     columns["row"] = Coded(range(len(frame)), np.arange(len(frame)))
     times = np.ones(len(frame), int)
     if "count" in frame:

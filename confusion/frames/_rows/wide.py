@@ -1,6 +1,5 @@
 """A number for each class of each row: from as many columns, or from one of lists."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,6 +11,7 @@ from confusion._base.numeric import Floats, Mask
 from confusion._base.text import plural, quoted
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion.frames._cleaning.cleaner import FILL_OR_DROP
+from confusion.frames._cleaning.exclusions import Exclusions
 from confusion.frames._cleaning.invalid import refuse_losing_invalid
 from confusion.frames._grouping.numbers import Numbers, as_float64
 from confusion.frames._rows.stream import Rows
@@ -32,7 +32,7 @@ def holds_lists(column: pl.Series) -> bool:
 
 
 def numbers_of(
-    rows: Rows, roles: Sequence[str], reading: EvaluationReading, what: str, excluded: Counter[str]
+    rows: Rows, roles: Sequence[str], reading: EvaluationReading, what: str, excluded: Exclusions
 ) -> tuple[Rows, Floats]:
     """The rows that lack none, and their numbers, with a column for each role or list item."""
     if len(roles) == 1 and holds_lists(rows.frame[roles[0]]):
@@ -49,14 +49,14 @@ def numbers_of(
 
 
 def without_lacking(
-    rows: Rows, lacks: Mask, what: str, reading: EvaluationReading, excluded: Counter[str]
+    rows: Rows, lacks: Mask, what: str, reading: EvaluationReading, excluded: Exclusions
 ) -> Rows:
     if not lacks.any():
         return rows
     refuse_losing_invalid(rows.records, lacks, what, reading)
     if reading.missing == "error":
         raise InputError(f"{rows.locate(int(lacks.argmax()))}: a {what} is missing. {FILL_OR_DROP}")
-    excluded[f"a {what} is missing"] += rows.records.rows[lacks].sum()
+    excluded.remove(rows.records, lacks, f"a {what} is missing")
     return rows.only(~lacks)
 
 

@@ -1,7 +1,5 @@
 """Which column plays which role."""
 
-import re
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -19,62 +17,13 @@ from confusion.frames._sources.roles import (
     flag_of,
     group_role,
 )
+from confusion.frames._sources.usual_names import OUTCOME_NAMES, USUAL_PAIRS, folded, usual_form
 
 _NAMED_ROLES = (*LABEL_ROLES, *NUMBER_ROLES, "cluster")
 
 MOST_EXPLORED = 100
+MOST_MODELS = 20
 _NEEDS_MULTILABEL = "A pattern, for a 0/1 column for each label, needs --multilabel."
-_USUAL_PAIRS = (
-    ("actual", "predicted"),
-    ("y_true", "y_pred"),
-    ("true", "pred"),
-    ("truth", "estimate"),
-    ("truth", "pred_class"),
-    ("obs", "pred"),
-    ("observed", "predicted"),
-    ("label", "prediction"),
-    ("target", "prediction"),
-    ("true_label", "predicted_label"),
-    ("actual_label", "predicted_label"),
-    ("true_label", "pred_label"),
-    ("true_class", "predicted_class"),
-    ("actual_class", "predicted_class"),
-    ("ground_truth", "prediction"),
-    ("gold", "pred"),
-    ("gold_label", "pred_label"),
-    ("gold_label", "predicted_label"),
-    ("y", "y_hat"),
-)
-_OUTCOME_NAMES = {
-    spelling: role
-    for role, words in zip(
-        OUTCOME_ROLES,
-        ("true_negative", "false_positive", "false_negative", "true_positive"),
-        strict=True,
-    )
-    for spelling in (role, words, f"{words}s")
-}
-
-
-def _folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
-
-
-def _usual_form(name: str) -> str:
-    return re.sub(r"[\s.-]+", "_", _folded(name)).strip("_")
-
-
-def role_named(name: str) -> str | None:
-    """Whether a heading is a usual name for the actual classes, or for the predicted ones."""
-    sides = zip(("actual", "predicted"), zip(*_USUAL_PAIRS, strict=True), strict=True)
-    form = _usual_form(name)
-    return next(
-        (role for role, usual in sides if form in usual and form not in ("label", "true")), None
-    )
-
-
-def is_heading(value: object, name: str) -> bool:
-    return isinstance(value, str) and _folded(value.strip('\ufeff" ')) == _folded(name)
 
 
 @dataclass(frozen=True)
@@ -108,22 +57,24 @@ class Picker:
     may_be_matrix: bool = False
 
     def pick(self, names: Sequence[str]) -> Picked:
-        own = set(map(_folded, names))
-        known = [*names, *(name for name in self.partitions if _folded(name) not in own)]
+        own = set(map(folded, names))
+        known = [*names, *(name for name in self.partitions if folded(name) not in own)]
         asked = self._asked(known)
         try:
             found = self._usual(known, asked)
         except InputError:
-            if not (found := self._outcomes(known, asked)):
+            needs_rows = self.reading.no_actual or self.reading.models
+            if needs_rows or not (found := self._outcomes(known, asked)):
                 raise
         first = "0" * self.reading.multilabel  # of the columns of a wide role
         named = {role + first: name for role, name in found.items()} | asked
         at = {role: self._position(name, role, known) for role, name in named.items()}
         self._refuse_one_column_twice(at, known)
+        at |= self._models(known, at)
         more, notes = self._further(known, at)
         at |= more
         guessed = [f"{quoted(name.strip())} as {role}" for role, name in found.items()]
-        plain = all(_folded(name) == role for role, name in found.items())
+        plain = all(folded(name) == role for role, name in found.items())
         return Picked(
             names={role: known[i].strip() for role, i in at.items()},
             positions={role: i for role, i in at.items() if i < len(names)},
@@ -158,18 +109,34 @@ class Picker:
         notes = [Note(f"Left out of the search, for having another role: {skipped}.")] * bool(
             skipped
         )
-        ordered = sorted(free, key=lambda i: _folded(known[i]))
+        ordered = sorted(free, key=lambda i: folded(known[i]))
         return more | {f"explore{n}": i for n, i in enumerate(ordered)}, notes
+
+    def _models(self, known: Sequence[str], at: Mapping[str, int]) -> dict[str, int]:
+        """In the order of their names. The prediction is ranked anyway, and the baseline can be."""
+        taken = {known[i]: role for role, i in at.items() if role not in ("predicted", "baseline")}
+        given = expanded(self.reading.models, known, taken, "--model", self.where)
+        wanted = {self._position(name, "model", known) for name in given} - {at.get("predicted")}
+        for i in (i for i in wanted if known[i] in taken):
+            self._refuse_one_column_twice({taken[known[i]]: i, "model": i}, known)
+        if given and not 0 < len(wanted) < MOST_MODELS:
+            raise InputError(
+                f"--model ranks 2 to {MOST_MODELS} models, the prediction among them, and here "
+                f"there {'are' if wanted else 'is'} {len(wanted) + 1:,}."
+            )
+        ordered = sorted(wanted, key=lambda i: folded(known[i]))
+        return {f"model{n}": i for n, i in enumerate(ordered)}
 
     def likeness(self, names: Iterable[str]) -> int:
         """How many of these names belong in a header, to tell it from a title when none fits."""
-        wanted = {*map(_usual_form, self._asked().values()), *sum(_USUAL_PAIRS, ())} - {"true", "y"}
-        return len((wanted | _OUTCOME_NAMES.keys()) & set(map(_usual_form, names)))
+        wanted = {*map(usual_form, self._asked().values()), *sum(USUAL_PAIRS, ())} - {"true", "y"}
+        return len((wanted | OUTCOME_NAMES.keys()) & set(map(usual_form, names)))
 
     def reaches_into(self, column: str) -> bool:
         """Whether a dotted name asks for one of its fields."""
-        names = (*self._asked().values(), *self._further_names().values(), *self.reading.explore)
-        return any(_folded(name).startswith(f"{_folded(column)}.") for name in names)
+        names = (*self._asked().values(), *self._further_names().values())
+        names += (*self.reading.explore, *self.reading.models)
+        return any(folded(name).startswith(f"{folded(column)}.") for name in names)
 
     def _wide(self) -> dict[str, Sequence[str]]:
         confidence = [self.reading.confidence] if self.reading.confidence else []
@@ -185,8 +152,8 @@ class Picker:
             role: getattr(self.reading, role) for role in _NAMED_ROLES if role not in self._wide()
         }
         named |= {group_role(i): name for i, name in enumerate(self.reading.by)}
-        taken = set(map(_folded, filter(None, named.values())))
-        used = {name for name in known or () if _folded(name) in taken}
+        taken = set(map(folded, filter(None, named.values())))
+        used = {name for name in known or () if folded(name) in taken}
         for role, given in self._wide().items():
             if known is not None:
                 given = expanded(given, known, used, f"--{role}", self.where)
@@ -197,15 +164,16 @@ class Picker:
         """The label columns that were not named, if there is just one way to take them."""
         needed = ["actual", "predicted"][: 1 if asked.keys() & {"score", "probabilities0"} else 2]
         lacking = [i for i, role in enumerate(needed) if not asked.keys() & {role, f"{role}0"}]
+        lacking = [i for i in lacking if i or not self.reading.no_actual]
         if not lacking:
             return {}
         for role, name in asked.items():
             self._position(name, role, known)  # a wrong name is the better thing to report
-        taken = set(map(_folded, asked.values()))
-        free = {_usual_form(name): name for name in known if _folded(name) not in taken}
-        ways = {tuple(p[i] for i in lacking) for p in _USUAL_PAIRS if free.keys() >= set(p)}
+        taken = set(map(folded, asked.values()))
+        free = {usual_form(name): name for name in known if folded(name) not in taken}
+        ways = {tuple(p[i] for i in lacking) for p in USUAL_PAIRS if free.keys() >= set(p)}
         if not ways:
-            sides = [free.keys() & {pair[i] for pair in _USUAL_PAIRS} for i in lacking]
+            sides = [free.keys() & {pair[i] for pair in USUAL_PAIRS} for i in lacking]
             ways = {tuple(map(min, sides))} if all(len(side) == 1 for side in sides) else set()
         if len(ways) == 1:
             return {needed[i]: free[name] for i, name in zip(lacking, ways.pop(), strict=True)}
@@ -215,20 +183,21 @@ class Picker:
             f"{listing(flag_of(needed[i]) for i in lacking)}. "
             f"The columns are {listing(map(quoted, filter(None, known)), most=12) or 'none'}."
             + " If it is a finished matrix, add --matrix-rows actual or predicted."
-            * self.may_be_matrix
+            * (self.may_be_matrix and not self.reading.no_actual)
+            + " If there is no truth, add --no-actual." * (0 in lacking)
         )
 
     @staticmethod
     def _outcomes(known: Sequence[str], asked: Mapping[str, str]) -> dict[str, str]:
         """The columns TN, FP, FN and TP, if each is there once and only groups were named."""
-        found = [(_OUTCOME_NAMES.get(_usual_form(name)), name) for name in known]
+        found = [(OUTCOME_NAMES.get(usual_form(name)), name) for name in known]
         named = [(role, name) for role, name in found if role]
         fits = sorted(role for role, _ in named) == sorted(OUTCOME_ROLES)
         return dict(named) if fits and all(flag_of(role) == "--by" for role in asked) else {}
 
     def _position(self, name: str, role: str, known: Sequence[str]) -> int:
         same = [i for i, each in enumerate(known) if each == name]
-        same = same or [i for i, each in enumerate(known) if _folded(each) == _folded(name)]
+        same = same or [i for i, each in enumerate(known) if folded(each) == folded(name)]
         if not same:
             raise InputError(
                 f"There is no column {quoted(name)} for {flag_of(role)} in {self.where}. "
@@ -250,4 +219,6 @@ class Picker:
                 raise InputError(
                     f"The same column, {quoted(known[i])}, is given twice: for {flag_of(other)} "
                     f"and for {flag_of(role)}. Each needs a column of its own."
+                    + " If there is no truth, use --no-actual."
+                    * ((other, role) == LABEL_ROLES[:2])
                 )

@@ -11,7 +11,7 @@ from confusion._base.labels import Label, number_of, spelling_key
 from confusion._base.text import amount, listing, quoted
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
-from confusion.frames._sources.columns import Picked, role_named
+from confusion.frames._sources.columns import Picked
 from confusion.frames._sources.header import Row
 from confusion.frames._sources.headings import (
     OTHER,
@@ -21,6 +21,7 @@ from confusion.frames._sources.headings import (
     without_role,
 )
 from confusion.frames._sources.table import Batch, Table
+from confusion.frames._sources.usual_names import role_named
 
 TOTALS = {"all", "sum", "total", "totals", "grand total", "row total", "column total"}
 _WHOLE = re.compile(r"\d+([.,]0{1,2})?|\d\.\d+e\+\d+", re.ASCII | re.IGNORECASE)

@@ -25,6 +25,7 @@ from confusion.frames._sources.csv_rows import (
 from confusion.frames._sources.header import MOST_TITLE_ROWS, Row, find_header
 from confusion.frames._sources.paths import Input
 from confusion.frames._sources.quotes import swallows_rows
+from confusion.frames._sources.roles import NUMBER_ROLES
 from confusion.frames._sources.table import FIRST_ROWS, Table
 from confusion.frames._sources.text import blocks, head
 
@@ -138,12 +139,12 @@ def _refuse_cut_label(
 ) -> None:
     """A file that stops inside its last field leaves a label that is the start of another."""
     roles = [r for r, i in picked.positions.items() if i + layout.shift == layout.width - 1]
-    if not (ending and roles and roles[0] in distinct.columns) or roles[0] == "score":
+    if not (ending and roles and roles[0] in distinct.columns) or roles[0] in NUMBER_ROLES:
         return
     value, column = ending[-1], distinct[roles[0]]
     longer = column.filter(column.str.starts_with(value) & (column.str.strip_chars() != value))
     once = distinct.filter(column == value)["lines"].sum() == 1
-    known = roles[0] != "actual" and value in distinct["actual"]
+    known = roles[0] != "actual" and value in distinct.get_column("actual", default=[])
     known = known or (
         roles[0] == "actual" and value in distinct.get_column("predicted", default=[])
     )

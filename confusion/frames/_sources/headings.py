@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from confusion.frames._sources.columns import role_named
 from confusion.frames._sources.header import Row
+from confusion.frames._sources.usual_names import role_named
 
 OTHER = {"actual": "predicted", "predicted": "actual"}
 _ACTUAL = r"actuals?|actually|true|truth|observed|reference|gold|target|real|expected"

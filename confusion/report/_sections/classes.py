@@ -14,6 +14,7 @@ from confusion._features.classes.confusions import (
     worst_first,
 )
 from confusion._metrics.arithmetic import actual_positives
+from confusion._metrics.diagnostic import AT_PREVALENCE
 from confusion._result.evaluation import Evaluation
 from confusion._result.records import ClassResult
 from confusion._result.summary import level_text
@@ -40,6 +41,8 @@ def class_tables(ev: Evaluation, room: RowLimits) -> list[Table]:
         return []
     shown = worst_first(ev.classes)[: room.classes]
     asked = [name for name in shown[0].metrics if name not in (*_ALWAYS, *_ELSEWHERE)]
+    if ev.positive is not None:  # whose own section has them
+        asked = [name for name in asked if not name.startswith(AT_PREVALENCE)]
     beside = [name for name in asked if name.startswith("fbeta")][:1]
     rest = [name for name in asked if name not in beside]
     more = (rest[i : i + _METRICS_A_TABLE] for i in range(0, len(rest), _METRICS_A_TABLE))
@@ -113,7 +116,7 @@ def _terms(ev: Evaluation, worst: ClassResult) -> str:
         errors = f"leaves {name} off a row that has it", "gives it to one that does not"
     return (
         f"A miss (Type II error) {errors[0]}; a false alarm (Type I error) {errors[1]}. "
-        f"Recall is the share of {name} that is found, precision the share of "
+        f"Recall (sensitivity) is the share of {name} that is found, precision the share of "
         "such predictions that is right, and specificity the share of the rest that is cleared. "
         "F1 is high only when both recall and precision are. The table does this for each class."
     )
@@ -123,7 +126,7 @@ def _undefined(ev: Evaluation, shown: Sequence[ClassResult]) -> Iterator[str]:
     found: defaultdict[tuple[str, str | None], list[str]] = defaultdict(list)
     for each in shown:
         for name, estimate in each.metrics.items():
-            if not estimate.defined and not name.startswith("false_"):
+            if not estimate.defined and not name.startswith(("false_", *AT_PREVALENCE)):
                 found[name, estimate.reason].append(ev._phrases.label(each.label))
     for (name, reason), labels in found.items():
         title = ev.definitions[name].title

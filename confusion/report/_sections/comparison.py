@@ -1,30 +1,27 @@
 """The model against its baseline."""
 
-import math
 from collections.abc import Iterator
 
-from confusion._base.text import UNDEFINED, amount, decimal, p_value, printable
+from confusion._base.sums import add_up
+from confusion._base.text import amount, decimal, p_value, percent, printable
 from confusion._counts.matrix import YES_OR_NO
 from confusion._counts.paired import Paired
 from confusion._features.classes.confusions import worst_first
+from confusion._features.models.findings import before_and_now
 from confusion._metrics.overlap import f1
 from confusion._result.evaluation import Evaluation
-from confusion._result.phrases import NO_INTERVAL, capital, points
-from confusion._result.records import Definition
-from confusion._result.summary import level_text
-from confusion._stats.estimate import Estimate
+from confusion._result.phrases import capital
+from confusion._result.records import Comparison
 from confusion._stats.paired import McNemarMethod
 from confusion.report._sections.classes import rows_title
+from confusion.report._sections.differences import difference_table
 from confusion.report._table import (
     Cell,
     Column,
     RowLimits,
     Table,
     count_cell,
-    dot_cell,
-    round_up,
     sort_key,
-    value_cell,
 )
 
 _TESTS: tuple[McNemarMethod, ...] = ("exact", "chi-squared")
@@ -34,21 +31,6 @@ _MIRRORS = ("error_rate", "false_positive_rate", "false_negative_rate")  # each 
 def comparison_tables(ev: Evaluation, room: RowLimits) -> list[Table]:
     if not (found := ev.comparison):
         return []
-    verdict = {
-        "predicted": "the model is right more often",
-        "baseline": "the baseline is right more often",
-        None: "there is no clear difference",
-    }[found.winner]
-    baseline = (
-        f"the baseline ({printable(ev.reading.baseline)})"
-        if ev.reading.baseline
-        else "the baseline"
-    )
-    lead = (
-        f"Only the model is right on {ev._phrases.rows(found.only_predicted_right)}, and only "
-        f"{baseline} on {amount(found.only_baseline_right)}. By McNemar's exact test, {verdict} "
-        f"({p_value(found.p_value)}; by chi-squared, {p_value(found.chi_squared_p_value)})."
-    )
     shown = {
         name: (found.baseline_metrics[name], ev.metrics[name], difference)
         for name, difference in found.differences.items()
@@ -56,79 +38,89 @@ def comparison_tables(ev: Evaluation, room: RowLimits) -> list[Table]:
         and name not in _MIRRORS
         and (ev.positive is None or not name.startswith("macro"))
     }
-    tested = "subset accuracy" if ev._multilabel else "accuracy"
-    note = f"Each interval stands alone, and that of {tested} is McNemar's test."
-    tables = [difference_table(ev, shown, ("Baseline", "Model"), lead, note), *_by_label(ev, room)]
-    if not found.regressions:
-        return tables
-    rows = [
-        [
-            Cell(capital(ev._phrases.where(each))),
-            *map(count_cell, (each.total, each.only_baseline_right, each.only_predicted_right)),
-            Cell(p_value(each.p_value)),
-        ]
-        for each in found.regressions[: room.groups]
+    note = "Each interval stands alone"
+    if found.p_value is not None:
+        note += f", and that of {'subset ' * ev._multilabel}accuracy is McNemar's test"
+    lead = " ".join(_leads(ev, found))
+    return [
+        difference_table(ev, shown, ("Baseline", "Model"), lead, f"{note}."),
+        *_paired_tables(ev, found),
+        *_by_label(ev, room),
+        *_worse(ev, found, room),
     ]
-    titles = (rows_title(ev), "Now wrong", "Now right", "After correction")
-    worse = Table(
-        [Column("Where", "name", 3), *map(Column, titles)],
-        rows,
-        "Where it got worse",
-        notes=room.left_out(len(rows), len(found.regressions), "places"),
-    )
-    return [*tables, worse]
 
 
-def difference_table(
-    ev: Evaluation,
-    shown: dict[str, tuple[Estimate, Estimate, Estimate]],
-    titles: tuple[str, str],
-    lead: str,
-    note: str,
-) -> Table:
-    """For each metric: before, now, and the difference on a scale that they all share."""
-    ends = [abs(end) for *_, d in shown.values() for end in (d.low, d.high) if math.isfinite(end)]
-    reach = round_up(max((end for end in ends if end <= 2), default=1))
-    rows = []
-    for name, (before, now, difference) in shown.items():
-        define = ev.definitions[name]
-        word = _direction(difference, define)
-        tone = "bad" if word == "worse" else "" if word != "not clear" else "muted"
-        value, low, high = (
-            points(v, define, signed=True)
-            for v in (difference.value, difference.low, difference.high)
+def _leads(ev: Evaluation, found: Comparison) -> Iterator[str]:
+    def baseline(column: str | None) -> str:
+        return "the baseline" + (f" ({printable(column)})" if column else "")
+
+    verdict = {
+        "predicted": "the model is right more often",
+        "baseline": "the baseline is right more often",
+        None: "there is no clear difference",
+    }[found.winner]
+    if found.p_value is not None and found.chi_squared_p_value is not None:
+        yield (
+            f"Only the model is right on {ev._phrases.rows(found.only_predicted_right or 0)}, and "
+            f"only {baseline(ev.reading.baseline)} on {amount(found.only_baseline_right or 0)}. By "
+            f"McNemar's exact test, {verdict} ({p_value(found.p_value)}; by chi-squared, "
+            f"{p_value(found.chi_squared_p_value)})."
         )
+    if ev.reading.baseline_score:
+        p = found.roc_auc_p_value
+        test = "" if p is None else f" by DeLong's paired test ({p_value(p)})"
+        yield f"ROC AUC is compared with that of {baseline(ev.reading.baseline_score)}{test}."
+
+
+def _paired_tables(ev: Evaluation, found: Comparison) -> Iterator[Table]:
+    """What a study of two diagnostic tests reports: one table for each side of the truth."""
+    for each in found.paired_tables:
+        cells = [
+            [each.both_right, each.only_predicted_right],
+            [each.only_baseline_right, each.both_wrong],
+        ]
+        lines = [[*line, add_up(line)] for line in cells]
+        lines.append([add_up(column) for column in zip(*lines, strict=True)])
+        title, side = (
+            ("Sensitivity", "positive") if each.metric == "recall" else ("Specificity", "negative")
+        )
+        names = ("Model right", "Model wrong", "Total")
+        yield Table(
+            [
+                Column(f"{side.title()} rows", "name"),
+                *map(Column, ("Baseline right", "Baseline wrong", "Total")),
+            ],
+            [
+                [Cell(name), *(Cell(amount(n)) for n in line)]
+                for name, line in zip(names, lines, strict=True)
+            ],
+            f"{title}, row by row",
+            notes=[f"McNemar's exact test, taken alone: {p_value(each.p_value)}."],
+        )
+
+
+def _worse(ev: Evaluation, found: Comparison, room: RowLimits) -> Iterator[Table]:
+    rows = []
+    for each in found.regressions[: room.groups]:
+        title, before, now = before_and_now(ev, each)
         rows.append(
             [
-                Cell(define.title),
-                value_cell(before, define),
-                value_cell(now, define),
-                Cell(
-                    value + " points" * define.percent,
-                    NO_INTERVAL if difference.reason else f"{low} to {high}",
-                    tone=tone,
-                )
-                if difference.defined
-                else Cell(UNDEFINED, tone="muted"),
-                dot_cell(difference, define, line=0, ends=(-reach, reach), tone=tone),
-                Cell(word if difference.defined else "", tone=tone),
+                Cell(capital(ev._phrases.where(each)), title),
+                count_cell(each.total),
+                Cell(percent(before), sort=sort_key(before)),
+                Cell(percent(now), sort=sort_key(now), tone="bad"),
+                *map(count_cell, (each.only_baseline_right, each.only_predicted_right)),
+                Cell(p_value(each.p_value)),
             ]
         )
-    columns = [
-        Column("Metric", "name", 1.8),
-        *map(Column, titles),
-        Column("Difference", weight=1.5, sub=f"{level_text(ev)} interval"),
-        Column("", "chart", 1.2),
-        Column("", "text"),
-    ]
-    return Table(columns, rows, lead=[lead], notes=[f"The dashed line is no difference. {note}"])
-
-
-def _direction(difference: Estimate, define: Definition) -> str:
-    if not difference._excludes_zero:
-        return "not clear"
-    way = "higher" if difference.low > 0 else "lower"
-    return way if define.better is None else "better" if way == define.better else "worse"
+    titles = (rows_title(ev), "Baseline", "Model", "Now wrong", "Now right", "After correction")
+    if rows:
+        yield Table(
+            [Column("Where", "name", 3), *map(Column, titles)],
+            rows,
+            "Where it got worse",
+            notes=room.left_out(len(rows), len(found.regressions), "places"),
+        )
 
 
 def _by_label(ev: Evaluation, room: RowLimits) -> Iterator[Table]:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from confusion._base.text import (
-    UNDEFINED,
     clipped,
     decimal,
     exact,
@@ -14,11 +13,10 @@ from confusion._base.text import (
     plural,
 )
 from confusion._counts.groups import Key, key_text
-from confusion._features.groups.findings import under_four_fifths
 from confusion._result.evaluation import Breakdown, Evaluation
-from confusion._result.gaps import Disparity, Gap
+from confusion._result.gaps import OF_SELECTION, Disparity, Gap
 from confusion._result.phrases import gap_with_interval, points, quote, rate, span
-from confusion._result.summary import level_text
+from confusion._result.summary import level_text, unknown_rows
 from confusion.report._table import (
     Cell,
     Column,
@@ -30,7 +28,6 @@ from confusion.report._table import (
     sort_key,
 )
 
-SELECTION = "selection_rate"
 _WORDS = {"false_positive_rate": "false alarms, Type I", "false_negative_rate": "misses, Type II"}
 _WORDS |= {f"micro({name})": f"{words}; of all labels" for name, words in _WORDS.items()}
 _LONGEST_NAME = 160
@@ -40,13 +37,17 @@ def legend(ev: Evaluation) -> str:
     small = f"fewer than {plural(ev.settings.min_count, 'row')} behind this rate"
     if ev.settings.min_share:
         small += f", or under {percent(ev.settings.min_share)} of all rows"
+    best = (
+        "the reference (ref.) or else the best group" if ev.settings.reference else "the best group"
+    )
+    unknown = " Rows that lack a value are never the best group." * bool(unknown_rows(ev))
     of = "" if ev.positive is None else f"The positive class is {ev._phrases.label(ev.positive)}. "
     return (
         f"{of}Each dot has its {level_text(ev)} interval; the dashed line is all rows. Gaps are in "
-        "percentage points from the best group, with the ratio beneath. * A gap that chance does "
+        f"percentage points from {best}, with the ratio beneath. * A gap that chance does "
         f"not explain, after correction for the number of comparisons, which the intervals of "
         f"gaps and ratios have too. † Small: {small}. It is "
-        "shown, but is never the reference and sets no gap."
+        f"shown, but is never the reference and sets no gap.{unknown}"
     )
 
 
@@ -57,7 +58,7 @@ def chosen(disparities: Sequence[Disparity], most: int) -> list[int]:
         return list(places)
 
     def badness(gap: Gap, metric: str) -> tuple[bool, float]:
-        sure = -gap.difference.high if metric == SELECTION else gap.estimate.low
+        sure = -gap.difference.high if metric in OF_SELECTION else gap.estimate.low
         return not gap.small and gap.estimate.defined, -1 if math.isnan(sure) else sure
 
     ranked = [
@@ -67,17 +68,20 @@ def chosen(disparities: Sequence[Disparity], most: int) -> list[int]:
     return list(dict.fromkeys(i for tier in zip(*ranked, strict=True) for i in tier))[:most]
 
 
+def is_named(ev: Evaluation, disparity: Disparity) -> bool:
+    """Whether the user had a say in its reference."""
+    return not ev.settings._references(ev.reading.by).keys().isdisjoint(disparity.by)
+
+
 def name_cell(key: Key) -> Cell:
     return Cell(clipped(key_text(key), _LONGEST_NAME))
 
 
-def _rows(ev: Evaluation, by: Breakdown, key: Key) -> Cell:
+def rows_cell(ev: Evaluation, by: Breakdown, key: Key) -> Cell:
     return count_cell(ev._breakdowns[by][key]._rows)
 
 
-def _rate_cells(
-    ev: Evaluation, disparity: Disparity, gap: Gap, top: float, bad: bool
-) -> list[Cell]:
+def rate_cells(ev: Evaluation, disparity: Disparity, gap: Gap, top: float, bad: bool) -> list[Cell]:
     define, value = ev.definitions[disparity.metric], gap.estimate.value
     tone = "bad" if bad else "muted" if gap.small or not gap.estimate.defined else ""
     text = rate(value, ev.rows.counted) + "†" * (gap.small and gap.estimate.defined)
@@ -89,33 +93,33 @@ def _rate_cells(
     ]
 
 
-def _scale(disparity: Disparity) -> float:
+def scale_of(disparity: Disparity) -> float:
     return min(
         round_up(max((g.estimate.high for g in disparity.gaps if g.estimate.defined), default=1)), 1
     )
 
 
-def _scale_column(top: float) -> Column:
+def scale_column(top: float) -> Column:
     return Column("", "chart", 1.5, f"0 to {exact(round(100 * top, 8))}%")
 
 
 def rates_table(ev: Evaluation, disparities: Sequence[Disparity], room: RowLimits) -> Table:
-    by, tops = disparities[0].by, list(map(_scale, disparities))
+    by, tops = disparities[0].by, list(map(scale_of, disparities))
     headings = [Column("Group", "name", 1.95), Column("Rows", weight=0.9)]
     for each, top in zip(disparities, tops, strict=True):
         headings += [
             Column(ev.definitions[each.metric].title, weight=1.9, sub=_WORDS.get(each.metric, "")),
-            _scale_column(top),
+            scale_column(top),
             Column("Gap", weight=0.85, sub="ratio"),
         ]
     rows = []
     for i in chosen(disparities, room.groups):
         key = disparities[0].gaps[i].key
-        row = [name_cell(key), _rows(ev, by, key)]
+        row = [name_cell(key), rows_cell(ev, by, key)]
         for each, top in zip(disparities, tops, strict=True):
             gap = each.gaps[i]
             bad = gap.significant and gap.estimate.value > ev.metrics[each.metric].value
-            row += [*_rate_cells(ev, each, gap, top, bad), _gap_cell(ev, each, gap)]
+            row += [*rate_cells(ev, each, gap, top, bad), _gap_cell(ev, each, gap)]
         rows.append(row)
     notes = room.left_out(len(rows), len(disparities[0].gaps), "groups, worst first")
     notes += [note for each in disparities for note in _undefined(ev, each)]
@@ -126,8 +130,8 @@ def rates_table(ev: Evaluation, disparities: Sequence[Disparity], room: RowLimit
 
 def _gap_cell(ev: Evaluation, disparity: Disparity, gap: Gap) -> Cell:
     if gap.key == disparity.reference:
-        return Cell("best", sort=0, tone="muted")
-    if gap.small or not gap.difference.defined:
+        return Cell("ref." if is_named(ev, disparity) else "best", sort=0, tone="muted")
+    if not (gap._sets_a_gap and gap.difference.defined):
         return Cell()
     text = points(gap.difference.value, ev.definitions[disparity.metric], signed=True)
     ratio = f"{decimal(gap.ratio.value, 2)}×" if gap.ratio.defined else ""
@@ -153,37 +157,3 @@ def _undefined(ev: Evaluation, disparity: Disparity) -> Iterator[str]:
         names = listing((quote(key_text(gap.key)) for gap in gaps), most=3)
         title = ev.definitions[disparity.metric].title
         yield f"{title} is undefined for {names}: {gaps[0].estimate.reason}."
-
-
-def selection_table(ev: Evaluation, disparity: Disparity, room: RowLimits) -> Table:
-    assert ev.settings.favourable is not None
-    top, rows = _scale(disparity), []
-    for gap in (disparity.gaps[i] for i in chosen([disparity], room.groups)):
-        under, ratio = under_four_fifths(gap), gap.ratio
-        mark = "most favoured" if gap.key == disparity.reference else "under four fifths" * under
-        tone = "muted" if gap.small else "bad" * under
-        value = decimal(min(ratio.value, 0.799) if under else ratio.value) + "*" * gap.significant
-        ends = f"{decimal(ratio.low, 2)} to {decimal(ratio.high, 2)}" * (ratio.low < ratio.high)
-        rows.append(
-            [
-                name_cell(gap.key),
-                _rows(ev, disparity.by, gap.key),
-                *_rate_cells(ev, disparity, gap, top, under and not gap.small),
-                Cell(value if ratio.defined else UNDEFINED, ends, sort_key(ratio.value), tone),
-                Cell(mark, tone=tone),
-            ]
-        )
-    headings = [
-        Column("Group", "name", 2.1),
-        Column("Rows", weight=0.9),
-        Column("Selection rate", weight=1.75),
-        _scale_column(top),
-        Column("Impact ratio", weight=1.9),
-        Column("", "text", 2.3),
-    ]
-    lead = (
-        f"The selection rate is the share predicted {ev._phrases.label(ev.settings.favourable)}, "
-        "the favourable outcome. The impact ratio divides it by that of the most favoured group."
-    )
-    notes = room.left_out(len(rows), len(disparity.gaps), "groups, least favoured first")
-    return Table(headings, rows, "Selection rates and impact ratios", [lead], notes)

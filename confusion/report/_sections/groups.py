@@ -14,17 +14,13 @@ from confusion._features.classes.confusions import worst_first
 from confusion._metrics.arithmetic import actual_positives
 from confusion._metrics.catalogue import lookup
 from confusion._result.evaluation import Breakdown, Evaluation
+from confusion._result.gaps import OF_SELECTION
 from confusion._result.phrases import columns
 from confusion._result.records import Slice
 from confusion._stats.support import support
-from confusion.report._sections.gaps import (
-    SELECTION,
-    chosen,
-    name_cell,
-    rates_table,
-    selection_table,
-)
+from confusion.report._sections.gaps import chosen, name_cell, rates_table
 from confusion.report._sections.matrix import MatrixView, matrix_view, shade, shown_matrix
+from confusion.report._sections.selection import selection_table
 from confusion.report._table import (
     Cell,
     Column,
@@ -56,10 +52,10 @@ def _breakdown(
     ev: Evaluation, by: Breakdown, groups: Mapping[Key, Slice], room: RowLimits
 ) -> BreakdownView:
     found = [each for each in ev.disparities if each.by == by]
-    errors = [each for each in found if each.metric != SELECTION]
+    errors = [each for each in found if each.metric not in OF_SELECTION]
     rates = [rates_table(ev, errors[i : i + 2], room) for i in range(0, len(errors), 2)]
     rates[1:] = (replace(each, title=f"Error rate by {columns(by)}") for each in rates[1:])
-    rates += [selection_table(ev, each, room) for each in found if each.metric == SELECTION]
+    rates += [selection_table(ev, each, room) for each in found if each.metric in OF_SELECTION]
     keys = list(groups)
     shown = [groups[keys[i]] for i in chosen(errors, room.details)]
     left_out = room.left_out(len(shown), len(groups), "groups")

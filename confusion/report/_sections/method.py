@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from confusion._base.text import UNDEFINED, amount, exact, listing, plural, printable
 from confusion._result.evaluation import Evaluation
 from confusion._result.phrases import capital, figure, span
-from confusion._result.summary import clusters_text, level_text
+from confusion._result.summary import both_names, clusters_text, level_text
 from confusion.report._table import Cell, Column, RowLimits, Table
 
 _METHODS = {
@@ -24,12 +24,14 @@ _METHODS = {
     "mover-bonferroni": "MOVER with Bonferroni's correction for gaps between groups",
     "paired-exact": "the sign test's exact interval for a difference in a rate between two models",
     "paired-dirichlet": "the joint Dirichlet posterior for other differences between two models",
+    "paired-delong": "DeLong's paired variance for the difference in ROC AUC",
     "paired-rows": "the variance of each row's gain for differences in means over the rows",
     "paired-jackknife": "a paired jackknife for other differences between two models",
 }
 _SHOWN_SETTINGS = (
     "positive",
     "favourable",
+    "reference",
     "level",
     "min_count",
     "min_share",
@@ -64,12 +66,14 @@ def metrics_table(ev: Evaluation, room: RowLimits) -> Table:
                 meaning += f" No interval would hold: {estimate.reason}."
         else:
             value, meaning = Cell(UNDEFINED, tone="muted"), f"{capital(estimate.reason or '')}."
-        rows.append([Cell(define.title), value, Cell(meaning, define.formula)])
+        rows.append([Cell(both_names(ev, name)), value, Cell(meaning, define.formula)])
     lead = (
         "In the formulas, n is all rows; tp and fp are the right and wrong positive predictions, "
         "and tn and fn the negative ones."
     )
-    if ev.positive is not None:
+    if ev.reading.no_actual:
+        lead = "In the formulas, n is all rows, and tp + fp those that are selected."
+    elif ev.positive is not None:
         lead = f"A metric of one class is that of {ev._phrases.label(ev.positive)}. {lead}"
     value_column = Column("All rows", weight=1.1, sub=f"{level_text(ev)} interval")
     return Table(
@@ -122,13 +126,14 @@ def _paragraphs(ev: Evaluation) -> Iterator[str]:
     if ev.clusters:
         yield (
             f"The rows come in {clusters_text(ev)}. The design effect is how many rows say as much "
-            "about accuracy as one independent row would. Each interval and test is widened by its "
+            f"about {'the rate' if ev.reading.no_actual else 'accuracy'} as one independent row "
+            "would. Each interval and test is widened by its "
             "own such factor, found by leaving out one block of clusters at a time."
         )
     yield (
         "A figure whose denominator is zero is given as undefined, and never as 0."
         + " Accuracy is tested against always guessing the commonest class with a one-sided exact "
-        "binomial test." * (not ev._multilabel)
+        "binomial test." * ev.overall._has(["matrix"])
     )
 
 
@@ -144,7 +149,9 @@ def _facts(ev: Evaluation) -> Iterator[tuple[str, str]]:
     }
     settings = {name: getattr(ev.settings, name) for name in _SHOWN_SETTINGS}
     for title, values in (("Read with", reading), ("Settings", settings)):
-        if text := "; ".join(f"{k} = {_setting(v)}" for k, v in values.items() if v is not None):
+        if text := "; ".join(
+            f"{k} = {_setting(v)}" for k, v in values.items() if v not in (None, ())
+        ):
             yield title, text
     yield "Made with", printable(ev.made_with)
 

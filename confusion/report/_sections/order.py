@@ -3,17 +3,22 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from confusion._counts.decisions import NO_TRUTH
 from confusion._metrics.types import BY_LABEL
 from confusion._result.evaluation import Evaluation
 from confusion.report._sections.classes import class_tables
 from confusion.report._sections.comparison import comparison_tables
+from confusion.report._sections.diagnostic import diagnostic_tables
+from confusion.report._sections.flow import flow_tables
 from confusion.report._sections.groups import breakdown_views
 from confusion.report._sections.invalid import invalid_tables
 from confusion.report._sections.method import method_view, metrics_table
 from confusion.report._sections.multilabel import multilabel_tables
 from confusion.report._sections.probabilities import probabilities_view
+from confusion.report._sections.ranking import ranking_tables
 from confusion.report._sections.rules import rule_views, trend_view
 from confusion.report._sections.scores import scores_view
+from confusion.report._sections.selection import selection_view
 from confusion.report._sections.summary import matrix_apart, other_findings
 from confusion.report._sections.whereabouts import whereabouts_view
 from confusion.report._table import RowLimits
@@ -34,6 +39,10 @@ SECTIONS = (
         "classes", "Error and F-score by class, worst first", "classes", class_tables, BY_LABEL
     ),
     Section("matrix", "Confusion matrix", "matrix_section", matrix_apart, ("matrix",)),
+    Section("selection", "Selection and impact ratios", "selection", selection_view, NO_TRUTH),
+    Section(
+        "diagnostic", "Sensitivity and specificity", "diagnostic", diagnostic_tables, ("matrix",)
+    ),
     Section("multilabel", "Several labels a row", "multilabel", multilabel_tables, ("labelsets",)),
     Section("invalid", "Invalid answers", "invalid", invalid_tables, ("answers",)),
     Section("findings", "Further findings", "other_findings", other_findings),
@@ -41,9 +50,11 @@ SECTIONS = (
     Section("trend", "Trend", "trend", trend_view),
     Section("whereabouts", "Where and when", "whereabouts", whereabouts_view),
     Section("comparison", "Against the baseline model", "comparison", comparison_tables),
+    Section("ranking", "Several models", "ranking", ranking_tables, ("wins",)),
     Section("scores", "Scores and thresholds", "scores", scores_view, ("scores",)),
     Section("probabilities", "Probabilities", "probabilities", probabilities_view),
     Section("groups", "Groups", "breakdowns", breakdown_views, BY_LABEL),
+    Section("flow", "Rows, from read to counted", "flow", flow_tables),
     Section("metrics", "Metrics and their meanings", "metrics", metrics_table),
     Section("method", "Method and provenance", "method", method_view),
 )

@@ -9,7 +9,7 @@ from confusion._result.summary import level_text
 from confusion._result.verdicts import RuleResult
 from confusion.report._charts.lines import Chart
 from confusion.report._charts.series import series_chart
-from confusion.report._sections.comparison import difference_table
+from confusion.report._sections.differences import difference_table
 from confusion.report._table import RowLimits, Table
 
 MARKS = {"pass": "✓", "fail": "✕", "undetermined": "?"}

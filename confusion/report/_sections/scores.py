@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from confusion._base.text import amount, decimal, exact, listing, percent
+from confusion._base.text import amount, decimal, exact, percent
 from confusion._counts.counts import Counts
 from confusion._counts.grid import MOST_SCORES
+from confusion._features.scores.findings import kept
 from confusion._metrics.arithmetic import predicted_positives
 from confusion._metrics.averages import in_sentence
 from confusion._metrics.overlap import f1
@@ -121,11 +122,7 @@ def _goal(ev: Evaluation, choice: Choice) -> str:
     define = ev.definitions
     is_cost = choice.metric.startswith("expected_cost")
     aim = "Cheapest" if is_cost else f"Best {in_sentence(define[choice.metric].title)}"
-    kept = listing(
-        f"{in_sentence(define[name].title)} at {figure(limit, define[name])} or better"
-        for name, limit in choice.keep.items()
-    )
-    return f"{aim} with {kept}" if kept else aim
+    return f"{aim} with {kept(ev, choice)}" if choice.keep else aim
 
 
 def _columns(ev: Evaluation, first: str) -> list[Column]:

@@ -128,7 +128,8 @@ def _shifts(ev: Evaluation, room: RowLimits) -> Iterator[Table]:
             Cell(
                 percent(each.after.value),
                 str(each.after_support),
-                tone="bad" * (each.after.value < each.before.value),
+                tone="bad"
+                * (each.after.value < each.before.value or not ev.definitions[each.metric].better),
             ),
         ]
         for each in ev.shifts[: room.groups]

@@ -1,0 +1,1 @@
+"""With no truth: what was decided, and for whom."""

@@ -1,0 +1,1 @@
+"""What is a prediction of the positive class worth, as a test?"""

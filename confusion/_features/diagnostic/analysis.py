@@ -1,0 +1,58 @@
+"""The figures that a study of diagnostic accuracy reports, for all rows."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from confusion._base.frozen import FrozenMap
+from confusion._metrics.diagnostic import (
+    AT_PREVALENCE,
+    negative_likelihood_ratio,
+    positive_likelihood_ratio,
+)
+from confusion._metrics.rates import (
+    negative_predictive_value,
+    precision,
+    prevalence,
+    recall,
+    specificity,
+)
+from confusion._result.counted import Note
+from confusion._result.evaluation import Evaluation
+from confusion._result.plan import Analysis, Measures, Plan
+from confusion._result.sample import Sample
+
+OF_A_TEST = (
+    recall,
+    specificity,
+    precision,
+    negative_predictive_value,
+    prevalence,
+    positive_likelihood_ratio,
+    negative_likelihood_ratio,
+)
+
+
+def _measures(plan: Plan, overall: Sample) -> Measures:
+    return Measures(named=OF_A_TEST * (plan.settings.positive is not None))
+
+
+def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
+    if ev.positive is None:
+        return {}
+    (more,) = plan.measure([m for m in OF_A_TEST if m.name not in ev.metrics], [ev.overall])
+    return {"overall": replace(ev.overall, metrics=FrozenMap({**ev.metrics, **more}))}
+
+
+def _notes(ev: Evaluation) -> Iterator[Note]:
+    if ev.positive is None and any(str(m).startswith(AT_PREVALENCE) for m in ev.settings.metrics):
+        yield Note(
+            "A prevalence is that of one class, but here each class in turn is given it. Name the "
+            "class with --positive.",
+            warning=True,
+        )
+
+
+DIAGNOSTIC = Analysis(
+    key="diagnostic", needs=("matrix",), measures=_measures, analyse=_analyse, notes=_notes
+)

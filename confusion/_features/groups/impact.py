@@ -1,0 +1,95 @@
+"""Findings about who is selected."""
+
+from collections.abc import Iterator
+
+from confusion._base.text import amount, decimal, listing, plural
+from confusion._features.groups.findings import name_of, selected, with_counts, without_repeats
+from confusion._options.settings import MIN_COUNT
+from confusion._result.evaluation import Evaluation
+from confusion._result.gaps import FOUR_FIFTHS, Disparity, Gap
+from confusion._result.phrases import capital, columns, group
+from confusion._result.records import Finding, finding
+from confusion._result.summary import unknown_rows
+
+
+def _adverse(ev: Evaluation) -> list[Disparity]:
+    found = without_repeats([each for each in ev.disparities if each._adverse])
+    return sorted(found, key=lambda each: each._adverse[0].ratio.high)
+
+
+def _on_top(ev: Evaluation) -> int | None:
+    """Where there is a truth, the model's errors need the room too."""
+    return None if ev.reading.no_actual else 1
+
+
+def under_four_fifths(ev: Evaluation) -> list[Finding]:
+    return [_impact(ev, each) for each in _adverse(ev)[: _on_top(ev)]]
+
+
+def also_under(ev: Evaluation) -> list[Finding]:
+    return [_impact(ev, each) for each in _adverse(ev)[_on_top(ev) or len(ev.disparities) :]]
+
+
+def _ratio(gap: Gap) -> str:
+    return decimal(min(gap.ratio.value, FOUR_FIFTHS - 0.01), 2)
+
+
+def _against(ev: Evaluation, disparity: Disparity, gap: Gap) -> str:
+    best = disparity._gap(disparity.reference)
+    return f"{with_counts(ev, gap)} against {with_counts(ev, best)} for {name_of(best)}"
+
+
+def _impact(ev: Evaluation, disparity: Disparity) -> Finding:
+    worst, *rest = disparity._adverse
+    also = listing((f"{name_of(gap)} ({_ratio(gap)})" for gap in rest), most=2)
+    return finding(
+        "impact_ratio",
+        f"{capital(group(disparity.by, worst.key))} has an impact ratio of {_ratio(worst)}, under "
+        "four fifths:",
+        f"it is {selected(disparity)} at a rate of {_against(ev, disparity, worst)}."
+        + f" Also under: {also}." * bool(rest),
+    )
+
+
+def low_by_chance(ev: Evaluation) -> Iterator[Finding]:
+    """An audit publishes such a ratio, so page one must not be silent on it."""
+    for disparity in (each for each in ev.disparities * ev.reading.no_actual if not each._adverse):
+        if low := [gap for gap in disparity.gaps if gap._under_four_fifths]:
+            worst = min(low, key=lambda gap: gap.ratio.value)
+            more = f" So it is for {plural(len(low) - 1, 'more group')}." * (len(low) > 1)
+            yield finding(
+                "unclear_ratio",
+                f"{capital(group(disparity.by, worst.key))} has an impact ratio of "
+                f"{_ratio(worst)}, which chance could explain:",
+                f"{_against(ev, disparity, worst)}.{more}",
+            )
+
+
+def left_out(ev: Evaluation) -> Iterator[Finding]:
+    alone = [each for each in ev.disparities * ev.reading.no_actual if len(each.by) == 1]
+    lacking = [
+        f"{amount(gap.support.rows)} lack {columns(each.by)}"
+        for each in alone
+        for gap in each.gaps
+        if gap.unknown
+    ]
+    if lacking:
+        yield finding(
+            "unknown_groups",
+            f"An unknown category leaves {plural(unknown_rows(ev), 'row')} out of some ratios:",
+            f"{listing(lacking)}. They are counted and shown, and are never the reference.",
+        )
+    if small := [gap for each in alone for gap in each.gaps if gap.small and not gap.unknown]:
+        names = listing((f"{name_of(g)} ({plural(g.support.rows, 'row')})" for g in small), most=3)
+        yield finding(
+            "small_groups",
+            f"{plural(len(small), 'small group')} {'have' if small[1:] else 'has'} no ratio:",
+            f"{names}. The tables give each one's rate, and the reason.",
+        )
+    few = [g for d in alone for g in d.gaps if g.key == d.reference and g.support.rows < MIN_COUNT]
+    for gap in few[:1]:
+        yield finding(
+            "small_groups",
+            f"The reference {name_of(gap)} has only {plural(gap.support.rows, 'row')}.",
+            "Every ratio beside it rests on those.",
+        )

@@ -1,0 +1,59 @@
+"""The standard error of a difference between two ROC AUCs on the same rows (DeLong 1988)."""
+
+import math
+
+from confusion._base.numeric import Floats, Ints, np
+from confusion._counts.grid import EXACT
+from confusion._counts.score_pairs import ScorePairs
+from confusion._counts.scores import Scores
+from confusion._metrics.ranking import roc_auc
+from confusion._stats.clusters import Falls, Variance, design_effects
+from confusion._stats.ranking import block_falls, score_slopes
+
+
+def delong_error(new: Scores, old: Scores, pairs: ScorePairs, level: float) -> float:
+    """It is DeLong's own where the pairs of scores were not rounded and rows are independent.
+
+    What a coarse grid hides of each model's variance is added, as if the two shared none of it.
+    """
+    *scores, is_positive = pairs._keys
+    weights, _, squares = (
+        np.array([layer[key] for key in pairs._cells.weights], float)
+        for layer in pairs._cells.layers
+    )
+    side = (1 - is_positive).astype(int)
+
+    def by_side(values: Floats) -> Floats:
+        return np.array([math.fsum(values[side == i]) for i in (0, 1)])
+
+    slopes = [_slopes(each, side, weights) for each in scores]
+    variances = by_side(squares * (slopes[0] - slopes[1]) ** 2)
+    for whole, coarse in zip((new._ranking, old._ranking), slopes, strict=True):
+        fine = (whole.squares * score_slopes(roc_auc, whole.weights) ** 2).sum(axis=1)
+        variances += np.maximum(fine - by_side(squares * coarse**2), 0) * (pairs._bits < EXACT)
+    sizes = by_side(weights) ** 2 / by_side(squares)
+    variance = float((variances * sizes / (sizes - 1)).sum())
+    if variance < 1e-24:  # what rounding leaves of nothing
+        return 0
+    return math.sqrt(variance * _cluster_effect(new, old, variance, level))
+
+
+def _slopes(scores: Floats, side: Ints, weights: Floats) -> Floats:
+    """What a unit of weight in each cell adds to one model's AUC."""
+    distinct, place = np.unique(scores, return_inverse=True)
+    table = np.zeros((2, len(distinct)))
+    order = np.argsort(weights)  # or rounding would follow the order of counting
+    np.add.at(table, (side[order], place[order]), weights[order])
+    return score_slopes(roc_auc, table)[side, place]
+
+
+def _cluster_effect(new: Scores, old: Scores, variance: float, level: float) -> float:
+    if not (blocks := new._cells.blocks):
+        return 1
+    tables = [each._ranking.by_block() for each in (new, old)]
+    fall = block_falls(roc_auc, tables[0]) - block_falls(roc_auc, tables[1])
+    falls = Falls(
+        np.zeros(len(fall), int), fall, tables[0].sum(axis=(0, 2)), np.array([blocks.bits])
+    )
+    independent = Variance(*np.array([[variance], [0], [new._ranking.squares.sum()]]))
+    return float(design_effects(falls, independent, level)[0])

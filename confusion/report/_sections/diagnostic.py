@@ -1,0 +1,54 @@
+"""The positive class as a diagnostic test, under the names that medicine uses."""
+
+from confusion._base.text import plural
+from confusion._metrics.catalogue import lookup
+from confusion._metrics.diagnostic import AT_PREVALENCE
+from confusion._metrics.types import Metric
+from confusion._result.evaluation import Evaluation
+from confusion._result.phrases import capital, span
+from confusion._result.summary import level_text
+from confusion._stats.support import support
+from confusion.report._table import Cell, Column, RowLimits, Table, value_cell
+
+_NAMES = {
+    "recall": ("Sensitivity (recall)", "Positive rows that are found"),
+    "specificity": ("Specificity", "Negative rows that are cleared"),
+    "precision": ("PPV (precision)", "Positive predictions that are right"),
+    "negative_predictive_value": ("NPV", "Negative predictions that are right"),
+    "prevalence": ("Observed prevalence", "PPV and NPV hold only at this one"),
+    "positive_likelihood_ratio": ("Likelihood ratio +", "A positive multiplies the odds by this"),
+    "negative_likelihood_ratio": ("Likelihood ratio −", "A negative multiplies the odds by this"),
+}
+
+
+def diagnostic_tables(ev: Evaluation, room: RowLimits) -> list[Table]:
+    if ev.positive is None or not ev.rows.counted:
+        return []
+    counts, estimator = ev.matrix._counts(ev.positive), ev.settings._estimator
+
+    def row(metric: Metric, title: str, says: str) -> list[Cell]:
+        # A result of version 1 may lack some, though it has their counts.
+        estimate = ev.metrics.get(metric.name) or estimator.estimate(metric, counts)
+        behind = support(metric, counts)
+        return [
+            Cell(title),
+            value_cell(estimate, metric),
+            Cell(span(estimate, metric) * estimate.defined, tone="muted"),
+            Cell(str(behind) * (behind.part is not None), tone="muted"),
+            Cell(capital(estimate.reason or says)),
+        ]
+
+    given = [lookup(name) for name in ev.metrics if name.startswith(AT_PREVALENCE)]
+    rows = [row(lookup(name), *words) for name, words in _NAMES.items()]
+    rows += (row(metric, metric.title, "From this sensitivity and specificity") for metric in given)
+    columns = [
+        Column("Measure", "name", 2.2),
+        Column("Value", weight=0.9),
+        Column(f"{level_text(ev)} interval", weight=1.8),
+        Column("Of", weight=1.5),
+        Column("Meaning", "text", 3.7),
+    ]
+    lead = f"With {ev._phrases.label(ev.positive)} as positive."
+    if not ev.rows.excluded:
+        lead += f" All that were read are counted: {plural(ev.rows.counted, 'row')}."
+    return [Table(columns, rows, lead=[lead])]
