@@ -7,10 +7,11 @@ report: .venv/.base ## Run the demo into reports/
 	$(BIN)/confusion demo reports
 
 test: .venv/.test ## The tests that need only Python
-	$(BIN)/pytest -m "not browser and not spark"
+	$(BIN)/pytest -m "not tools and not spark"
 
-test-all: .venv/.dev ## Every test, with Chromium and PySpark
-	sh scripts/system-packages.sh chromium java
+test-all: .venv/.dev ## Every test, with Chromium, validators, LaTeX, MLflow and PySpark
+	sh scripts/system-packages.sh chromium java latex
+	sh scripts/validators.sh
 	$(BIN)/pytest
 
 check: .venv/.dev ## Lint, types and layers
@@ -33,9 +34,10 @@ simulate: .venv/.base ## Coverage of intervals, and false alarms
 	$(BIN)/python -m benchmarks.searches
 	$(BIN)/python -m benchmarks.audits
 
-docs: report ## What is generated: the metrics page, and the README's picture (needs pdftoppm)
+docs: report ## What is generated: the metrics page, and the sample report (needs pdftoppm)
 	$(BIN)/python scripts/metrics_page.py > docs/metrics.md
-	pdftoppm -png -r 100 -singlefile reports/report.pdf reports/report
+	cp reports/report.pdf reports/sample.pdf
+	pdftoppm -png -r 100 -singlefile reports/sample.pdf reports/sample
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "This needs Python 3.11 or later: make PYTHON=python3.12 ...")'

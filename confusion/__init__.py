@@ -93,6 +93,7 @@ from confusion._metrics.rates import (
     selection_rate,
     specificity,
 )
+from confusion._metrics.scorer import scorer
 from confusion._metrics.types import CountsMetric, MatrixMetric, Metric, ScoresMetric
 from confusion._result.evaluation import Evaluation
 from confusion._result.gaps import Disparity
@@ -205,6 +206,7 @@ __all__ = [
     "recall",
     "roc_auc",
     "samples",
+    "scorer",
     "scoring_rate",
     "scott_pi",
     "selection_rate",

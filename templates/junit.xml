@@ -6,9 +6,11 @@
 {% for case in suite.cases %}
     <testcase classname="{{ suite.name }}" name="{{ case.name }}">
 {% if case.status == "fail" %}
-      <failure message="{{ case.text }}"/>
+      <failure message="{{ case.text }}">{{ suite.name }}
+{{ case.text }}</failure>
 {% elif case.status == "undetermined" %}
-      <error type="undetermined" message="{{ case.text }}"/>
+      <error type="undetermined" message="{{ case.text }}">{{ suite.name }}
+{{ case.text }}</error>
 {% elif case.status == "skipped" %}
       <skipped message="{{ case.text }}"/>
 {% else %}

@@ -85,7 +85,9 @@ def render(
     if changes := relabelling(look.pop("relabel", ())):
         evaluation = relabelled(evaluation, changes)
     evaluation = restyled(evaluation, cast(Look, look))
-    check_outputs(outputs, paths, templates, has_rules=bool(evaluation.rules))
+    check_outputs(
+        outputs, paths, templates, has_rules=bool(evaluation.rules), reading=evaluation.reading
+    )
     _tell(evaluation, write_outputs(evaluation, outputs, templates), as_json)
     return 0
 

@@ -1,31 +1,24 @@
 """The command line's shape. What the commands do is in `commands`, loaded only when one runs."""
 
-import datetime
 import gc
-import inspect
 import os
 import signal
 import sys
-from collections import Counter
-from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated
 
 import typer
-from typer.core import TyperCommand, TyperOption
 
 from confusion._base.errors import ConfusionError
-from confusion._base.labels import Label
 from confusion._base.text import printable
-from confusion._jobs.flags import FLAGS, Flag, is_list
-from confusion._options.option import choices_of
+from confusion._cli.parsing import Command, Group, with_flags
 from confusion._options.settings import REPORT
 from confusion._version import VERSION
 
-F = TypeVar("F", bound=Callable[..., None])
 COULD_NOT_RUN = 2
 
 app = typer.Typer(
+    cls=Group,
     help="Confusion-matrix metrics with honest intervals, and reports that put per-class error "
     "first. Start with: confusion demo",
     epilog="Exit status: 0 done, and every rule passed; 1 a rule failed; 2 could not run; "
@@ -42,7 +35,8 @@ Outputs = Annotated[
         "--output",
         "-o",
         metavar="PATH",
-        help="A file to write: .html, .pdf, .json, .md, or .xml for rules. Can be repeated.",
+        help="A file to write: the report as .html, .pdf or .md; the result as .json; tables as "
+        ".xlsx, .csv or .tex; the matrix as .png or .svg; rules as .xml. Can be repeated.",
         rich_help_panel=REPORT,
     ),
 ]
@@ -58,57 +52,6 @@ Templates = Annotated[
         metavar="DIR", help="Templates that override the built-in ones.", rich_help_panel=REPORT
     ),
 ]
-
-
-class _WarnsOfRepeats(TyperCommand):
-    """The parser keeps the last value of a repeated flag, and drops the others without a word."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        *_, given = self.make_parser(ctx).parse_args(list(args))
-        for flag, times in Counter(given).items():
-            if times > 1 and isinstance(flag, TyperOption) and not (flag.multiple or flag.is_flag):
-                print(
-                    f"warning: {flag.opts[0]} takes one value and is given {times} times. "
-                    "Only the last is used.",
-                    file=sys.stderr,
-                )
-        return super().parse_args(ctx, args)
-
-
-def _parameter(flag: Flag) -> inspect.Parameter:
-    kind: Any = flag.kind
-    if choices := choices_of(kind):
-        kind = Literal[tuple(choices)]
-    elif is_list(kind):
-        kind = list[str]
-    elif kind in (Label | None, datetime.date | None):
-        kind = str
-    option = typer.Option(
-        f"--{flag.key.replace('_', '-')}",
-        help=flag.option.help + (f" Default: {flag.default}." if flag.default else ""),
-        metavar=flag.option.metavar,
-        rich_help_panel=flag.option.section,
-    )
-    annotation: Any = Annotated[kind | None, option]
-    return inspect.Parameter(
-        flag.field, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
-    )
-
-
-def _with_flags(only: Collection[str] | None = None) -> Callable[[F], F]:
-    """Give a command's `**flags` the options that Python and job files have too."""
-
-    def decorate(command: F) -> F:
-        *own, _ = inspect.signature(command).parameters.values()
-        arguments = [each for each in own if each.kind is not each.KEYWORD_ONLY]
-        added = [_parameter(flag) for flag in FLAGS if only is None or flag.field in only]
-        command.__dict__["__signature__"] = inspect.Signature(
-            [*arguments, *added, *own[len(arguments) :]]
-        )
-        command.__annotations__ |= {each.name: each.annotation for each in added}
-        return command
-
-    return decorate
 
 
 def _run(name: str, *arguments: object, **flags: object) -> None:
@@ -153,8 +96,8 @@ def _root(
 ) -> None: ...
 
 
-@app.command(cls=_WarnsOfRepeats)
-@_with_flags()
+@app.command(cls=Command)
+@with_flags()
 def report(
     files: Annotated[
         list[str],
@@ -176,8 +119,8 @@ def report(
     _run("report", files, output or [], templates, as_json, **flags)
 
 
-@app.command(cls=_WarnsOfRepeats)
-@_with_flags(only={"as_of"})
+@app.command(cls=Command)
+@with_flags(only={"as_of"})
 def run(
     job: Annotated[Path, typer.Argument(metavar="JOB.toml", help="The job file.")],
     files: Annotated[
@@ -197,8 +140,8 @@ def run(
     _run("run", job, files or [], output or [], as_json, backfill, **flags)
 
 
-@app.command(cls=_WarnsOfRepeats)
-@_with_flags(only={"title", "display_rows", "paper", "relabel"})
+@app.command(cls=Command)
+@with_flags(only={"title", "display_rows", "paper", "relabel"})
 def render(
     results: Annotated[
         list[str],
@@ -214,7 +157,7 @@ def render(
     _run("render", results, output or [], templates, as_json, **flags)
 
 
-@app.command()
+@app.command(cls=Command)
 def metrics(
     name: Annotated[
         str | None, typer.Argument(metavar="NAME", help="Such as recall, or 'macro(f1)'.")
@@ -224,7 +167,7 @@ def metrics(
     _run("metrics", name)
 
 
-@app.command()
+@app.command(cls=Command)
 def demo(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write.")] = Path(
         "confusion-demo"
@@ -235,11 +178,10 @@ def demo(
 
 
 def main() -> None:
-    gc.set_threshold(
-        1_000_000
-    )  # counts hold no cycles, and looking for some takes a third of a run
+    # Counts hold no cycles, and looking for some takes a third of a run.
+    gc.set_threshold(1_000_000)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # A scheduler stops a job with SIGTERM. Taken as Ctrl-C is, it leaves no draft behind.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    app(prog_name="confusion")
+    app(prog_name="confusion", windows_expand_args=False)  # a * may be for columns, not files

@@ -109,7 +109,7 @@ def _models(page: Page) -> Parts:
         yield _plain(table)
     if page.probabilities:
         yield _heading("Probabilities")
-        yield _plain(page.probabilities.figures, ("",))
+        yield _plain(page.probabilities.figures, ("Meaning",))
     if page.scores:
         table = page.scores.tables[0]
         yield _heading(table.title)

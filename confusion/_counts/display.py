@@ -1,7 +1,7 @@
 """How a value prints: as a labelled table, in a terminal and in a notebook."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from confusion._base import hooks
 from confusion._base.sums import add_up
@@ -29,7 +29,10 @@ def grid(names: Sequence[str], table: Sequence[Sequence[float]]) -> Grid:
 
 
 class Tabular:
-    """Gives a value with a `_grid` its printed forms."""
+    """Gives a value with a `_grid` its printed forms, and lets `sum` start from 0."""
+
+    def __radd__(self, other: int) -> Self:
+        return self if isinstance(other, int) and other == 0 else NotImplemented
 
     def _grid(self) -> Grid:
         raise NotImplementedError

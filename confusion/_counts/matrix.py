@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, Self, TypeAlias, get_args
 
-from confusion._base.errors import InputError, suggestion
+from confusion._base.errors import InputError, UsageError, suggestion
 from confusion._base.frozen import FrozenMap
 from confusion._base.labels import NO_CLASS, Classes, Label, classes_of, unite
 from confusion._base.naming import renamed_classes
+from confusion._base.numeric import np
 from confusion._base.sums import add_up
 from confusion._base.text import amount, clipped, plural, printable, quoted
 from confusion._counts import display
@@ -133,6 +134,12 @@ class Matrix(display.Tabular):
 
     def __add__(self, other: "Matrix") -> "Matrix":
         return self._merge([self, other]) if isinstance(other, Matrix) else NotImplemented
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        """`to_table`, with the actual classes as rows."""
+        if copy is False:
+            raise UsageError("A matrix holds only its non-zero cells, so an array is a copy.")
+        return np.array(self.to_table(), dtype).reshape(len(self.labels), len(self.labels))
 
     def __hash__(self) -> int:
         return hash(self._cells)  # not the labels, which may be far more than the cells

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from confusion._base.errors import InputError
 from confusion._base.text import quoted
+from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.evaluation import Evaluation
 from confusion._store.atomic import refuse_overwriting, write_all
+from confusion.report._exports.figure import load_matplotlib
 from confusion.report._exports.pdf import NoPangoError
 from confusion.report._render import render, renderer_for
 from confusion.report._templates import check_folder
@@ -24,13 +26,25 @@ class Written:
 
 
 def check_outputs(
-    outputs: Sequence[Path], inputs: Sequence[Path], templates: Path | None, *, has_rules: bool
+    outputs: Sequence[Path],
+    inputs: Sequence[Path],
+    templates: Path | None,
+    *,
+    has_rules: bool,
+    reading: EvaluationReading,
 ) -> None:
     """Refuse what can be refused before the long read."""
     check_folder(templates)
     refuse_overwriting(outputs, inputs)
     for path in outputs:
         renderer_for(path)
+        if path.suffix.casefold() in (".png", ".svg"):
+            if reading.multilabel or reading.no_actual:
+                raise InputError(
+                    f"{quoted(str(path))} would show a confusion matrix, and with "
+                    f"{'--multilabel' if reading.multilabel else '--no-actual'} there is none."
+                )
+            load_matplotlib()
         if path.suffix.casefold() == ".xml" and not has_rules:
             raise InputError(
                 f"{quoted(str(path))} would list the checks of a job's rules, and there are none. "

@@ -16,6 +16,7 @@ from confusion._result.counted import Counted, Note
 from confusion._result.evaluation import Evaluation
 from confusion._rules.check import with_rules
 from confusion._rules.runs import Run
+from confusion._store.atomic import refuse_overwriting
 from confusion._store.history import history_path, read_history, read_result
 from confusion.frames._count import as_reading, dated, refuse_no_rows
 from confusion.frames._grouping.in_batches import Progress
@@ -40,7 +41,7 @@ def backfill(job: Job, progress: Progress) -> Iterator[tuple[Evaluation, Written
         raise InputError("--backfill needs a job with time, the column of dates, and with history.")
     if any("{date}" in each for each in job.files):
         raise InputError("--backfill reads all periods at once, so give it files without {date}.")
-    check_outputs(job.outputs, _inputs(job), job.templates, has_rules=bool(job.rules))
+    _check(job, job.outputs)
     periods = read_periods(job.files, as_reading(options), options.positive, progress, job.base)
     if (first := next(periods, None)) is None:
         raise InputError("There are no dated rows to fill the history from.")
@@ -55,11 +56,17 @@ def _inputs(job: Job) -> list[Path]:
     return [*expand(job.files, job.base), *job.other_inputs]
 
 
+def _check(job: Job, outputs: Sequence[Path]) -> None:
+    check_outputs(
+        outputs, _inputs(job), job.templates, has_rules=bool(job.rules), reading=job.options
+    )
+
+
 def _run(job: Job, count: Callable[[], Counted]) -> tuple[Evaluation, Written]:
-    date, inputs = job.options.as_of, _inputs(job)
+    date = job.options.as_of
     assert date is not None
     outputs = [Path(with_date(str(each), date)) for each in job.outputs]
-    check_outputs(outputs, inputs, job.templates, has_rules=bool(job.rules))
+    _check(job, outputs)
 
     runs: list[Run] = []
     notes: list[Note] = []
@@ -68,7 +75,7 @@ def _run(job: Job, count: Callable[[], Counted]) -> tuple[Evaluation, Written]:
         _check_history(job.history, outputs, date)
         runs, notes = read_history(job.history, replacing=date)
         stored.append(history_path(job.history, date))
-        check_outputs(stored, inputs, None, has_rules=True)
+        refuse_overwriting(stored, _inputs(job))
     pinned = {rule.pin: read_result(job.folder / rule.pin) for rule in job.rules if rule.pin}
 
     counted = count()

@@ -14,6 +14,7 @@ from confusion._counts.labelsets import LabelSets
 from confusion._counts.matrix import Matrix
 from confusion._counts.ranking import Ranking
 from confusion._metrics.arithmetic import actual_positives, ratio
+from confusion._metrics.checks import require_metric
 from confusion._metrics.more_types import ClassRankingMetric, OfRankings, RowsMetric
 from confusion._metrics.types import (
     ClassMetric,
@@ -27,7 +28,6 @@ from confusion._metrics.types import (
     SelectionMetric,
     Subject,
     Undefined,
-    require_metric,
 )
 
 OfCounts: TypeAlias = CountsMetric | MatrixMetric

@@ -11,7 +11,14 @@ from confusion._counts.mean import Mean
 from confusion._counts.multilabel import Multilabel
 from confusion._counts.probabilities import Probabilities
 from confusion._counts.rankings import Rankings
-from confusion._metrics.types import ClassMetric, MatrixMetric, Metric, Subject, Undefined
+from confusion._metrics.types import (
+    ClassMetric,
+    MatrixMetric,
+    Metric,
+    Subject,
+    Undefined,
+    of_counts_alone,
+)
 
 
 class KindMetric(Metric):
@@ -35,6 +42,7 @@ class ProbabilitiesMetric(KindMetric):
     _needs = "probabilities. See --probabilities, --confidence or count_probabilities."
     _takes: ClassVar[type] = Confidence
 
+    @of_counts_alone
     def __call__(self, probabilities: Probabilities, /) -> float:
         return float(self._value(probabilities))
 
@@ -68,6 +76,7 @@ class RowsMetric(MeanMetric):
     _takes = LabelSets
     _undefined: Undefined = "undefined"
 
+    @of_counts_alone
     def __call__(self, multilabel: Multilabel, /) -> float:
         return float(self._value(multilabel))
 

@@ -1,12 +1,13 @@
 """What a metric is: a small function, and what people need to know about it."""
 
+import functools
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, TypeAlias
+from typing import Any, ClassVar, Literal, TypeAlias, TypeVar, cast
 
-from confusion._base.errors import InputError, UsageError
-from confusion._base.labels import NO_CLASS, Classes, Label
+from confusion._base.errors import UsageError
+from confusion._base.labels import NO_CLASS, Label
 from confusion._base.sums import add_up
 from confusion._counts.bundle import Bundle
 from confusion._counts.confidence import Confidence
@@ -41,6 +42,24 @@ OF_SEVERAL = (
     "With several labels a row it could mean three things: ask for subset_accuracy, hamming_loss "
     "or an average such as micro(f1), macro(f1) or samples(jaccard)."
 )
+
+
+Call = TypeVar("Call", bound=Callable[..., float])
+
+
+def of_counts_alone(call: Call) -> Call:
+    """For `__call__`, which scikit-learn's `make_scorer` would give two arrays."""
+
+    @functools.wraps(call)
+    def checked(metric: "Metric", /, *given: object, **more: object) -> float:
+        if len(given) != 1 or more:
+            raise UsageError(
+                f"{metric.name} takes counts, as in {metric.name}(cf.count(actual=..., "
+                f"predicted=...)). For scikit-learn's scoring=, use cf.scorer({metric.name!r})."
+            )
+        return call(metric, *given)
+
+    return cast(Call, checked)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -107,6 +126,7 @@ class CountsMetric(Metric):
     _reads: ClassVar[tuple[str, ...]] = BY_LABEL
     _of_one_class = True
 
+    @of_counts_alone
     def __call__(self, counts: Counts, /) -> float:
         return float(self._value(counts))
 
@@ -135,6 +155,7 @@ class ScoringMetric(CountsMetric):
 class MatrixMetric(Metric):
     """A metric of all classes together. Takes a `Matrix` or a `Counts`."""
 
+    @of_counts_alone
     def __call__(self, matrix: Matrix | Counts | Bundle, /) -> float:
         return float(self._value(matrix))
 
@@ -160,6 +181,7 @@ class ScoresMetric(Metric):
     _needs = "scores. Name their column with --score, or give --probabilities."
     _of_one_class = True
 
+    @of_counts_alone
     def __call__(self, scores: Scores, /) -> float:
         return float(self._value(scores))
 
@@ -245,33 +267,6 @@ def narrowed(metric: Metric, subject: Subject) -> tuple[Metric, Subject]:
     if isinstance(metric, ClassMetric):
         return narrowed(metric._metric, metric._one_class(subject))
     return metric, metric._part(subject)
-
-
-def class_for(metric: Metric, classes: Classes, positive: Label | None) -> Label | None:
-    """The class that a metric of one class stands for; None for any other metric."""
-    if not isinstance(metric, CountsMetric):
-        return None
-    if (label := classes.positive(positive)) is None:
-        raise InputError(f"{metric.name} describes one class. Name it with positive=.")
-    return label
-
-
-def direction(metric: Metric, purpose: str) -> int:
-    """1 where higher is better, and -1 where lower is."""
-    require_metric(metric, purpose)
-    if metric.better is None:
-        raise InputError(
-            f"{purpose} needs a metric that is better one way, and {metric.name} is not."
-        )
-    return 1 if metric.better == "higher" else -1
-
-
-def require_metric(metric: object, caller: str) -> None:
-    if not isinstance(metric, Metric):
-        raise UsageError(
-            f"{caller} takes a metric such as confusion.f1, not a {type(metric).__name__}. Use "
-            "lookup(name) for a name, or the decorator confusion.metric for your own function."
-        )
 
 
 def lacks_truth(metric: Metric, subject: object) -> bool:

@@ -14,6 +14,7 @@ from confusion._options.evaluation_reading import EvaluationReading
 from confusion._options.settings import Settings
 from confusion._result.calibration import Calibration
 from confusion._result.counted import Invalid, Note, Rows, Source
+from confusion._result.figures import flat
 from confusion._result.gaps import Disparity
 from confusion._result.phrases import Phrases
 from confusion._result.records import (
@@ -85,6 +86,16 @@ class Evaluation:
     def metrics(self) -> Estimates:
         """The metrics of all rows, by name."""
         return self.overall.metrics
+
+    def flat(self) -> dict[str, float]:
+        """Each defined figure, by a name that trackers such as MLflow accept.
+
+        >>> from confusion import Counts, evaluate
+        >>> figures = evaluate(Counts(tp=10, fp=35, fn=40, tn=15)).flat()
+        >>> figures["macro_recall"], figures["class.True.recall"], round(figures["recall.low"], 2)
+        (0.25, 0.2, 0.11)
+        """
+        return flat(self)
 
     def to_json(self) -> str:
         """The stored form, which every later release can open."""

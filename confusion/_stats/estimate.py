@@ -52,6 +52,19 @@ class Estimate:
     def __hash__(self) -> int:
         return hash(self._identity)
 
+    def __float__(self) -> float:
+        return float(self.value)
+
+    def __format__(self, spec: str) -> str:
+        """With a spec, the value alone.
+
+        >>> f"{Estimate(0.2, 0.11, 0.33):.1%}", f"{Estimate(reason='no rows'):.1%}"
+        ('20.0%', 'undefined')
+        """
+        if not spec:
+            return str(self)
+        return format(self.value, spec).replace("nan%", "nan").replace("nan", UNDEFINED)
+
     def __str__(self) -> str:
         if not self.defined:
             return f"{UNDEFINED}: {self.reason}"

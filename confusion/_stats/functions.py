@@ -8,7 +8,8 @@ from confusion._counts.counts import Counts
 from confusion._counts.matrix import Matrix
 from confusion._counts.paired import Paired
 from confusion._metrics.accuracy import accuracy
-from confusion._metrics.types import Metric, Subject, class_for, require_metric
+from confusion._metrics.checks import class_for, require_metric
+from confusion._metrics.types import Metric, Subject
 from confusion._stats.estimate import Estimate
 from confusion._stats.estimator import Estimator, Method
 from confusion._stats.paired import McNemarMethod

@@ -1,5 +1,6 @@
 """Results as Polars tables."""
 
+import math
 import os
 import warnings
 from collections.abc import Iterable, Iterator
@@ -16,6 +17,8 @@ from confusion._counts.multilabel import Multilabel
 from confusion._metrics.catalogue import resolve
 from confusion._metrics.types import CountsMetric, Metric, Subject
 from confusion._result.evaluation import Evaluation
+from confusion._stats.batch import Batch
+from confusion._stats.estimator import Estimator
 from confusion._store.missing import no_such_file
 
 _HISTORY = {
@@ -38,11 +41,13 @@ def table(
     /,
     *,
     positive: Label | None = None,
+    intervals: bool = False,
 ) -> pl.DataFrame:
     """A row for each group, or for each class of a matrix, and a column for each metric.
 
     For groups, a metric of one class means the `positive` class. An undefined value is null,
-    since Polars takes NaN to be larger than any number.
+    since Polars takes NaN to be larger than any number. `intervals` adds the ends of each 95%
+    interval, as NAME_low and NAME_high.
     """
     chosen = list(dict.fromkeys(map(resolve, metrics)))
     subjects: dict[Metric, list[Subject]]
@@ -54,13 +59,19 @@ def table(
         subjects = {metric: _of_groups(metric, counts, positive) for metric in chosen}
     else:
         raise UsageError(f"table takes Groups or a Matrix, not a {type(counts).__name__}.")
-    for name in {name for name, _ in keys} & {metric.name for metric in chosen}:
+    values: dict[str, list[float]] = {}
+    for metric, each in subjects.items():
+        values[metric.name] = [float(metric._value(subject)) for subject in each]
+        if intervals:
+            estimates = Estimator().estimates(metric, Batch(each))
+            for end in ("low", "high"):
+                values[f"{metric.name}_{end}"] = [
+                    math.nan if e.reason else getattr(e, end) for e in estimates
+                ]
+    for name in values.keys() & {name for name, _ in keys}:
         raise InputError(f"A group column and a metric are both called {quoted(name)}. Rename it.")
-    values = (
-        pl.Series(metric.name, [float(metric._value(s)) for s in each], pl.Float64).fill_nan(None)
-        for metric, each in subjects.items()
-    )
-    return pl.DataFrame([*(pl.Series(name, each, strict=False) for name, each in keys), *values])
+    columns = (pl.Series(name, each, pl.Float64).fill_nan(None) for name, each in values.items())
+    return pl.DataFrame([*(pl.Series(name, each, strict=False) for name, each in keys), *columns])
 
 
 def _of_groups(metric: Metric, groups: Groups, positive: Label | None) -> list[Subject]:

@@ -1,5 +1,6 @@
-"""An evaluation as HTML, PDF, Markdown or JUnit XML. Rendering fetches nothing."""
+"""An evaluation as a report, as tables or as a figure. Rendering fetches nothing."""
 
+from confusion.report._exports.figure import figure
 from confusion.report._render import html, markdown, pdf, write
 
-__all__ = ["html", "markdown", "pdf", "write"]
+__all__ = ["figure", "html", "markdown", "pdf", "write"]

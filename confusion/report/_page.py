@@ -1,8 +1,8 @@
 """The whole report, as the templates see it. A section is worked out only if it is used."""
 
 import datetime
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, is_dataclass, replace
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
@@ -21,24 +21,11 @@ from confusion.report._sections.matrix import (
 from confusion.report._sections.order import SECTIONS
 from confusion.report._sections.rules import MARKS
 from confusion.report._sections.summary import has_matrix_beside, split_findings
-from confusion.report._table import RowLimits
+from confusion.report._table import RowLimits, Table
 
 _MOST_WARNINGS = 2
 _ROWS_IN_FIVE_PAGES = 105
-_MONTHS = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-]
+_MONTHS = "January February March April May June July August September October November December"
 
 
 @dataclass(frozen=True)
@@ -148,31 +135,33 @@ class Page:
         raise AttributeError(name)
 
     @property
-    def brief(self) -> bool:
-        """Whether the results fit on page one, which then ends before the reference sections."""
-        before = [name for name, _ in self.sections[:-2]]
-        return set(before) <= {"classes", "diagnostic", "findings"} and len(self.classes) <= 2
+    def tables(self) -> list[Table]:
+        """Those of every section, in order. One without a title has its section's."""
+        found = []
+        for each in SECTIONS:
+            for heading, table in _tables_in(getattr(self, each.name), each.heading):
+                found.append(replace(table, title=table.title or heading))
+        return found
 
     @property
     def likely_long(self) -> bool:
         """A guess at whether the PDF passes five pages."""
-        tables = [*self.classes, *self.multilabel, *self.invalid, *self.comparison, self.metrics]
-        tables += [*self.diagnostic, *self.flow, *self.ranking]
-        tables += self.selection.tables if self.selection else []
-        tables += [table for each in self.breakdowns for table in (*each.rates, *each.details)]
-        large = (
-            self.matrix_section,
-            self.trend,
-            self.scores,
-            self.whereabouts,
-            self.probabilities,
-            self.probabilities,
-            *(b.matrices for b in self.breakdowns),
-        )
-        rows = sum(len(table.rows) + 3 for table in tables) + 22 * sum(map(bool, large))
+        large = (self.matrix_section, self.trend, self.scores, self.whereabouts, self.probabilities)
+        drawings = sum(map(bool, (*large, *(each.matrices for each in self.breakdowns))))
+        rows = sum(len(table.rows) + 3 for table in self.tables) + 14 * drawings
         return rows + 4 * len(self.rules) > _ROWS_IN_FIVE_PAGES
+
+
+def _tables_in(view: Any, heading: str) -> Iterator[tuple[str, Table]]:
+    if isinstance(view, Table):
+        yield heading, view
+    elif isinstance(view, list | tuple):
+        for part in view:
+            yield from _tables_in(part, heading)
+    elif is_dataclass(view):
+        yield from _tables_in(list(vars(view).values()), getattr(view, "title", "") or heading)
 
 
 def _in_words(date: datetime.date) -> str:
     """Not by strftime, which follows the locale."""
-    return f"{date.day} {_MONTHS[date.month - 1]} {date.year}"
+    return f"{date.day} {_MONTHS.split()[date.month - 1]} {date.year}"

@@ -3,8 +3,9 @@
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TypeAlias, TypedDict, Unpack
+from typing import TypeAlias, TypedDict, Unpack, cast
 
 from confusion._base.errors import InputError, UsageError, suggestion
 from confusion._base.text import listing, quoted
@@ -12,7 +13,10 @@ from confusion._counts.matrix import Axis
 from confusion._options.settings import Paper
 from confusion._result.evaluation import Evaluation
 from confusion._store.atomic import refuse_overwriting, write_all
+from confusion.report._exports.figure import to_image
 from confusion.report._exports.pdf import to_pdf
+from confusion.report._exports.spreadsheet import to_csv, to_xlsx
+from confusion.report._exports.tex import tex_tables
 from confusion.report._page import Page
 from confusion.report._table import PAPER, SCREEN
 from confusion.report._templates import Folder, render_template
@@ -56,22 +60,36 @@ def _junit(evaluation: Evaluation, /, **look: Unpack[Look]) -> str:
     return render_template("junit.xml", look.get("templates"), page=view)
 
 
-def _json(evaluation: Evaluation, /, **look: Unpack[Look]) -> str:
-    return restyled(evaluation, look).to_json()
+def _tex(evaluation: Evaluation, /, **look: Unpack[Look]) -> str:
+    tables = tex_tables(Page(restyled(evaluation, look), PAPER))
+    return render_template("tables.tex", look.get("templates"), tables=tables)
+
+
+def _without_templates(convert: Callable[[Evaluation], str | bytes]) -> "Renderer":
+    return lambda evaluation, **look: convert(restyled(evaluation, cast(Look, look)))
 
 
 Renderer: TypeAlias = Callable[..., str | bytes]
 _BY_SUFFIX: Mapping[str, Renderer] = {
     ".html": html,
     ".pdf": pdf,
-    ".json": _json,
+    ".json": _without_templates(Evaluation.to_json),
     ".md": markdown,
     ".xml": _junit,
+    ".xlsx": _without_templates(to_xlsx),
+    ".csv": _without_templates(to_csv),
+    ".tex": _tex,
+    ".png": _without_templates(partial(to_image, kind="png")),
+    ".svg": _without_templates(partial(to_image, kind="svg")),
 }
 
 
 def write(evaluation: Evaluation, path: str | os.PathLike[str], /, **look: Unpack[Look]) -> None:
-    """Write whole or not at all, in the suffix's format: .html, .pdf, .json, .md, .xml."""
+    """Write whole or not at all, in the suffix's format.
+
+    That is the report as .html, .pdf or .md; the result as .json; its tables as .xlsx, .csv or
+    .tex; the matrix as .png or .svg; or the rules as JUnit .xml.
+    """
     content = render(evaluation, Path(path), look)
     refuse_overwriting([Path(path)], [Path(source.name) for source in evaluation.sources])
     write_all({Path(path): content})
@@ -86,7 +104,7 @@ def renderer_for(path: Path) -> Renderer:
     if path.suffix.casefold() not in _BY_SUFFIX:
         raise InputError(
             f"Cannot tell what to write to {quoted(str(path))}. End its name with one of "
-            f"{listing(_BY_SUFFIX)}."
+            f"{listing(_BY_SUFFIX, most=len(_BY_SUFFIX))}."
         )
     return _BY_SUFFIX[path.suffix.casefold()]
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from confusion._base.text import UNDEFINED, amount
+from confusion._features.classes.confusions import MOST_CONFUSIONS
 from confusion._result.phrases import Scale, figure, span
 from confusion._stats.estimate import Estimate
 
@@ -19,6 +20,7 @@ class RowLimits:
     groups: int
     details: int
     matrices: int
+    confusions: int
     categories: int  # of a table of selection rates, which an audit has to publish whole
 
     def left_out(self, shown: int, total: int, noun: str) -> list[str]:
@@ -30,9 +32,23 @@ class RowLimits:
         return [note] if shown < total else []
 
 
-PAPER = RowLimits(on_screen=False, classes=30, groups=20, details=12, matrices=12, categories=200)
+PAPER = RowLimits(
+    on_screen=False,
+    classes=30,
+    groups=20,
+    details=12,
+    matrices=12,
+    confusions=MOST_CONFUSIONS,
+    categories=200,
+)
 SCREEN = RowLimits(
-    on_screen=True, classes=20_000, groups=10_000, details=10_000, matrices=60, categories=10_000
+    on_screen=True,
+    classes=20_000,
+    groups=10_000,
+    details=10_000,
+    matrices=60,
+    confusions=500,
+    categories=10_000,
 )
 _MOST_UNBROKEN = 8
 _SORTABLE_FROM = 4
@@ -68,6 +84,8 @@ class Cell:
     tone: str = ""
     bar: Bar | None = None
     dot: Dot | None = None
+    low_is_bad: bool = False
+    more: Sequence[tuple[str, str]] = ()  # what it opens to show, on a screen: headings and texts
 
 
 @dataclass(frozen=True)
@@ -97,6 +115,16 @@ class Table:
     def sortable(self) -> bool:
         has_keys = any(cell.sort is not None for row in self.rows[:5] for cell in row)
         return has_keys and len(self.rows) >= _SORTABLE_FROM
+
+    @property
+    def first_sorts(self) -> list[str]:
+        """For each column, the order that puts the worst, or the most, first."""
+        return [
+            "ascending"
+            if column.kind != "number" or any(row[i].low_is_bad for row in self.rows[:50])
+            else "descending"
+            for i, column in enumerate(self.columns)
+        ]
 
     @property
     def short(self) -> bool:
@@ -130,7 +158,8 @@ def value_cell(estimate: Estimate, scale: Scale, *, interval: bool = False) -> C
         return Cell(UNDEFINED, tone="muted")
     leans = (estimate.note or "").partition(",")[0]
     sub = "; ".join(filter(None, [span(estimate, scale) * interval, leans]))
-    return Cell(figure(estimate.value, scale), sub, sort_key(estimate.value))
+    is_merit = getattr(scale, "better", None) == "higher"
+    return Cell(figure(estimate.value, scale), sub, sort_key(estimate.value), low_is_bad=is_merit)
 
 
 def dot_cell(

@@ -3,22 +3,32 @@
 import base64
 import mimetypes
 import os
-import re
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import jinja2
 from markupsafe import Markup
 
 from confusion._base.errors import InputError, suggestion
 from confusion._base.text import quoted
+from confusion.report._escaping import markdown_text, tex_text
 
 Folder: TypeAlias = str | os.PathLike[str] | None
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the templates inside the package; a checkout has them beside it.
 BUILT_IN = next(p for p in (_PACKAGE / "_templates", _PACKAGE.parent / "templates") if p.is_dir())
-_MARKDOWN = re.compile(r"[\\`*_\[\]<>|~#&!$@]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
+_NOT_MARKUP = {
+    ".md": {"finalize": markdown_text},
+    ".tex": {  # whose own braces and per cent signs leave none for Jinja2
+        "finalize": tex_text,
+        "block_start_string": "<%",
+        "block_end_string": "%>",
+        "variable_start_string": "<<",
+        "variable_end_string": ">>",
+        "comment_start_string": "<#",
+    },
+}
 
 
 def check_folder(folder: Folder) -> None:
@@ -40,15 +50,15 @@ def render_template(name: str, folder: Folder, /, **variables: object) -> str:
     check_folder(folder)
     folders = [*([Path(folder)] if folder else []), BUILT_IN]
     built_in = jinja2.PrefixLoader({"builtin": jinja2.FileSystemLoader(BUILT_IN)})
-    is_markdown = name.endswith(".md")
+    own: Any = _NOT_MARKUP.get(Path(name).suffix, {})
     environment = jinja2.Environment(
         loader=jinja2.ChoiceLoader([jinja2.FileSystemLoader(folders), built_in]),
-        autoescape=not is_markdown,
-        finalize=_markdown_text if is_markdown else None,
+        autoescape=not own,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
+        **own,
     )
 
     def find(file: str) -> Path:
@@ -79,7 +89,3 @@ def render_template(name: str, folder: Folder, /, **variables: object) -> str:
 
 def data_uri(kind: str, content: bytes) -> str:
     return f"data:{kind};base64,{base64.b64encode(content).decode()}"
-
-
-def _markdown_text(value: object) -> str:
-    return _MARKDOWN.sub(lambda found: f"\\{found[0]}", str(value))

@@ -85,7 +85,27 @@ def where_and_when():
     )
 
 
+def hiring():
+    frame = noisy(["hired", "rejected"], [*(f"race {i}" for i in range(10)), None], 3000)
+    frame = frame.with_columns(sex=pl.Series(["female", "male", "male"] * 1000))
+    return frames.evaluate(
+        frame, no_actual=True, by=["site", "sex"], favourable="hired", min_share=0.03, about="a=b"
+    )
+
+
+def several_models():
+    frame = noisy([f"class {i}" for i in range(8)], ["a"], 4000).with_row_index("row")
+    row = pl.col("row")
+    models = {
+        f"model number {i}": pl.when((row * i) % 23 < i).then("predicted").otherwise("actual")
+        for i in range(1, 20)
+    }
+    return frames.evaluate(frame.with_columns(**models), models="model*")
+
+
 SYNTHETIC = {
+    "hiring": hiring,
+    "several models": several_models,
     "where and when": where_and_when,
     "cats and dogs": lambda: cf.evaluate(count(["cat"] * 5 + ["dog"] * 95, ["dog"] * 100)),
     "one class": lambda: cf.evaluate(count("a" * 30, "a" * 30)),
@@ -115,6 +135,19 @@ PUBLISHED = {
         cost_fp=1,
         cost_fn=9,
         metrics=["fbeta(2)", "lift"],
+    ),
+    "scoring rates": lambda data: frames.evaluate(
+        data / "compas.csv", no_actual=True, score="decile_score", by=["race", "sex"]
+    ),
+    "two tests": lambda data: frames.evaluate(
+        data / "yardstick_two_class_example.csv",
+        score="Class1",
+        positive="Class1",
+        baseline="predicted",
+        baseline_score="weight",
+        where="Class2!=0.0034115",
+        keep={"recall": 0.95},
+        metrics="ppv_at_prevalence(0.01)",
     ),
     "probabilities": lambda data: frames.evaluate(
         data / "yardstick_hpc_cv.csv", actual="obs", probabilities=["VF", "F", "M", "L"]

@@ -1,11 +1,14 @@
+import re
 import shutil
+from pathlib import Path
 
+import polars as pl
 import pytest
 
 from confusion import report
 from tests.report.cases import NAMES, case
 
-pytestmark = pytest.mark.browser
+pytestmark = pytest.mark.tools
 
 
 @pytest.fixture(scope="module")
@@ -22,10 +25,10 @@ def browser():
 
 @pytest.fixture
 def visit(browser, tmp_path, request):
-    def open_page(name, **options):
+    def open_page(name, width=390, **options):
         path, events = tmp_path / "report.html", []
         report.write(case(name, request), path)
-        page = browser.new_page(viewport={"width": 390, "height": 800}, **options)
+        page = browser.new_page(viewport={"width": width, "height": 800}, **options)
         request.addfinalizer(page.close)
         for event in ("console", "pageerror", "dialog"):
             page.on(event, lambda what: events.append(str(what)))
@@ -43,22 +46,60 @@ def test_no_error_no_request_and_no_sideways_scroll_on_a_phone(visit, name):
     assert events == []
 
 
-def test_sorting_and_filtering(visit):
-    page, _ = visit("imagenet")
-    table = page.locator("#classes table").first
+@pytest.mark.parametrize("name", NAMES)
+def test_axe_finds_nothing(visit, name):
+    axe = Path(__file__).parents[2] / ".venv/axe/node_modules/axe-core/axe.min.js"
+    for scheme, width in (("light", 1100), ("dark", 390)):
+        page, _ = visit(name, width, color_scheme=scheme)
+        # The rows of a table are all alike, and axe takes minutes over thousands.
+        page.evaluate("document.querySelectorAll('tr:nth-child(n + 31)').forEach(r => r.remove())")
+        page.evaluate(axe.read_text())
+        found = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
+        assert [(each["id"], each["nodes"][0]["html"]) for each in found] == []
 
-    def f1():
-        return table.evaluate(
-            "t => [...t.tBodies[0].rows].map(row => parseFloat(row.cells[6].textContent))"
-        )
 
-    before = f1()
-    assert before != sorted(before)
+def test_the_dark_theme(visit):
+    page, _ = visit("history", color_scheme="dark")
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(21, 25, 31)"
+
+
+def test_the_first_click_puts_the_worst_first_and_scrolls_to_it(visit):
+    page, _ = visit("imagenet", 1100)
+    table, box = (page.locator(f"#classes {what}").first for what in ("table", ".scroll"))
+
+    def column(i):
+        return table.evaluate(f"t => [...t.tBodies[0].rows].map(row => +row.cells[{i}].dataset.v)")
+
+    box.evaluate("box => box.scrollTop = 5000")
     for descending in (False, True):
         table.get_by_role("button", name="F1").click()
-        assert f1() == sorted(before, reverse=descending)
-    page.locator("#classes input").fill("goldfish")
-    assert table.locator("tbody th:visible").all_inner_texts() == ["goldfish"]
+        assert column(6) == sorted(column(6), reverse=descending)
+    assert box.evaluate("box => box.scrollTop") == 0
+    table.get_by_role("button", name="Missed").click()
+    assert column(1) == sorted(column(1), reverse=True)
+
+
+def test_a_class_is_found_and_opens_to_both_directions(visit, data):
+    page, _ = visit("imagenet")
+    box, tally = (page.locator(f"#classes .filter {what}").first for what in ("input", "output"))
+    box.fill("no such thing")
+    assert tally.inner_text() == "No match"
+    box.fill("Goldfish ")
+    rows = page.locator("#classes table").first.locator("tbody tr:visible")
+    assert rows.locator("summary").all_inner_texts() == ["goldfish"]
+    rows.locator("summary").click()
+    wrong = pl.read_csv(data / "imagenet.csv").filter(pl.col("actual") != pl.col("predicted"))
+    for text, side in zip(
+        rows.locator("p").all_inner_texts(), ("actual", "predicted"), strict=True
+    ):
+        assert sum(map(int, re.findall(r"\((\d+)\)(?:,| and|$)", text))) == (wrong[side] == 1).sum()
+
+
+def test_a_box_that_scrolls_says_so_and_takes_focus(visit):
+    page, _ = visit("20 classes")
+    box = page.locator("#matrix .scroll")
+    box.locator(".cue").wait_for()
+    assert box.get_attribute("tabindex") == "0"
 
 
 def test_the_page_is_complete_without_javascript(visit):

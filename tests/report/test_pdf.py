@@ -1,6 +1,9 @@
 import functools
 import io
 import itertools
+import shutil
+import subprocess
+from pathlib import Path
 
 import pdfplumber
 import pypdf
@@ -8,8 +11,9 @@ import pytest
 
 import confusion as cf
 from confusion import report
+from tests.conftest import DATA
 from tests.helpers import count
-from tests.report.cases import HOSTILE, NAMES, case
+from tests.report.cases import HOSTILE, NAMES, SYNTHETIC, case
 
 pytestmark = pytest.mark.usefixtures("pango")
 MM = 72 / 25.4
@@ -47,6 +51,17 @@ def test_geometry(name, request):
             "the summary passes one page"
         )
         assert ("Contents" in first) == (len(pdf.pages) > 5)
+
+
+@pytest.mark.tools
+def test_verapdf_finds_each_to_be_pdf_ua(request, tmp_path):
+    for name in NAMES if DATA.is_dir() else SYNTHETIC:
+        (tmp_path / f"{name}.pdf").write_bytes(pdf_of(case(name, request)))
+    verapdf = shutil.which("verapdf") or Path(__file__).parents[2] / ".venv/verapdf/bin/verapdf"
+    command = [verapdf, "--flavour", "ua1", "--format", "text", "--verbose", tmp_path]
+    lines = subprocess.run(command, capture_output=True, text=True, check=False).stdout.splitlines()
+    assert [line for line in lines if not line.startswith("PASS")] == []
+    assert len(lines) == len(list(tmp_path.iterdir()))
 
 
 def test_tags_bookmarks_and_page_numbers(request):

@@ -74,7 +74,7 @@ def test_classes_come_worst_first_and_terms_use_the_users_labels():
     ev = cf.evaluate(
         table([[9, 1, 0], [0, 2, 8], [0, 5, 5]], ["ant", "bee", "cow"]), names={"bee": "honey bee"}
     )
-    text = text_of(ev)
+    text = re.sub(r"Taken for: .*? Taken for it: \D*(\d\)( and \D*\d\))? )?", "", text_of(ev))
     assert (
         text.index("honey bee 80.0% 8 of 10")
         < text.index("cow 50.0% 5 of 10")

@@ -8,8 +8,9 @@ from confusion._counts.groups import Groups, Key
 from confusion._features.groups.gaps import compare_groups
 from confusion._features.groups.standards import Standards
 from confusion._metrics.averages import for_class
+from confusion._metrics.checks import class_for, require_metric
 from confusion._metrics.rates import false_positive_rate, recall, selection_rate
-from confusion._metrics.types import CountsMetric, Metric, class_for, require_metric
+from confusion._metrics.types import CountsMetric, Metric
 from confusion._options.settings import MIN_COUNT
 from confusion._result.gaps import Disparity
 from confusion._stats.estimate import check_level

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from confusion._base.errors import InputError, UsageError
 from confusion._counts.counts import Counts, unchecked
 from confusion._counts.scores import Scores
-from confusion._metrics.types import Metric, direction
+from confusion._metrics.checks import direction
+from confusion._metrics.types import Metric
 
 
 @dataclass(frozen=True)

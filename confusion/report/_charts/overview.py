@@ -5,6 +5,7 @@ import math
 from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from confusion._base.labels import NO_CLASS, Label
 from confusion._base.numeric import np
@@ -20,8 +21,18 @@ _RIGHT, _WRONG = (31, 86, 160), (176, 58, 14)
 @dataclass(frozen=True)
 class Overview:
     order: Sequence[Label]
-    image: str
+    pixels: Any  # rows, columns and three colours
     caption: str
+
+    @property
+    def image(self) -> str:
+        from PIL import Image
+
+        drawn, file = len(self.pixels) * (_DRAWN_PIXELS // len(self.pixels)), io.BytesIO()
+        Image.fromarray(self.pixels).resize((drawn, drawn), Image.Resampling.NEAREST).save(
+            file, "PNG"
+        )
+        return data_uri("image/png", file.getvalue())
 
 
 def confused_together(matrix: Matrix) -> list[Label]:
@@ -54,8 +65,6 @@ def confused_together(matrix: Matrix) -> list[Label]:
 
 
 def overview(matrix: Matrix, *, transposed: bool) -> Overview:
-    from PIL import Image
-
     order = confused_together(matrix)
     per_pixel = math.ceil(len(order) / _MOST_PIXELS)
     at = {label: i // per_pixel for i, label in enumerate(order)}
@@ -72,10 +81,6 @@ def overview(matrix: Matrix, *, transposed: bool) -> Overview:
     depth = np.where(is_wrong, np.sqrt(wrong / max(wrong.max(), 0.3)), right)[..., None]
     colour = np.where(is_wrong[..., None], _WRONG, _RIGHT)
     pixels = (255 - depth * (255 - colour)).round().astype(np.uint8)
-    image = Image.fromarray(pixels.swapaxes(0, 1) if transposed else pixels)
-    drawn = side * (_DRAWN_PIXELS // side)
-    file = io.BytesIO()
-    image.resize((drawn, drawn), Image.Resampling.NEAREST).save(file, "PNG")
     caption = (
         f"All {plural(len(order), 'class')}, ordered so that confused ones sit together. Right "
         "answers lie on the diagonal, in blue. Errors are orange, and darker where they take more "
@@ -84,4 +89,4 @@ def overview(matrix: Matrix, *, transposed: bool) -> Overview:
     )
     if per_pixel > 1:
         caption += f" Each square shows the largest of {per_pixel} × {per_pixel} cells."
-    return Overview(order, data_uri("image/png", file.getvalue()), caption)
+    return Overview(order, pixels.swapaxes(0, 1) if transposed else pixels, caption)

@@ -29,8 +29,8 @@ def load_weasyprint() -> Any:
             import weasyprint
     except OSError as error:
         raise NoPangoError(
-            "PDFs need Pango: `apt install libpango-1.0-0 libpangoft2-1.0-0`, `dnf install pango` "
-            "or `brew install pango`."
+            "PDFs need Pango: `apt install libpango-1.0-0 libpangoft2-1.0-0 "
+            "libharfbuzz-subset0`, `dnf install pango` or `brew install pango`."
         ) from error
     return weasyprint
 

@@ -5,11 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from confusion._base.labels import Label
-from confusion._base.sums import add_up
 from confusion._base.text import amount, clipped, listing, percent
 from confusion._features.classes.confusions import (
-    MOST_CONFUSIONS,
-    confusions,
     taken_for,
     worst_first,
 )
@@ -18,15 +15,14 @@ from confusion._metrics.diagnostic import AT_PREVALENCE
 from confusion._result.evaluation import Evaluation
 from confusion._result.records import ClassResult
 from confusion._result.summary import level_text
+from confusion.report._sections.confusions import both_ways, commonest_confusions
 from confusion.report._table import (
     Bar,
     Cell,
     Column,
     RowLimits,
     Table,
-    count_cell,
     dot_cell,
-    sort_key,
     value_cell,
 )
 
@@ -49,7 +45,7 @@ def class_tables(ev: Evaluation, room: RowLimits) -> list[Table]:
     return [
         _main(ev, shown, beside, room),
         *(_more(ev, shown, names) for names in more),
-        *_commonest_confusions(ev),
+        *commonest_confusions(ev, room),
     ]
 
 
@@ -65,6 +61,7 @@ def _main(
         ev.definitions,
         taken_for(ev.overall._labelled._mistakes, {each.label for each in shown}),
     )
+    opened = both_ways(ev) if room.on_screen and len(ev.labels) > 2 else {}
     top = shown[0].metrics["false_negative_rate"].value
 
     def row(each: ClassResult) -> list[Cell]:
@@ -75,7 +72,7 @@ def _main(
         ties = ", tied" * (len(others) > 1)
         bar = Bar(round(100 * missed.value, 1), percent(missed.value)) if missed.defined else None
         return [
-            _name(ev, each.label),
+            replace(_name(ev, each.label), more=opened.get(each.label, ())),
             replace(value_cell(missed, define["false_negative_rate"]), sub=counts, tone=tone),
             Cell(bar=bar, tone=tone),
             *(value_cell(each.metrics[name], define[name]) for name in _RATES),
@@ -149,26 +146,3 @@ def _more(ev: Evaluation, shown: Sequence[ClassResult], names: Sequence[str]) ->
         ],
         title="More metrics by class",
     )
-
-
-def _commonest_confusions(ev: Evaluation) -> Iterator[Table]:
-    wrong = confusions(ev.overall._labelled._mistakes, min(MOST_CONFUSIONS, len(ev.labels)))
-    if len(ev.labels) <= 2 or not wrong:
-        return
-    errors = add_up([each.counts.fn for each in ev.classes])
-    rows = []
-    for (actual, predicted), count in wrong:
-        share = count / actual_positives(ev.overall._labelled._counts(actual))
-        names = (Cell(ev._phrases.name(k)) for k in (actual, predicted))
-        shares = (Cell(percent(each), sort=sort_key(each)) for each in (share, count / errors))
-        rows.append([*names, count_cell(count), *shares])
-    titles = "Actual", "Taken for", "Of the class", "Of all errors"
-    if ev._multilabel:
-        titles = "Missed", "Given instead", "Of the label", "Of all misses"
-    columns = [Column(titles[0], "name", 2), Column(titles[1], "text", 2)]
-    columns += map(Column, (rows_title(ev), *titles[2:]))
-    yield Table(columns, rows, title="Commonest confusions")
-
-
-def rows_title(ev: Evaluation) -> str:
-    return "Weight" if ev._phrases.weighted else "Rows"

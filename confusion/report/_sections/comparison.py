@@ -13,7 +13,7 @@ from confusion._result.evaluation import Evaluation
 from confusion._result.phrases import capital
 from confusion._result.records import Comparison
 from confusion._stats.paired import McNemarMethod
-from confusion.report._sections.classes import rows_title
+from confusion.report._sections.confusions import rows_title
 from confusion.report._sections.differences import difference_table
 from confusion.report._table import (
     Cell,

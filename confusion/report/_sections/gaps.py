@@ -88,7 +88,13 @@ def rate_cells(ev: Evaluation, disparity: Disparity, gap: Gap, top: float, bad: 
     overall = ev.metrics[disparity.metric].value
     dot = dot_cell(gap.estimate, define, line=overall, ends=(0, top), tone=tone)
     return [
-        Cell(text, str(gap.support), sort_key(value), tone),
+        Cell(
+            text,
+            str(gap.support),
+            sort_key(value),
+            tone,
+            low_is_bad=disparity.metric in OF_SELECTION,
+        ),
         replace(dot, sub=span(gap.estimate, define)) if dot.dot else dot,
     ]
 

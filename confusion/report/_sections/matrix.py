@@ -174,13 +174,13 @@ def shares_note(ev: Evaluation) -> str:
 
 def matrix_section(ev: Evaluation) -> MatrixSection:
     matrix, count = shown_matrix(ev, ev.overall), len(ev.labels)
-    largest = max(
-        (each.counts.tp + max(each.counts.fp, each.counts.fn) for each in ev.classes), default=0
-    )
+    largest = max((c.tp + max(c.fp, c.fn) for c in ev.matrix._by_class.values()), default=0)
     if count <= MOST_WHOLE and _characters(count, largest, largest) <= _MOST_CHARACTERS:
         return MatrixSection(matrix_view(ev, matrix, ev.labels), shares_note(ev), None)
     room = int(_MOST_CHARACTERS / _characters(0, matrix.total, matrix.total)) - 2
-    in_errors = dict.fromkeys(label for pair, _ in confusions(matrix) for label in pair)
+    in_errors = dict.fromkeys(
+        label for pair, _ in confusions(matrix, _MOST_CONFUSED**2) for label in pair
+    )
     picture = overview(matrix, transposed=ev.settings.display_rows == "predicted")
     chosen = set([*in_errors, *ev.labels[:_MOST_CONFUSED]][: max(min(_MOST_CONFUSED, room), 2)])
     shown = [label for label in picture.order if label in chosen]

@@ -84,7 +84,7 @@ def _figures(ev: Evaluation, found: Calibration) -> Table:
             estimate = ev.metrics.get(top.name) or ev.settings._estimator.estimate(top, losses)
             rows.append(row(top.title, estimate, top, ""))
     value = Column("All rows", weight=1.3, sub=f"{level_text(ev)} interval")
-    return Table([Column("Metric", "name", 1.5), value, Column("", "text", 4)], rows)
+    return Table([Column("Metric", "name", 1.5), value, Column("Meaning", "text", 4)], rows)
 
 
 def _guessing(ev: Evaluation, score: Callable[[Sequence[float]], float]) -> str:

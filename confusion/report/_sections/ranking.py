@@ -78,7 +78,12 @@ def _by_class(ev: Evaluation, places: dict[str, int], room: RowLimits) -> Iterat
 
     def cell(name: str, label: Label) -> Cell:
         than = _numbers(leads.get((name, label), ()), places)
-        return Cell(percent(found(name, label)), than and f"beats {than}", found(name, label))
+        return Cell(
+            percent(found(name, label)),
+            than and f"beats {than}",
+            found(name, label),
+            low_is_bad=True,
+        )
 
     differing = sorted(dict.fromkeys(label for _, label in leads), key=spread)
     shown = differing[: room.details]

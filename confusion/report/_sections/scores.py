@@ -141,7 +141,10 @@ def _row(ev: Evaluation, name: str, threshold: float | None, c: Counts | None) -
         Cell("" if threshold is None else exact(threshold)),
         count_cell(c.fn),
         count_cell(c.fp),
-        *(Cell(figure(metric(c), metric), sort=sort_key(metric(c))) for metric in metrics),
+        *(
+            Cell(figure(metric(c), metric), sort=sort_key(metric(c)), low_is_bad=metric != cost)
+            for metric in metrics
+        ),
     ]
 
 

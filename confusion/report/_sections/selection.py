@@ -11,7 +11,7 @@ from confusion._result.gaps import Disparity, Gap
 from confusion._result.phrases import capital, columns
 from confusion._result.summary import impact_text, level_text, selecting
 from confusion._stats.batch import Batch
-from confusion.report._sections.classes import rows_title
+from confusion.report._sections.confusions import rows_title
 from confusion.report._sections.gaps import (
     chosen,
     is_named,
@@ -95,7 +95,13 @@ def selection_table(ev: Evaluation, disparity: Disparity, room: RowLimits) -> Ta
     notes = room.left_out(len(rows), len(disparity.gaps), "groups, least favoured first")
     if not ev.reading.no_actual:
         lead = _meaning(ev, disparity)
-        return Table(headings, rows, "Selection rates and impact ratios", [lead], notes)
+        return Table(
+            headings,
+            rows,
+            f"Selection rates and impact ratios by {columns(disparity.by)}",
+            [lead],
+            notes,
+        )
     if unknown := sum(gap.support.rows for gap in disparity.gaps if gap.unknown):
         notes.append(f"In an unknown category, and so in no ratio: {plural(unknown, 'row')}.")
     return Table(headings, rows, f"By {columns(disparity.by)}", notes=notes)
@@ -112,7 +118,7 @@ def _ratio_cells(ev: Evaluation, disparity: Disparity, gap: Gap) -> list[Cell]:
     is_few = gap.small or gap.support.rows < _few(ev)
     ends = f"{decimal(ratio.low, 2)} to {decimal(ratio.high, 2)}" * (ratio.low < ratio.high)
     value = impact_text(gap) + "*" * gap.significant + "†" * is_few
-    return [Cell(value, ends, sort_key(ratio.value), tone), Cell(mark, tone=tone)]
+    return [Cell(value, ends, sort_key(ratio.value), tone, low_is_bad=True), Cell(mark, tone=tone)]
 
 
 def _decisions(ev: Evaluation, room: RowLimits) -> Table:

@@ -1,0 +1,96 @@
+"""A metric as scikit-learn's `scoring=` takes it. scikit-learn itself is never imported."""
+
+import math
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+from confusion._arrays.count import count, count_scores
+from confusion._arrays.multilabel import count_multilabel
+from confusion._arrays.probabilities import count_probabilities
+from confusion._base.errors import InputError
+from confusion._base.labels import Classes, Label, as_label, classes_of
+from confusion._base.numeric import np
+from confusion._metrics.catalogue import resolve
+from confusion._metrics.checks import direction
+from confusion._metrics.types import CountsMetric, Metric, ScoresMetric, Subject
+
+
+@dataclass(frozen=True, repr=False)
+class Scorer:
+    _metric: Metric
+    _positive: Label | None
+
+    def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:  # noqa: N803
+        subject = self._counted(estimator, X, y, sample_weight)
+        value = float(self._metric._value(subject))
+        if math.isnan(value):
+            why = self._metric._why_undefined(subject)
+            warnings.warn(f"{self._metric.name} is undefined here: {why}.", stacklevel=2)
+        return direction(self._metric, "scorer") * value
+
+    def __repr__(self) -> str:
+        positive = "" if self._positive is None else f", positive={self._positive!r}"
+        return f"scorer({self._metric.name}{positive})"
+
+    def _counted(self, estimator: Any, rows: Any, actual: Any, weights: Any) -> Subject:
+        metric, shape = self._metric, np.shape(actual)
+        if len(shape) == 2 and shape[1] > 1:
+            predicted = estimator.predict(rows)
+            actual = actual if hasattr(actual, "tocsr") else np.asarray(actual)  # by position
+            sets = count_multilabel(
+                actual=actual, predicted=predicted, labels=range(shape[1]), weights=weights
+            )
+            return (
+                sets.counts(self._class(sets._classes))
+                if isinstance(metric, CountsMetric)
+                else sets
+            )
+        actual, known = np.ravel(actual), np.ravel(getattr(estimator, "classes_", [])).tolist()
+        if isinstance(metric, ScoresMetric):
+            return self._scores(estimator, rows, actual, weights, known)
+        if "matrix" not in metric._reads:
+            given = estimator.predict_proba(rows)
+            return count_probabilities(
+                actual=actual, probabilities=given, labels=known, weights=weights
+            )
+        matrix = count(actual=actual, predicted=np.ravel(estimator.predict(rows)), weights=weights)
+        # A fold may lack a class that the model knows.
+        matrix = matrix._among(
+            classes_of([*matrix.labels, *(as_label(k, "classes_") for k in known)])
+        )
+        return matrix.counts(self._class(matrix._classes)) if metric._of_one_class else matrix
+
+    def _scores(
+        self, estimator: Any, rows: Any, actual: Any, weights: Any, known: list[Label]
+    ) -> Subject:
+        classes = classes_of((), known)
+        positive = self._class(classes)
+        at = classes.position[positive]
+        # Probabilities saturate at 0 and 1, and then tie rows that the decision function does not.
+        if len(known) == 2 and hasattr(estimator, "decision_function"):
+            scores = estimator.decision_function(rows) * (1 if at else -1)
+        else:
+            scores = estimator.predict_proba(rows)[:, at]
+        return count_scores(actual=actual == positive, score=scores, positive=True, weights=weights)
+
+    def _class(self, classes: Classes) -> Label:
+        if (label := classes.positive(self._positive)) is None:
+            name = self._metric.name
+            raise InputError(f"{name} describes one class. Give positive=, or use macro({name}).")
+        return label
+
+
+def scorer(metric: Metric | str, /, *, positive: Label | None = None) -> Scorer:
+    """The metric for `scoring=` in scikit-learn's `cross_val_score`, `GridSearchCV` and the rest.
+
+    Greater is always better, so a metric such as `log_loss` is negated. A metric of one class
+    means the `positive` class. An undefined value is `nan`, with a warning that says why.
+    """
+    chosen = resolve(metric)
+    direction(chosen, "scorer")
+    if "answers" in chosen._reads:
+        raise InputError(f"{chosen.name} needs {chosen._needs}")
+    if positive is not None and not chosen._of_one_class:
+        raise InputError(f"{chosen.name} is of all classes together, so it takes no positive=.")
+    return Scorer(chosen, None if positive is None else as_label(positive, "positive="))
