@@ -23,6 +23,7 @@ check: .venv/.dev ## Lint, types and layers
 bench: .venv/.dev ## Speed and memory, beside the peers
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.scale
+	$(BIN)/python -m benchmarks.cliffs
 
 simulate: .venv/.base ## Coverage of intervals, and false alarms
 	$(BIN)/python -m benchmarks.coverage

@@ -6,36 +6,14 @@ temporary folder.
 
 import datetime
 import json
-import os
 import subprocess
 import sys
-import tempfile
-import time
-from pathlib import Path
 
 from pypdf import PdfReader
 
-from benchmarks.common import data, print_table
+from benchmarks.commands import confusion, made, main, run, side_by_side
+from benchmarks.common import data
 
-# Files are made in a child, since a child's peak memory starts at its parent's.
-MAKE = """
-import sys, numpy as np, polars as pl
-path, (rows, classes, groups) = sys.argv[1], map(int, sys.argv[2:])
-generator = np.random.default_rng(0)
-labels, sites = (pl.select(word + pl.int_range(n).cast(str)).to_series()
-                 for word, n in (("class_", classes), ("site_", groups)))
-with open(path, "wb") as file:
-    for start in range(0, rows, 5_000_000):
-        n = min(rows - start, 5_000_000)
-        actual = generator.integers(classes, size=n)
-        wrong = (actual + generator.integers(1, min(classes, 10), size=n)) % classes
-        pl.DataFrame({
-            "id": np.arange(start, start + n),
-            "actual": labels.gather(actual),
-            "predicted": labels.gather(np.where(generator.random(n) < 0.8, actual, wrong)),
-            "site": sites.gather(generator.integers(groups, size=n)),
-        }).write_csv(file, include_header=not start)
-"""
 AS_PARQUET = "import sys, polars as pl; pl.read_csv(sys.argv[1]).write_parquet(sys.argv[2])"
 PROBABILITIES = """
 import sys, numpy as np, polars as pl
@@ -63,33 +41,6 @@ shapes = (1 / (1 + np.exp(-logit)), 1 / (1 + np.exp(-12 * logit)), 0.5 + logit /
 print(max(abs(cf.roc_auc(cf.count_scores(actual=actual, score=s)) - roc_auc_score(actual, s))
           for s in shapes))
 """
-
-
-def run(*arguments, status=0):
-    """Seconds, and peak megabytes."""
-    start = time.perf_counter()
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL if status else None}
-    child = subprocess.Popen([sys.executable, *map(str, arguments)], **quiet)
-    _, code, usage = os.wait4(child.pid, 0)
-    assert os.waitstatus_to_exitcode(code) == status, arguments
-    return time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-
-
-def confusion(*arguments, status=0):
-    return run("-m", "confusion", *arguments, status=status)
-
-
-def side_by_side(*contenders, rounds=3):
-    """Taking turns evens out a busy machine. Gives each one's best time and worst memory."""
-    results = [[each() for each in contenders] for _ in range(rounds)]
-    return [
-        (min(s for s, _ in each), max(mb for _, mb in each)) for each in zip(*results, strict=True)
-    ]
-
-
-def made(folder, rows, classes, groups):
-    run("-c", MAKE, folder / "rows.csv", rows, classes, groups)
-    return folder / "rows.csv"
 
 
 def large_csv(folder):
@@ -233,8 +184,4 @@ CASES = [
 ]
 
 if __name__ == "__main__":
-    chosen = [case for case in CASES if case.__name__ in sys.argv[1:]] or CASES
-    with tempfile.TemporaryDirectory() as scratch:
-        print_table(
-            ["Work", "Measured", "Target"], (row for case in chosen for row in case(Path(scratch)))
-        )
+    main(CASES)

@@ -1,4 +1,6 @@
 import json
+import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -67,3 +69,19 @@ def pango():
         load_weasyprint()
     except NoPangoError as error:
         pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session")
+def spark():
+    os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable)
+    import pyspark
+    from pyspark.sql import SparkSession
+
+    os.environ.setdefault("SPARK_HOME", os.path.dirname(pyspark.__file__))
+    settings = {"ui.enabled": "false", "driver.host": "127.0.0.1", "sql.shuffle.partitions": "2"}
+    builder = SparkSession.builder.master("local-cluster[2,1,1024]")
+    session = builder.config(
+        map={f"spark.{key}": value for key, value in settings.items()}
+    ).getOrCreate()
+    yield session
+    session.stop()

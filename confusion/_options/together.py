@@ -78,6 +78,10 @@ def check_together(options: Any) -> None:
         raise InputError("--invalid is about a column of answers. Name it with --predicted.")
     if options.invalid == "drop" and given & {"probabilities", "confidence"}:
         raise InputError("With probabilities or confidence, --invalid is error or wrong.")
+    if given >= {"relabel", "probabilities"} and given.isdisjoint(["label", "multilabel"]):
+        first, *others = options.probabilities
+        if not (others or "*" in first):
+            raise InputError("--relabel needs --probabilities for each class, and not for one.")
     if given >= {"no-actual", "score"} and (more := given & {"predicted", "label", "relabel"}):
         raise InputError(
             f"With --no-actual, a --score is itself the decision, so it takes no --{min(more)}."

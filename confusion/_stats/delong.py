@@ -2,12 +2,13 @@
 
 import math
 
-from confusion._base.numeric import Floats, Ints, np
+from confusion._base.numeric import Floats, Ints, np, special
 from confusion._counts.grid import EXACT
 from confusion._counts.score_pairs import ScorePairs
 from confusion._counts.scores import Scores
 from confusion._metrics.ranking import roc_auc
 from confusion._stats.clusters import Falls, Variance, design_effects
+from confusion._stats.estimate import z_for
 from confusion._stats.ranking import block_falls, score_slopes
 
 
@@ -17,7 +18,7 @@ def delong_error(new: Scores, old: Scores, pairs: ScorePairs, level: float) -> f
     What a coarse grid hides of each model's variance is added, as if the two shared none of it.
     """
     *scores, is_positive = pairs._keys
-    weights, _, squares = (
+    weights, rows, squares = (
         np.array([layer[key] for key in pairs._cells.weights], float)
         for layer in pairs._cells.layers
     )
@@ -27,7 +28,8 @@ def delong_error(new: Scores, old: Scores, pairs: ScorePairs, level: float) -> f
         return np.array([math.fsum(values[side == i]) for i in (0, 1)])
 
     slopes = [_slopes(each, side, weights) for each in scores]
-    variances = by_side(squares * (slopes[0] - slopes[1]) ** 2)
+    terms = squares * (slopes[0] - slopes[1]) ** 2
+    variances = by_side(terms)
     for whole, coarse in zip((new._ranking, old._ranking), slopes, strict=True):
         fine = (whole.squares * score_slopes(roc_auc, whole.weights) ** 2).sum(axis=1)
         variances += np.maximum(fine - by_side(squares * coarse**2), 0) * (pairs._bits < EXACT)
@@ -35,6 +37,9 @@ def delong_error(new: Scores, old: Scores, pairs: ScorePairs, level: float) -> f
     variance = float((variances * sizes / (sizes - 1)).sum())
     if variance < 1e-24:  # what rounding leaves of nothing
         return 0
+    if pairs._cells.weighted:  # a few heavy rows may carry the variance, so it reaches Student's
+        freedom = 2 * math.fsum(terms) ** 2 / math.fsum(terms**2 / rows)
+        variance *= (special.stdtrit(np.fmax(freedom, 2), (1 - level) / 2) / z_for(level)) ** 2
     return math.sqrt(variance * _cluster_effect(new, old, variance, level))
 
 

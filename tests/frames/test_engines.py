@@ -1,8 +1,6 @@
 """Every kind of frame gives what Polars does."""
 
 import datetime
-import os
-import sys
 
 import duckdb
 import numpy as np
@@ -35,22 +33,6 @@ def sample(size=600):
             "fine": generator.random(size),
         }
     )
-
-
-@pytest.fixture(scope="module")
-def spark():
-    os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable)
-    import pyspark
-    from pyspark.sql import SparkSession
-
-    os.environ.setdefault("SPARK_HOME", os.path.dirname(pyspark.__file__))
-    settings = {"ui.enabled": "false", "driver.host": "127.0.0.1", "sql.shuffle.partitions": "2"}
-    builder = SparkSession.builder.master("local-cluster[2,1,1024]")
-    session = builder.config(
-        map={f"spark.{key}": value for key, value in settings.items()}
-    ).getOrCreate()
-    yield session
-    session.stop()
 
 
 @pytest.fixture(

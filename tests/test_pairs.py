@@ -1,0 +1,135 @@
+"""Every two options work together, or are refused in one line before any data is read."""
+
+import datetime
+import re
+from itertools import combinations
+
+import duckdb
+import numpy as np
+import polars as pl
+import pytest
+
+import confusion as cf
+from confusion import frames, report
+
+OPTIONS = {
+    "by": {"by": ["site"]},
+    "reference": {"by": ["site"], "reference": ["site=1"], "favourable": 1},
+    "weight": {"weight": "w"},
+    "count": {"count": "times"},
+    "cluster": {"cluster": "patient"},
+    "where": {"where": ["site!=2"]},
+    "ignore": {"ignore": [-100]},
+    "relabel": {"relabel": {"0": "no", "1": "yes"}},
+    "invalid": {"invalid": "wrong"},
+    "baseline": {"baseline": "old"},
+    "model": {"models": ["old", "older"]},
+    "score": {"score": "s"},
+    "baseline-score": {"score": "s", "baseline_score": "old_s"},
+    "probabilities": {"probabilities": ["s"]},
+    "confidence": {"confidence": "sure"},
+    "multilabel": {"multilabel": True, "actual": "y_*", "predicted": "p_*"},
+    "no-actual": {"no_actual": True},
+    "bins": {"bins": {"age": [40]}},
+    "explore": {"explore": ["age"]},
+    "time": {"time": "day"},
+    "id": {"id": "row"},
+}
+APART = {
+    "no-actual": "ignore invalid baseline model baseline-score probabilities confidence multilabel "
+    "explore id",
+    "multilabel": "ignore invalid model score baseline-score confidence",
+    "confidence": "relabel score baseline-score probabilities",
+    "probabilities": "relabel score baseline-score",
+}
+REFUSED = {frozenset((one, other)) for one, others in APART.items() for other in others.split()}
+PAIRS = [(name, name) for name in OPTIONS] + list(combinations(OPTIONS, 2))
+WORKING = [pair for pair in PAIRS if frozenset(pair) not in REFUSED]
+# Spark takes a second for each, so it gets each option alone, and with these.
+ON_SPARK = [p for p in WORKING if p[0] == p[1] or {"cluster", "model", "no-actual"} & set(p)]
+
+
+@pytest.fixture(scope="module")
+def rows():
+    generator, size = np.random.default_rng(0), 240
+    actual = generator.integers(2, size=size)
+    scores = (0.3 * actual + 0.7 * generator.random((3, size))).round(2)
+    said = (scores >= 0.5).astype(int)
+    ranges = {"site": 3, "patient": 30, "age": 80, "times": 3, "w": 4, "day": 3}
+    frame = pl.DataFrame(
+        {"row": range(size), "actual": actual, "s": scores[0], "old_s": scores[1]}
+        | dict(zip(("predicted", "old", "older"), said, strict=True))
+        | {name: 1 + generator.integers(n, size=size) for name, n in ranges.items()}
+        | {"sure": np.maximum(scores[0], 1 - scores[0]).round(2)}
+        | {"y_a": actual, "y_b": said[2], "p_a": said[0], "p_b": said[1]}
+        | {"o_a": said[1], "o_b": said[0], "s_a": scores[0], "s_b": scores[1]}
+    )
+    return frame.with_columns(pl.col("day").cast(pl.Date))
+
+
+def options_of(pair):
+    options = {"as_of": datetime.date(2026, 1, 1), **OPTIONS[pair[0]], **OPTIONS[pair[1]]}
+    if "multilabel" in pair:
+        wide = {
+            "baseline": "o_*",
+            "probabilities": ["s_*"],
+            "relabel": {"a": "c"},
+            "favourable": "a",
+        }
+        return options | {name: value for name, value in wide.items() if name in options}
+    if "relabel" in options and "favourable" in options:
+        options["favourable"] = "yes"
+    return options | ({"predicted": "predicted"} if "invalid" in pair else {})
+
+
+def judged(ev):
+    """With a rule of each kind, against itself on the day before."""
+    metric = "selection_rate" if ev.reading.no_actual else "macro(f1)"
+    metric = "scoring_rate" if "scoring_rate" in ev.metrics else metric
+    rules = [cf.Rule(metric=metric, at_least=0.01, max_drop=0, min_rows=1)]
+    rules += [cf.Rule(metric=metric, max_gap=0.9, min_count=1)] * bool(ev.groups)
+    before = cf.Evaluation.from_json(ev.to_json().replace("2026-01-01", "2025-12-31"))
+    return cf.check(ev, rules, history=[before])
+
+
+def figures(ev):
+    return pytest.approx(ev.flat(), rel=1e-9, abs=1e-12)
+
+
+@pytest.mark.parametrize("pair", PAIRS, ids=" and ".join)
+def test_a_pair(pair, rows):
+    options = options_of(pair)
+    if frozenset(pair) in REFUSED:
+        with pytest.raises(cf.ConfusionError, match=r"\A[^\n]*--[^\n]*\Z") as refusal:
+            frames.evaluate("never read.csv", **options)
+        assert "never read" not in str(refusal.value)
+        return
+    ev = frames.evaluate(rows, **options)
+    assert frames.evaluate(duckdb.from_arrow(rows.to_arrow()), **options).flat() == figures(ev)
+    halves = (frames.evaluate(half, **options) for half in (rows[:100], rows[100:]))
+    assert cf.combine(halves).flat() == figures(ev)
+    outcome = judged(ev)
+    assert outcome
+    assert cf.Evaluation.from_json(outcome.evaluation.to_json()) == outcome.evaluation
+    assert "nan" not in report.markdown(outcome.evaluation).split()
+
+
+@pytest.mark.tools
+@pytest.mark.parametrize("pair", WORKING, ids=" and ".join)
+def test_a_pair_is_rendered(pair, rows):
+    page = report.html(judged(frames.evaluate(rows, **options_of(pair))).evaluation)
+    assert not re.search(
+        r"\b(nan|inf|None)\b(?! of)", page.partition("<body>")[2].partition("<script>")[0]
+    )
+
+
+@pytest.mark.spark
+@pytest.mark.parametrize("pair", ON_SPARK, ids=" and ".join)
+def test_a_pair_on_spark(pair, rows, on_spark):
+    options = options_of(pair)
+    assert frames.evaluate(on_spark, **options).flat() == figures(frames.evaluate(rows, **options))
+
+
+@pytest.fixture(scope="module")
+def on_spark(spark, rows):
+    return spark.createDataFrame(rows.rows(), rows.columns).coalesce(2).cache()
