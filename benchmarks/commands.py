@@ -1,5 +1,6 @@
 """Running whole commands on synthetic files, for their time and their peak memory."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -58,6 +59,7 @@ def made(folder, rows, classes, groups):
 
 
 def main(cases):
+    compileall.compile_dir("confusion", quiet=1)  # as pip does, and did for the peers
     chosen = [case for case in cases if case.__name__ in sys.argv[1:]] or cases
     with tempfile.TemporaryDirectory() as scratch:
         rows = (row for case in chosen for row in case(Path(scratch)))

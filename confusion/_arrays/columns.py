@@ -24,6 +24,9 @@ def checked_columns(
     named: Mapping[str, Iterable[object]], weights: Iterable[float] | None
 ) -> tuple[list[Column], "Floats | None"]:
     """Flat columns of one length, and their weights. The first column is the actual one."""
+    lists: list[Any] = list(named.values())
+    if weights is None and set(map(type, lists)) == {list} and len(set(map(len, lists))) == 1:
+        return lists, None  # as the checks below would, in a tenth of the time
     given = named if weights is None else {**named, "weights": weights}
     columns = {name: _column(values, name) for name, values in given.items()}
     _refuse_unlike_shapes(columns)

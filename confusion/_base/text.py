@@ -95,6 +95,8 @@ def decimal(value: float, digits: int = 3) -> str:
 
 def _rounded(value: float, digits: int, whole: int) -> str:
     step = 10**-digits
+    if step <= value <= whole - step:
+        return f"{value:.{digits}f}"
     if 0 < value < whole and round(value, digits) == whole:
         return f">{whole - step:.{digits}f}"
     if value > 0 and round(value, digits) == 0:

@@ -1,5 +1,6 @@
 """The command line's shape. What the commands do is in `commands`, loaded only when one runs."""
 
+import atexit
 import gc
 import os
 import signal
@@ -178,10 +179,11 @@ def demo(
 
 
 def main() -> None:
-    # Counts hold no cycles, and looking for some takes a third of a run.
-    gc.set_threshold(1_000_000)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # A scheduler stops a job with SIGTERM. Taken as Ctrl-C is, it leaves no draft behind.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Counts hold no cycles, and looking for some takes a third of a run.
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)  # or Python would look for them on its way out
     app(prog_name="confusion", windows_expand_args=False)  # a * may be for columns, not files

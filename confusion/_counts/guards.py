@@ -18,6 +18,8 @@ def refuse_scores_as_predictions(
     actual: Collection[Label], predicted: Collection[Label], where: str
 ) -> None:
     """Numbers with fractions among them, where no actual class has one, are scores."""
+    if set(map(type, predicted)) <= {int, bool}:
+        return
     numbers = _numbers(predicted)
     fractions = [number for number in numbers if number % 1]
     if fractions and len(numbers) == len(predicted) and not any(n % 1 for n in _numbers(actual)):

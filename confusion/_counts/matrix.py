@@ -89,7 +89,7 @@ class Matrix(display.Tabular):
     def totals(self, axis: Axis, /) -> dict[Label, float]:
         """How often each class is the actual one, or the predicted one."""
         _check_choice("axis", axis, get_args(Axis))
-        each = zip(self.labels, map(self._counts, self.labels), strict=True)
+        each = ((label, self._by_class.get(label) or self._absent) for label in self.labels)
         return {label: c.tp + (c.fn if axis == "actual" else c.fp) for label, c in each}
 
     def to_table(self, *, rows: Axis = "actual") -> list[list[float]]:
@@ -236,9 +236,9 @@ def _one_against_rest(cells: Mapping[Pair, float]) -> dict[Label, Counts]:
             parts[predicted][1].append(count)
             parts[actual][2].append(count)
     total = add_up(cells.values())
-    by_class = {}
+    by_class, add = {}, sum if isinstance(total, int) else add_up
     for label, lists in parts.items():
-        tp, fp, fn = map(add_up, lists)
+        tp, fp, fn = map(add, lists)
         tn = total - tp - fp - fn
         if isinstance(tn, float) and tn < total / 1000:
             # Subtraction would leave rounding error where there should be a zero. No more than

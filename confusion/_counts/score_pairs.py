@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from confusion._base.numeric import Floats, np
-from confusion._counts.grid import EXACT, search_grids, snap
+from confusion._counts.grid import EXACT, MOST_SCORES, search_grids, snap
 from confusion._counts.plain import Plain
 
 
@@ -44,7 +44,14 @@ def pair_grid(keys: Floats, start: int) -> int:
     """For an array with a row for each of the two scores, and one for the side."""
 
     def cells_on(bits: int) -> int:
-        pairs = snap(keys[0], bits, None) + 1j * snap(keys[1], bits, None)
-        return sum(len(np.unique(pairs[keys[2] == side])) for side in (0, 1))
+        (_, new), (olds, old) = (
+            np.unique(snap(x, bits, None), return_inverse=True) for x in keys[:2]
+        )
+        return len(np.unique((new * len(olds) + old) * 2 + keys[2]))
 
+    if keys.shape[1] > 8 * MOST_SCORES:  # no grid that is too fine for some rows suits them all
+        start = pair_grid(keys[:, : 4 * MOST_SCORES], start)
+        return next(
+            bits for bits in range(start, 0, -1) if bits == 1 or cells_on(bits) <= MOST_SCORES
+        )
     return search_grids(cells_on, start)

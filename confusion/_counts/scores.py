@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from decimal import ROUND_FLOOR, Context
 from functools import cached_property
 from itertools import accumulate
-from typing import TypeAlias
+from operator import itemgetter
+from typing import Any, TypeAlias
 
 from confusion._base.errors import InputError
 from confusion._base.floats import as_written
 from confusion._base.labels import Classes, Label, unite
-from confusion._base.numeric import np
+from confusion._base.numeric import Floats, Ints, np
 from confusion._base.text import amount, exact, listing, printable, quoted
 from confusion._counts import display
 from confusion._counts.cells import Cells
@@ -23,6 +24,7 @@ from confusion._counts.ranking import Ranking
 
 ScoreKey: TypeAlias = tuple[float, Label]  # the score and the actual class
 DEFAULT_THRESHOLD = 0.5
+_MOST_AS_INT64 = 2**26  # rows, whose products floats still hold exactly
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,7 +53,7 @@ class Scores(display.Tabular):
     @cached_property
     def thresholds(self) -> tuple[float, ...]:
         """The distinct scores, lowest first."""
-        return tuple(sorted({score for score, _ in self._cells.weights}))
+        return tuple(self._places[0].tolist())
 
     @property
     def matrix(self) -> Matrix:
@@ -86,11 +88,11 @@ class Scores(display.Tabular):
         if len({(part.positive, part.threshold) for part in parts}) > 1:
             raise InputError("Scores add only if they have the same positive class and threshold.")
         bits = min(part._bits for part in parts)
-        merged = replace(
-            parts[0]._on_grid(bits),
-            _classes=two_classes(unite(part._classes for part in parts)),
-            _cells=Cells.merge([part._on_grid(bits)._cells for part in parts]),
-        )
+        parts = [part._on_grid(bits) for part in parts]
+        merged = parts[0]
+        if parts[1:]:
+            classes = two_classes(unite(part._classes for part in parts))
+            merged = replace(merged, _classes=classes, _cells=_added(parts))
         if len(merged._cells.weights) > MOST_SCORES:
             bits = finest_grid(np.array(merged.thresholds), merged.threshold, bits)
         merged = merged._on_grid(bits)
@@ -114,9 +116,24 @@ class Scores(display.Tabular):
 
     @cached_property
     def _ranking(self) -> Ranking:
-        weights, _, squares = (np.array(self._split(x), float) for x in self._cells.layers)
+        weights = squares = self._table.astype(float)
+        if self._cells.squares:
+            squares = self._split(self._cells.squares).astype(float)
         sides = (self.positive, self._negative)
-        return Ranking(np.array(self.thresholds), weights, squares, self._cells, sides)
+        return Ranking(self._places[0], weights, squares, self._cells, sides)
+
+    @cached_property
+    def _places(self) -> tuple[Floats, Ints, Ints]:
+        """The distinct scores; and for each cell its side, 0 if positive, and its score's place."""
+        keys = self._cells.weights
+        scores = np.fromiter(map(itemgetter(0), keys), float, len(keys))
+        sides = np.fromiter(map(itemgetter(1), keys), object, len(keys)) != self.positive
+        distinct, places = np.unique(scores, return_inverse=True)
+        return distinct, sides.astype(np.int8), places.astype(np.int32)
+
+    @cached_property
+    def _table(self) -> Any:
+        return self._split(self._cells.weights)
 
     @cached_property
     def _block_bits(self) -> int:
@@ -165,17 +182,19 @@ class Scores(display.Tabular):
                 f"known exactly. Use {exact(below)}, or count again with threshold={threshold}."
             )
 
-    def _split(self, layer: Mapping[ScoreKey, float]) -> tuple[list[float], list[float]]:
-        """The positives and the negatives at each of `thresholds`."""
-        negative = self._negative
-        return (
-            [layer.get((score, self.positive), 0) for score in self.thresholds],
-            [layer.get((score, negative), 0) for score in self.thresholds],
-        )
+    def _split(self, layer: Mapping[ScoreKey, float]) -> Any:
+        """An array of the positives and of the negatives at each of `thresholds`. It is exact."""
+        (scores, sides, places), total = self._places, sum(layer.values())
+        keys = self._cells.weights
+        values = layer.values() if layer is keys else map(layer.__getitem__, keys)
+        kind = np.int64 if isinstance(total, int) and total < _MOST_AS_INT64 else object
+        table = np.zeros((2, len(scores)), kind)
+        table[sides, places] = np.fromiter(values, kind, len(keys))
+        return table
 
     def _sweep(self, layer: Mapping[ScoreKey, float]) -> Iterator[Counts]:
         # Both sides are summed, since subtracting from a total would blur a weighted zero.
-        split = self._split(layer)
+        split = self._split(layer).tolist()
         tp, fp = (list(accumulate(reversed(side)))[::-1] for side in split)
         fn, tn = (accumulate(side, initial=0) for side in split)
         return map(unchecked, tp, fp, fn, tn)
@@ -187,6 +206,19 @@ class Scores(display.Tabular):
             ends = [f"{end(found):g}" if found else "" for end in (min, max)]
             rows.append([printable(label), amount(sum(found.values())), *ends])
         return display.Grid(rows, f"Positive class: {printable(self.positive)}.")
+
+
+def _added(parts: Sequence[Scores]) -> Cells[ScoreKey]:
+    """Plain counts add on arrays, since each of many groups has thousands of cells."""
+    if any(p._cells.weighted or p._cells.blocks or p._table.dtype != np.int64 for p in parts):
+        return Cells.merge([part._cells for part in parts])
+    scores = np.unique(np.concatenate([part._places[0] for part in parts]))
+    table = np.zeros((2, len(scores)), np.int64)
+    for part in parts:
+        table[:, np.searchsorted(scores, part._places[0])] += part._table
+    (places, sides), labels = np.nonzero(table.T), (parts[0].positive, parts[0]._negative)
+    keys = zip(scores[places].tolist(), (labels[side] for side in sides.tolist()), strict=True)
+    return Cells(dict(zip(keys, table[sides, places].tolist(), strict=True)))
 
 
 def operating_threshold(given: float | None, scores: Sequence[float]) -> float:

@@ -9,7 +9,7 @@ from confusion._base.labels import match
 from confusion._base.naming import renamed_classes
 from confusion._base.text import listing, quoted
 from confusion._counts.matrix import invalid_as_wrong
-from confusion._evaluate.combine import added, evaluated
+from confusion._evaluate.combine import Sum, added
 from confusion._metrics.catalogue import resolve
 from confusion._result.counted import Excluded, Note
 from confusion._result.evaluation import Evaluation
@@ -22,7 +22,7 @@ def relabelled(result: Evaluation, changes: Mapping[str, str]) -> Evaluation:
         raise InputError("Several labels a row are relabelled as they are read, and not later.")
     if result.reading.no_actual and result.reading.score:
         raise InputError("A cut of scores has no classes to relabel.")
-    counted, settings = added([result])
+    counted, settings, _ = added([result])
     classes, new = renamed_classes(counted.classes, changes)
     kept = [kind for kind, count in result.overall._counts.items() if hasattr(count, "_relabelled")]
     positive = classes.positive(None if settings.positive is None else new[settings.positive])
@@ -79,4 +79,4 @@ def relabelled(result: Evaluation, changes: Mapping[str, str]) -> Evaluation:
         metrics=[m for m in settings.metrics if not set(kept).isdisjoint(resolve(m)._reads)],
         keep={},
     )
-    return evaluated([result], counted, settings)
+    return Sum(counted, settings, result.first_date).evaluated()

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, TypeAlias, get_args
 
 from confusion._base.errors import InputError, UsageError, suggestion
@@ -73,12 +74,14 @@ def macro(metric: OfOneClass, /, undefined: Undefined = "undefined") -> MatrixMe
     A class that is in neither column is ignored. Any other class whose value is undefined makes
     the mean undefined, unless `undefined` is "skip" (leave it out) or "zero" (count it as 0).
     """
-    return _average(macro, metric, undefined, lambda _: 1, "with every class counting equally")
+    _require_one_class(metric, "macro")
+    return _average(macro, metric, undefined)
 
 
 def weighted(metric: OfOneClass, /, undefined: Undefined = "undefined") -> MatrixMetric:
     """The mean over the classes, each weighted by its support. `undefined` is as for `macro`."""
-    return _average(weighted, metric, undefined, _support, "weighted by their support")
+    _require_one_class(metric, "weighted")
+    return _average(weighted, metric, undefined)
 
 
 def micro(metric: OfCounts, /) -> MatrixMetric:
@@ -184,15 +187,13 @@ def _support(of: Counts | Ranking) -> float:
     return float(of.weights[0].sum()) if isinstance(of, Ranking) else actual_positives(of)
 
 
+@lru_cache(maxsize=128)  # since loops ask for the same one, and it takes as long as a small count
 def _average(
-    maker: Callable[..., MatrixMetric],
-    metric: Metric,
-    undefined: Undefined,
-    weight: Callable[[Counts], float],
-    how: str,
+    maker: Callable[..., MatrixMetric], metric: Metric, undefined: Undefined
 ) -> MatrixMetric:
     kind = maker.__name__
-    _require_one_class(metric, kind)
+    weight: Callable[[Counts], float] = (lambda _: 1) if maker is macro else _support
+    how = "with every class counting equally" if maker is macro else "weighted by their support"
     return (RankingAverage if isinstance(metric, ScoresMetric) else Average)(
         name=_name(kind, metric, undefined),
         title=f"{kind.title()} {in_sentence(metric.title)}{_TREATMENT[undefined]}",

@@ -1,7 +1,6 @@
 """How well scores put the positives above the negatives, at any threshold."""
 
 import math
-from itertools import accumulate
 from typing import Any
 
 from confusion._base.numeric import Floats, np
@@ -21,10 +20,10 @@ def roc_auc(s: Scores | Ranking, /) -> float:
     """The chance that a positive row outscores a negative one, with a tie as a half."""
     if isinstance(s, Ranking):
         return min(float(area(s.weights)), 1) if s.weights.any(axis=1).all() else math.nan
-    positives, negatives = s._split(s._cells.weights)
-    steps = list(zip(positives, negatives, accumulate(negatives, initial=0), strict=False))
-    won = add_up([p * (2 * below + tied) for p, tied, below in steps])
-    return min(ratio(won, 2 * add_up(positives) * add_up(negatives)), 1)
+    positives, negatives = s._table
+    below = np.concatenate([[0], negatives.cumsum()])[:-1]
+    won, p, n = (add_up(each.tolist()) for each in (positives * (2 * below + negatives), *s._table))
+    return min(ratio(won, 2 * p * n), 1)
 
 
 @scores_metric(formula="Σ precision · gain in recall, over the thresholds", better="higher",
@@ -33,9 +32,10 @@ def average_precision(s: Scores | Ranking, /) -> float:
     """The mean precision at the score of each positive row, without interpolation."""
     if isinstance(s, Ranking):
         return min(float(mean_precision(s.weights)), 1) if s.weights[0].any() else math.nan
-    positives, _ = s._split(s._cells.weights)
-    steps = zip(positives, s._sweep(s._cells.weights), strict=True)
-    return min(ratio(math.fsum(p * c.tp / (c.tp + c.fp) for p, c in steps), add_up(positives)), 1)
+    positives, (tp, fp) = s._table[0], flagged(s._table)
+    return min(
+        ratio(math.fsum((positives * tp / (tp + fp)).tolist()), add_up(positives.tolist())), 1
+    )
 
 
 # The same on arrays of weights: by class first, and by score last.

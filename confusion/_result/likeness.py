@@ -52,12 +52,14 @@ def differences(ours: Signature, theirs: Signature) -> str:
 
 
 def united_classes(results: Sequence[Evaluation]) -> Classes:
-    """The classes of all the results, unless they spell one class in two ways."""
-    with_rows = [each._classes for each in results if each.rows.counted]
-    classes = unite(with_rows)
-    if twins := respelled([set(each.labels) for each in with_rows]):
+    return united([each._classes for each in results if each.rows.counted] or [results[0]._classes])
+
+
+def united(parts: Sequence[Classes]) -> Classes:
+    """The classes of several results, unless they spell one class in two ways."""
+    if twins := respelled([set(each.labels) for each in dict.fromkeys(parts)]):
         raise InputError(
             f"One result has the class {quoted(twins[0])} and another {quoted(twins[1])}. Declare "
             "the classes with --label, so that every run spells them alike."
         )
-    return classes if classes.labels else results[0]._classes
+    return unite(parts)

@@ -56,7 +56,8 @@ def ends(cells: FewCells, statistic: Statistic, level: float) -> tuple[Floats, F
 
 
 def _unit(vectors: Floats) -> Floats:
-    return np.asarray(np.nan_to_num(vectors / np.sqrt((vectors**2).sum(axis=0))))
+    units = vectors / np.sqrt((vectors**2).sum(axis=0))
+    return np.where(np.isfinite(units), units, 0)
 
 
 def slopes(cells: FewCells, statistic: Statistic) -> Floats:

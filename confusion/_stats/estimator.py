@@ -161,6 +161,8 @@ class Estimator:
             return Ends(2 * low / (1 + low), 2 * high / (1 + high), f"{method}-jaccard")
         if (sides := membership(metric)) is None:
             return self._of_two_classes(metric, cells)
+        if cells.weights.all():
+            return self._of_proportions(cells.mixed(sides))
         unseen = sides.sum(axis=0)[:, None] * (cells.weights == 0) * cells.units
         return self._of_proportions(cells.mixed(sides), unseen.max(axis=0))
 

@@ -56,8 +56,10 @@ class FewCells:
     @cached_property
     def units(self) -> Floats:
         """What one row of each cell weighs. If it is empty, what a row of its actual class does."""
+        units: Floats = self.squares / self.weights
+        if self.weights.all():
+            return units
         alike = np.equal.outer(self.positive, self.positive)
-        units = self.squares / self.weights
         for rows in (alike, np.ones_like(alike)):
             units = np.where(np.isnan(units), (rows @ self.squares) / (rows @ self.weights), units)
         return np.nan_to_num(units, nan=1)

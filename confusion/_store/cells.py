@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from functools import cache
+from operator import itemgetter
 from typing import Annotated, Any, TypeAlias
 
 import msgspec
@@ -67,15 +68,18 @@ def encode_counts(sample: Sample) -> dict[str, Any]:
 def _encode(roles: Sequence[str], classes: Classes, cells: Cells[Any]) -> dict[str, Any]:
     """In label order, and with each label as the classes spell it, since True equals 1."""
     keys, at = list(cells.weights), classes.position
-    columns = list(zip(roles, zip(*keys, strict=True), strict=False))
-    places = [[at[v] for v in values] if role in _LABELS else values for role, values in columns]
+    columns = [list(map(itemgetter(i), keys)) for i in range(len(roles))]
+    places = [
+        list(map(at.__getitem__, values)) if role in _LABELS else values
+        for role, values in zip(roles, columns, strict=True)
+    ]
     spelled = (
         map(classes.answers.__getitem__, values) if role in _LABELS else values
-        for role, values in zip(roles, places, strict=False)
+        for role, values in zip(roles, places, strict=True)
     )
     lines = list(zip(*spelled, cells.weights.values(), strict=True))
     order = sorted(range(len(keys)), key=list(zip(*places, strict=True)).__getitem__)
-    stored: dict[str, Any] = {"cells": [lines[i] for i in order]}
+    stored: dict[str, Any] = {"cells": list(map(lines.__getitem__, order))}
     if cells.rows and cells.squares:
         stored["weighting"] = [(cells.rows[keys[i]], cells.squares[keys[i]]) for i in order]
     if cells.blocks:

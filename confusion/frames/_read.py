@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,9 +19,11 @@ from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Counted, Note, Source
 from confusion.frames._cleaning.assemble import assemble
 from confusion.frames._cleaning.clean import clean
+from confusion.frames._cleaning.count_tables import MOST_FILES
 from confusion.frames._cleaning.dates import periods_of
 from confusion.frames._grouping.derived import derived, within
 from confusion.frames._grouping.in_batches import GroupBy, Progress
+from confusion.frames._grouping.many_files import grouped_together
 from confusion.frames._grouping.query import Part
 from confusion.frames._rows.baseline_scores import with_baseline_scores
 from confusion.frames._rows.cut import cut_scores
@@ -100,27 +103,39 @@ def _grouped(
     progress: Progress,
     base: Path,
 ) -> Iterator[_Grouped]:
-    group_by, tables, parts = GroupBy(reading, progress), [], []
+    group_by = GroupBy(reading, progress)
+    tables: list[Table] = []
+    parts: list[Part] = []
 
-    def group(table: Table) -> None:
-        tables.append(derived(unfolded(table, reading, positive), reading))
-        parts.append(group_by.run(tables[-1]))
+    def prepared(table: Table) -> Table:
+        return derived(unfolded(table, reading, positive), reading)
+
+    def group(table: Table) -> int:
+        tables.append(table)
+        parts.append(group_by.run(table))
+        return parts[-1].rows
 
     paths = [source] if isinstance(source, str | os.PathLike) else source
     if isinstance(paths, list | tuple) and all(isinstance(p, str | os.PathLike) for p in paths):
         with ExitStack() as stack:
             inputs, path_notes = find_inputs(paths, stack, base)
             with Hasher(inputs) as hasher:
-                for each in inputs:
-                    group(open_table(each, reading))
-                sources, notes = hasher.sources([part.rows for part in parts])
+                opened = (prepared(open_table(each, reading)) for each in inputs)
+                # The first stay apart, since the look for tables of counts goes by their files.
+                rows, later = list(map(group, islice(opened, MOST_FILES))), list(opened)
+                if later and (together := grouped_together(later, group_by)):
+                    tables, parts = [*tables, together[0]], [*parts, together[1]]
+                    rows += together[2]
+                else:
+                    rows += map(group, later)
+                sources, notes = hasher.sources(rows)
             yield _Grouped(tables, parts, sources, [*path_notes, *notes])
         return
     if reading.matrix_rows:
         raise InputError("matrix_rows is for files. For a table in memory, use Matrix.from_table.")
     picker = Picker("the frame", reading)
     if isinstance(source, pl.DataFrame | pl.LazyFrame):
-        group(polars_table(source, picker, as_text=False))
+        group(prepared(polars_table(source, picker, as_text=False)))
     else:
         from confusion.frames._grouping.in_engine import group_in_engine
         from confusion.frames._grouping.native import select
@@ -129,7 +144,9 @@ def _grouped(
         names = selection.picked.names
         needs_rows = reading.bins or reading.time or reading.baseline_score
         if needs_rows or not label_roles(names) or any(map(is_wide, names)):
-            group(selection.as_table(picker.where, rows_at_once(selection.picked, reading)))
+            group(
+                prepared(selection.as_table(picker.where, rows_at_once(selection.picked, reading)))
+            )
         else:
             parts.append(group_in_engine(selection, picker))
     yield _Grouped(tables, parts)

@@ -74,7 +74,7 @@ def render_template(name: str, folder: Folder, /, **variables: object) -> str:
     def verbatim(file: str) -> Markup:
         return Markup(find(file).read_text(encoding="utf-8-sig"))
 
-    environment.globals.update(asset=asset, verbatim=verbatim)
+    environment.globals.update(asset=asset, verbatim=verbatim, zip=zip)
     try:
         return environment.get_template(name).render(variables)
     except jinja2.TemplateSyntaxError as error:

@@ -18,8 +18,9 @@ def confusions(matrix: Matrix, most: int | None = None) -> list[tuple[Pair, floa
         pair: n for pair, n in matrix._cells.weights.items() if NO_CLASS is not pair[1] != pair[0]
     }
     least = min(heapq.nlargest(most, wrong.values()), default=0) if most else 0
-    largest = Matrix(matrix._classes, Cells({pair: n for pair, n in wrong.items() if n >= least}))
-    return sorted(largest.cells.items(), key=lambda cell: -cell[1])[:most]
+    at, spelled = matrix._classes.position, matrix._classes.labels
+    order = sorted((-n, at[a], at[p]) for (a, p), n in wrong.items() if n >= least)
+    return [((spelled[a], spelled[p]), -n) for n, a, p in order[:most]]
 
 
 def taken_for(matrix: Matrix, labels: Collection[Label]) -> dict[Label, list[tuple[Label, float]]]:

@@ -29,7 +29,7 @@ _COUNT = re.compile(
 _INDEX_OR_SHARE = re.compile(r"|x|index|unnamed: 0|.*(prop(ortion)?|share|pct|percent(age)?|%)")
 _WHOLE = re.compile(r"\d+([.,]0*)?|\d{1,3}([,. ]\d{3})+|\d(\.\d+)?[eE]\+\d+")
 _FILE = "\0file"  # a column of our own, which no header can hold
-_MOST_FILES = 50
+MOST_FILES = 50
 _MOST_COLUMNS = 100
 _FEWEST_ROWS = 3  # to suspect a column whatever its name
 
@@ -81,7 +81,7 @@ def _first_rows(parts: Sequence[Part]) -> Columns:
     """Over several files, since an engine may write each row of a small table to its own."""
     names = [*parts[0].columns, _FILE]
     rows: list[Sequence[object]] = []
-    for part in parts[:_MOST_FILES]:
+    for part in parts[:MOST_FILES]:
         if len(rows) < FIRST_ROWS and part.columns == parts[0].columns:
             # Each library fails in its own way on a value that Python has no type for, such as
             # the date 'infinity'. A column that is not used must not stop the run.

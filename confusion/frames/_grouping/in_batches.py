@@ -58,7 +58,7 @@ class GroupBy:
         distinct = pl.DataFrame(schema=[*query.keys, "lines", "scale", "sum", "squares"])
         if partials:
             distinct = self._compact(partials, table, query)
-            table.check(distinct)
+            table.check(lambda: distinct)
         records = _records(distinct, query, table.as_text)
         notes = [*table.picked.notes, *table.notes]
         types = {role: distinct[role].dtype for role in query.groups}
@@ -110,9 +110,9 @@ class GroupBy:
 
     def _on_grid(self, frame: pl.DataFrame) -> pl.DataFrame:
         scores, threshold = frame["score"], self._reading.threshold
-        known = snap(scores.drop_nulls().to_numpy(), self._bits, threshold)
-        self._bits = finest_grid(known, threshold, self._bits)
-        snapped = snap(scores.to_numpy(), self._bits, threshold)
+        before, snapped = self._bits, snap(scores.to_numpy(), self._bits, threshold)
+        self._bits = finest_grid(snapped[~np.isnan(snapped)], threshold, before)
+        snapped = snap(snapped, self._bits, threshold) if self._bits < before else snapped
         return frame.with_columns(pl.Series("score", snapped, nan_to_null=True))
 
     def _compact(self, partials: list[pl.DataFrame], table: Table, query: Query) -> pl.DataFrame:
@@ -147,8 +147,9 @@ def coded(column: pl.Series, as_text: bool) -> Coded:
     numbered = (
         column.to_frame("value").with_row_index().select(pl.col("index").first().over("value"))
     )
-    firsts, codes = np.unique(numbered.to_series().to_numpy(), return_inverse=True)
-    return Coded(_plain(column.gather(firsts), as_text), codes)
+    first = numbered.to_series().to_numpy()
+    is_first = first == np.arange(len(first))
+    return Coded(_plain(column.filter(is_first), as_text), (is_first.cumsum() - 1)[first])
 
 
 def _records(distinct: pl.DataFrame, query: Query, as_text: bool) -> Records:
@@ -166,7 +167,9 @@ def _records(distinct: pl.DataFrame, query: Query, as_text: bool) -> Records:
         weighting = unscaled("sum", 1, _DIGITS), unscaled("squares", 2, _DIGITS - 2)
     return Records(
         {role: coded(distinct[role], as_text and role not in NUMBER_ROLES) for role in query.keys},
-        np.array(distinct.get_column("rows", default=distinct["lines"]).to_list(), object),
+        np.array(distinct["rows"].to_list(), object)
+        if "rows" in distinct
+        else distinct["lines"].to_numpy().astype(object),
         weighting,
     )
 

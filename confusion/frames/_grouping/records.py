@@ -36,7 +36,7 @@ class Coded(NamedTuple):
         return np.fromiter(map(holds, self.values), bool, len(self.values))[self.codes]
 
     def present(self) -> list[Any]:
-        return self.at(np.unique(self.codes))
+        return self.at(np.flatnonzero(np.bincount(self.codes)))
 
     def compact(self) -> "Coded":
         """Without the values that no record has."""
@@ -44,6 +44,9 @@ class Coded(NamedTuple):
         return Coded(self.at(used), codes)
 
     def at(self, codes: Ints) -> list[Any]:
+        if len(codes) > len(self.values):
+            found: list[Any] = np.fromiter(self.values, object, len(self.values))[codes].tolist()
+            return found
         return list(map(self.values.__getitem__, codes.tolist()))
 
 
@@ -78,12 +81,23 @@ class Records:
 
     def summed(self, roles: Sequence[str]) -> "Records":
         """One record for each combination of these columns, in the order of their codes."""
-        codes = np.array([self.columns[role].codes for role in roles])
-        order = np.lexsort(codes[::-1])
-        starts = np.flatnonzero(np.diff(codes[:, order], prepend=-1).any(axis=0))
-        firsts = zip(roles, codes[:, order[starts]], strict=True)
+        columns, key, size = (
+            [self.columns[role] for role in roles],
+            np.zeros(len(self.rows), int),
+            1,
+        )
+        for values, codes in columns:
+            if size * len(values) >= 2**63:
+                key, size = np.unique(key, return_inverse=True)[1], len(key)
+            key, size = key * len(values) + codes, size * len(values)
+        # The smallest type sorts soonest. Sums are exact, so the order of equals does not matter.
+        order = np.argsort(
+            key.astype(np.min_scalar_type(size)), kind="stable" if size < 2**16 else None
+        )
+        starts = np.flatnonzero(np.diff(key[order], prepend=-1))
+        firsts = order[starts]
         return Records(
-            {role: Coded(self.columns[role].values, first) for role, first in firsts},
+            {r: Coded(c.values, c.codes[firsts]) for r, c in zip(roles, columns, strict=True)},
             np.add.reduceat(self.rows[order], starts),
             tuple(exact_sums(layer[order], starts) for layer in self.weighting),
         )

@@ -29,6 +29,7 @@ def with_baseline_scores(passes: Iterable[Judged], counted: Counted) -> Counted:
         raise InputError("--baseline-score is for two classes, of which one is --positive.")
     classes, roles = counted.classes, list(map(group_role, range(len(counted.reading.by))))
     found: dict[Key, Bundle] = {}
+    bits = EXACT, EXACT
     for each in passes:
         column = each.rows.records.columns["score"]
         keys = np.array(
@@ -38,10 +39,12 @@ def with_baseline_scores(passes: Iterable[Judged], counted: Counted) -> Counted:
                 each.actual == classes.position[own.positive],
             ]
         )
+        # Grids only get coarser, so the search for each starts where the last one ended.
+        bits = finest_grid(keys[1], None, bits[0]), pair_grid(keys, bits[1])
         for key, rows, design in each.rows.by_group(roles):
             kinds = {
-                "baseline_scores": _alone(keys[:, rows], design, own),
-                "score_pairs": _paired(keys[:, rows], design, classes),
+                "baseline_scores": _alone(keys[:, rows], design, own, bits[0]),
+                "score_pairs": _paired(keys[:, rows], design, classes, bits[1]),
             }
             more = Bundle(FrozenMap(kinds))
             found[key] = Bundle._merge([found[key], more] if key in found else [more])
@@ -57,14 +60,13 @@ def _cells(keys: Floats, design: RowDesign) -> Cells[Any]:
     )
 
 
-def _alone(keys: Floats, design: RowDesign, own: Scores) -> Scores:
-    bits, labels = finest_grid(keys[1], None), (own._negative, own.positive)
+def _alone(keys: Floats, design: RowDesign, own: Scores, bits: int) -> Scores:
+    labels = own._negative, own.positive
     cells = _cells(np.array([snap(keys[1], bits, None), keys[2]]), design)
     cells = cells.regroup(lambda k: (k[0], labels[k[1]]))
     return Scores(own.positive, None, own._classes, cells, bits)
 
 
-def _paired(keys: Floats, design: RowDesign, classes: Classes) -> ScorePairs:
-    bits = pair_grid(keys, EXACT)
+def _paired(keys: Floats, design: RowDesign, classes: Classes, bits: int) -> ScorePairs:
     rounded = np.array([*snap(keys[:2], bits, None), keys[2]])
     return ScorePairs(classes, _cells(rounded, replace(design, blocks=None)), bits)

@@ -1,76 +1,35 @@
 """The rows of a delimited file, with every field of every line accounted for.
 
 Polars is fast, but pads short rows, and lets a stray quote swallow the rows after it. So it gets
-only blocks that are proven regular. Any other block goes through Python's `csv` module.
+only stretches that are proven regular. Any other goes through Python's `csv` module.
 """
 
-import codecs
 import csv
 import io
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import Any
 
-import numpy as np
 import polars as pl
 
 from confusion._base.errors import InputError
 from confusion._base.text import plural, quoted
 from confusion._result.counted import Note
 from confusion.frames._sources.columns import Picked
-from confusion.frames._sources.paths import Input
-from confusion.frames._sources.quotes import BACKSLASHES, REMEDY, swallows_rows
+from confusion.frames._sources.csv_layout import (
+    LONGEST_LINE,
+    TOO_WIDE,
+    Layout,
+    csv_reader,
+    is_too_wide,
+)
+from confusion.frames._sources.csv_regular import parsed_if_regular, stretches
+from confusion.frames._sources.quotes import BACKSLASHES, swallows_rows
 from confusion.frames._sources.table import Batch
 from confusion.frames._sources.text import blocks
 
-LONGEST_LINE = 64 << 20
-MOST_COLUMNS = 1_000_000
-TOO_WIDE = f"has over {MOST_COLUMNS:,} columns, the limit. Save it with a line for each row."
 _MOST_LINES_IN_A_ROW = 1_000_000
-# Polars would drop the first from a block that starts with it, and take the others for zlib.
-_MAGIC = (codecs.BOM_UTF8, b"x\x01", b"x^", b"x\xda")
-_CACHED = 1 << 18  # bytes
 _ROWS_AT_ONCE = 100_000
-_MOST_PROVEN_COLUMNS = 500  # the pattern grows with the columns
-
-
-@dataclass(frozen=True)
-class Layout:
-    source: Input
-    encoding: str
-    separator: str
-    header_line: int
-    width: int
-    shift: int  # 1 if the first column has no heading
-    padded: bool  # whether each row ends with a separator that the header lacks
-    quotes: str | None  # what the user said of them
-
-    def error(self, line: int, text: str) -> InputError:
-        return InputError(f"{self.source.name}, line {line:,}: {text}")
-
-    def swallowed(self, first: int, last: int) -> InputError:
-        return self.error(
-            first,
-            f"a quote opens here and closes on line {last:,}, yet those lines look like rows. "
-            + REMEDY,
-        )
-
-
-def csv_reader(lines: Iterable[str], separator: str, quotes: str | None, *, strict: bool) -> Any:
-    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
-    quotechar = None if quotes == "literal" else '"'
-    return csv.reader(
-        lines, delimiter=separator, quotechar=quotechar, strict=strict, skipinitialspace=True
-    )
-
-
-def is_too_wide(line: str, separator: str) -> bool:
-    """Asked before parsing, since each field would cost some fifty bytes."""
-    if len(line) < MOST_COLUMNS or line.count(separator) < MOST_COLUMNS:
-        return False
-    pieces = line.split('"', 2 * MOST_COLUMNS)
-    return sum(piece.count(separator) for piece in pieces[::2]) >= MOST_COLUMNS
 
 
 def batches(
@@ -81,13 +40,27 @@ def batches(
     wanted = sorted({i + layout.shift for i in picked.positions.values()} | {layout.width - 1})
     places = {i: wanted.index(i + layout.shift) for i in picked.positions.values()}
     spanning: list[int] = []
+    waiting: deque[bytes] = deque()  # stretches of a block that was not regular as a whole
+    before = None
+
+    def following() -> Iterator[bytes]:
+        while block := waiting.popleft() if waiting else next(stream, b""):
+            yield block
+
     for block in stream:
-        if (frame := _parsed_if_regular(block, layout, wanted)) is not None:
-            yield Batch(picked.select(frame.lazy(), places), range(line, line + frame.height))
-            line += frame.height
-        else:
-            reader = _CsvModuleReader(layout, picked, line)
-            yield from reader.read(block, stream)
+        frame = parsed_if_regular(block, layout, wanted)
+        waiting.extend([block] if frame is not None else stretches(block, layout))
+        is_whole = len(waiting) == 1
+        while waiting:
+            stretch = waiting.popleft()
+            frame = frame if is_whole else parsed_if_regular(stretch, layout, wanted)
+            if frame is not None:
+                before = picked.select(frame.lazy(), places)
+                yield Batch(before, range(line, line + frame.height))
+                line += frame.height
+                continue
+            reader = _CsvModuleReader(layout, picked, line, before)
+            yield from reader.read(stretch, following())
             line, blank = reader.line, blank + reader.blank
             spanning += reader.spanning_lines[:1]
     if spanning:
@@ -109,68 +82,20 @@ def _body(layout: Layout, ending: list[str]) -> Iterator[bytes]:
             block = block.rstrip(b"\x1a")  # the end-of-file mark of old Windows tools
             ending.append(block.rpartition(b"\n")[2].decode().rpartition(layout.separator)[2])
             block += b"\n"
-        if block:
-            yield block
-
-
-def _parsed_if_regular(block: bytes, layout: Layout, wanted: Sequence[int]) -> pl.DataFrame | None:
-    """The wanted columns, the last among them, if each line is one whole row and none is empty."""
-    step = MOST_COLUMNS // 2
-    if any(block.find(b"\n", i, i + step) < 0 for i in range(0, len(block), step)):
-        return None  # a line may be past the limit, and Polars would make room for all its fields
-    has_quotes = b'"' in block and layout.quotes != "literal"
-    if has_quotes and not _fits_pattern(block, layout):
-        return None
-    has_magic = block.startswith(_MAGIC)
-    rows = pl.scan_csv(
-        b"\n" + block if has_magic else block,
-        skip_lines=int(has_magic),
-        has_header=False,
-        schema={str(i): pl.String for i in range(layout.width)},
-        separator=layout.separator,
-        quote_char='"' if has_quotes else None,
-    )
-    try:
-        frame = rows.select(map(str, wanted)).collect()
-    except pl.exceptions.PolarsError:
-        return None
-    empty_last = frame[:, -1].null_count()
-    if layout.padded and empty_last < frame.height:
-        return None
-    if has_quotes:
-        return frame
-    if empty_last:
-        return frame if _fits_pattern(block, layout) else None
-    # No row is short, since each has a last field. So if the total is right, none is long.
-    data, mark = np.frombuffer(block, np.uint8), ord(layout.separator)
-    marks = sum(
-        np.count_nonzero(data[i : i + _CACHED] == mark) for i in range(0, len(data), _CACHED)
-    )
-    return frame if marks == frame.height * (layout.width - 1) else None
-
-
-def _fits_pattern(block: bytes, layout: Layout) -> bool:
-    """The slower proof, which holds for quoted and empty fields too."""
-    if layout.width > _MOST_PROVEN_COLUMNS:
-        return False
-    mark = rf"\x{ord(layout.separator):02x}"
-    field = rf'(?:[^"\n{mark}]*|"(?:[^"\n]|"")*")'
-    if layout.quotes == "literal":
-        field = rf"[^\n{mark}]*"
-    all_rows = rf"\A(?:{field}(?:{mark}{field}){{{layout.width - 1}}}\n)*\z"
-    empty_row = rf'\n[" {mark}]*\n'
-    text = pl.Series([block]).cast(pl.String)
-    has_empty = not block[: block.find(b"\n")].strip(f'" {layout.separator}'.encode())
-    return (
-        not (has_empty or text.str.contains(empty_row).item())
-        and text.str.contains(all_rows).item()
-    )
+        end = len(block)
+        while block.endswith(b"\n\n", 0, end):  # blank lines at the end spoil no rows above them
+            end -= 1
+        yield from filter(None, [block[:end], block[end:]])
 
 
 class _CsvModuleReader:
     """Reads a block with the `csv` module, and as many more as it takes to close a quoted field."""
 
-    def __init__(self, layout: Layout, picked: Picked, line: int) -> None:
+    def __init__(
+        self, layout: Layout, picked: Picked, line: int, before: pl.LazyFrame | None
+    ) -> None:
+        """`before` has the rows above, whose classes help to tell a swallowed row."""
+        self._before = before
         self.layout, self.picked, self.line, self.blank = layout, picked, line, 0
         self._wanted = sorted(set(picked.positions.values()))
         self._rows: list[list[str]] = []
@@ -259,8 +184,12 @@ class _CsvModuleReader:
         self.spanning_lines += [number for number, *_ in self._spanning[:1]]
         if not self._spanning or layout.quotes == "trust":
             return
-        at = [positions[role] for role in ("actual", "predicted") if role in positions]
+        roles = [role for role in ("actual", "predicted") if role in positions]
+        at = [positions[role] for role in roles]
         labels = {row[self._wanted.index(i)].strip() for row in self._rows for i in at}
+        if self._before is not None and roles:
+            above = self._before.tail(_ROWS_AT_ONCE // 10).select(roles).collect()
+            labels |= {text.strip() for each in above for text in each.unique().drop_nulls()}
 
         def has_labels(cells: Sequence[str]) -> bool:
             return bool(at) and all(cells[i + layout.shift].strip() in labels for i in at)

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import takewhile
 
@@ -14,14 +14,15 @@ from confusion._base.text import plural, quoted
 from confusion._options.reading import Reading
 from confusion._result.counted import Note
 from confusion.frames._sources.columns import Picked, Picker
-from confusion.frames._sources.csv_rows import (
+from confusion.frames._sources.csv_layout import (
     LONGEST_LINE,
+    MOST_COLUMNS,
     TOO_WIDE,
     Layout,
-    batches,
     csv_reader,
     is_too_wide,
 )
+from confusion.frames._sources.csv_rows import batches
 from confusion.frames._sources.header import MOST_TITLE_ROWS, Row, find_header
 from confusion.frames._sources.paths import Input
 from confusion.frames._sources.quotes import swallows_rows
@@ -34,8 +35,9 @@ _NUMBERS_ALONE = re.compile(r"[\d.eE+\s]+")
 
 
 def _rows(lines: Sequence[str], separator: str, quotes: str | None) -> list[Row]:
-    narrow = takewhile(lambda line: not is_too_wide(line, separator), lines)
-    reader = csv_reader((f"{line}\n" for line in narrow), separator, quotes, strict=False)
+    if max(map(len, lines), default=0) >= MOST_COLUMNS:
+        lines = list(takewhile(lambda line: not is_too_wide(line, separator), lines))
+    reader = csv_reader([f"{line}\n" for line in lines], separator, quotes, strict=False)
     rows = []
     try:
         for cells in reader:
@@ -61,10 +63,14 @@ def grids(source: Input, reading: Reading) -> Iterator[Sequence[Row]]:
 
 def delimited_table(source: Input, picker: Picker) -> Table:
     encoding, quotes = picker.reading.encoding, picker.reading.quotes
-    lines = head(source, encoding, LONGEST_LINE).split("\n")
-    _refuse_too_wide(source, lines[:1])
-    top = lines[: 2 * MOST_TITLE_ROWS]
-    views = {separator: _rows(top, separator, quotes) for separator in _SEPARATORS}
+    top = head(source, encoding, LONGEST_LINE).split("\n", 2 * MOST_TITLE_ROWS)[
+        : 2 * MOST_TITLE_ROWS
+    ]
+    _refuse_too_wide(source, top[:1])
+    # All the separators that the text lacks see it alike, so the first of them stands for the rest.
+    text = "".join(top)
+    lacking = [mark for mark in _SEPARATORS if mark not in text][1:]
+    views = {mark: _rows(top, mark, quotes) for mark in _SEPARATORS if mark not in lacking}
     separator, header, picked = find_header(views.items(), picker)
     above = [row for row in views[separator] if row.number < header.number and not row.blank]
     below = [row for row in views[separator] if row.number > header.number and not row.blank]
@@ -79,7 +85,7 @@ def delimited_table(source: Input, picker: Picker) -> Table:
         below.pop()  # it may run on past these lines, or be made of stray quotes
     named, shift = len(header.cells), 0
     extra = {len(row.cells) - named for row in below}
-    if extra == {1} and _starts_with_row_names(below, lines):
+    if extra == {1} and _starts_with_row_names(below, top):
         shift = 1
         notes.append(Note(f"Took the unnamed first column of {picker.where} for row names."))
     elif extra == {-1} and not header.cells[-1].strip():
@@ -93,9 +99,10 @@ def delimited_table(source: Input, picker: Picker) -> Table:
     layout = Layout(
         source, encoding, separator, header.number, named + shift + padded, shift, padded, quotes
     )
-    _refuse_rows_in_header(layout, header, lines, is_last=not has_rows)
+    _refuse_rows_in_header(layout, header, top, is_last=not has_rows)
 
     def first_rows() -> list[list[str]]:
+        lines = head(source, encoding, LONGEST_LINE).split("\n")
         rows = _rows(lines[header.number :][:FIRST_ROWS], separator, quotes)
         whole = (row for row in rows if len(row.cells) == layout.width and not row.blank)
         return [[*row.cells[shift:], ""][: len(header.cells)] for row in whole]
@@ -135,11 +142,15 @@ def _starts_with_row_names(rows: Sequence[Row], lines: Sequence[str]) -> bool:
 
 
 def _refuse_cut_label(
-    layout: Layout, picked: Picked, ending: list[str], distinct: pl.DataFrame
+    layout: Layout, picked: Picked, ending: list[str], grouped: Callable[[], pl.DataFrame]
 ) -> None:
     """A file that stops inside its last field leaves a label that is the start of another."""
     roles = [r for r, i in picked.positions.items() if i + layout.shift == layout.width - 1]
-    if not (ending and roles and roles[0] in distinct.columns) or roles[0] in NUMBER_ROLES:
+    if (
+        not (ending and roles)
+        or roles[0] in NUMBER_ROLES
+        or roles[0] not in (distinct := grouped())
+    ):
         return
     value, column = ending[-1], distinct[roles[0]]
     longer = column.filter(column.str.starts_with(value) & (column.str.strip_chars() != value))

@@ -34,8 +34,8 @@ class Table:
     dots_may_group: bool = False  # whether 1.234 could be a thousand and more
     rows_per_line: int = 1  # how many rows of a batch each line of the file became
     notes: list[Note] = field(default_factory=list)
-    # Looks at the distinct rows for damage that only they can show.
-    check: Callable[[pl.DataFrame], None] = lambda _: None
+    # Looks at the distinct rows, if it needs to, for damage that only they can show.
+    check: Callable[[Callable[[], pl.DataFrame]], None] = lambda _: None
     # Up to `FIRST_ROWS` rows, with a value for each of `picked.columns`.
     first_rows: Callable[[], Sequence[Sequence[object]]] = tuple
 

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from confusion._base.labels import NO_CLASS, Label
+from confusion._base.labels import Label
 from confusion._base.numeric import np
 from confusion._base.text import plural
 from confusion._counts.matrix import Matrix
+from confusion._features.classes.confusions import confusions
 from confusion.report._templates import data_uri
 
 _MOST_PIXELS = 200
@@ -39,11 +40,10 @@ def confused_together(matrix: Matrix) -> list[Label]:
     """Join chains of classes, strongest confusion first, at the ends that bring the two closest."""
     at = matrix._classes.position
     strength: Counter[tuple[int, int]] = Counter()
-    for (actual, predicted), count in matrix.cells.items():
-        if NO_CLASS is not predicted != actual:
-            c = matrix._counts(actual)
-            low, high = sorted((at[actual], at[predicted]))
-            strength[low, high] += count / (c.tp + c.fn)  # type: ignore[assignment]
+    sizes = matrix.totals("actual")
+    for (actual, predicted), count in confusions(matrix):
+        a, p = at[actual], at[predicted]
+        strength[min(a, p), max(a, p)] += count / sizes[actual]  # type: ignore[assignment]
     chains = [deque([i]) for i in range(len(matrix.labels))]
     offset = [0] * len(
         chains
@@ -70,12 +70,13 @@ def overview(matrix: Matrix, *, transposed: bool) -> Overview:
     at = {label: i // per_pixel for i, label in enumerate(order)}
     side = math.ceil(len(order) / per_pixel)
     right, wrong = np.zeros((side, side)), np.zeros((side, side))
-    for (actual, predicted), count in matrix._cells.weights.items():
-        if predicted is NO_CLASS:
-            continue
-        c, layer = matrix._counts(actual), right if actual == predicted else wrong
-        place = at[actual], at[predicted]
-        layer[place] = max(layer[place], count / (c.tp + c.fn))
+    cells, sizes = matrix._cells.weights.items(), matrix.totals("actual")
+    for layer, is_right in ((right, True), (wrong, False)):
+        own = [
+            (at[a], at[p], n / sizes[a]) for (a, p), n in cells if p in at and (a == p) == is_right
+        ]
+        rows, columns, shares = np.array(own).reshape(-1, 3).T
+        np.maximum.at(layer, (rows.astype(int), columns.astype(int)), shares)
     # Where a pixel holds both, as along the diagonal of a very large matrix, a real confusion wins.
     is_wrong = (wrong > 0) & ((right == 0) | (wrong >= 0.2))
     depth = np.where(is_wrong, np.sqrt(wrong / max(wrong.max(), 0.3)), right)[..., None]

@@ -1,0 +1,120 @@
+"""What is remembered of each result that is added, and whether the results belong together."""
+
+import datetime
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from confusion._base.errors import InputError
+from confusion._base.labels import Classes, Label, spelling_key
+from confusion._base.spelling import respelled
+from confusion._base.text import quoted
+from confusion._counts.census import Census
+from confusion._evaluate.analyses import notes
+from confusion._options.evaluation_reading import EvaluationReading
+from confusion._options.settings import Settings
+from confusion._result.counted import Invalid, Note, Rows, Source
+from confusion._result.evaluation import Evaluation
+from confusion._result.likeness import Signature, differences, signature_of
+from confusion._result.phrases import capital
+from confusion._result.verdicts import Verdict
+from confusion._result.whereabouts import Example
+
+
+@dataclass(frozen=True, kw_only=True)
+class Addend:
+    """All but a result's counts and figures, so that a year of results takes little room."""
+
+    rows: Rows
+    classes: Classes
+    reading: EvaluationReading
+    settings: Settings
+    signature: Signature
+    first_date: datetime.date | None
+    verdict: Verdict | None
+    sources: Sequence[Source]
+    notes: Sequence[Note]  # but for those that the analyses will make anew
+    invalid: Invalid | None
+    census: Census | None
+    examples: Sequence[Example]
+    groups: Sequence[Sequence[Label]]  # the values of each column, in order
+    fingerprint: int  # of its counts
+
+    @staticmethod
+    def of(ev: Evaluation) -> "Addend":
+        made_anew = notes(ev)
+        return Addend(
+            rows=ev.rows,
+            classes=ev._classes,
+            reading=ev.reading,
+            settings=ev.settings,
+            signature={
+                **signature_of(ev),
+                "baseline column": (ev.reading.baseline or "").casefold(),
+                "baseline score column": (ev.reading.baseline_score or "").casefold(),
+                "set of models": [name.casefold() for name in ev.reading.models],
+                "kind of period": bool(ev.reading.time) and ev.reading.every,
+                "number of models": bool(ev.overall._both_models),
+            },
+            first_date=ev.first_date or ev.settings.as_of,
+            verdict=ev.verdict,
+            sources=ev.sources,
+            notes=[note for note in ev.notes if note not in made_anew],
+            invalid=ev.invalid,
+            census=Census(ev.clusters.count, ev._cluster_sketch) if ev.clusters else None,
+            examples=ev.examples,
+            groups=[
+                [v for (v,) in ev._breakdowns[name,] if v is not None] for name in ev.reading.by
+            ],
+            fingerprint=0 if ev.sources else hash((ev.overall, ev.groups)),
+        )
+
+    @property
+    def name(self) -> str:
+        return f"the result of {self.settings.as_of}" if self.settings.as_of else "one result"
+
+
+def refuse_unlike(first: Addend, other: Addend) -> None:
+    what = differences(first.signature, other.signature)
+    ours, theirs = (set(map(spelling_key, each.classes.labels)) for each in (first, other))
+    if not (what or first.reading.multilabel) and min(len(ours), len(theirs)) > 1:
+        what = "set of classes" * ours.isdisjoint(theirs)
+    if what:
+        raise InputError(
+            f"These results do not belong together: {other.name} has another {what} than "
+            f"{first.name}."
+        )
+
+
+def refuse_what_cannot_add(parts: Sequence[Addend], classes: Classes) -> None:
+    _refuse_repeats(parts)
+    for values in zip(*(each.groups for each in parts), strict=True):
+        if twins := respelled(list(map(set, values))):
+            raise InputError(
+                f"One result has the group {quoted(twins[0])} and another {quoted(twins[1])}. "
+                "Evaluate their files together, which matches the spellings, or correct one."
+            )
+    for each in (part for part in parts if part.invalid and part.invalid.rows):
+        if lacking := [label for label in classes.labels if label not in each.classes.position]:
+            raise InputError(
+                f"{capital(each.name)} has no class {quoted(lacking[0])}, so took that answer "
+                "for an invalid one. Declare the classes with --label, and evaluate it again."
+            )
+
+
+def _refuse_repeats(parts: Sequence[Addend]) -> None:
+    seen: defaultdict[object, list[tuple[Addend, Source | None]]] = defaultdict(list)
+    for part in parts:
+        own: list[tuple[object, Source | None]] = [
+            ((source.sha256, part.reading.sheet), source) for source in part.sources if source.rows
+        ]
+        own = own or [((part.settings.as_of, part.fingerprint), None)]
+        for mark, source in own:
+            for earlier, other in seen[mark]:
+                if not (source and other) or source._overlaps(other):
+                    raise InputError(
+                        f"The same input is there twice: {earlier.name} and {part.name} both "
+                        f"hold {quoted(source.name) if source else 'the same rows'}. Leave one out."
+                    )
+        for mark, source in own:
+            seen[mark].append((part, source))

@@ -1,0 +1,67 @@
+"""Many small files of labels, grouped as one table: each table costs some milliseconds."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import polars as pl
+
+from confusion._base.spelling import cleaned, twin_key
+from confusion.frames._grouping.in_batches import GroupBy
+from confusion.frames._grouping.query import Part, Query
+from confusion.frames._sources.roles import is_wide
+from confusion.frames._sources.table import Batch, Table
+
+_ROWS_AT_ONCE = 500_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Joined(Table):
+    tables: Sequence[Table]
+
+    def locate(self, condition: pl.Expr) -> str:
+        found = (place for each in self.tables if (place := each.locate(condition)) != each.name)
+        return next(found, self.name)
+
+
+def grouped_together(
+    tables: Sequence[Table], group_by: GroupBy
+) -> tuple[Table, Part, list[int]] | None:
+    """One table and one answer for all, and the rows of each; None where it could differ.
+
+    A file has its own way with decimals, and with spellings that another file has otherwise.
+    """
+    query = Query(tables[0].picked.names, None)
+    is_alike = all(each.picked.names == query.names and each.unit == "line" for each in tables)
+    if not is_alike or query.numbers or any(map(is_wide, query.names)):
+        return None
+    rows = [0] * len(tables)
+    name, batches = f"{tables[0].name} and later files", partial(_batches, tables, query, rows)
+    joined = _Joined(name, tables[0].picked, batches, tables=tables)
+    part = group_by.run(joined)
+    for role in query.roles:
+        values = set(part.records.columns[role].values) - {None}
+        if len({twin_key(cleaned(value)) for value in values}) < len(values):
+            return None
+    notes = [note for each in tables for note in (*each.picked.notes, *each.notes)]
+    return joined, replace(part, notes=notes), rows
+
+
+def _batches(tables: Sequence[Table], query: Query, rows: list[int]) -> Iterator[Batch]:
+    def distinct(table: Table) -> pl.DataFrame:
+        frames = (query.keyed(each.frame).select(query.keys) for each in table.batches())
+        return pl.concat(frames).group_by(query.keys).len("lines").collect()
+
+    frames, size = [], 0
+    for i, table in enumerate(tables):
+        rows[i] = 0
+        for frame, lines in table.batches():
+            frames.append(frame.select(sorted(query.names)))
+            rows[i], size = rows[i] + len(lines), size + len(lines)
+            if size >= _ROWS_AT_ONCE:
+                yield Batch(pl.concat(frames), range(size))
+                frames, size = [], 0
+        if rows[i]:
+            table.check(partial(distinct, table))
+    if size:
+        yield Batch(pl.concat(frames), range(size))
