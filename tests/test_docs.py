@@ -49,7 +49,10 @@ def test_python_examples(page):
 @pytest.mark.usefixtures("_clone", "pango")
 @pages_with("sh")
 def test_commands(page, cli):
-    lines = "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines()
+    script = "".join(blocks(page, "sh"))
+    for name, content in re.findall(r"^cat > (\S+) <<EOF\n(.*?)^EOF", script, re.S | re.M):
+        Path(name).write_text(content)
+    lines = script.replace("\\\n", " ").splitlines()
     for _, *arguments in (shlex.split(line) for line in lines if line.startswith("confusion ")):
         cli(*arguments)
         assert Path(arguments[-1]).stat().st_size > 1000

@@ -50,6 +50,8 @@ def run(
     as_of: str | None = None,
 ) -> int:
     job = load_job(path)
+    for text in job.warnings:
+        print(f"warning: {text}", file=sys.stderr)
     if files:
         job = replace(job, files=files, base=Path())
     if as_of:

@@ -88,19 +88,10 @@ def _patients(days_ago: int, date: datetime.date) -> pl.DataFrame:
             signal = noise + ill * (_WHEN_FAULTY if faulty else _SEPARATION)
             signal += _WHEN_OLD * (age >= _OLD and not ill)
             previous = 0.8 * noise + 0.6 * normal() + ill * _PREVIOUS_MODEL
-            risk = round(1 / (1 + math.exp(2 * (_CUT - signal))), 3)
+            risk, old = (round(1 / (1 + math.exp(2 * (_CUT - x))), 3) for x in (signal, previous))
             classes = (
                 "diabetic" if each else "healthy" for each in (ill, risk >= 0.5, previous >= _CUT)
             )
-            rows.append((clinic, sex, age, date - datetime.timedelta(wait), *classes, risk))
-    columns = [
-        "clinic",
-        "sex",
-        "age",
-        "screened",
-        "diagnosis",
-        "screening",
-        "previous_model",
-        "risk",
-    ]
-    return pl.DataFrame(rows, schema=columns, orient="row")
+            rows.append((clinic, sex, age, date - datetime.timedelta(wait), *classes, risk, old))
+    columns = "clinic sex age screened diagnosis screening previous_model risk previous_risk"
+    return pl.DataFrame(rows, schema=columns.split(), orient="row")

@@ -6,12 +6,13 @@ from typing import Any, TypeAlias
 
 from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Classes, Label
+from confusion._counts.answers import Answers
 from confusion._counts.cells import Cells
 from confusion._counts.confidence import Confidence
 from confusion._counts.decisions import Decisions, Standings
 from confusion._counts.labelsets import LabelSets, PairedSets
 from confusion._counts.losses import Losses
-from confusion._counts.matrix import Answers, Matrix
+from confusion._counts.matrix import Matrix
 from confusion._counts.paired import Paired
 from confusion._counts.plain import Plain
 from confusion._counts.rankings import Rankings

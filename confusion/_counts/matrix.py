@@ -174,6 +174,11 @@ class Matrix(display.Tabular):
         }
 
     @cached_property
+    def _wrong_cells(self) -> Mapping[Pair, float]:
+        """Those of one class taken for another."""
+        return {k: n for k, n in self._cells.weights.items() if NO_CLASS is not k[1] != k[0]}
+
+    @cached_property
     def _absent(self) -> Counts:
         """The counts of any class that does not occur."""
         weight, rows, squares = self._cells.total()
@@ -196,32 +201,6 @@ class Matrix(display.Tabular):
             f"The largest of {plural(len(self._cells.weights), 'non-zero cell')}; "
             f"{plural(len(self.labels), 'class')}, total {amount(self.total)}.",
         )
-
-
-class Answers(Matrix):
-    """Every row with the answer that it got, whatever then became of the invalid ones."""
-
-    def as_wrong(self, positive: Label | None) -> Matrix:
-        return Matrix(self._classes, invalid_as_wrong(self._cells, self._classes, positive))
-
-    def valid(self) -> Matrix:
-        parts = self._cells.split(lambda pair: pair[1] is NO_CLASS)
-        return Matrix(self._classes, parts.get(False, Cells({})))
-
-
-def invalid_as_wrong(
-    cells: Cells[Any], classes: Classes, positive: Label | None, actual_at: int = 0
-) -> Cells[Any]:
-    """Where one of two classes is positive, an invalid answer is the other class than the actual.
-
-    So on a negative it is a false positive, and silence never raises specificity.
-    """
-    if positive is None or len(classes.labels) != 2:
-        return cells
-    other = dict(zip(classes.labels, reversed(classes.labels), strict=True))
-    return cells.regroup(
-        lambda key: tuple(other[key[actual_at]] if k is NO_CLASS else k for k in key)
-    )
 
 
 YES_OR_NO = Classes((False, True), declared=True)

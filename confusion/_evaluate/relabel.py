@@ -8,7 +8,7 @@ from confusion._base.errors import InputError
 from confusion._base.labels import match
 from confusion._base.naming import renamed_classes
 from confusion._base.text import listing, quoted
-from confusion._counts.matrix import invalid_as_wrong
+from confusion._counts.answers import invalid_as_wrong
 from confusion._evaluate.combine import Sum, added
 from confusion._metrics.catalogue import resolve
 from confusion._result.counted import Excluded, Note

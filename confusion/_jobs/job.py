@@ -2,7 +2,7 @@
 
 import datetime
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
@@ -29,8 +29,13 @@ JOB_KEYS: Keys = {
     "templates": ("templates", str),
     "rule": ("rules", list[dict[str, object]]),
 }
-# Keys that are also what people call a fact about their model or data.
-_WORDS_FOR_ABOUT = {"title", "paper", "about", "model", "reference"}
+# Under [about], these are refused. Other keys get a warning, since jobs may have such facts already.
+_NEVER_FACTS = (
+    "actual as_of baseline by cost_fn cost_fp count display_rows encoding favourable files "
+    "history interval keep label level matrix_rows metric min_count min_share missing names "
+    "null output positive predicted rule score sheet spellings templates threshold weight "
+)
+_USUAL_FACTS = ("title", "paper", "about", "model", "reference")
 RULE_KEYS: Keys = {
     "class" if each.name == "label" else each.name: (
         each.name,
@@ -53,6 +58,7 @@ class Job:
     templates: Path | None = None
     rules: Sequence[Rule] = ()
     other_inputs: Sequence[Path] = ()
+    warnings: Sequence[str] = ()
 
 
 def load_job(path: Path) -> Job:
@@ -78,7 +84,9 @@ def _job(values: dict[str, Any], path: Path) -> Job:
     rules = [_rule(each, number) for number, each in enumerate(values.pop("rules", ()), 1)]
     if "names" in values:
         values["names"] = folder / values["names"]
+    doubts = []
     if isinstance(about := values.get("about"), dict):
+        doubts = list(_misplaced(about))
         values["about"] = {key: _as_text(value) for key, value in about.items()}
     for rule in rules:
         looks_back = rule.max_drop is not None and rule.against == "history" and not rule.pin
@@ -96,6 +104,7 @@ def _job(values: dict[str, Any], path: Path) -> Job:
         history=paths.get("history"),
         templates=paths.get("templates"),
         rules=rules,
+        warnings=doubts,
         other_inputs=[
             path,
             *filter(None, [values.get("names")]),
@@ -133,19 +142,21 @@ def _typed(written: Mapping[str, object], keys: Keys) -> dict[str, Any]:
             choices = choices_of(kind)
             hint = suggestion(value, choices) if choices else f"{error}."
             raise InputError(f"{key} cannot be {quoted(value)}. {hint}") from error
-    if isinstance(about := values.get("about"), dict):
-        _refuse_misplaced(about)
     return values
 
 
-def _refuse_misplaced(about: Mapping[str, object]) -> None:
+def _misplaced(about: Mapping[str, object]) -> Iterator[str]:
     """TOML puts every key below [about] into it, where a job's key would do nothing."""
-    for key in about:
-        if key.replace("-", "_") in JOB_KEYS.keys() - _WORDS_FOR_ABOUT:
-            raise InputError(
-                f"The key {quoted(key)} stands under [about], where it would only be printed. "
-                "Move it above that line, or rename it."
-            )
+    for spelled in about:
+        key = spelled.replace("-", "_")
+        text = (
+            f"The key {quoted(spelled)} stands under [about], where it would only be printed. "
+            "Move it above that line, or rename it."
+        )
+        if key in _NEVER_FACTS.split():
+            raise InputError(text)
+        if key in JOB_KEYS and key not in _USUAL_FACTS:
+            yield text
 
 
 def _as_text(value: object) -> str:

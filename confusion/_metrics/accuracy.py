@@ -3,8 +3,9 @@
 import math
 
 from confusion._base.labels import NO_CLASS, Label
+from confusion._counts.answers import Answers
 from confusion._counts.counts import Counts
-from confusion._counts.matrix import Answers, Matrix
+from confusion._counts.matrix import Matrix
 from confusion._metrics.arithmetic import actual_positives, proportion, ratio
 from confusion._metrics.define import UNIT, kind_metric, matrix_metric, mean_metric, sum_metric
 from confusion._metrics.more_types import AnswersMetric

@@ -81,7 +81,9 @@ def check_together(options: Any) -> None:
     if given >= {"relabel", "probabilities"} and given.isdisjoint(["label", "multilabel"]):
         first, *others = options.probabilities
         if not (others or "*" in first):
-            raise InputError("--relabel needs --probabilities for each class, and not for one.")
+            raise InputError(
+                "--relabel needs a column for each class in --probabilities, and not one."
+            )
     if given >= {"no-actual", "score"} and (more := given & {"predicted", "label", "relabel"}):
         raise InputError(
             f"With --no-actual, a --score is itself the decision, so it takes no --{min(more)}."

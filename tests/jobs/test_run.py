@@ -241,3 +241,11 @@ def test_two_runs_at_once_leave_one_whole_result(job, file):
     assert [child.wait() for child in [start(job, each) for each in files]] == [0, 0]
     assert stored_recall(job) in (0.25, 0.75)
     assert len(list((job.parent / "history").iterdir())) == 1
+
+
+def test_a_fact_may_have_the_name_of_a_newer_key(cli, file):
+    file("actual,predicted\n1,1\n0,1\n")
+    job = file('files = ["rows.csv"]\n[about]\nsplit = "test"\nmodel = "v7"\n', "job.toml")
+    said = cli("run", job).stderr
+    assert "'split' stands under [about]" in said
+    assert "model" not in said

@@ -4,7 +4,7 @@ import heapq
 from collections import defaultdict
 from collections.abc import Collection
 
-from confusion._base.labels import NO_CLASS, Label
+from confusion._base.labels import Label
 from confusion._counts.cells import Cells
 from confusion._counts.matrix import Matrix, Pair
 from confusion._result.records import ClassResult
@@ -14,12 +14,12 @@ MOST_CONFUSIONS = 8  # that a report lists
 
 def confusions(matrix: Matrix, most: int | None = None) -> list[tuple[Pair, float]]:
     """The cells of one class taken for another, largest first."""
-    wrong = {
-        pair: n for pair, n in matrix._cells.weights.items() if NO_CLASS is not pair[1] != pair[0]
-    }
-    least = min(heapq.nlargest(most, wrong.values()), default=0) if most else 0
+    cells = wrong = matrix._wrong_cells
+    if most:
+        least = min(heapq.nlargest(most, wrong.values()), default=0)
+        cells = {pair: n for pair, n in wrong.items() if n >= least}
     at, spelled = matrix._classes.position, matrix._classes.labels
-    order = sorted((-n, at[a], at[p]) for (a, p), n in wrong.items() if n >= least)
+    order = sorted((-n, at[a], at[p]) for (a, p), n in cells.items())
     return [((spelled[a], spelled[p]), -n) for n, a, p in order[:most]]
 
 

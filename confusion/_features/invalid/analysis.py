@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from confusion._base.labels import number_of
 from confusion._base.text import amount, listing, percent, quoted
-from confusion._counts.matrix import Answers
+from confusion._counts.answers import Answers
 from confusion._metrics.accuracy import accuracy, invalid_rate
 from confusion._metrics.arithmetic import actual_positives
 from confusion._result.counted import Note

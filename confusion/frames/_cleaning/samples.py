@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from confusion._base.labels import Classes, Label
+from confusion._counts.answers import invalid_as_wrong
 from confusion._counts.blocks import Blocks
 from confusion._counts.cells import Cells
 from confusion._counts.grid import block_grid, snap
 from confusion._counts.groups import Key, key_order
 from confusion._counts.kinds import KINDS, Count
-from confusion._counts.matrix import invalid_as_wrong
 from confusion._counts.scores import Scores, operating_threshold, scores_of
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.sample import Sample

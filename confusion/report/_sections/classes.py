@@ -30,6 +30,7 @@ _RATES = {"precision": 1.2, "recall": 1.15, "specificity": 1.35}  # with their c
 _ALWAYS = (*_RATES, "f1", "false_positive_rate", "false_negative_rate")
 _ELSEWHERE = ("roc_auc", "average_precision")
 _METRICS_A_TABLE = 5
+_MOST_DRAWN = 2000  # classes, past which drawings would be most of a page that is slow to open
 
 
 def class_tables(ev: Evaluation, room: RowLimits) -> list[Table]:
@@ -62,7 +63,7 @@ def _main(
         taken_for(ev.overall._labelled._mistakes, {each.label for each in shown}),
     )
     opened = both_ways(ev) if room.on_screen and len(ev.labels) > 2 else {}
-    top = shown[0].metrics["false_negative_rate"].value
+    top, drawn = shown[0].metrics["false_negative_rate"].value, len(shown) <= _MOST_DRAWN
 
     def row(each: ClassResult) -> list[Cell]:
         missed, f1 = each.metrics["false_negative_rate"], each.metrics["f1"]
@@ -71,13 +72,18 @@ def _main(
         others = mistaken.get(each.label, [])
         ties = ", tied" * (len(others) > 1)
         bar = Bar(round(100 * missed.value, 1), percent(missed.value)) if missed.defined else None
+        bars, dots = (
+            ([Cell(bar=bar, tone=tone)], [dot_cell(f1, define["f1"], tone=tone)])
+            if drawn
+            else ([], [])
+        )
         return [
             replace(_name(ev, each.label), more=opened.get(each.label, ())),
             replace(value_cell(missed, define["false_negative_rate"]), sub=counts, tone=tone),
-            Cell(bar=bar, tone=tone),
+            *bars,
             *(value_cell(each.metrics[name], define[name]) for name in _RATES),
             value_cell(f1, define["f1"], interval=True),
-            dot_cell(f1, define["f1"], tone=tone),
+            *dots,
             *(value_cell(each.metrics[name], define[name], interval=True) for name in beside),
             Cell(ev._phrases.name(others[0][0]), amount(others[0][1]) + ties) if others else Cell(),
         ]
@@ -97,6 +103,7 @@ def _main(
             1.8 if longest <= 10 else 2.1,
         ),
     ]
+    columns = [column for column in columns if drawn or column.kind != "chart"]
     notes = [*room.left_out(len(shown), len(ev.classes), "classes"), *_undefined(ev, shown)]
     notes += (clipped(full, 400) for c in shown if (full := ev._phrases.in_full.get(c.label)))
     return Table(columns, list(map(row, shown)), lead=[_terms(ev, shown[0])], notes=notes)

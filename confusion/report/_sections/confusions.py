@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from confusion._base.labels import NO_CLASS, Label
+from confusion._base.labels import Label
 from confusion._base.sums import add_up
 from confusion._base.text import amount, listing, percent, plural
 from confusion._features.classes.confusions import confusions
@@ -21,7 +21,7 @@ def commonest_confusions(ev: Evaluation, room: RowLimits) -> Iterator[Table]:
         return
     shown = _with_whole_ties([count for _, count in wrong], room.confusions)
     after, wrong = max((count for _, count in wrong[shown:]), default=0), wrong[:shown]
-    total = sum(NO_CLASS is not p != a for a, p in mistakes._cells.weights)
+    total = len(mistakes._wrong_cells)
     errors = add_up([each.counts.fn for each in ev.classes])
     rows = []
     for (actual, predicted), count in wrong:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from confusion._base.text import printable
-from confusion._counts.matrix import Answers
+from confusion._counts.answers import Answers
 from confusion._metrics.accuracy import invalid_rate
 from confusion._metrics.catalogue import lookup
 from confusion._metrics.types import Metric

@@ -1,0 +1,33 @@
+"""Predictions that may be none of the classes."""
+
+from typing import Any
+
+from confusion._base.labels import NO_CLASS, Classes, Label
+from confusion._counts.cells import Cells
+from confusion._counts.matrix import Matrix
+
+
+class Answers(Matrix):
+    """Every row with the answer that it got, whatever then became of the invalid ones."""
+
+    def as_wrong(self, positive: Label | None) -> Matrix:
+        return Matrix(self._classes, invalid_as_wrong(self._cells, self._classes, positive))
+
+    def valid(self) -> Matrix:
+        parts = self._cells.split(lambda pair: pair[1] is NO_CLASS)
+        return Matrix(self._classes, parts.get(False, Cells({})))
+
+
+def invalid_as_wrong(
+    cells: Cells[Any], classes: Classes, positive: Label | None, actual_at: int = 0
+) -> Cells[Any]:
+    """Where one of two classes is positive, an invalid answer is the other class than the actual.
+
+    So on a negative it is a false positive, and silence never raises specificity.
+    """
+    if positive is None or len(classes.labels) != 2:
+        return cells
+    other = dict(zip(classes.labels, reversed(classes.labels), strict=True))
+    return cells.regroup(
+        lambda key: tuple(other[key[actual_at]] if k is NO_CLASS else k for k in key)
+    )
