@@ -85,3 +85,7 @@ def test_links(page):
         r'\]\(([^)#]+)[^)]*\)|(?:src|href)="([\w./]+)"', page.read_text(encoding="utf-8")
     )
     assert [link for link in map("".join, links) if not (page.parent / link).exists()] == []
+    for link, anchor in re.findall(r"\]\(([^)#]*)#([^)]+)\)", page.read_text(encoding="utf-8")):
+        text = (page.parent / (link or page.name)).read_text(encoding="utf-8").casefold()
+        headings = re.findall(r"^#+ (.*)", text, re.M)
+        assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]

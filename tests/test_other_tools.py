@@ -1,8 +1,12 @@
 """Our values inside scikit-learn, MLflow, NumPy and Python itself."""
 
 import math
+import pickle
+import subprocess
+import sys
 
 import numpy as np
+import polars as pl
 import pytest
 from sklearn.datasets import make_classification, make_multilabel_classification
 from sklearn.dummy import DummyClassifier
@@ -130,3 +134,43 @@ def test_help_shows_no_python_types(cli):
         assert not any(
             word in cli(*command, "--help").stdout for word in ("<bool>", "<list", "<str")
         )
+
+
+def test_a_class_that_the_model_never_saw_has_no_probability():
+    rows, y = np.zeros((4, 1)), np.array([0, 0, 0, 1])
+    model = DummyClassifier().fit(rows[:3], y[:3])
+    assert cf.scorer(cf.roc_auc)(model, rows, y) == 0.5
+    with pytest.warns(UserWarning, match="clip|probability"):
+        assert cf.scorer(cf.brier)(model, rows, y) == -0.25
+
+
+def test_several_scorers_take_weights():
+    rows, y = problem(2)
+    scoring = {"ours": cf.scorer(cf.accuracy), "theirs": "accuracy"}
+    search = GridSearchCV(GaussianNB(), {}, scoring=scoring, refit=False)
+    found = search.fit(rows, y, sample_weight=np.arange(1, 151)).cv_results_
+    assert found["mean_test_ours"] == pytest.approx(found["mean_test_theirs"])
+
+
+SCRIPT = """
+import pickle, cloudpickle, confusion as cf
+@cf.metric(formula="fp / n", better="lower")
+def alarms(c):
+    return cf.proportion(c.fp, c.total)
+assert pickle.loads(pickle.dumps(alarms)) == alarms
+open("metric", "wb").write(cloudpickle.dumps(alarms))
+"""
+
+
+def test_a_scripts_own_metric_reaches_a_worker(tmp_path):
+    subprocess.run([sys.executable, "-c", SCRIPT], cwd=tmp_path, check=True)
+    alarms = pickle.loads((tmp_path / "metric").read_bytes())
+    assert alarms(cf.Counts(tp=1, fp=1, fn=1, tn=1)) == 0.25
+
+
+def test_no_row_is_lost_on_the_way():
+    rows = {"actual": list("aabb"), "predicted": list("a?bb"), "g": ["(missing)", None] * 2}
+    ev = frames.evaluate(pl.DataFrame(rows), invalid="wrong", by="g")
+    assert np.asarray(ev.matrix).tolist() == [[1, 0, 1], [0, 2, 0]]
+    groups = (v for k, v in ev.flat().items() if k.startswith("group") and k.endswith(".accuracy"))
+    assert sorted(groups) == [0.5, 1]

@@ -18,11 +18,12 @@ from confusion._counts.matrix import Matrix
 Key: TypeAlias = tuple[Label | None, ...]
 Orders: TypeAlias = Mapping[str, tuple[Label, ...]]  # the values of some columns, in order
 V = TypeVar("V")
+_SPECIAL: Mapping[object, str] = {None: "(missing)", "(missing)": "'(missing)'"}
 
 
 def key_text(key: Key) -> str:
     """A group's name."""
-    return ", ".join("(missing)" if part is None else printable(part) for part in key)
+    return ", ".join(_SPECIAL.get(part) or printable(part) for part in key)
 
 
 def key_order(key: Key) -> list[tuple[object, ...]]:

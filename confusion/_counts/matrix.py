@@ -136,10 +136,14 @@ class Matrix(display.Tabular):
         return self._merge([self, other]) if isinstance(other, Matrix) else NotImplemented
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        """`to_table`, with the actual classes as rows."""
+        """The actual classes are its rows. Any invalid answers are a last column, as in print."""
         if copy is False:
             raise UsageError("A matrix holds only its non-zero cells, so an array is a copy.")
-        return np.array(self.to_table(), dtype).reshape(len(self.labels), len(self.labels))
+        return np.array(self._with_invalid(), dtype, ndmin=2)[: len(self.labels)]
+
+    def _with_invalid(self) -> list[list[float]]:
+        answers = self._classes.answers[: len(self.labels) + (NO_CLASS in self._by_class)]
+        return [[self._cells.weights.get((a, p), 0) for p in answers] for a in self.labels]
 
     def __hash__(self) -> int:
         return hash(self._cells)  # not the labels, which may be far more than the cells
@@ -191,9 +195,7 @@ class Matrix(display.Tabular):
     def _grid(self) -> display.Grid:
         if len(self.labels) <= display.MOST_SHOWN:
             names = [clipped(printable(k), 24) for k in self.labels]
-            answers = self._classes.answers[: len(names) + (NO_CLASS in self._by_class)]
-            get = self._cells.weights.get
-            return display.grid(names, [[get((a, p), 0) for p in answers] for a in self.labels])
+            return display.grid(names, self._with_invalid())
         largest = sorted(self.cells.items(), key=lambda cell: -cell[1])[: display.MOST_SHOWN]
         rows = [[printable(a), printable(p), amount(count)] for (a, p), count in largest]
         return display.Grid(

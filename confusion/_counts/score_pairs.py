@@ -2,56 +2,56 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, TypeAlias
 
 from confusion._base.numeric import Floats, np
-from confusion._counts.grid import EXACT, MOST_SCORES, search_grids, snap
+from confusion._counts.grid import EXACT, MOST_SCORES, finest_grid, snap
 from confusion._counts.plain import Plain
+
+Grids: TypeAlias = tuple[int, int]  # the bits of each model's
+BOTH_EXACT = (EXACT, EXACT)
+_MOST_OF_EACH = 512
 
 
 @dataclass(frozen=True)
 class ScorePairs(Plain):
     """Counts by the model's score, the baseline's, and 1 for a positive row.
 
-    Both scores lie on the finest grid that leaves at most `MOST_SCORES` cells.
+    Past `MOST_SCORES` cells, each score is rounded to a grid of its own.
     """
 
-    _bits: int = EXACT
+    _bits: Grids = BOTH_EXACT
 
     @classmethod
     def _merge(cls, parts: Sequence[Self]) -> Self:
-        bits = min(part._bits for part in parts)
-        merged = replace(super()._merge([part._on_grid(bits) for part in parts]), _bits=bits)
-        return merged._on_grid(pair_grid(merged._keys, bits))
+        bits = min(part._bits[0] for part in parts), min(part._bits[1] for part in parts)
+        merged = replace(super()._merge([part._on_grids(bits) for part in parts]), _bits=bits)
+        return merged._on_grids(pair_grids(merged._keys, bits))
 
     def _like(self, whole: Self) -> Self:
-        return self._on_grid(whole._bits)
+        return self._on_grids(whole._bits)
 
     @property
     def _keys(self) -> Floats:
         return np.array(list(self._cells.weights), float).reshape(-1, 3).T
 
-    def _on_grid(self, bits: int) -> Self:
-        if bits >= self._bits:
+    def _on_grids(self, bits: Grids) -> Self:
+        if bits == self._bits:
             return self
-        scores = np.unique(self._keys[:2])
-        moved = dict(zip(scores.tolist(), snap(scores, bits, None).tolist(), strict=True))
-        cells = self._cells.regroup(lambda k: (moved[k[0]], moved[k[1]], k[2]))
+        scores = map(np.unique, self._keys[:2])
+        new, old = (
+            dict(zip(each.tolist(), snap(each, own, None).tolist(), strict=True))
+            for each, own in zip(scores, bits, strict=True)
+        )
+        cells = self._cells.regroup(lambda k: (new[k[0]], old[k[1]], k[2]))
         return replace(self, _cells=cells, _bits=bits)
 
 
-def pair_grid(keys: Floats, start: int) -> int:
+def pair_grids(keys: Floats, start: Grids) -> Grids:
     """For an array with a row for each of the two scores, and one for the side."""
-
-    def cells_on(bits: int) -> int:
-        (_, new), (olds, old) = (
-            np.unique(snap(x, bits, None), return_inverse=True) for x in keys[:2]
-        )
-        return len(np.unique((new * len(olds) + old) * 2 + keys[2]))
-
-    if keys.shape[1] > 8 * MOST_SCORES:  # no grid that is too fine for some rows suits them all
-        start = pair_grid(keys[:, : 4 * MOST_SCORES], start)
-        return next(
-            bits for bits in range(start, 0, -1) if bits == 1 or cells_on(bits) <= MOST_SCORES
-        )
-    return search_grids(cells_on, start)
+    if start == BOTH_EXACT:
+        (_, new), (olds, old) = (np.unique(each, return_inverse=True) for each in keys[:2])
+        if len(np.unique((new * len(olds) + old) * 2 + keys[2])) <= MOST_SCORES:
+            return start
+    first, second = (finest_grid(keys[i], None, start[i], _MOST_OF_EACH) for i in (0, 1))
+    return first, second

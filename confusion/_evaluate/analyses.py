@@ -45,7 +45,7 @@ ANALYSES = (
 )
 
 _GRAVEST_FIRST = (
-    "no_rows same_input one_class reversed_score",
+    "no_rows same_input one_class no_ratios reversed_score",
     "no_better_than_majority",
     "never_predicted",
     "invalid_answers",

@@ -29,7 +29,7 @@ JOB_KEYS: Keys = {
     "templates": ("templates", str),
     "rule": ("rules", list[dict[str, object]]),
 }
-# Under [about], these are refused. Other keys get a warning, since jobs may have such facts already.
+# Under [about], these are refused. Other keys get a warning, as jobs may have such facts.
 _NEVER_FACTS = (
     "actual as_of baseline by cost_fn cost_fp count display_rows encoding favourable files "
     "history interval keep label level matrix_rows metric min_count min_share missing names "

@@ -42,7 +42,7 @@ def backfill(job: Job, progress: Progress) -> Iterator[tuple[Evaluation, Written
     if any("{date}" in each for each in job.files):
         raise InputError("--backfill reads all periods at once, so give it files without {date}.")
     _check(job, job.outputs)
-    periods = read_periods(job.files, as_reading(options), options.positive, progress, job.base)
+    periods = read_periods(job.files, as_reading(options), options._looked_for, progress, job.base)
     if (first := next(periods, None)) is None:
         raise InputError("There are no dated rows to fill the history from.")
     dated_outputs = [each for each in job.outputs if "{date}" in str(each)]
@@ -102,7 +102,7 @@ def _check_history(folder: Path, outputs: Sequence[Path], date: datetime.date) -
 
 def _with_known_classes(counted: Counted, job: Job, runs: Sequence[Run]) -> Counted:
     """A rare positive class may miss a day. If the history knows it, it is no typing mistake."""
-    wanted, labels = job.options.positive, counted.classes.completed().labels
+    wanted, labels = job.options._looked_for, counted.classes.completed().labels
     if (
         wanted is None
         or counted.reading.multilabel

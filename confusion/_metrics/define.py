@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any, NotRequired, TypedDict, TypeVar, Unpack
 
 from confusion._base.errors import InputError
+from confusion._base.frozen import FrozenMap
 from confusion._counts.counts import Counts
 from confusion._counts.matrix import Matrix
 from confusion._metrics.arithmetic import Term
@@ -96,6 +97,13 @@ def _undefined_on_zero(function: Callable[..., float]) -> Callable[..., float]:
     return guarded
 
 
+def _found_by_pickle(function: Any) -> Any:
+    """A script's own name for it is now the metric's, and a worker process has neither."""
+    if not function.__qualname__.endswith(".__wrapped__"):
+        function.__qualname__ += ".__wrapped__"
+    return function
+
+
 def _define(kind: type[M], function: Callable[..., float], facts: Facts, **more: Any) -> M:
     if facts["better"] not in ("higher", "lower", None):
         raise InputError(f"better is 'higher', 'lower' or None, not {facts['better']!r}.")
@@ -105,6 +113,8 @@ def _define(kind: type[M], function: Callable[..., float], facts: Facts, **more:
         "title": name.replace("_", " ").capitalize(),
         "range": (-math.inf, math.inf),
     }
+    if function.__module__ == "__main__":
+        more["_recipe"] = _define, (kind, _found_by_pickle(function), FrozenMap(facts))
     made = kind(
         name=name,
         meaning=" ".join(doc.split("\n\n")[0].split()),

@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,6 +30,10 @@ class Scorer:
             warnings.warn(f"{self._metric.name} is undefined here: {why}.", stacklevel=2)
         return direction(self._metric, "scorer") * value
 
+    def _accept_sample_weight(self) -> bool:
+        """A search with several scorers asks each for this."""
+        return True
+
     def __repr__(self) -> str:
         positive = "" if self._positive is None else f", positive={self._positive!r}"
         return f"scorer({self._metric.name}{positive})"
@@ -47,38 +52,47 @@ class Scorer:
                 else sets
             )
         actual, known = np.ravel(actual), np.ravel(getattr(estimator, "classes_", [])).tolist()
+        # The rows that the model learnt from may have lacked a class, as these rows may.
+        seen = (as_label(each, "the classes") for each in (*known, *dict.fromkeys(actual.tolist())))
+        classes = classes_of(seen).completed()
         if isinstance(metric, ScoresMetric):
-            return self._scores(estimator, rows, actual, weights, known)
+            positive = self._class(classes)
+            scores = _scores(estimator, rows, known, positive)
+            return count_scores(
+                actual=actual == positive, score=scores, positive=True, weights=weights
+            )
         if "matrix" not in metric._reads:
-            given = estimator.predict_proba(rows)
+            given = _probabilities(estimator, rows, known, classes.labels)
             return count_probabilities(
-                actual=actual, probabilities=given, labels=known, weights=weights
+                actual=actual, probabilities=given, labels=classes.labels, weights=weights
             )
         matrix = count(actual=actual, predicted=np.ravel(estimator.predict(rows)), weights=weights)
-        # A fold may lack a class that the model knows.
-        matrix = matrix._among(
-            classes_of([*matrix.labels, *(as_label(k, "classes_") for k in known)])
-        )
+        matrix = matrix._among(classes_of([*classes.labels, *matrix.labels]))
         return matrix.counts(self._class(matrix._classes)) if metric._of_one_class else matrix
-
-    def _scores(
-        self, estimator: Any, rows: Any, actual: Any, weights: Any, known: list[Label]
-    ) -> Subject:
-        classes = classes_of((), known)
-        positive = self._class(classes)
-        at = classes.position[positive]
-        # Probabilities saturate at 0 and 1, and then tie rows that the decision function does not.
-        if len(known) == 2 and hasattr(estimator, "decision_function"):
-            scores = estimator.decision_function(rows) * (1 if at else -1)
-        else:
-            scores = estimator.predict_proba(rows)[:, at]
-        return count_scores(actual=actual == positive, score=scores, positive=True, weights=weights)
 
     def _class(self, classes: Classes) -> Label:
         if (label := classes.positive(self._positive)) is None:
             name = self._metric.name
             raise InputError(f"{name} describes one class. Give positive=, or use macro({name}).")
         return label
+
+
+def _scores(estimator: Any, rows: Any, known: Sequence[Label], positive: Label) -> Any:
+    """Probabilities saturate at 0 and 1, and then tie rows that a decision function does not."""
+    if hasattr(estimator, "decision_function") and len(known) == 2 and positive in known:
+        return estimator.decision_function(rows) * (1 if positive == known[1] else -1)
+    return _probabilities(estimator, rows, known, [positive])[:, 0]
+
+
+def _probabilities(
+    estimator: Any, rows: Any, known: Sequence[Label], wanted: Sequence[Label]
+) -> Any:
+    if not hasattr(estimator, "predict_proba"):
+        raise InputError(
+            f"This metric needs predict_proba, which {type(estimator).__name__} lacks."
+        )
+    given = np.pad(estimator.predict_proba(rows), ((0, 0), (0, 1)))  # 0, for an unknown class
+    return given[:, [known.index(label) if label in known else -1 for label in wanted]]
 
 
 def scorer(metric: Metric | str, /, *, positive: Label | None = None) -> Scorer:

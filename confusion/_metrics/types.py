@@ -144,7 +144,7 @@ class SelectionMetric(CountsMetric):
     """A metric of the predictions alone, which needs no truth."""
 
     _reads = (*BY_LABEL, "decisions")
-    _needs = "decisions. Name their column with --predicted, or cut the score with --threshold."
+    _needs = "--predicted or a --threshold. A score alone has a scoring_rate."
 
 
 class ScoringMetric(CountsMetric):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from confusion._base.labels import Label
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._options.option import option
 from confusion._options.reading import GROUPS
@@ -26,3 +27,8 @@ class Options(Settings, EvaluationReading):
         Settings.__post_init__(self)
         EvaluationReading.__post_init__(self)
         self._references(self.by)
+
+    @property
+    def _looked_for(self) -> Label | None:
+        """The class that is known to exist, though a day may lack it."""
+        return self.favourable if self.positive is None and self.no_actual else self.positive

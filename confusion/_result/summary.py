@@ -140,8 +140,8 @@ def headlines(ev: Evaluation) -> list[Headline]:
 
 def _lowest_ratio(disparity: Disparity) -> Headline:
     title = "Lowest impact ratio"
-    others = [g for g in disparity.gaps if g.ratio.defined and g.key != disparity.reference]
-    if not others:
+    others = [gap for gap in disparity.gaps if gap.ratio.defined]
+    if len(others) < 2:
         return Headline(title, UNDEFINED, f"by {columns(disparity.by)}")
     lowest = min(others, key=lambda gap: gap.ratio.value)
     return Headline(title, impact_text(lowest), group(disparity.by, lowest.key))

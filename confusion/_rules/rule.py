@@ -11,6 +11,7 @@ from confusion._base.labels import Label
 from confusion._base.text import listing
 from confusion._metrics.averages import Average
 from confusion._metrics.catalogue import resolve
+from confusion._metrics.rates import scoring_rate
 from confusion._metrics.types import BY_LABEL, ClassMetric, Metric
 from confusion._options.option import as_tuple, check_choices
 from confusion._options.settings import as_date
@@ -113,6 +114,11 @@ class Rule:
             or not (self._metric._of_one_class or "matrix" in self._metric._reads)
         ):
             raise InputError(f"{self._metric.name} cannot be taken class by class.")
+        if self._metric == scoring_rate and self.max_drop is not None and self.each != "group":
+            raise InputError(
+                "Each run is cut at its own median, so the scoring_rate of all rows does not move. "
+                'Add each = "group", or give a threshold and watch selection_rate.'
+            )
         if self.by and not (self.each == "group" or self._between_groups):
             raise InputError('by chooses the groups of a rule with each = "group" or a gap.')
         if self.min_count is not None and self.min_count < 0:

@@ -3,8 +3,7 @@
 import math
 
 from confusion._base.numeric import Floats, Ints, np, special
-from confusion._counts.grid import EXACT
-from confusion._counts.score_pairs import ScorePairs
+from confusion._counts.score_pairs import BOTH_EXACT, ScorePairs
 from confusion._counts.scores import Scores
 from confusion._metrics.ranking import roc_auc
 from confusion._stats.clusters import Falls, Variance, design_effects
@@ -32,7 +31,9 @@ def delong_error(new: Scores, old: Scores, pairs: ScorePairs, level: float) -> f
     variances = by_side(terms)
     for whole, coarse in zip((new._ranking, old._ranking), slopes, strict=True):
         fine = (whole.squares * score_slopes(roc_auc, whole.weights) ** 2).sum(axis=1)
-        variances += np.maximum(fine - by_side(squares * coarse**2), 0) * (pairs._bits < EXACT)
+        variances += np.maximum(fine - by_side(squares * coarse**2), 0) * (
+            pairs._bits != BOTH_EXACT
+        )
     sizes = by_side(weights) ** 2 / by_side(squares)
     variance = float((variances * sizes / (sizes - 1)).sum())
     if variance < 1e-24:  # what rounding leaves of nothing

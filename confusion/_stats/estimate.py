@@ -1,6 +1,7 @@
 """A value with its interval."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -56,13 +57,13 @@ class Estimate:
         return float(self.value)
 
     def __format__(self, spec: str) -> str:
-        """With a spec, the value alone.
+        """With a spec for a number, the value alone.
 
         >>> f"{Estimate(0.2, 0.11, 0.33):.1%}", f"{Estimate(reason='no rows'):.1%}"
         ('20.0%', 'undefined')
         """
-        if not spec:
-            return str(self)
+        if re.fullmatch(r"(.?[<^>])?\d*", spec):
+            return format(str(self), spec)
         return format(self.value, spec).replace("nan%", "nan").replace("nan", UNDEFINED)
 
     def __str__(self) -> str:

@@ -28,6 +28,7 @@ _TYPES: dict[str, Any] = {
     "class": Label,
 }
 _TYPES |= dict.fromkeys(_ANSWERS, Label | None)
+Bits: TypeAlias = Annotated[int, Meta(ge=1, le=EXACT)]
 Positive: TypeAlias = Annotated[int, Meta(gt=0)] | Annotated[float, Meta(gt=0)]
 
 
@@ -50,7 +51,8 @@ class _Beside(msgspec.Struct):
     blocks: _StoredBlocks | None = None
     threshold: float | None = None
     median: float | None = None
-    grid_bits: Annotated[int, Meta(ge=1, le=EXACT)] = EXACT
+    grid_bits: Bits = EXACT
+    grids: tuple[Bits, Bits] = (EXACT, EXACT)
     histograms: _StoredHistograms = msgspec.field(default_factory=_StoredHistograms)
 
 

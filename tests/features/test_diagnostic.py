@@ -102,8 +102,9 @@ def test_delong_is_exact_on_small_data(rows, decimals):
     assert found.p_value is None
 
 
-def test_delong_is_close_on_rounded_scores_and_adds_in_any_order():
-    frame = two_tests(1, 60_000)
+@pytest.mark.parametrize("offset", [0, 1e6])
+def test_delong_is_close_on_rounded_scores_and_adds_in_any_order(offset):
+    frame = two_tests(1, 60_000).with_columns(pl.col("old") + offset)
     ev, (gain, error, _) = compared(frame), delong(frame)
     difference = ev.comparison.differences["roc_auc"]
     assert difference.value == pytest.approx(gain, abs=1e-6)

@@ -87,6 +87,8 @@ def test_every_model_is_read_as_the_prediction_is(file):
     path = file("actual,predicted,old\n" + "yes,yes,Yes\nno,no,No\n" * 4 + "no,no,\nyes,yes,Hmm\n")
     with refused("prediction of 'old' is missing"):
         frames.evaluate(path, models="old")
+    with refused("'old' holds 'Hmm'.*--invalid"):
+        frames.evaluate(path, models="old", missing="drop")
     old = frames.evaluate(path, models="old", invalid="wrong").models[1]
     assert (old.metrics["recall"].value, old.metrics["specificity"].value) == (0.8, 0.8)
     assert frames.evaluate(path, models="old", invalid="drop").rows.counted == 8

@@ -180,6 +180,13 @@ def test_mistakes_are_named(file):
         audit(file(frame.write_csv() * 2))
     with refused("--count"):
         audit(frame.group_by("sex", "decision").len("n"))
+    with refused("row of totals"):
+        audit(applicants(male=(6, 10), Total=(1, 1)))
+    assert (
+        "--null 'Undisclosed'" in audit(applicants(male=(6, 10), Undisclosed=(9, 9))).notes[0].text
+    )
+    three = frame.with_columns(frame["decision"].clone().scatter([0, 1], "pending"))
+    assert "not 'pending' and 'rejected'" in audit(three).notes[0].text
     copied = applicants(male=(20, 40)).with_columns(actual="decision")
     assert "--no-actual" in frames.evaluate(copied, predicted="decision").notes[-1].text
 
@@ -245,3 +252,26 @@ def test_from_the_shell_and_a_job(cli, file):
     assert (one.groups, one.settings) == (other.groups, other.settings)
     assert ratios(one)["male",] == pytest.approx(1.2)
     assert "Our &lt;records&gt;" in report.html(one)
+
+
+def test_no_ratio_is_no_all_clear():
+    tied = pl.DataFrame({"sex": ["f", "m"] * 4, "s": [1, 5, 5, 5, 5, 5, 5, 5]})
+    assert kinds(frames.evaluate(tied, no_actual=True, score="s", by="sex"))[0] == "no_ratios"
+    assert kinds(audit(applicants(male=(30, 60)))) == ["no_ratios"]
+    with refused("its own median"):
+        cf.Rule(metric="scoring_rate", max_drop=0.02)
+
+
+def test_a_small_named_group_stays_the_reference_when_crossed():
+    frame = applicants(male=(300, 600), other=(4, 8)).with_columns(site=pl.int_range(608) % 2)
+    ev = audit(frame, by=["sex", "site"], reference="sex=other", min_share=0.02)
+    assert ev.disparities[2].reference[0] == "other"
+
+
+def test_a_backfill_goes_on_past_a_day_when_no_one_is_hired(cli, file):
+    days = {"2026-01-01": (0, 9), "2026-01-02": (5, 9)}
+    rows = (applicants(male=counts).with_columns(day=pl.lit(day)) for day, counts in days.items())
+    file(pl.concat(rows).write_csv())
+    keys = 'no_actual = true\npredicted = "decision"\nfavourable = "hired"\ntime = "day"\n'
+    cli("run", file(f'files = ["rows.csv"]\nhistory = "h"\n{keys}', "job.toml"), "--backfill")
+    assert frames.history("h")["value"].to_list() == [0, 5 / 9]

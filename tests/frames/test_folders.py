@@ -86,3 +86,35 @@ def test_the_drafts_of_a_killed_run_are_removed_by_the_next(file, tmp_path):
         os.utime(path, (0, 0))
     write_all({tmp_path / "c.json": b"{}"})
     assert sorted(os.listdir(tmp_path)) == [f".b.{'f' * 12}.tmp", ".mine.tmp", "c.json"]
+
+
+def test_an_empty_file_in_a_folder_is_noted(file):
+    file("", "days/b.csv")
+    folder = file("actual,predicted\n1,1\n0,1\n", "days/a.csv").parent
+    assert "b.csv'. Check that the export" in frames.evaluate(folder).notes[0].text
+
+
+def many_files(file, **odd):
+    """Enough for the later ones to be grouped together. `odd` has the last line of some."""
+    for i in range(60):
+        last = odd.get(f"day{i}", "dog,dog\n")
+        folder = file(
+            "actual,predicted\ncat,cat\n" + "cat,dog\n" * i + last, f"days/{i:02}.csv"
+        ).parent
+    return folder
+
+
+def test_many_files_count_as_each_does_alone(file):
+    ev = frames.evaluate(many_files(file, day55="Dog,Dog\n", day56="dog,dog"))
+    assert ev.matrix.to_table() == [[60, sum(range(60))], [0, 60]]
+    assert [each.rows for each in ev.sources] == [i + 2 for i in range(60)]
+    assert frames.evaluate(many_files(file)).matrix == ev.matrix
+
+
+@pytest.mark.parametrize(
+    ("last", "cause"),
+    [("dog,\n", "57.csv, line 60: the prediction is missing"), ("dog,do", "57.csv' looks cut off")],
+)
+def test_a_fault_in_one_of_many_files_names_that_file(file, last, cause):
+    with refused(cause):
+        frames.evaluate(many_files(file, day57=last))

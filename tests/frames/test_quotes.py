@@ -126,3 +126,14 @@ def test_backslashes_before_quotes_are_named(file, field):
 def test_a_first_row_is_never_taken_for_an_archive(file, label):
     path = file(f"actual,predicted\n{label},{label}\ny,y\n")
     assert frames.count(path).cells == {(label, label): 1, ("y", "y"): 1}
+
+
+def test_odd_lines_in_a_large_file_cost_no_row_and_no_line_number(file):
+    lines = [f"cat,{'dog' if i % 4 else 'cat'},note {i}\n" for i in range(60_000)]
+    for i in range(700, 60_000, 4_999):
+        lines[i] = f'dog,dog,"a note{" that goes on," * (i % 3) * 900}\nin two lines"\n\n'
+    text = "actual,predicted,note\n" + "".join(lines)
+    rows = [(row["actual"], row["predicted"]) for row in csv.DictReader(io.StringIO(text))]
+    assert frames.count(file(text + "\n\n")).cells == Counter(rows)
+    with refused(f"line {text.count(chr(10)) + 1:,}: found 2 fields"):
+        frames.count(file(text + "cat,cat\n"))

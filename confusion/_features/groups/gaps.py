@@ -95,12 +95,11 @@ def _reference(
     merit: Mapping[Key, float], judged: list[Key], named: list[Key] | None
 ) -> Key | None:
     """The best of the groups that are named, or else of those that are known and large enough."""
-    known = [key for key in judged if None not in key]
-    own = [key for key in named or () if key in merit]
-    if named is not None and len(named) == 1:
-        return own[0] if own else None
-    choice = [key for key in known if key in own] or known
-    return max(choice, key=merit.__getitem__, default=None)
+    fit = {key for key in judged if None not in key}
+    choice = (
+        [key for key in merit if key in fit] if named is None else [k for k in named if k in merit]
+    )
+    return max(choice, key=lambda key: (key in fit, merit[key]), default=None)
 
 
 def _named(reference: Key | Label, estimates: Mapping[Key, Estimate], judged: list[Key]) -> Key:

@@ -9,12 +9,13 @@ from confusion._result.evaluation import Evaluation
 from confusion._result.gaps import FOUR_FIFTHS, Disparity, Gap
 from confusion._result.phrases import capital, columns, group
 from confusion._result.records import Finding, finding
-from confusion._result.summary import unknown_rows
+from confusion._result.summary import selecting, unknown_rows
 
 
 def _adverse(ev: Evaluation) -> list[Disparity]:
-    found = without_repeats([each for each in ev.disparities if each._adverse])
-    return sorted(found, key=lambda each: each._adverse[0].ratio.high)
+    found = [each for each in ev.disparities if each._adverse]
+    found = found if ev.reading.no_actual else without_repeats(found)
+    return sorted(found, key=lambda each: (len(each.by), each._adverse[0].ratio.high))
 
 
 def _on_top(ev: Evaluation) -> int | None:
@@ -53,8 +54,9 @@ def _impact(ev: Evaluation, disparity: Disparity) -> Finding:
 
 def low_by_chance(ev: Evaluation) -> Iterator[Finding]:
     """An audit publishes such a ratio, so page one must not be silent on it."""
-    for disparity in (each for each in ev.disparities * ev.reading.no_actual if not each._adverse):
-        if low := [gap for gap in disparity.gaps if gap._under_four_fifths]:
+    for disparity in ev.disparities * ev.reading.no_actual:
+        shown = min((gap.ratio.value for gap in disparity._adverse), default=FOUR_FIFTHS)
+        if low := [g for g in disparity.gaps if g._under_four_fifths and g.ratio.value < shown]:
             worst = min(low, key=lambda gap: gap.ratio.value)
             more = f" So it is for {plural(len(low) - 1, 'more group')}." * (len(low) > 1)
             yield finding(
@@ -62,6 +64,22 @@ def low_by_chance(ev: Evaluation) -> Iterator[Finding]:
                 f"{capital(group(disparity.by, worst.key))} has an impact ratio of "
                 f"{_ratio(worst)}, which chance could explain:",
                 f"{_against(ev, disparity, worst)}.{more}",
+            )
+
+
+def no_ratios(ev: Evaluation) -> Iterator[Finding]:
+    """Or page one would say that nothing stands out."""
+    for each in ev.disparities * (ev.reading.no_actual and bool(ev.rows.counted)):
+        if not ev.metrics[each.metric].value:
+            ties = " Half of the rows or more tie at the top." * (each.metric == "scoring_rate")
+            yield finding(
+                "no_ratios", f"No row has {selecting(ev)}.", f"So there is no impact ratio.{ties}"
+            )
+            return
+        if sum(gap.ratio.defined for gap in each.gaps) < 2 and len(each.by) == 1:
+            why = each.ratio.reason or "the reference has a rate of zero"
+            yield finding(
+                "no_ratios", f"There is no impact ratio by {columns(each.by)}:", f"{why}."
             )
 
 
@@ -84,7 +102,9 @@ def left_out(ev: Evaluation) -> Iterator[Finding]:
         yield finding(
             "small_groups",
             f"{plural(len(small), 'small group')} {'have' if small[1:] else 'has'} no ratio:",
-            f"{names}. The tables give each one's rate, and the reason.",
+            f"{names}. The tables give each one's rate and the reason"
+            + ", for crossed groups too" * (len(ev.reading.by) > 1)
+            + ".",
         )
     few = [g for d in alone for g in d.gaps if g.key == d.reference and g.support.rows < MIN_COUNT]
     for gap in few[:1]:

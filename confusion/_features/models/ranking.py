@@ -7,12 +7,14 @@ from itertools import combinations
 from typing import Any
 
 from confusion._base.frozen import FrozenMap
-from confusion._base.labels import Label
-from confusion._base.text import listing, percent, plural, printable
+from confusion._base.labels import NO_CLASS, Label, number_of
+from confusion._base.text import listing, percent, plural, printable, quoted
 from confusion._counts.cells import Cells
 from confusion._counts.matrix import Matrix
 from confusion._features.models.analysis import shared_metrics
+from confusion._metrics.arithmetic import actual_positives
 from confusion._metrics.rates import recall
+from confusion._result.counted import Note
 from confusion._result.evaluation import Evaluation
 from confusion._result.phrases import quote
 from confusion._result.plan import Analysis, Plan
@@ -93,6 +95,17 @@ def _leads(wins: Cells[Any], usual: Estimator) -> dict[tuple[int, Label], list[i
     return dict(found)
 
 
+def _strays(ev: Evaluation) -> Iterator[Note]:
+    actual = {each.label for each in ev.classes if actual_positives(each.counts)}
+    for name, matrix in list(model_matrices(ev).items())[1:] * (not ev._classes.declared):
+        if strays := [k for k in matrix._by_class if k not in actual and k is not NO_CLASS]:
+            yield Note(
+                f"{quoted(name)} predicts {listing(map(quoted, strays), most=3)}, which no row is. "
+                "If that is no class, add --invalid wrong.",
+                warning=any(number_of(label) is None for label in strays),
+            )
+
+
 def _order(ev: Evaluation) -> Iterator[Finding]:
     if not ev.rows.counted:
         return
@@ -103,8 +116,8 @@ def _order(ev: Evaluation) -> Iterator[Finding]:
     if level:
         headline = f"None {of} is shown to be the most accurate:"
         detail = (
-            f"{name} leads with {percent(best.metrics['accuracy'].value)}, but chance could "
-            f"explain its lead over {listing(level, most=3)}"
+            f"{name} is first with {percent(best.metrics['accuracy'].value)}, but is not "
+            f"shown to beat {listing(level, most=3)}"
         )
     else:
         headline = f"{name} is the most accurate {of}."
@@ -138,5 +151,9 @@ def _class_difference(ev: Evaluation) -> Iterator[Finding]:
 
 
 RANKING = Analysis(
-    key="ranking", needs=("wins",), analyse=_analyse, finders=(_order, _class_difference)
+    key="ranking",
+    needs=("wins",),
+    analyse=_analyse,
+    notes=_strays,
+    finders=(_order, _class_difference),
 )

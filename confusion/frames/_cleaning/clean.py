@@ -15,7 +15,11 @@ from confusion.frames._cleaning.cleaner import Cleaner, Unwanted, with_weight
 from confusion.frames._cleaning.count_tables import check_for_counts
 from confusion.frames._cleaning.dates import periods_of
 from confusion.frames._cleaning.exclusions import Exclusions
-from confusion.frames._cleaning.guards import refuse_mistaken_columns, refuse_rows_that_are_not_data
+from confusion.frames._cleaning.guards import (
+    refuse_mistaken_columns,
+    refuse_rows_that_are_not_data,
+    refuse_totals,
+)
 from confusion.frames._cleaning.invalid import classes_elsewhere, classes_only, settle_invalid
 from confusion.frames._cleaning.spelling import Column, Tidied, relabel_tidied, spellings_of, tidy
 from confusion.frames._grouping.limits import MOST_GROUPS, check_limits
@@ -76,6 +80,8 @@ def clean(parts: Sequence[Part], reading: EvaluationReading) -> Cleaned:
         strays = query.labels[1:] if reading.invalid else ()  # which have their own way to show
         doubted = {role: own for role, own in values.items() if role not in strays}
         refuse_mistaken_columns(doubted, names, total, declared=reading.labels is not None)
+    if reading.no_actual:
+        refuse_totals({names[role]: values[role] for role in query.groups})
     # The labels of a row without weight still are classes, as in a matrix with an empty row.
     classes = classes_of(chain(known, *(values[role] for role in query.labels)), reading.labels)
     return Cleaned(

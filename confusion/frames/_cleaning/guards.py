@@ -15,7 +15,7 @@ from confusion._result.counted import Note
 from confusion.frames._grouping.query import Part
 from confusion.frames._grouping.records import Records
 from confusion.frames._sources.crosstab import TOTALS
-from confusion.frames._sources.roles import flag_of, label_roles
+from confusion.frames._sources.roles import flag_of, label_roles, model_roles
 from confusion.frames._sources.usual_names import is_heading
 
 _SEPARATORS = ";|,"
@@ -53,6 +53,17 @@ def refuse_rows_that_are_not_data(part: Part) -> None:
         raise InputError(f"{part.locate(roles[0], pair[:1])}: {what}. Remove that line.")
 
 
+def refuse_totals(groups: Mapping[str, Collection[Label]]) -> None:
+    """With no truth, a row of totals lacks nothing, and would pass for one more group."""
+    for name, values in groups.items():
+        for total in (each for each in values if str(each).casefold() in TOTALS):
+            raise InputError(
+                f"The column {quoted(name)} holds {quoted(total)}, which looks like a row of "
+                f"totals. Remove it, or add --where {quoted(f'{name}!={total}')}. If it is a "
+                "group, rename it."
+            )
+
+
 def refuse_mistaken_columns(
     values: Mapping[str, Collection[Label]], names: Mapping[str, str], rows: float, declared: bool
 ) -> None:
@@ -82,6 +93,12 @@ def refuse_mistaken_columns(
                 + " If they are free answers, add --invalid wrong."
                 * (role in others and bool(actual))
                 + " To cut a number into ranges, use --bins." * (role not in classes)
+            )
+    for role in model_roles(labels) if len(actual) == 2 else ():
+        if strays := set(labels[role]) - actual:
+            raise InputError(
+                f"The column {quoted(names[role])} holds {_some(strays)}, which is no actual "
+                "class. Say what such an answer is, with --invalid wrong or --invalid drop."
             )
     for role in others:
         other = set(labels[role])

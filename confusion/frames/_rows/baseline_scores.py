@@ -15,7 +15,7 @@ from confusion._counts.bundle import Bundle
 from confusion._counts.cells import Cells
 from confusion._counts.grid import EXACT, finest_grid, snap
 from confusion._counts.groups import Key
-from confusion._counts.score_pairs import ScorePairs, pair_grid
+from confusion._counts.score_pairs import BOTH_EXACT, Grids, ScorePairs, pair_grids
 from confusion._counts.scores import Scores
 from confusion._result.counted import Counted
 from confusion._result.sample import Sample
@@ -29,7 +29,7 @@ def with_baseline_scores(passes: Iterable[Judged], counted: Counted) -> Counted:
         raise InputError("--baseline-score is for two classes, of which one is --positive.")
     classes, roles = counted.classes, list(map(group_role, range(len(counted.reading.by))))
     found: dict[Key, Bundle] = {}
-    bits = EXACT, EXACT
+    bits, grids = EXACT, BOTH_EXACT
     for each in passes:
         column = each.rows.records.columns["score"]
         keys = np.array(
@@ -40,11 +40,11 @@ def with_baseline_scores(passes: Iterable[Judged], counted: Counted) -> Counted:
             ]
         )
         # Grids only get coarser, so the search for each starts where the last one ended.
-        bits = finest_grid(keys[1], None, bits[0]), pair_grid(keys, bits[1])
+        bits, grids = finest_grid(keys[1], None, bits), pair_grids(keys, grids)
         for key, rows, design in each.rows.by_group(roles):
             kinds = {
-                "baseline_scores": _alone(keys[:, rows], design, own, bits[0]),
-                "score_pairs": _paired(keys[:, rows], design, classes, bits[1]),
+                "baseline_scores": _alone(keys[:, rows], design, own, bits),
+                "score_pairs": _paired(keys[:, rows], design, classes, grids),
             }
             more = Bundle(FrozenMap(kinds))
             found[key] = Bundle._merge([found[key], more] if key in found else [more])
@@ -67,6 +67,6 @@ def _alone(keys: Floats, design: RowDesign, own: Scores, bits: int) -> Scores:
     return Scores(own.positive, None, own._classes, cells, bits)
 
 
-def _paired(keys: Floats, design: RowDesign, classes: Classes, bits: int) -> ScorePairs:
-    rounded = np.array([*snap(keys[:2], bits, None), keys[2]])
-    return ScorePairs(classes, _cells(rounded, replace(design, blocks=None)), bits)
+def _paired(keys: Floats, design: RowDesign, classes: Classes, grids: Grids) -> ScorePairs:
+    rounded = np.array([*(snap(keys[i], grids[i], None) for i in (0, 1)), keys[2]])
+    return ScorePairs(classes, _cells(rounded, replace(design, blocks=None)), grids)

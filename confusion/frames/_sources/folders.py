@@ -62,7 +62,11 @@ def _parts(folder: Path, skipped: list[Path]) -> list[Path]:
                 raise no_such_file(path)
 
     parts = list(walk(folder))
-    parts = [path for path in parts if path.stat().st_size] or parts  # Spark leaves empty parts
+    if filled := [path for path in parts if path.stat().st_size]:
+        # Spark leaves empty parts beside its mark of success. Elsewhere, an export may have failed.
+        if not (folder / "_SUCCESS").exists():
+            skipped += sorted(set(parts) - set(filled))
+        parts = filled
     if not parts:
         raise InputError(
             f"The folder {quoted(str(folder))} holds no files, or only such as start with . or _."
@@ -90,7 +94,9 @@ def unread_warnings(files: Sequence[Path], skipped: Sequence[Path], base: Path) 
         short = (path.relative_to(base) if path.is_relative_to(base) else path for path in paths)
         return listing(dict.fromkeys(quoted(path.as_posix()) for path in short))
 
-    if left_out := [path for path in skipped if path not in files]:
+    if empty := [path for path in skipped if path.is_file() and not path.stat().st_size]:
+        yield f"Left out for being empty: {names(empty)}. Check that the export finished."
+    if left_out := [path for path in skipped if path not in files and path not in empty]:
         yield (
             f"Left out {names(left_out)}, since a name that starts with _ marks what is "
             "unfinished or not data. To count such a file, name it."

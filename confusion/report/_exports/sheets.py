@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from typing import Any, TypeAlias
 
-from confusion._base.labels import NO_CLASS
 from confusion._base.text import UNDEFINED
 from confusion._counts.counts import NAMES
 from confusion._counts.display import INVALID
@@ -142,15 +141,10 @@ def _matrix(ev: Evaluation) -> dict[str, list[Row]]:
     }
     if not ev.overall._has(["matrix"]) or len(ev.labels) > _MOST_IN_MATRIX:
         return found
-    matrix = shown_matrix(ev, ev.overall)
-    answers = matrix._classes.answers[: len(ev.labels) + (NO_CLASS in matrix._by_class)]
+    names, table = list(map(str, ev.labels)), shown_matrix(ev, ev.overall)._with_invalid()
     lines: list[Row] = [
-        {"actual ↓ predicted →": str(a)}
-        | {
-            INVALID if p is NO_CLASS else str(p): matrix._cells.weights.get((a, p), 0)
-            for p in answers
-        }
-        for a in ev.labels
+        {"actual ↓ predicted →": name, **dict(zip([*names, INVALID], line, strict=False))}
+        for name, line in zip(names, table, strict=True)
     ]
     return {"Matrix": lines, **found}
 

@@ -68,7 +68,8 @@ def _leads(ev: Evaluation, found: Comparison) -> Iterator[str]:
         )
     if ev.reading.baseline_score:
         p = found.roc_auc_p_value
-        test = "" if p is None else f" by DeLong's paired test ({p_value(p)})"
+        why = found.differences["roc_auc"].reason if "roc_auc" in found.differences else "no rows"
+        test = f", with no test: {why}" if p is None else f" by DeLong's paired test ({p_value(p)})"
         yield f"ROC AUC is compared with that of {baseline(ev.reading.baseline_score)}{test}."
 
 

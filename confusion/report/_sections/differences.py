@@ -25,7 +25,7 @@ def difference_table(
     for name, (before, now, difference) in shown.items():
         define = ev.definitions[name]
         word = _direction(difference, define)
-        tone = "bad" if word == "worse" else "" if word != "not clear" else "muted"
+        tone = "bad" if word == "worse" else "muted" * word.startswith("not")
         value, low, high = (
             points(v, define, signed=True)
             for v in (difference.value, difference.low, difference.high)
@@ -57,6 +57,8 @@ def difference_table(
 
 
 def _direction(difference: Estimate, define: Definition) -> str:
+    if difference.reason:
+        return "not tested"
     if not difference._excludes_zero:
         return "not clear"
     way = "higher" if difference.low > 0 else "lower"

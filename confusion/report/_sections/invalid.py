@@ -55,8 +55,13 @@ def _both_ways(ev: Evaluation, answers: Answers) -> Table:
         f"are none of the classes. Counted as wrong, such an answer {how}."
     )
     ways = {"wrong": "Counted as wrong", "drop": "Left out"}
+    is_same = ev.reading.invalid == "wrong" or answers.valid().total == ev.matrix.total
+    lead += " The report also leaves out the rows that another model has no answer for." * (
+        not is_same
+    )
     columns = (
-        Column(t, sub="as in this report" * (way == ev.reading.invalid)) for way, t in ways.items()
+        Column(t, sub="as in this report" * (is_same and way == ev.reading.invalid))
+        for way, t in ways.items()
     )
     return Table(
         [Column("Metric", "name"), *columns], [list(row(lookup(n))) for n in names], lead=[lead]

@@ -128,7 +128,10 @@ def _decisions(ev: Evaluation, room: RowLimits) -> Table:
     names = {label: ev._phrases.name(label) for label in labels}
     if ev.reading.score:
         names = {
-            k: capital(selecting(ev)) if k == ev.settings.favourable else "The rest" for k in labels
+            k: capital(selecting(ev).partition(",")[0])
+            if k == ev.settings.favourable
+            else "The rest"
+            for k in labels
         }
     shares = ev.settings._estimator.estimates(selection_rate, Batch(counts))
     rows = [
