@@ -87,7 +87,7 @@ def judged(ev):
     metric = "selection_rate" if ev.reading.no_actual else "macro(f1)"
     metric = "scoring_rate" if "scoring_rate" in ev.metrics else metric
     rules = [cf.Rule(metric=metric, at_least=0.01, min_rows=1)]
-    rules += [cf.Rule(metric=metric, max_drop=0)] * (metric != "scoring_rate")
+    rules += [] if metric == "scoring_rate" else [cf.Rule(metric=metric, max_drop=0)]
     rules += [cf.Rule(metric=metric, max_gap=0.9, min_count=1)] * bool(ev.groups)
     before = cf.Evaluation.from_json(ev.to_json().replace("2026-01-01", "2025-12-31"))
     return cf.check(ev, rules, history=[before])

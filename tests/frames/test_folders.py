@@ -105,7 +105,7 @@ def many_files(file, **odd):
 
 
 def test_many_files_count_as_each_does_alone(file):
-    ev = frames.evaluate(many_files(file, day55="Dog,Dog\n", day56="dog,dog"))
+    ev = frames.evaluate(many_files(file, day55="Dog,dog\n", day56="dog,dog"))
     assert ev.matrix.to_table() == [[60, sum(range(60))], [0, 60]]
     assert [each.rows for each in ev.sources] == [i + 2 for i in range(60)]
     assert frames.evaluate(many_files(file)).matrix == ev.matrix
