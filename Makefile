@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 2
 
 .PHONY: report test test-all check bench simulate docs
 
@@ -7,12 +8,12 @@ report: .venv/.base ## Run the demo into reports/
 	$(BIN)/confusion demo reports
 
 test: .venv/.test ## The tests that need only Python
-	$(BIN)/pytest -m "not tools and not spark"
+	$(PYTEST) -m "not tools and not spark"
 
 test-all: .venv/.dev ## Every test, with Chromium, validators, LaTeX, MLflow and PySpark
 	sh scripts/system-packages.sh chromium java latex
 	sh scripts/validators.sh
-	$(BIN)/pytest
+	$(PYTEST)
 
 check: .venv/.dev ## Lint, types and layers
 	$(BIN)/ruff check .

@@ -17,13 +17,11 @@ from confusion._counts.ranking import Ranking
 from confusion._metrics.arithmetic import actual_positives, ratio
 from confusion._metrics.checks import require_metric
 from confusion._metrics.more_types import ClassRankingMetric, OfRankings, RowsMetric
+from confusion._metrics.over_classes import ClassMetric, ClassSelectionMetric, OverClasses
 from confusion._metrics.types import (
-    ClassMetric,
-    ClassSelectionMetric,
     CountsMetric,
     MatrixMetric,
     Metric,
-    OverClasses,
     ScoresMetric,
     ScoringMetric,
     SelectionMetric,

@@ -11,14 +11,8 @@ from confusion._base.frozen import FrozenMap
 from confusion._counts.counts import Counts
 from confusion._counts.matrix import Matrix
 from confusion._metrics.arithmetic import Term
-from confusion._metrics.types import (
-    Better,
-    CountsMetric,
-    MatrixMetric,
-    Metric,
-    ScoresMetric,
-    SumMetric,
-)
+from confusion._metrics.over_classes import SumMetric
+from confusion._metrics.types import Better, CountsMetric, MatrixMetric, Metric, ScoresMetric
 
 M = TypeVar("M", bound=Metric)
 UNIT, SIGNED, POSITIVE = (0.0, 1.0), (-1.0, 1.0), (0.0, math.inf)

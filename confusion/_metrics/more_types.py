@@ -11,14 +11,8 @@ from confusion._counts.mean import Mean
 from confusion._counts.multilabel import Multilabel
 from confusion._counts.probabilities import Probabilities
 from confusion._counts.rankings import Rankings
-from confusion._metrics.types import (
-    ClassMetric,
-    MatrixMetric,
-    Metric,
-    Subject,
-    Undefined,
-    of_counts_alone,
-)
+from confusion._metrics.over_classes import ClassMetric
+from confusion._metrics.types import MatrixMetric, Metric, Subject, Undefined, of_counts_alone
 
 
 class KindMetric(Metric):

@@ -7,7 +7,8 @@ from dataclasses import replace
 from confusion._base.errors import InputError
 from confusion._features.groups.gaps import compare_groups
 from confusion._features.groups.standards import Standards
-from confusion._metrics.types import Metric, Subject, lacks_truth
+from confusion._metrics.over_classes import lacks_truth
+from confusion._metrics.types import Metric, Subject
 from confusion._result.records import Where
 from confusion._result.sample import Sample
 from confusion._result.verdicts import Check, Limit, NotJudged, RuleResult, Verdict

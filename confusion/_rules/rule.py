@@ -11,8 +11,9 @@ from confusion._base.labels import Label
 from confusion._base.text import listing
 from confusion._metrics.averages import Average
 from confusion._metrics.catalogue import resolve
+from confusion._metrics.over_classes import ClassMetric
 from confusion._metrics.rates import scoring_rate
-from confusion._metrics.types import BY_LABEL, ClassMetric, Metric
+from confusion._metrics.types import BY_LABEL, Metric
 from confusion._options.option import as_tuple, check_choices
 from confusion._options.settings import as_date
 from confusion._result.verdicts import INPUT_LIMITS, Decide, Limit

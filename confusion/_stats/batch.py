@@ -10,7 +10,8 @@ from confusion._base.labels import NO_CLASS, Label
 from confusion._counts.bundle import Bundle
 from confusion._counts.counts import Counts
 from confusion._counts.matrix import Matrix
-from confusion._metrics.types import ClassMetric, Metric, Subject
+from confusion._metrics.over_classes import ClassMetric
+from confusion._metrics.types import Metric, Subject
 from confusion._stats.few_cells import FewCells
 from confusion._stats.jackknife import Jackknife
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from confusion._base.numeric import Floats, Ints, Mask, np
 from confusion._metrics.arithmetic import ratio
-from confusion._metrics.types import SumMetric
+from confusion._metrics.over_classes import SumMetric
 from confusion._stats.few_cells import counted_terms, finish, on_arrays
 from confusion._stats.many_cells import ManyCells, Units, less
 

@@ -1,4 +1,4 @@
-"""The standard error of a difference between two ROC AUCs on the same rows (DeLong 1988)."""
+"""The difference between two ROC AUCs on the same rows (DeLong 1988)."""
 
 import math
 
@@ -7,11 +7,25 @@ from confusion._counts.score_pairs import BOTH_EXACT, ScorePairs
 from confusion._counts.scores import Scores
 from confusion._metrics.ranking import roc_auc
 from confusion._stats.clusters import Falls, Variance, design_effects
-from confusion._stats.estimate import z_for
+from confusion._stats.estimate import Estimate, bounded, withheld, z_for
 from confusion._stats.ranking import block_falls, score_slopes
 
 
-def delong_error(new: Scores, old: Scores, pairs: ScorePairs, level: float) -> float:
+def delong_test(
+    new: Scores, old: Scores, pairs: ScorePairs, level: float
+) -> tuple[Estimate, float]:
+    value = roc_auc._value(new) - roc_auc._value(old)
+    if math.isnan(value):
+        return Estimate(reason=roc_auc.undefined_when), math.nan
+    if not 0 < (error := _error(new, old, pairs, level)) < math.inf:
+        why = "no row sets the two rankings apart by more than any other"
+        return Estimate(value, **withheld(why)), math.nan
+    reach = z_for(level) * error
+    estimate = bounded(value, (value - reach, value + reach), (-1, 1), "paired-delong")
+    return estimate, math.erfc(abs(value) / error / math.sqrt(2))
+
+
+def _error(new: Scores, old: Scores, pairs: ScorePairs, level: float) -> float:
     """It is DeLong's own where the pairs of scores were not rounded and rows are independent.
 
     What a coarse grid hides of each model's variance is added, as if the two shared none of it.

@@ -12,7 +12,8 @@ from confusion._base.numeric import Floats, Ints, np
 from confusion._counts.cells import Cells, Tally
 from confusion._counts.counts import OUTCOMES, unchecked
 from confusion._counts.matrix import Matrix
-from confusion._metrics.types import CountsMetric, Metric, SumMetric
+from confusion._metrics.over_classes import SumMetric
+from confusion._metrics.types import CountsMetric, Metric
 from confusion._stats.clusters import Falls, Variance, design_effects
 from confusion._stats.estimate import z_for
 from confusion._stats.few_cells import FewCells, Statistic, counted_terms, finish, on_arrays

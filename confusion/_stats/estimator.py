@@ -22,10 +22,11 @@ from confusion._metrics.accuracy import accuracy, no_information_rate
 from confusion._metrics.arithmetic import Proportion
 from confusion._metrics.more_types import MeanMetric
 from confusion._metrics.multilabel import hamming_loss
+from confusion._metrics.over_classes import ClassMetric, lacks_truth
 from confusion._metrics.overlap import f1, jaccard
 from confusion._metrics.probabilities import brier
 from confusion._metrics.ranking import roc_auc
-from confusion._metrics.types import ClassMetric, Metric, Subject, lacks_truth
+from confusion._metrics.types import Metric, Subject
 from confusion._stats import dirichlet
 from confusion._stats.batch import Batch, has_many_classes
 from confusion._stats.binomial import at_least, clopper_pearson, wilson
@@ -36,15 +37,12 @@ from confusion._stats.calibration import (
     observed_to_expected,
 )
 from confusion._stats.contrast import subtract
-from confusion._stats.delong import delong_error
+from confusion._stats.delong import delong_test
 from confusion._stats.estimate import (
     Ends,
     Estimate,
     all_bounded,
-    bounded,
     check_level,
-    withheld,
-    z_for,
 )
 from confusion._stats.few_cells import FewCells
 from confusion._stats.labelsets import average_over_labels, difference_over_labels
@@ -211,17 +209,8 @@ class Estimator:
 
     def auc_difference(self, new: Scores, old: Scores, pairs: ScorePairs) -> tuple[Estimate, float]:
         """The model's ROC AUC less the baseline's, and DeLong's two-sided p-value for it."""
-        value = roc_auc._value(new) - roc_auc._value(old)
-        if math.isnan(value):
-            return Estimate(reason=roc_auc.undefined_when), math.nan
         with np.errstate(all="ignore"):
-            error = delong_error(new, old, pairs, self.level)
-        if not 0 < error < math.inf:
-            why = "no row sets the two rankings apart by more than any other"
-            return Estimate(value, **withheld(why)), math.nan
-        reach = z_for(self.level) * error
-        estimate = bounded(value, (value - reach, value + reach), (-1, 1), "paired-delong")
-        return estimate, math.erfc(abs(value) / error / math.sqrt(2))
+            return delong_test(new, old, pairs, self.level)
 
     def exceeds(self, metric: Metric, one: Any, other: Any) -> bool:
         """Whether a proportion is higher for some rows than for others, by Fisher's exact test.

@@ -9,7 +9,8 @@ from confusion._base.numeric import Floats, Ints, Mask, np
 from confusion._counts.cells import Cells
 from confusion._counts.counts import OUTCOMES, Counts, unchecked
 from confusion._metrics.arithmetic import ratio
-from confusion._metrics.types import Metric, SumMetric
+from confusion._metrics.over_classes import SumMetric
+from confusion._metrics.types import Metric
 
 # From arrays of cells whose last axis runs over the given subjects, to a value for each.
 Statistic: TypeAlias = Callable[[Floats, Ints], Floats]

@@ -8,7 +8,8 @@ from confusion._counts.cells import Cells
 from confusion._counts.matrix import Matrix
 from confusion._counts.paired import Paired
 from confusion._metrics.accuracy import accuracy
-from confusion._metrics.types import Metric, SumMetric
+from confusion._metrics.over_classes import SumMetric
+from confusion._metrics.types import Metric
 from confusion._stats.class_sums import ClassSums, Left, jackknifed
 from confusion._stats.clusters import Falls, Variance, design_effects
 from confusion._stats.estimate import Ends, withheld, z_for

@@ -16,7 +16,8 @@ from confusion._counts.paired import Paired
 from confusion._metrics.accuracy import accuracy
 from confusion._metrics.more_types import RowsMetric
 from confusion._metrics.multilabel import subset_accuracy
-from confusion._metrics.types import Metric, SumMetric
+from confusion._metrics.over_classes import SumMetric
+from confusion._metrics.types import Metric
 from confusion._stats.class_sums import Left
 from confusion._stats.estimate import Ends, z_for
 from confusion._stats.few_cells import FewCells

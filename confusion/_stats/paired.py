@@ -12,9 +12,10 @@ from confusion._counts.counts import OUTCOMES
 from confusion._counts.paired import Paired, Triple
 from confusion._metrics.accuracy import accuracy, error_rate
 from confusion._metrics.averages import micro, weighted
+from confusion._metrics.over_classes import SumMetric
 from confusion._metrics.overlap import f1
 from confusion._metrics.rates import false_negative_rate, precision, recall
-from confusion._metrics.types import Metric, SumMetric
+from confusion._metrics.types import Metric
 from confusion._stats import dirichlet
 from confusion._stats.binomial import at_least, clopper_pearson, wilson
 from confusion._stats.estimate import Ends

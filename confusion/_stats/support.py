@@ -14,8 +14,9 @@ from confusion._counts.rankings import Rankings
 from confusion._counts.scores import Scores
 from confusion._metrics.arithmetic import Proportion
 from confusion._metrics.averages import micro
+from confusion._metrics.over_classes import SumMetric, lacks_truth, narrowed
 from confusion._metrics.overlap import f1, fbeta, jaccard
-from confusion._metrics.types import Metric, Subject, SumMetric, lacks_truth, narrowed
+from confusion._metrics.types import Metric, Subject
 
 
 @dataclass(frozen=True)

@@ -15,10 +15,11 @@ from confusion import frames
 from tests.helpers import refused
 
 WORDS = ["a", None, "b"]
+STRINGS = np.dtypes.StringDType(na_object=None) if hasattr(np.dtypes, "StringDType") else object
 CODED = pa.chunked_array([pa.array(WORDS).dictionary_encode()])
 WITH_A_NULL = {
     "object": np.array(WORDS, object),
-    "string dtype": np.array(WORDS, np.dtypes.StringDType(na_object=None)),
+    "string dtype": np.array(WORDS, STRINGS),
     "masked": np.ma.array(["a", "a", "b"], mask=[0, 1, 0]),
     "masked column": np.ma.array([[1], [1], [0]], mask=[[0], [1], [0]]),
     "arrow": pa.array(WORDS),

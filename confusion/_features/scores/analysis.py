@@ -7,10 +7,11 @@ from confusion._counts.scores import operating_threshold
 from confusion._features.scores import findings
 from confusion._features.scores.thresholds import candidates, choose, penalises_misses_more
 from confusion._metrics.catalogue import lookup
+from confusion._metrics.over_classes import ClassMetric
 from confusion._metrics.overlap import f1
 from confusion._metrics.ranking import average_precision, roc_auc
 from confusion._metrics.rates import recall, specificity
-from confusion._metrics.types import ClassMetric, Metric
+from confusion._metrics.types import Metric
 from confusion._result.evaluation import Evaluation
 from confusion._result.plan import Analysis, Measures, Plan
 from confusion._result.records import Choice, ScoreSummary

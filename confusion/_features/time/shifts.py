@@ -10,8 +10,9 @@ from confusion._counts.groups import Key
 from confusion._metrics.accuracy import accuracy
 from confusion._metrics.catalogue import lookup
 from confusion._metrics.multilabel import subset_accuracy
+from confusion._metrics.over_classes import ClassMetric, narrowed
 from confusion._metrics.rates import prevalence, recall, selection_rate, specificity
-from confusion._metrics.types import ClassMetric, Metric, narrowed
+from confusion._metrics.types import Metric
 from confusion._result.evaluation import Evaluation
 from confusion._result.records import Slice
 from confusion._result.summary import headline_metrics
