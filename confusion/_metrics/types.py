@@ -143,9 +143,21 @@ class SelectionMetric(CountsMetric):
     _needs = "--predicted or a --threshold. A score alone has a scoring_rate."
 
 
-class ScoringMetric(CountsMetric):
+class ScoringMetric(Metric):
+    """A metric of scores with no truth. In its `Counts`, the high ones are predicted positive."""
+
     _reads = ("standings",)
     _needs = "--no-actual and a --score, with no --threshold."
+    _of_one_class = True
+
+    @of_counts_alone
+    def __call__(self, counts: Counts, /) -> float:
+        return float(self._value(counts))
+
+    def _value(self, subject: Subject) -> float:
+        if isinstance(subject, Counts):
+            return self._function(subject)
+        raise self._refusal(subject, f"It needs {self._needs}")
 
 
 class MatrixMetric(Metric):

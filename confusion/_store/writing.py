@@ -11,6 +11,7 @@ import msgspec
 from confusion._counts.counts import NAMES
 from confusion._result.evaluation import Evaluation
 from confusion._result.records import ClassResult, Slice
+from confusion._result.verdicts import INPUT_LIMITS
 from confusion._result.whereabouts import Condition
 from confusion._stats.estimate import Estimate
 from confusion._store.cells import encode_counts
@@ -41,7 +42,8 @@ def to_json(ev: Evaluation) -> str:
 
 def _version_for(ev: Evaluation) -> int:
     """The oldest format whose readers would not misread it."""
-    is_new = ev.clusters or ev.invalid or ev.reading.baseline_score
+    of_input = any(check.kind in INPUT_LIMITS for rule in ev.rules for check in rule.checks)
+    is_new = ev.clusters or ev.invalid or ev.reading.baseline_score or of_input
     return 2 if is_new or not ev.overall._has(["matrix"]) else 1
 
 

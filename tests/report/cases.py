@@ -140,12 +140,14 @@ PUBLISHED = {
         data / "compas.csv", no_actual=True, score="decile_score", by=["race", "sex"]
     ),
     "two tests": lambda data: frames.evaluate(
-        data / "yardstick_two_class_example.csv",
+        pl.read_csv(data / "yardstick_two_class_example.csv").with_columns(
+            pl.col("predicted").shift(3)
+        ),
         score="Class1",
         positive="Class1",
         baseline="predicted",
         baseline_score="weight",
-        where="Class2!=0.0034115",
+        missing="drop",
         keep={"recall": 0.95},
         metrics="ppv_at_prevalence(0.01)",
     ),

@@ -70,3 +70,8 @@ def test_fresh_cannot_pass_blind(cli, file):
 def test_a_rule_on_the_input_that_cannot_mean_anything(rule, cause):
     with refused(cause):
         cf.Rule(**rule)
+
+
+def test_a_reader_of_version_one_is_told_that_it_cannot_open_such_a_rule():
+    outcome = cf.check(cf.evaluate(cf.Counts(tp=1, fp=1, fn=1, tn=1)), [cf.Rule(min_rows=1)])
+    assert '"version": 2' in outcome.evaluation.to_json()

@@ -27,7 +27,7 @@ def _measures(plan: Plan, overall: Sample) -> Measures:
         return Measures(of_slices=[rate, *plan.asked], gaps=[rate])
     if labels and plan.counted and plan.counted.reading.by:
         raise InputError(f"Say which decision selects, with --favourable. {suggestion('', labels)}")
-    each = [for_class(rate, label) for label in labels[:_MOST_DECISIONS]]
+    each = [for_class(selection_rate, label) for label in labels[:_MOST_DECISIONS]]
     return Measures(of_slices=[*each, *(m for m in plan.asked if m != rate)])
 
 

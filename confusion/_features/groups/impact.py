@@ -58,7 +58,9 @@ def low_by_chance(ev: Evaluation) -> Iterator[Finding]:
         shown = min((gap.ratio.value for gap in disparity._adverse), default=FOUR_FIFTHS)
         if low := [g for g in disparity.gaps if g._under_four_fifths and g.ratio.value < shown]:
             worst = min(low, key=lambda gap: gap.ratio.value)
-            more = f" So it is for {plural(len(low) - 1, 'more group')}." * (len(low) > 1)
+            more = f" Also under four fifths: {plural(len(low) - 1, 'more group')}." * (
+                len(low) > 1
+            )
             yield finding(
                 "unclear_ratio",
                 f"{capital(group(disparity.by, worst.key))} has an impact ratio of "
