@@ -7,12 +7,12 @@ from typing import Any, TypeAlias
 
 from confusion._arrays.columns import Column, is_polars
 from confusion._base.errors import InputError
-from confusion._base.numeric import Floats, np
+from confusion._base.numeric import Floats, Ints, np
 from confusion._counts.cells import Cells, Tally
 
 Row: TypeAlias = tuple[Any, ...]
 
-_CHUNK = 1 << 16  # rows at a time, so that the temporaries stay in the cache
+_CHUNK = 1 << 18  # rows at a time, so that the temporaries stay in the cache
 _MOST_BINS = 1 << 22
 
 
@@ -107,10 +107,21 @@ def _small_integers(columns: Sequence[Column]) -> dict[Row, int] | None:
         for part, low, span in zip(parts[1:], lows[1:], spans[1:], strict=True):
             code = np.multiply(code, span, dtype=np.int64)
             code += np.subtract(part, low, dtype=np.int64) if low else part
-        bins += np.bincount(code, minlength=len(bins))
+        bins += _binned(code, len(bins))
         start = stop
     flush()
     return dict(counts)
+
+
+def _binned(codes: Ints, size: int) -> Ints:
+    """`bincount`, which takes two rows at a time where the bins are few: it is the slow step."""
+    half = len(codes) // 2
+    if size * size > half // 2 or len(codes) % 2 or codes.dtype != np.int64:
+        return np.bincount(codes, minlength=size)
+    pairs = codes[:half] * size
+    pairs += codes[half:]
+    both = np.bincount(pairs, minlength=size * size).reshape(size, size)
+    return np.asarray(both.sum(axis=0) + both.sum(axis=1))
 
 
 def distinct_rows(columns: Sequence[Column]) -> tuple[list[Row], Any]:

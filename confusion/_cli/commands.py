@@ -10,7 +10,6 @@ from confusion._base.errors import InputError
 from confusion._base.text import listing, plural, printable
 from confusion._cli import terminal
 from confusion._cli.catalogue import describe, listing_of_metrics
-from confusion._cli.demo import write_demo
 from confusion._evaluate.combine import combine
 from confusion._evaluate.relabel import relabelled
 from confusion._jobs.flags import options_from, relabelling
@@ -63,10 +62,11 @@ def run(
         raise InputError(
             "--backfill takes each run's date from its period, so it needs no --as-of."
         )
-    for evaluation, written in backfill(job, lambda name, rows: None):
-        date, rows = evaluation.settings.as_of, plural(evaluation.rows.counted, "row")
-        print(f"{date}: {rows}, {evaluation.verdict or 'stored'}", file=sys.stderr)
-        last = evaluation, written
+    with terminal.progress() as advance:
+        for evaluation, written in backfill(job, advance):
+            date, rows = evaluation.settings.as_of, plural(evaluation.rows.counted, "row")
+            print(f"{date}: {rows}, {evaluation.verdict or 'stored'}", file=sys.stderr)
+            last = evaluation, written
     _tell(*last, as_json)
     return _STATUS[last[0].verdict]
 
@@ -83,14 +83,22 @@ def render(
 ) -> int:
     """It judges nothing, so its status does not follow a stored verdict."""
     paths = expand(results, Path())
-    evaluation = combine(map(read_result, paths))
-    if changes := relabelling(look.pop("relabel", ())):
-        evaluation = relabelled(evaluation, changes)
-    evaluation = restyled(evaluation, cast(Look, look))
-    check_outputs(
-        outputs, paths, templates, has_rules=bool(evaluation.rules), reading=evaluation.reading
-    )
-    _tell(evaluation, write_outputs(evaluation, outputs, templates), as_json)
+    with terminal.progress() as advance:
+
+        def read(path: Path) -> Evaluation:
+            result = read_result(path)
+            advance(printable(path.name), int(result.rows.read))
+            return result
+
+        evaluation = combine(map(read, paths))
+        if changes := relabelling(look.pop("relabel", ())):
+            evaluation = relabelled(evaluation, changes)
+        evaluation = restyled(evaluation, cast(Look, look))
+        check_outputs(
+            outputs, paths, templates, has_rules=bool(evaluation.rules), reading=evaluation.reading
+        )
+        written = write_outputs(evaluation, outputs, templates)
+    _tell(evaluation, written, as_json)
     return 0
 
 
@@ -100,6 +108,8 @@ def metrics(name: str | None) -> int:
 
 
 def demo(folder: Path) -> int:
+    from confusion._cli.demo import write_demo
+
     print("This demo is synthetic: no patient, clinic or model in it is real.\n")
     job = write_demo(folder)
     evaluation, written = run_job(load_job(job), lambda name, rows: None)

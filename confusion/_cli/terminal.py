@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from rich.console import Console
-from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
 from confusion._base.text import aligned, clipped, plural
@@ -160,10 +159,12 @@ def _plain(table: Table, without: tuple[str, ...] = (), total: int = 0, width: i
 @contextmanager
 def progress() -> Iterator[Callable[[str, int], None]]:
     """Shows the rows read so far on a terminal, and nothing when piped."""
-    columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
     if not sys.stderr.isatty():
         yield lambda name, rows: None
         return
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
     with Progress(
         *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
     ) as shown:

@@ -6,9 +6,6 @@ import os
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import jinja2
-from markupsafe import Markup
-
 from confusion._base.errors import InputError, suggestion
 from confusion._base.text import quoted
 from confusion.report._escaping import markdown_text, tex_text
@@ -37,6 +34,8 @@ def check_folder(folder: Folder) -> None:
         return
     if not Path(folder).is_dir():
         raise InputError(f"There is no folder of templates {quoted(os.fspath(folder))}.")
+    import jinja2
+
     ours = jinja2.FileSystemLoader(BUILT_IN).list_templates()
     theirs = jinja2.FileSystemLoader(folder).list_templates()
     if set(ours).isdisjoint(theirs):
@@ -47,6 +46,9 @@ def check_folder(folder: Folder) -> None:
 
 
 def render_template(name: str, folder: Folder, /, **variables: object) -> str:
+    import jinja2  # here, since a run that writes only JSON has no need of it
+    from markupsafe import Markup
+
     check_folder(folder)
     folders = [*([Path(folder)] if folder else []), BUILT_IN]
     built_in = jinja2.PrefixLoader({"builtin": jinja2.FileSystemLoader(BUILT_IN)})

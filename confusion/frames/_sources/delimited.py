@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import takewhile
 
@@ -61,19 +62,29 @@ def grids(source: Input, reading: Reading) -> Iterator[Sequence[Row]]:
         yield [Row(number, line.split()) for number, line in enumerate(lines, 1)]
 
 
+def _header(top: Sequence[str], picker: Picker) -> tuple[str, Row, Picked]:
+    """The first line nearly always is it, and then the others need no look by each separator."""
+
+    def among(lines: Sequence[str]) -> tuple[str, Row, Picked]:
+        views = [(mark, _rows(lines, mark, picker.reading.quotes)) for mark in _SEPARATORS]
+        return find_header(views, picker)
+
+    if top[0].count('"') % 2 == 0:
+        with suppress(InputError):
+            return among(top[:1])
+    return among(top)
+
+
 def delimited_table(source: Input, picker: Picker) -> Table:
     encoding, quotes = picker.reading.encoding, picker.reading.quotes
     top = head(source, encoding, LONGEST_LINE).split("\n", 2 * MOST_TITLE_ROWS)[
         : 2 * MOST_TITLE_ROWS
     ]
     _refuse_too_wide(source, top[:1])
-    # All the separators that the text lacks see it alike, so the first of them stands for the rest.
-    text = "".join(top)
-    lacking = [mark for mark in _SEPARATORS if mark not in text][1:]
-    views = {mark: _rows(top, mark, quotes) for mark in _SEPARATORS if mark not in lacking}
-    separator, header, picked = find_header(views.items(), picker)
-    above = [row for row in views[separator] if row.number < header.number and not row.blank]
-    below = [row for row in views[separator] if row.number > header.number and not row.blank]
+    separator, header, picked = _header(top, picker)
+    rows = [row for row in _rows(top, separator, quotes) if not row.blank]
+    above = [row for row in rows if row.number < header.number]
+    below = [row for row in rows if row.number > header.number]
     notes = []
     if titles := [row for row in above if not row.cells[0].casefold().startswith("sep=")]:
         notes.append(

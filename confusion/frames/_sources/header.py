@@ -1,7 +1,6 @@
 """Finding the header. We know the names of our columns, so it is the first row that holds them."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 from confusion._base.errors import InputError
@@ -22,13 +21,10 @@ class Row(NamedTuple):
 
 def find_header(views: Iterable[tuple[T, Sequence[Row]]], picker: Picker) -> tuple[T, Row, Picked]:
     """The first row that fits, in any view of the file; else the error of the likeliest row."""
-    every = [(view, row) for view, each in views for row in each[:MOST_TITLE_ROWS]]
-    every.sort(key=lambda item: (item[1].number, -len(item[1].cells)))
-    if not (first := next((item for item in every if not item[1].blank), None)):
+    rows = [(view, row) for view, each in views for row in each[:MOST_TITLE_ROWS] if not row.blank]
+    rows.sort(key=lambda item: (item[1].number, -len(item[1].cells)))
+    if not rows:
         raise InputError(f"{picker.where} is empty: it has no rows, and no header.")
-    with suppress(InputError):  # it nearly always fits, and then the other rows need no look
-        return *first, picker.pick(first[1].cells)
-    rows = [item for item in every if not item[1].blank]
     likeness = [picker.likeness(row.cells) for _, row in rows]
     for (view, row), like in zip(rows, likeness, strict=True):
         try:
