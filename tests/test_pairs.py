@@ -45,8 +45,6 @@ APART = {
 REFUSED = {frozenset((one, other)) for one, others in APART.items() for other in others.split()}
 PAIRS = [(name, name) for name in OPTIONS] + list(combinations(OPTIONS, 2))
 WORKING = [pair for pair in PAIRS if frozenset(pair) not in REFUSED]
-# Spark takes a second for each, so it gets each option alone, and with these.
-ON_SPARK = [p for p in WORKING if p[0] == p[1] or {"cluster", "model", "no-actual"} & set(p)]
 
 
 @pytest.fixture(scope="module")
@@ -125,7 +123,7 @@ def test_a_pair_is_rendered(pair, rows):
 
 
 @pytest.mark.spark
-@pytest.mark.parametrize("pair", ON_SPARK, ids=" and ".join)
+@pytest.mark.parametrize("pair", WORKING, ids=" and ".join)
 def test_a_pair_on_spark(pair, rows, on_spark):
     options = options_of(pair)
     assert frames.evaluate(on_spark, **options).flat() == figures(frames.evaluate(rows, **options))

@@ -1,8 +1,10 @@
 """What counting hands to an evaluation: the counts of each group, and where they came from."""
 
 import datetime
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from confusion._base.labels import Classes, Label, natural_key
 from confusion._base.sums import summed
@@ -62,6 +64,13 @@ class Source:
     def _overlaps(self, other: "Source") -> bool:
         whole_or_same = None in (self.period, other.period) or self.period == other.period
         return self.sha256 == other.sha256 and whole_or_same
+
+
+def shared_folder(sources: Iterable[Source]) -> str:
+    """How all the absolute names start. Reports leave that out, since they go to other people."""
+    names = [each.name.split("/")[:-1] for each in sources if re.match(r"(\w:)?/", each.name)]
+    steps = takewhile(lambda step: len(set(step)) == 1, zip(*names, strict=False))
+    return "".join(f"{step[0]}/" for step in steps)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from confusion._base.errors import InputError
 from confusion._base.labels import Label, classes_of, match
 from confusion._base.text import plural
 from confusion._options.evaluation_reading import EvaluationReading
-from confusion._result.counted import Counted, Note, Source
+from confusion._result.counted import Counted, Note, Source, shared_folder
 from confusion.frames._cleaning.assemble import assemble
 from confusion.frames._cleaning.clean import clean
 from confusion.frames._cleaning.count_tables import MOST_FILES
@@ -170,10 +170,11 @@ def _count(grouped: _Grouped, reading: EvaluationReading, positive: Label | None
     searches, notes = (
         explore(passes, counted, positive) if reading.explore and has_rows else ((), ())
     )
+    folder, said = f"'{shared_folder(grouped.sources)}", (*grouped.notes, *counted.notes, *notes)
     return replace(
         counted,
         searches=searches,
         examples=examples(passes(), counted) if reading.id and has_rows else (),
         sources=grouped.sources,
-        notes=[*grouped.notes, *counted.notes, *notes],
+        notes=[replace(note, text=note.text.replace(folder, "'")) for note in said],
     )

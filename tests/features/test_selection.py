@@ -1,10 +1,12 @@
 """Audits of decisions that have no truth. Expected values are counted here, by other means."""
 
 import datetime
+import io
 import json
 
 import numpy as np
 import polars as pl
+import pypdf
 import pytest
 
 import confusion as cf
@@ -275,3 +277,12 @@ def test_a_backfill_goes_on_past_a_day_when_no_one_is_hired(cli, file):
     keys = 'no_actual = true\npredicted = "decision"\nfavourable = "hired"\ntime = "day"\n'
     cli("run", file(f'files = ["rows.csv"]\nhistory = "h"\n{keys}', "job.toml"), "--backfill")
     assert frames.history("h")["value"].to_list() == [0, 5 / 9]
+
+
+@pytest.mark.usefixtures("pango")
+def test_the_pdf_lists_every_category():
+    ev = audit(applicants(**{f"group {i}.": (i % 7, 9) for i in range(45)}))
+    text = " ".join(
+        page.extract_text() for page in pypdf.PdfReader(io.BytesIO(report.pdf(ev))).pages
+    )
+    assert all(f"group {i}." in text for i in range(45))

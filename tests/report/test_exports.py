@@ -157,7 +157,12 @@ def test_confusions_cut_no_tie_and_say_how_many_are_left():
 
 
 def test_no_report_names_a_folder_of_this_machine(file, written, tmp_path):
-    paths = [file(f"actual,predicted\n1,{day}\n0,0\n", f"day{day}/rows.csv") for day in (0, 1)]
+    paths = [file(f"actual,predicted\n1,{day}\n0,0\n\n", f"day{day}/rows.csv") for day in (0, 1)]
     page = report.html(frames.evaluate(paths))
     assert "day1/rows.csv" in page
     assert tmp_path.name not in page
+
+
+def test_a_junit_failure_has_a_body(request, written):
+    failure = ElementTree.parse(written(case("history", request), ".xml")).find(".//failure")
+    assert "100 of 200" in failure.text

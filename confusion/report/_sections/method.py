@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
-from itertools import takewhile
-from pathlib import PureWindowsPath
 
 from confusion._base.text import UNDEFINED, amount, exact, listing, plural, printable
+from confusion._result.counted import shared_folder
 from confusion._result.evaluation import Evaluation
 from confusion._result.phrases import capital, figure, span
 from confusion._result.summary import both_names, clusters_text, level_text
@@ -86,9 +85,11 @@ def metrics_table(ev: Evaluation, room: RowLimits) -> Table:
 
 
 def method_view(ev: Evaluation, room: RowLimits) -> MethodView:
-    names = _without_machine([each.name for each in ev.sources])
-    shown = zip(names, ev.sources[: room.details], strict=False)
-    sources = [(printable(name), plural(s.rows, "row"), s.sha256) for name, s in shown]
+    folder = shared_folder(ev.sources)
+    sources = [
+        (printable(s.name.removeprefix(folder)), plural(s.rows, "row"), s.sha256)
+        for s in ev.sources[: room.details]
+    ]
     notes = [note.text for note in ev.notes[: room.details]]
     return MethodView(
         paragraphs=list(_paragraphs(ev)),
@@ -107,17 +108,6 @@ def method_view(ev: Evaluation, room: RowLimits) -> MethodView:
             *room.left_out(len(sources), len(ev.sources), "input files"),
         ],
     )
-
-
-def _without_machine(names: Sequence[str]) -> list[str]:
-    """Absolute paths from the folder that they share, since a report goes to other people."""
-    paths = [PureWindowsPath(name) for name in names]  # which reads either kind of path
-    folders = [path.parent.parts for path in paths if path.root]
-    shared = len(list(takewhile(lambda parts: len(set(parts)) == 1, zip(*folders, strict=False))))
-    return [
-        "/".join(path.parts[max(shared, 1) :]) if path.root else name
-        for name, path in zip(names, paths, strict=True)
-    ]
 
 
 def _paragraphs(ev: Evaluation) -> Iterator[str]:
