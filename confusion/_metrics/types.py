@@ -116,11 +116,11 @@ class Metric:
         return UsageError(f"{self.name} cannot take a {type(subject).__name__}. {remedy}")
 
 
-class CountsMetric(Metric):
-    """A metric of one class against the rest. Takes a `Counts`."""
+class OfFourCounts(Metric):
+    """A function of one `Counts`."""
 
-    _reads: ClassVar[tuple[str, ...]] = BY_LABEL
     _of_one_class = True
+    _remedy: ClassVar[str]  # for a caller who gives it anything else
 
     @of_counts_alone
     def __call__(self, counts: Counts, /) -> float:
@@ -129,11 +129,17 @@ class CountsMetric(Metric):
     def _value(self, subject: Subject) -> float:
         if isinstance(subject, Counts):
             return self._function(subject)
-        raise self._refusal(
-            subject,
-            f"It describes one class: call {self.name}(m.counts(label)), "
-            f"per_class({self.name}, m) or macro({self.name})(m).",
-        )
+        raise self._refusal(subject, self._remedy.format(name=self.name))
+
+
+class CountsMetric(OfFourCounts):
+    """A metric of one class against the rest. Takes a `Counts`."""
+
+    _reads: ClassVar[tuple[str, ...]] = BY_LABEL
+    _remedy = (
+        "It describes one class: call {name}(m.counts(label)), per_class({name}, m) or "
+        "macro({name})(m)."
+    )
 
 
 class SelectionMetric(CountsMetric):
@@ -143,21 +149,12 @@ class SelectionMetric(CountsMetric):
     _needs = "--predicted or a --threshold. A score alone has a scoring_rate."
 
 
-class ScoringMetric(Metric):
+class ScoringMetric(OfFourCounts):
     """A metric of scores with no truth. In its `Counts`, the high ones are predicted positive."""
 
     _reads = ("standings",)
     _needs = "--no-actual and a --score, with no --threshold."
-    _of_one_class = True
-
-    @of_counts_alone
-    def __call__(self, counts: Counts, /) -> float:
-        return float(self._value(counts))
-
-    def _value(self, subject: Subject) -> float:
-        if isinstance(subject, Counts):
-            return self._function(subject)
-        raise self._refusal(subject, f"It needs {self._needs}")
+    _remedy = f"It needs {_needs}"
 
 
 class MatrixMetric(Metric):

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from confusion._base.text import amount, decimal, listing, plural
+from confusion._base.text import amount, listing, plural
 from confusion._features.groups.findings import name_of, selected, with_counts, without_repeats
 from confusion._options.settings import MIN_COUNT
 from confusion._result.evaluation import Evaluation
 from confusion._result.gaps import FOUR_FIFTHS, Disparity, Gap
 from confusion._result.phrases import capital, columns, group
 from confusion._result.records import Finding, finding
-from confusion._result.summary import selecting, unknown_rows
+from confusion._result.summary import impact_text, selecting, unknown_rows
 
 
 def _adverse(ev: Evaluation) -> list[Disparity]:
@@ -31,10 +31,6 @@ def also_under(ev: Evaluation) -> list[Finding]:
     return [_impact(ev, each) for each in _adverse(ev)[_on_top(ev) or len(ev.disparities) :]]
 
 
-def _ratio(gap: Gap) -> str:
-    return decimal(min(gap.ratio.value, FOUR_FIFTHS - 0.01), 2)
-
-
 def _against(ev: Evaluation, disparity: Disparity, gap: Gap) -> str:
     best = disparity._gap(disparity.reference)
     return f"{with_counts(ev, gap)} against {with_counts(ev, best)} for {name_of(best)}"
@@ -42,11 +38,11 @@ def _against(ev: Evaluation, disparity: Disparity, gap: Gap) -> str:
 
 def _impact(ev: Evaluation, disparity: Disparity) -> Finding:
     worst, *rest = disparity._adverse
-    also = listing((f"{name_of(gap)} ({_ratio(gap)})" for gap in rest), most=2)
+    also = listing((f"{name_of(gap)} ({impact_text(gap)})" for gap in rest), most=2)
     return finding(
         "impact_ratio",
-        f"{capital(group(disparity.by, worst.key))} has an impact ratio of {_ratio(worst)}, under "
-        "four fifths:",
+        f"{capital(group(disparity.by, worst.key))} has an impact ratio of "
+        f"{impact_text(worst)}, under four fifths:",
         f"it is {selected(disparity)} at a rate of {_against(ev, disparity, worst)}."
         + f" Also under: {also}." * bool(rest),
     )
@@ -64,7 +60,7 @@ def low_by_chance(ev: Evaluation) -> Iterator[Finding]:
             yield finding(
                 "unclear_ratio",
                 f"{capital(group(disparity.by, worst.key))} has an impact ratio of "
-                f"{_ratio(worst)}, which chance could explain:",
+                f"{impact_text(worst)}, which chance could explain:",
                 f"{_against(ev, disparity, worst)}.{more}",
             )
 
