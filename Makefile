@@ -33,6 +33,8 @@ simulate: .venv/.base ## Coverage of intervals, and false alarms
 	$(BIN)/python -m benchmarks.probabilities
 	$(BIN)/python -m benchmarks.multilabel
 	$(BIN)/python -m benchmarks.false_alarms
+	$(BIN)/python -m benchmarks.nights
+	$(BIN)/python -m benchmarks.year
 	$(BIN)/python -m benchmarks.searches
 	$(BIN)/python -m benchmarks.audits
 

@@ -2,14 +2,14 @@
 {# A check that could not be decided is an error: skipped tests would show as green. #}
 <testsuites name="{{ page.title }}">
 {% for suite in page.suites %}
-  <testsuite name="{{ suite.name }}" tests="{{ suite.cases | length }}" failures="{{ suite.count("fail") }}" errors="{{ suite.count("undetermined") }}" skipped="{{ suite.count("skipped") }}">
+  <testsuite name="{{ suite.name }}" tests="{{ suite.cases | length }}" failures="{{ suite.count("fail") }}" errors="{{ suite.count("undetermined", "error") }}" skipped="{{ suite.count("skipped") }}">
 {% for case in suite.cases %}
-    <testcase classname="{{ suite.name }}" name="{{ case.name }}">
+    <testcase classname="{{ suite.classname }}" name="{{ case.name }}">
 {% if case.status == "fail" %}
       <failure message="{{ case.text }}">{{ suite.name }}
 {{ case.text }}</failure>
-{% elif case.status == "undetermined" %}
-      <error type="undetermined" message="{{ case.text }}">{{ suite.name }}
+{% elif case.status in ("undetermined", "error") %}
+      <error type="{{ case.status }}" message="{{ case.text }}">{{ suite.name }}
 {{ case.text }}</error>
 {% elif case.status == "skipped" %}
       <skipped message="{{ case.text }}"/>

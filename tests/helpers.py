@@ -63,3 +63,8 @@ other_engines = pytest.mark.parametrize(
     ],
     ids=["pandas", "pyarrow", "duckdb", "shuffled"],
 )
+
+
+def words(result):
+    """All that a command printed, however its lines were wrapped."""
+    return " ".join(result.output.split())

@@ -106,7 +106,7 @@ def test_a_pair(pair, rows):
     ev = frames.evaluate(rows, **options)
     assert frames.evaluate(duckdb.from_arrow(rows.to_arrow()), **options).flat() == figures(ev)
     halves = (frames.evaluate(half, **options) for half in (rows[:100], rows[100:]))
-    assert cf.combine(halves).flat() == figures(ev)
+    assert cf.combine(halves, overlap="add").flat() == figures(ev)
     outcome = judged(ev)
     assert outcome
     assert cf.Evaluation.from_json(outcome.evaluation.to_json()) == outcome.evaluation

@@ -9,13 +9,13 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from confusion._base.errors import InputError, suggestion
+from confusion._base.numerals import NUMBER, without_decimals
 from confusion._base.text import listing, quoted
 
 Label: TypeAlias = str | int | float | bool
 
 NO_CLASS: Any = None  # in a cell's key, for an answer that is none of the classes
 
-NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?", re.ASCII)
 _DIGITS = re.compile(r"(\d{1,100})", re.ASCII)
 _USUAL_PAIRS = (("0", "1"), ("false", "true"), ("no", "yes"))
 
@@ -106,9 +106,12 @@ def _spelled(word: str, like: Label) -> Label:
 
 
 def match(wanted: Label, labels: Iterable[Label]) -> Label | None:
-    """The label that a user means. Flags and files give text, so 1 and '1' name one class."""
-    key = spelling_key(wanted)
+    """The label that a user means. Flags and files give text, so 1, '1' and '1.0' are one class."""
+    labels, key = list(labels), spelling_key(wanted)
     found = [label for label in labels if label == wanted or spelling_key(label) == key]
+    if not found:
+        key = without_decimals(key)
+        found = [label for label in labels if without_decimals(spelling_key(label)) == key]
     if len(found) > 1:
         found = [label for label in found if label == wanted]
     return found[0] if found else None

@@ -1,25 +1,31 @@
 """What each command does. Each returns its exit status."""
 
+import datetime
 import shlex
 import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
+from confusion._base.calendar import missing_periods
 from confusion._base.errors import InputError
 from confusion._base.text import listing, plural, printable
 from confusion._cli import terminal
 from confusion._cli.catalogue import describe, listing_of_metrics
+from confusion._cli.stale_junit import junit_on_error
 from confusion._evaluate.combine import combine
+from confusion._evaluate.overlap import Overlap
 from confusion._evaluate.relabel import relabelled
+from confusion._jobs.backfill import Filled, backfill
 from confusion._jobs.flags import options_from, relabelling
-from confusion._jobs.job import Job, load_job
+from confusion._jobs.job import Job, load_job, outputs_named_in
 from confusion._jobs.outputs import Written, check_outputs, write_outputs
-from confusion._jobs.run import backfill, run_job
+from confusion._jobs.run import run_job
 from confusion._metrics.catalogue import lookup
 from confusion._options.settings import as_date
 from confusion._result.evaluation import Evaluation
-from confusion._store.history import read_result
+from confusion._store.history import read_result, was_replaced
+from confusion.frames._count import dated
 from confusion.frames._sources.paths import expand
 from confusion.report._render import Look, restyled
 
@@ -48,49 +54,78 @@ def run(
     by_period: bool,
     as_of: str | None = None,
 ) -> int:
-    job = load_job(path)
+    with junit_on_error(_on_the_day(outputs or outputs_named_in(path), as_of), creates=False):
+        job = load_job(path)
+        if as_of and by_period:
+            raise InputError(
+                "--backfill takes each run's date from its period, so it needs no --as-of."
+            )
+        if as_of:
+            job = replace(job, options=replace(job.options, as_of=as_date(as_of)))
     for text in job.warnings:
         print(f"warning: {text}", file=sys.stderr)
     if files:
         job = replace(job, files=files, base=Path())
-    if as_of:
-        job = replace(job, options=replace(job.options, as_of=as_date(as_of)))
-    job = replace(job, outputs=outputs or job.outputs)
-    if not by_period:
-        return _run(job, as_json)
-    if as_of:
-        raise InputError(
-            "--backfill takes each run's date from its period, so it needs no --as-of."
-        )
-    with terminal.progress() as advance:
-        for evaluation, written in backfill(job, advance):
-            date, rows = evaluation.settings.as_of, plural(evaluation.rows.counted, "row")
-            print(f"{date}: {rows}, {evaluation.verdict or 'stored'}", file=sys.stderr)
-            last = evaluation, written
-    _tell(*last, as_json)
-    return _STATUS[last[0].verdict]
+    job = replace(job, options=dated(job.options), outputs=outputs or job.outputs)
+    return _backfill(job, as_json) if by_period else _run(job, as_json)
+
+
+def _on_the_day(outputs: list[Path], as_of: str | None) -> list[Path]:
+    date = as_of or str(datetime.date.today())
+    return [Path(str(path).replace("{date}", date)) for path in outputs]
 
 
 def _run(job: Job, as_json: bool) -> int:
-    with terminal.progress() as advance:
+    outputs = job.dated().outputs if job.rules else ()
+    with junit_on_error(outputs, creates=True), terminal.progress() as advance:
         evaluation, written = run_job(job, advance)
     _tell(evaluation, written, as_json)
     return _STATUS[evaluation.verdict]
 
 
+def _backfill(job: Job, as_json: bool) -> int:
+    dates = []
+    with junit_on_error(job.outputs, creates=bool(job.rules)), terminal.progress() as advance:
+        for filled in backfill(job, advance):
+            dates.append(filled.date)
+            print(_progress_line(filled), file=sys.stderr)
+    _tell(filled.evaluation, filled.written, as_json)
+    if missing := missing_periods(dates, dates, job.options.every):
+        print(f"warning: The input has no rows for {missing}.", file=sys.stderr)
+    return _STATUS[filled.evaluation.verdict]
+
+
+def _progress_line(filled: Filled) -> str:
+    if filled.kept_because:
+        return (
+            f"{filled.date}: kept the stored result, since {filled.kept_because}. To replace it, "
+            "move it away first."
+        )
+    rows, verdict = plural(filled.evaluation.rows.counted, "row"), filled.evaluation.verdict
+    line = f"{filled.date}: {rows}, {verdict or 'stored'}"
+    return f"{line}. {printable(filled.replaced.text)}" if filled.replaced else line
+
+
 def render(
-    results: list[str], outputs: list[Path], templates: Path | None, as_json: bool, **look: Any
+    results: list[str],
+    outputs: list[Path],
+    templates: Path | None,
+    as_json: bool,
+    overlap: Overlap | None,
+    **look: Any,
 ) -> int:
     """It judges nothing, so its status does not follow a stored verdict."""
-    paths = expand(results, Path())
-    with terminal.progress() as advance:
+    with junit_on_error(outputs, creates=False), terminal.progress() as advance:
+        paths = expand(results, Path())
+        # A history's folder stands for its current results. Replaced ones can be named.
+        paths = [path for path in paths if not was_replaced(path) or str(path) in results] or paths
 
         def read(path: Path) -> Evaluation:
             result = read_result(path)
             advance(printable(path.name), int(result.rows.read))
             return result
 
-        evaluation = combine(map(read, paths))
+        evaluation = combine(map(read, paths), overlap=overlap)
         if changes := relabelling(look.pop("relabel", ())):
             evaluation = relabelled(evaluation, changes)
         evaluation = restyled(evaluation, cast(Look, look))

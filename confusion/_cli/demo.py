@@ -23,7 +23,7 @@ from confusion.frames._read import read
 
 _JOB = Path(__file__).with_name("demo_job.toml")
 _DATA = "synthetic_screening.csv"
-_DAYS, _BAD_DAYS, _LONGEST_WAIT = 21, 6, 14
+_DAYS, _BAD_DAYS = 28, 6
 _PATIENTS = {
     "Harbour": 1500,
     "Hillside": 1300,
@@ -34,9 +34,10 @@ _PATIENTS = {
 _PREVALENCE = 0.14
 _FAULTY_CLINIC = "Riverside"
 # How far a diabetic patient's signal lies above a healthy one's, in standard deviations.
-_SEPARATION, _WHEN_FAULTY, _PREVIOUS_MODEL = 2.65, 1.1, 2.3
+_SEPARATION, _WHEN_FAULTY, _PREVIOUS_MODEL = 2.75, 1.9, 2.4
 _OLD, _WHEN_OLD = 70, 0.6  # healthy patients of this age or more have a signal this much higher
 _CUT = 1.55
+_FROM_DAY_TO_DAY = 0.05  # in that signal, which moves a clinic's recall by about a point
 
 
 def write_demo(folder: Path) -> Path:
@@ -73,25 +74,26 @@ def _refuse_other_files(folder: Path, job: Path) -> None:
 
 
 def _patients(days_ago: int, date: datetime.date) -> pl.DataFrame:
-    """Those whose diagnosis was confirmed on a date. They were screened in the two weeks before."""
-    uniform = random.Random(days_ago).random  # the one method whose stream Python keeps for ever
+    """Those who were screened on a date."""
+    uniform = random.Random(date.toordinal()).random  # the one method whose stream never changes
 
     def normal() -> float:
         return NormalDist().inv_cdf(uniform() or 0.5)
 
     rows = []
     for clinic, patients in _PATIENTS.items():
+        is_faulty = clinic == _FAULTY_CLINIC and days_ago < _BAD_DAYS
+        separation = (_WHEN_FAULTY if is_faulty else _SEPARATION) + _FROM_DAY_TO_DAY * normal()
         for _ in range(patients):
             sex, age = "female" if uniform() < 0.52 else "male", 30 + int(50 * uniform())
-            ill, noise, wait = uniform() < _PREVALENCE, normal(), 1 + int(_LONGEST_WAIT * uniform())
-            faulty = clinic == _FAULTY_CLINIC and days_ago + wait <= _BAD_DAYS
-            signal = noise + ill * (_WHEN_FAULTY if faulty else _SEPARATION)
+            ill, noise = uniform() < _PREVALENCE, normal()
+            signal = noise + ill * separation
             signal += _WHEN_OLD * (age >= _OLD and not ill)
             previous = 0.8 * noise + 0.6 * normal() + ill * _PREVIOUS_MODEL
             risk, old = (round(1 / (1 + math.exp(2 * (_CUT - x))), 3) for x in (signal, previous))
             classes = (
                 "diabetic" if each else "healthy" for each in (ill, risk >= 0.5, previous >= _CUT)
             )
-            rows.append((clinic, sex, age, date - datetime.timedelta(wait), *classes, risk, old))
+            rows.append((clinic, sex, age, date, *classes, risk, old))
     columns = "clinic sex age screened diagnosis screening previous_model risk previous_risk"
     return pl.DataFrame(rows, schema=columns.split(), orient="row")

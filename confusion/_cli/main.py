@@ -6,12 +6,11 @@ import os
 import signal
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from confusion._base.errors import ConfusionError
-from confusion._base.text import printable
+from confusion._cli.errors import explain
 from confusion._cli.parsing import Command, Group, with_flags
 from confusion._options.settings import REPORT
 from confusion._version import VERSION
@@ -66,18 +65,9 @@ def _run(name: str, *arguments: object, **flags: object) -> None:
     except BaseException as error:
         if os.environ.get("CONFUSION_DEBUG"):
             sys.excepthook(type(error), error, error.__traceback__)
-        print(f"error: {printable(_explain(error))}", file=sys.stderr)
+        print(f"error: {explain(error)}", file=sys.stderr)
         status = COULD_NOT_RUN
     raise typer.Exit(status)
-
-
-def _explain(error: BaseException) -> str:
-    if isinstance(error, KeyboardInterrupt):
-        return "Interrupted. No file is left half written."
-    if isinstance(error, ConfusionError | OSError):
-        return str(error)
-    cause = " ".join(str(error).split())[:300]
-    return f"Unexpected {type(error).__name__}: {cause} (CONFUSION_DEBUG=1 shows where)."
 
 
 def _print_version(asked: bool) -> None:
@@ -152,10 +142,17 @@ def render(
     output: Outputs = None,
     templates: Templates = None,
     as_json: AsJson = False,
+    overlap: Annotated[
+        Literal["add", "latest"] | None,
+        typer.Option(
+            help="For results that share a period: add them if their rows are different ones, or "
+            "take the latest if each holds the same rows again."
+        ),
+    ] = None,
     **flags: object,
 ) -> None:
     """Report on stored results, with no data at hand. Several are added together."""
-    _run("render", results, output or [], templates, as_json, **flags)
+    _run("render", results, output or [], templates, as_json, overlap, **flags)
 
 
 @app.command(cls=Command)

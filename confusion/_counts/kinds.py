@@ -1,7 +1,7 @@
 """The kinds of count that a set of rows can have."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 from confusion._base.frozen import FrozenMap
@@ -22,6 +22,10 @@ from confusion._counts.scores import Scores, scores_of
 Count: TypeAlias = (
     Matrix | Paired | Scores | LabelSets | PairedSets | Losses | Confidence | Rankings | Plain
 )
+
+
+ANSWER_COLUMNS = ("predicted", "baseline", "answer")  # which are `NO_CLASS` where they are invalid
+LABEL_COLUMNS = ("actual", "class", "decision", *ANSWER_COLUMNS)
 
 
 @dataclass(frozen=True)
@@ -122,3 +126,23 @@ KINDS = (
         parts={"predicted": ("class",)},
     ),
 )
+
+
+def respelled_count(key: str, count: Any, classes: Classes, changes: Mapping[Any, Label]) -> Count:
+    """A count of the kind `key`, with some labels spelled anew. Their order must stay the same."""
+    kind = next(kind for kind in KINDS if kind.key == key)
+
+    def respelled(cells: Cells[Any], columns: tuple[str, ...]) -> Cells[Any]:
+        return cells.regroup(
+            lambda cell: tuple(
+                changes.get(part, part) if column in LABEL_COLUMNS else part
+                for column, part in zip(columns, cell, strict=True)
+            )
+        )
+
+    parts = {"cells": kind.columns, **kind.parts}.items()
+    new = {f"_{name}": respelled(getattr(count, f"_{name}"), columns) for name, columns in parts}
+    result: Count = replace(count, _classes=classes, **new)
+    if isinstance(result, Scores):
+        return replace(result, positive=changes.get(result.positive, result.positive))
+    return result

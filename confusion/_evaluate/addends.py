@@ -17,6 +17,7 @@ from confusion._result.counted import Invalid, Note, Rows, Source
 from confusion._result.evaluation import Evaluation
 from confusion._result.likeness import Signature, differences, signature_of
 from confusion._result.phrases import capital
+from confusion._result.respell import group_values
 from confusion._result.verdicts import Verdict
 from confusion._result.whereabouts import Example
 
@@ -38,6 +39,7 @@ class Addend:
     census: Census | None
     examples: Sequence[Example]
     groups: Sequence[Sequence[Label]]  # the values of each column, in order
+    periods: Sequence[datetime.date]  # that it has rows in
     fingerprint: int  # of its counts
 
     @staticmethod
@@ -63,8 +65,11 @@ class Addend:
             invalid=ev.invalid,
             census=Census(ev.clusters.count, ev._cluster_sketch) if ev.clusters else None,
             examples=ev.examples,
-            groups=[
-                [v for (v,) in ev._breakdowns[name,] if v is not None] for name in ev.reading.by
+            groups=list(group_values(ev).values()),
+            periods=[
+                datetime.date.fromisoformat(str(period.key[0]))
+                for period in ev.periods
+                if len(period.by) == 1
             ],
             fingerprint=0 if ev.sources else hash((ev.overall, ev.groups)),
         )
@@ -87,7 +92,6 @@ def refuse_unlike(first: Addend, other: Addend) -> None:
 
 
 def refuse_what_cannot_add(parts: Sequence[Addend], classes: Classes) -> None:
-    _refuse_repeats(parts)
     for values in zip(*(each.groups for each in parts), strict=True):
         if twins := respelled(list(map(set, values))):
             raise InputError(
@@ -102,7 +106,7 @@ def refuse_what_cannot_add(parts: Sequence[Addend], classes: Classes) -> None:
             )
 
 
-def _refuse_repeats(parts: Sequence[Addend]) -> None:
+def refuse_repeats(parts: Sequence[Addend]) -> None:
     seen: defaultdict[object, list[tuple[Addend, Source | None]]] = defaultdict(list)
     for part in parts:
         own: list[tuple[object, Source | None]] = [

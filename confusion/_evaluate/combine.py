@@ -4,15 +4,29 @@ import datetime
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from confusion._base.errors import InputError
 from confusion._base.labels import Label, natural_key
 from confusion._base.text import listing, plural, quoted
 from confusion._counts.census import Census
-from confusion._counts.groups import Key, collect
-from confusion._evaluate.addends import Addend, refuse_unlike, refuse_what_cannot_add
+from confusion._counts.groups import collect
+from confusion._evaluate.addends import (
+    Addend,
+    refuse_repeats,
+    refuse_unlike,
+    refuse_what_cannot_add,
+)
 from confusion._evaluate.evaluate import evaluate_counted
+from confusion._evaluate.overlap import (
+    LatestPeriods,
+    Overlap,
+    Samples,
+    refuse_shared_periods,
+    refuse_ties,
+    shared_periods,
+)
+from confusion._evaluate.provenance import about_all, refuse_two_models, warnings_about
 from confusion._features.decisions.median import with_one_median
 from confusion._metrics.catalogue import resolve
 from confusion._metrics.types import Metric
@@ -20,6 +34,7 @@ from confusion._options.settings import Settings
 from confusion._result.counted import Counted, Excluded, Invalid, Note
 from confusion._result.evaluation import Evaluation
 from confusion._result.likeness import united
+from confusion._result.respell import Spellings
 from confusion._result.sample import Sample, pool_by_key
 from confusion._result.whereabouts import Example, some_ids
 
@@ -35,26 +50,34 @@ class Sum(NamedTuple):
         return replace(evaluate_counted(self.counted, self.settings), first_date=self.first_date)
 
 
-def combine(evaluations: Iterable[Evaluation], /) -> Evaluation:
+def combine(evaluations: Iterable[Evaluation], /, *, overlap: Overlap | None = None) -> Evaluation:
     """One evaluation of all the rows behind several, with the settings of the latest.
 
-    Results made with other columns or another positive class are refused, and so is the same
-    input twice. Rules are not judged again.
+    Results made with other columns or another positive class are refused. So are the same input
+    twice, and two models' results for one date. Rules are not judged again.
+
+    Results that share a period of their `time` column need `overlap`: "add" if their rows are
+    different ones, or "latest" if each holds the same rows again.
     """
+    if overlap not in (None, *get_args(Overlap)):
+        raise InputError(f'overlap is "add" or "latest", not {quoted(overlap)}.')
     rest = iter(evaluations)
     first, second = next(rest, None), next(rest, None)
     if first is None:
         raise InputError("There are no results to add.")
-    return first if second is None else added(chain([first, second], rest)).evaluated()
+    if second is None:
+        return first
+    return added(chain([first, second], rest), overlap).evaluated()
 
 
-def added(results: Iterable[Evaluation]) -> Sum:
+def added(results: Iterable[Evaluation], overlap: Overlap | None = None) -> Sum:
     """It takes one result at a time, so that memory does not follow their number."""
     parts: list[Addend] = []
     with_rows: list[Addend] = []
-    samples: list[tuple[Key, Sample]] = []
-    periods: list[tuple[Key, Sample]] = []
-    for ev in results:
+    samples: Samples = []
+    periods: Samples = []
+    latest_periods, spellings = LatestPeriods(), Spellings()
+    for ev in map(spellings.shortened, results):
         parts.append(Addend.of(ev))
         if not ev.rows.counted:
             continue
@@ -62,21 +85,63 @@ def added(results: Iterable[Evaluation]) -> Sum:
         refuse_unlike(with_rows[0], with_rows[-1])
         by = tuple(ev.reading.by)
         finest = ev._breakdowns[by].values() if by else [ev.overall]
-        samples += ((each.key, Sample(each._counts)) for each in finest)
-        periods += ((each.key, Sample(each._counts)) for each in ev.periods if each.by[1:] == by)
+        samples += ((group.key, Sample(group._counts)) for group in finest)
+        its_periods = [(p.key, Sample(p._counts)) for p in ev.periods if p.by[1:] == by]
+        periods += its_periods
+        if overlap == "latest":
+            latest_periods.offer(ev.settings.as_of, its_periods)
         if len(with_rows) % _AT_ONCE == 0:
-            classes = united([each.classes for each in with_rows])
+            classes = united([part.classes for part in with_rows])
             samples, periods = (list(pool_by_key(x, classes).items()) for x in (samples, periods))
-    for each in (parts, with_rows):
-        each.sort(key=lambda part: part.settings.as_of or datetime.date.min)
-    classes = united([each.classes for each in with_rows] or [parts[0].classes])
+    for addends in (parts, with_rows):
+        addends.sort(key=lambda part: part.settings.as_of or datetime.date.min)
+    classes = united([part.classes for part in with_rows] or [parts[0].classes])
+    _refuse_double_counting(with_rows, overlap)
     refuse_what_cannot_add(with_rows, classes)
     counted = Counted(
         classes=classes,
         samples=pool_by_key(samples, classes),
         periods=pool_by_key(periods, classes),
     )
-    return _described(counted, parts, with_rows or parts)
+    total = _described(counted, parts, with_rows or parts)
+    if overlap == "latest" and shared_periods(with_rows):
+        total = _of_periods_alone(total, latest_periods.samples())
+    return total._replace(counted=spellings.restored(total.counted))
+
+
+def _refuse_double_counting(parts: Sequence[Addend], overlap: Overlap | None) -> None:
+    refuse_two_models(parts, rows_are_distinct=overlap == "add")
+    if overlap == "latest":
+        refuse_ties(parts)
+    if overlap != "latest" or not shared_periods(parts):
+        refuse_repeats(parts)
+    if overlap is None:
+        refuse_shared_periods(parts)
+
+
+def _of_periods_alone(total: Sum, periods: Samples) -> Sum:
+    """A sum made anew from some periods, which keep the counts of their labels and no others."""
+    counted, settings = total.counted, total.settings
+    samples = pool_by_key(((key[1:], sample) for key, sample in periods), counted.classes)
+    kinds = set(periods[0][1]._counts)
+    notes = [Note("Where results share a period, it is counted from the latest of them alone.")]
+    if counted.excluded or kinds != set(next(iter(counted.samples.values()))._counts):
+        text = (
+            "Only counted rows and their labels are stored by period. So this leaves out any "
+            "scores, probabilities and other models, and cannot say how many rows were excluded."
+        )
+        notes.append(Note(text, warning=True))
+    counted = replace(
+        counted,
+        samples=samples,
+        periods=pool_by_key(periods, counted.classes),
+        reading=replace(counted.reading, models=(), baseline_score=None),
+        invalid=None,
+        excluded=(),
+        notes=[*counted.notes, *notes],
+    )
+    metrics = [name for name in settings.metrics if not kinds.isdisjoint(resolve(name)._reads)]
+    return Sum(counted, replace(settings, metrics=metrics, keep={}), total.first_date)
 
 
 def _described(counted: Counted, parts: Sequence[Addend], with_rows: Sequence[Addend]) -> Sum:
@@ -95,11 +160,16 @@ def _described(counted: Counted, parts: Sequence[Addend], with_rows: Sequence[Ad
         ),
         excluded=Excluded._added(reason for each in parts for reason in each.rows.excluded),
         sources=[source for each in parts for source in each.sources],
-        notes=[*(note for each in parts for note in each.notes), *_notes(parts, known)],
+        notes=[
+            *warnings_about(parts),
+            *(note for each in parts for note in each.notes),
+            *_notes(parts, known),
+        ],
     )
     settings = replace(
         latest.settings,
         metrics=known,
+        about=about_all(with_rows, latest),
         as_of=parts[-1].settings.as_of,
         names={label: name for each in parts for label, name in each.settings.names.items()},
     )

@@ -1,9 +1,11 @@
 """A job file, read into a typed value. Any mistake in it is refused here, before any work."""
 
 import datetime
+import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,7 @@ import msgspec
 from confusion._base.errors import InputError, suggestion
 from confusion._base.text import printable, quoted
 from confusion._jobs.flags import FLAGS, is_list, options_from
-from confusion._options.option import choices_of
+from confusion._options.option import as_tuple, choices_of
 from confusion._options.options import Options
 from confusion._rules.rule import Rule
 from confusion._store.missing import no_such_file
@@ -60,6 +62,19 @@ class Job:
     other_inputs: Sequence[Path] = ()
     warnings: Sequence[str] = ()
 
+    @property
+    def date(self) -> datetime.date:
+        assert self.options.as_of is not None
+        return self.options.as_of
+
+    def dated(self) -> "Job":
+        """With its date in place of each {date}."""
+        return replace(
+            self,
+            files=[with_date(name, self.date) for name in self.files],
+            outputs=[Path(with_date(str(path), self.date)) for path in self.outputs],
+        )
+
 
 def load_job(path: Path) -> Job:
     if not path.is_file():
@@ -71,6 +86,16 @@ def load_job(path: Path) -> Job:
         raise InputError(f"{printable(path)} is not valid TOML in UTF-8: {error}.") from error
     except InputError as error:
         raise InputError(f"{printable(path)}: {error}") from error
+
+
+def outputs_named_in(path: Path) -> list[Path]:
+    """The outputs of a job file that may have mistakes, even in its syntax."""
+    with suppress(OSError, ValueError):
+        text = path.read_text(encoding="utf-8-sig")
+        if line := re.search(r"""^output\s*=\s*(\[[^]]*\]|["'].*)""", text, re.MULTILINE):
+            names = as_tuple(tomllib.loads(line[0])["output"])
+            return [path.parent / Path(str(name)).expanduser() for name in names]
+    return []
 
 
 def _job(values: dict[str, Any], path: Path) -> Job:

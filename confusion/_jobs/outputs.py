@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from confusion._base.errors import InputError
@@ -10,6 +11,7 @@ from confusion._base.text import quoted
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.evaluation import Evaluation
 from confusion._store.atomic import refuse_overwriting, write_all
+from confusion._store.history import keep_replaced
 from confusion.report._exports.figure import load_matplotlib
 from confusion.report._exports.pdf import NoPangoError
 from confusion.report._render import render, renderer_for
@@ -53,16 +55,23 @@ def check_outputs(
 
 
 def write_outputs(
-    evaluation: Evaluation, outputs: Sequence[Path], templates: Path | None
+    evaluation: Evaluation,
+    outputs: Sequence[Path],
+    templates: Path | None,
+    stored_as: Path | None = None,
 ) -> Written:
+    """`stored_as` is the result's place in a history, which keeps what was there before."""
     contents, no_pdf = {}, None
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
-        for path in dict.fromkeys(outputs):
+        for path in dict.fromkeys(filter(None, [*outputs, stored_as])):
             try:
                 contents[path] = render(evaluation, path, {"templates": templates})
             except NoPangoError as error:
                 no_pdf = str(error)
-    write_all(contents)
+    if stored_as:
+        write_all(contents, partial(keep_replaced, stored_as, contents[stored_as]))
+    else:
+        write_all(contents)
     texts = [str(each.message) for each in caught if each.category is UserWarning]
     return Written(list(contents), list(dict.fromkeys(texts)), no_pdf)

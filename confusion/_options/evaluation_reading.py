@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from confusion._base.calendar import Every
 from confusion._base.errors import InputError, UsageError
 from confusion._base.floats import as_written
 from confusion._base.frozen import FrozenMap
@@ -67,7 +68,7 @@ class EvaluationReading(GroupReading):
         written=list[str],
     )
     time: str | None = option(None, "A column of dates, for a trend and its shifts.", WHERE, "COL")
-    every: Literal["day", "week", "month"] = option("day", "The length of a period.", WHERE)
+    every: Every = option("day", "The length of a period.", WHERE)
     id: str | None = option(
         None, "A column of ids, of which five are kept for each confusion and slice.", WHERE, "COL"
     )

@@ -60,6 +60,7 @@ class Source:
     sha256: str
     rows: int
     period: datetime.date | None = None  # where only the rows of that period were taken
+    days: tuple[datetime.date, ...] = ()  # of that period, those on which the input has rows
 
     def _overlaps(self, other: "Source") -> bool:
         whole_or_same = None in (self.period, other.period) or self.period == other.period

@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 from confusion._base.errors import InputError
 from confusion._base.labels import Classes, Label, spelling_key, unite
+from confusion._base.numerals import without_decimals
 from confusion._base.spelling import respelled
 from confusion._base.text import listing, quoted
 from confusion._options.evaluation_reading import EvaluationReading
@@ -29,7 +30,9 @@ def signature(reading: EvaluationReading, positive: Label | None) -> Signature:
         "threshold": reading.threshold,
         "number of labels a row": reading.multilabel,
         "by columns": tuple(name.casefold() for name in reading.by),
-        "positive class": positive if positive is None else spelling_key(positive),
+        "positive class": positive
+        if positive is None
+        else without_decimals(spelling_key(positive)),
     }
 
 

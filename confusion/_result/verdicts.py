@@ -4,6 +4,7 @@ import datetime
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, get_args
 
+from confusion._result.class_mix import ClassMix
 from confusion._result.records import Where
 from confusion._stats.estimate import Estimate
 from confusion._stats.support import Support
@@ -12,6 +13,7 @@ Verdict: TypeAlias = Literal["pass", "fail", "undetermined"]
 Limit: TypeAlias = Literal["at_least", "at_most", "max_gap", "min_ratio", "max_drop"]
 InputLimit: TypeAlias = Literal["min_rows", "max_excluded", "fresh"]
 INPUT_LIMITS = get_args(InputLimit)
+Against: TypeAlias = Literal["history", "pin", "baseline"]
 Decide: TypeAlias = Literal["value", "significant", "proven"]
 
 
@@ -21,16 +23,19 @@ class Check(Where):
 
     `estimate` is the metric there, or the gap or ratio between groups. For `max_drop`, `drop` is
     how much worse it is than `baseline`. The interval that decided is the one that is given.
+    `variation` is the day-to-day standard deviation that it allows for, once that can be measured.
     """
 
     kind: Limit | InputLimit
     limit: float
     decide: Decide
+    against: Against | None = None
     status: Verdict
     estimate: Estimate
     support: Support
     baseline: Estimate | None = None
     drop: Estimate | None = None
+    variation: float | None = None
     since: datetime.date | None = None  # if it fails: the first run that it did, since it passed
     text: str
 
@@ -57,7 +62,7 @@ class RuleResult:
 
 @dataclass(frozen=True)
 class Point:
-    """One run of a job."""
+    """One run of a job. It `failed` if a check of its series' own metric and place did."""
 
     date: datetime.date
     estimate: Estimate
@@ -66,25 +71,33 @@ class Point:
 
 @dataclass(frozen=True, kw_only=True)
 class Series(Where):
-    """One metric over the recent runs, this one last."""
+    """One metric over the recent runs, this one last, and the range that is `usual` for it."""
 
     metric: str
     points: tuple[Point, ...]
+    usual: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)
 class Change:
-    """This run less the pooled baseline runs, with the interval corrected for the metrics shown."""
+    """This run less the previous runs, with the interval corrected for the metrics shown.
+
+    `now` and `baseline` are over the same classes. Earlier releases did not store `now`.
+    """
 
     metric: str
     baseline: Estimate
     difference: Estimate
+    now: Estimate | None = None
+    mix: ClassMix | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Trend:
-    """This run among the earlier ones."""
+    """This run among the earlier ones. `note` says what the changes' intervals allow for."""
 
     baseline_dates: tuple[datetime.date, ...]
     changes: tuple[Change, ...]
     series: tuple[Series, ...]
+    note: str = ""
+    rough: bool = False  # whether there were too few runs to measure day-to-day variation

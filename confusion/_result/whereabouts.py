@@ -11,6 +11,7 @@ from confusion._base.numeric import Floats
 from confusion._counts.cells import Number
 from confusion._counts.counts import Counts
 from confusion._counts.groups import Key
+from confusion._result.class_mix import ClassMix
 from confusion._stats.estimate import Estimate
 from confusion._stats.support import Support
 
@@ -43,7 +44,12 @@ class WeakSlice:
 
 @dataclass(frozen=True, kw_only=True)
 class Shift:
-    """A metric's level before, and from, the period that starts on `since`."""
+    """A metric's level before, and from, the period that starts on `since`.
+
+    Each level reaches only as far as the place's next shift. So `before` is from `start` on, and
+    `after` is up to the period of `until`; they are None at the ends of the series. `rough` says
+    that there were too few periods to measure how they vary.
+    """
 
     metric: str
     by: tuple[str, ...]
@@ -53,6 +59,10 @@ class Shift:
     after: Estimate
     before_support: Support
     after_support: Support
+    start: datetime.date | None = None
+    until: datetime.date | None = None
+    mix: ClassMix | None = None
+    rough: bool = False
 
 
 @dataclass(frozen=True)

@@ -6,21 +6,18 @@ from itertools import takewhile
 
 from confusion._base.errors import InputError, UsageError
 from confusion._base.frozen import FrozenMap
+from confusion._base.text import plural
 from confusion._evaluate.analyses import findings
 from confusion._result.evaluation import Evaluation
 from confusion._result.records import Definition
+from confusion._result.respell import spelled_like
 from confusion._result.verdicts import Check, RuleResult, Verdict
-from confusion._rules.judge import judge, worst
+from confusion._rules.decide import worst
+from confusion._rules.judge import judge
 from confusion._rules.places import Scope
+from confusion._rules.previous import previous_runs
 from confusion._rules.rule import Rule
-from confusion._rules.runs import (
-    Run,
-    check_key,
-    comparable,
-    earlier,
-    first_with_same_input,
-    previous_runs,
-)
+from confusion._rules.runs import Demand, Run, comparable, earlier, first_with_same_input
 from confusion._rules.trend import trend
 
 _USUAL_WINDOW = Rule(metric="accuracy", max_drop=0)
@@ -80,6 +77,8 @@ def with_rules(
     today: Evaluation, rules: Sequence[Rule], runs: Sequence[Run], pinned: Mapping[str, Evaluation]
 ) -> Evaluation:
     today = replace(today, same_input_as=first_with_same_input(today, runs))
+    runs = [_spelled_like(run, today) for run in runs]
+    pinned = {name: spelled_like(result, today) for name, result in pinned.items()}
     scopes = [Scope(rule, today, previous_runs(rule, today, runs, pinned)) for rule in rules]
     results = tuple(_dated(judge(scope), today, runs) for scope in scopes)
     used = {rule._metric.name: Definition._of(rule._metric) for rule in rules if rule.metric}
@@ -89,24 +88,45 @@ def with_rules(
         verdict=worst(result.status for result in results) if results else None,
         definitions=FrozenMap({**today.definitions, **used}),
     )
-    dropping = [each.previous for each in scopes if each.rule.max_drop is not None]
-    previous = dropping[0] if dropping else previous_runs(_USUAL_WINDOW, today, runs, {})
-    judged = replace(judged, trend=trend(judged, rules, runs, previous))
+    looking_back = [scope.previous for scope in scopes if scope.rule.max_drop is not None]
+    previous = looking_back[0] if looking_back else previous_runs(_USUAL_WINDOW, today, runs, {})
+    judged = replace(judged, trend=trend(judged, scopes, runs, previous))
     return replace(judged, findings=findings(judged))
+
+
+def _spelled_like(run: Run, today: Evaluation) -> Run:
+    return replace(run, load=lambda: spelled_like(run.evaluation, today))
 
 
 def _dated(result: RuleResult, today: Evaluation, runs: Sequence[Run]) -> RuleResult:
     """Each failing check with the first run in which it failed since it last passed."""
-    past = [run for run in reversed(earlier(today, runs)) if comparable(today, run)]
+    latest_first = earlier(today, runs)[::-1]
+    alike = {run.date for run in comparable(today, runs)}
 
     def dated(check: Check) -> Check:
         if check.status != "fail":
             return check
-        key = check_key(result, check)
-        since_a_pass = takewhile(lambda run: run.checks.get(key) != "pass", past)
-        streak = [run for run in since_a_pass if run.checks.get(key) == "fail"]
-        since = streak[-1].date if streak else today.settings.as_of
-        said = f" It has failed since {since}." if streak else " It began to fail with this run."
-        return replace(check, since=since, text=check.text + said * bool(past))
+        demand = Demand.of(check)
+        statuses = [
+            run.status(result.metric, check, demand) if run.date in alike else None
+            for run in latest_first
+        ]
+        since_a_pass = list(takewhile(lambda status: status != "pass", statuses))
+        if "fail" not in since_a_pass:
+            if since_a_pass:
+                sentence = "It was not judged in the previous run."
+            else:
+                sentence = "It began to fail with this run." if statuses else ""
+            since = today.settings.as_of
+        else:
+            first = max(i for i, status in enumerate(since_a_pass) if status == "fail")
+            since = latest_first[first].date
+            sentence = f"It has failed since {since}."
+            if unjudged := first - since_a_pass[:first].count("fail"):
+                sentence = (
+                    f"It also failed on {since}, and has not passed since, but it was not judged "
+                    f"in {plural(unjudged, 'run')} between."
+                )
+        return replace(check, since=since, text=f"{check.text} {sentence}".rstrip())
 
     return replace(result, checks=tuple(map(dated, result.checks)))

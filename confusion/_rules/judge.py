@@ -1,33 +1,25 @@
 """Holding one rule against an evaluation."""
 
-import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from confusion._base.errors import InputError
 from confusion._features.groups.gaps import compare_groups
 from confusion._features.groups.standards import Standards
-from confusion._metrics.over_classes import lacks_truth
-from confusion._metrics.types import Metric, Subject
 from confusion._result.records import Where
-from confusion._result.sample import Sample
 from confusion._result.verdicts import Check, Limit, NotJudged, RuleResult, Verdict
-from confusion._rules import wording
+from confusion._rules import drops, wording
+from confusion._rules.course import Course
+from confusion._rules.decide import GRAVEST_FIRST, decided, excess, worst
 from confusion._rules.of_input import input_checks, input_demands
 from confusion._rules.places import Scope
 from confusion._stats.estimate import Estimate
 from confusion._stats.support import Support, row_count, support
 
-_SLACK = 1e-12  # so that 0.3 - 0.2 does not break a limit of 0.1
 _GAPS: tuple[Limit, ...] = ("max_gap", "min_ratio")
 _VANISHED = Estimate(
     reason="it had rows in earlier runs, and has none now (if that is meant, set accept)"
 )
-_GRAVEST_FIRST: tuple[Verdict, ...] = ("fail", "undetermined", "pass")
-
-
-def worst(statuses: Iterable[Verdict]) -> Verdict:
-    return min(statuses, key=_GRAVEST_FIRST.index, default="pass")
 
 
 def judge(scope: Scope) -> RuleResult:
@@ -36,7 +28,7 @@ def judge(scope: Scope) -> RuleResult:
     result = RuleResult(metric=None, text="", status="pass", checks=())
     if rule.metric is not None:
         result = _of_metric(scope)
-    checks = sorted([*of_input, *result.checks], key=lambda c: _GRAVEST_FIRST.index(c.status))
+    checks = sorted([*of_input, *result.checks], key=lambda c: GRAVEST_FIRST.index(c.status))
     return replace(
         result,
         text=" ".join(filter(None, [result.text, input_demands(rule)])),
@@ -64,14 +56,17 @@ def _of_metric(scope: Scope) -> RuleResult:
     judged, skipped = _sort_places(scope) if kinds else ([], [])
     statuses: list[Verdict] = ["undetermined"] if kinds and not judged else []
     notes = [f"No place has the {rule.min_count} rows that the rule asks for."] if statuses else []
-    if "max_drop" in kinds and rule.against == "history":
-        notes.append(previous.note)
-        if not previous.results:
-            kinds.remove("max_drop")
-            statuses.append(previous.missing)
+    if rule._looks_back and previous.missing:
+        kinds.remove("max_drop")
+        statuses.append(previous.missing)
+    courses = {}
+    if rule._looks_back and not previous.missing:
+        courses = {where: course for where in judged if (course := drops.course_at(scope, where))}
+    if rule._looks_back:
+        notes += filter(None, [drops.basis_note(courses, scope), previous.note])
 
     pairs = [(kind, where) for kind in kinds for where in judged]
-    checks = [_check(scope, kind, where, len(pairs)) for kind, where in pairs]
+    checks = [_check(scope, kind, where, courses.get(where), len(pairs)) for kind, where in pairs]
     for found in _gap_checks(scope) if rule._between_groups else ():
         if isinstance(found, Check):
             checks.append(found)
@@ -89,8 +84,8 @@ def _of_metric(scope: Scope) -> RuleResult:
 
 def _gravity(check: Check) -> tuple[int, float]:
     judged = check.drop or check.estimate
-    excess = _sign(check.kind) * (judged.value - check.limit) if judged.defined else 0
-    return _GRAVEST_FIRST.index(check.status), -excess
+    over = excess(check.kind, judged.value, check.limit) if judged.defined else 0
+    return GRAVEST_FIRST.index(check.status), -over
 
 
 def _sort_places(scope: Scope) -> tuple[list[Where], list[NotJudged]]:
@@ -110,60 +105,21 @@ def _sort_places(scope: Scope) -> tuple[list[Where], list[NotJudged]]:
     return judged, skipped
 
 
-def _check(scope: Scope, kind: Limit, where: Where, among: int) -> Check:
-    rule, usual = scope.rule, scope.today.settings._estimator
+def _check(scope: Scope, kind: Limit, where: Where, course: Course | None, checks: int) -> Check:
+    """One of a rule's so many `checks`. `course` is for a rule that looks back."""
+    rule, estimator = scope.rule, scope.today.settings._estimator
     metric, sample = rule._metric, scope.today._slice(where.by, where.key)
     if sample is None:
-        return _decided(scope, kind, where, _VANISHED, Support(0))
-    # Each check is one-sided, so two of them use up one two-sided interval's chance of error.
-    sides = 2 if kind == "max_drop" and metric.better is None else 1
-    deciding = usual.among(among * sides / 2) if rule._decide(kind) == "significant" else usual
+        return decided(rule, kind, where, _VANISHED, Support(0))
+    if kind == "max_drop" and rule.against == "baseline":
+        return drops.against_baseline_model(scope, where, sample, checks)
+    if kind == "max_drop":
+        return drops.against_previous_runs(scope, where, sample, course, checks)
+    if rule._decide(kind) == "significant":
+        # Each check is one-sided, so two of them use up one two-sided interval's chance of error.
+        estimator = estimator.among(checks / 2)
     subject = scope.subject(sample, where)
-    behind = support(metric, subject)
-    if kind != "max_drop":
-        return _decided(scope, kind, where, deciding.estimate(metric, subject), behind)
-    now = usual.estimate(metric, subject)
-    if rule.against == "baseline":
-        both = sample._both_models
-        assert both is not None
-        old = scope.subject(Sample(both._baseline_kinds), where)
-        gain = deciding.difference(metric, both, scope.label(where))
-    elif before := scope.before(where):
-        old = before
-        _refuse_a_total(metric, subject)
-        gain = deciding.change(metric, subject, old)
-    else:
-        return _without_baseline(scope, where, now, behind)
-    drop = _drop(gain, metric)
-    check = _decided(scope, kind, where, drop, behind)
-    return replace(check, estimate=now, baseline=usual.estimate(metric, old), drop=drop)
-
-
-def _drop(gain: Estimate, metric: Metric) -> Estimate:
-    """How much worse it got; or, where neither way is better, how far it moved."""
-    if metric.better == "lower" or not gain.defined:
-        return gain
-    fall = replace(gain, value=0 - gain.value, low=0 - gain.high, high=0 - gain.low)
-    if metric.better == "higher":
-        return fall
-    move = fall if gain.value < 0 else gain
-    return replace(move, low=max(move.low, 0), high=max(move.high, -move.low))
-
-
-def _refuse_a_total(metric: Metric, subject: Subject) -> None:
-    """A user's metric that grows with the rows cannot be compared with several runs pooled."""
-    if not (metric._takes_arrays or lacks_truth(metric, subject)):
-        once, twice = metric._value(subject), metric._value(subject._merge([subject, subject]))  # type: ignore[union-attr,list-item]
-        if once and math.isclose(twice, 2 * once):
-            raise InputError(
-                f"max_drop needs a rate or a score, but {metric.name} grows with the rows."
-            )
-
-
-def _without_baseline(scope: Scope, where: Where, now: Estimate, behind: Support) -> Check:
-    """A new group is on its first run, and passes as a first run does."""
-    check = _decided(scope, "max_drop", where, now, behind)
-    return replace(check, status="pass" if now.defined else "undetermined")
+    return decided(rule, kind, where, estimator.estimate(metric, subject), support(metric, subject))
 
 
 def _gap_checks(scope: Scope) -> Iterator[Check | NotJudged]:
@@ -179,45 +135,15 @@ def _gap_checks(scope: Scope) -> Iterator[Check | NotJudged]:
         behind = Support(sum(gap.support.rows for gap in ends))
         for kind in kinds:
             estimate = found.difference if kind == "max_gap" else found.ratio
-            check = _decided(scope, kind, where, estimate, behind)
+            check = decided(rule, kind, where, estimate, behind)
             yield replace(check, text=wording.of_extremes(ends, rule))
         for gap in found.gaps:
             place = replace(where, key=gap.key)
             excused = row_count(subjects[gap.key]) < (rule.min_count or 0)
             if not (gap.estimate.defined or excused):
-                yield _decided(scope, kinds[0], place, gap.estimate, gap.support)
+                yield decided(rule, kinds[0], place, gap.estimate, gap.support)
             elif gap.small:
                 yield NotJudged(**vars(place), estimate=gap.estimate, support=gap.support)
         for group in scope.groups(where.by, where.label):
             if group.key not in subjects and scope.was_judged(group, int(standards.min_count)):
-                yield _decided(scope, kinds[0], group, _VANISHED, Support(0))
-
-
-def _sign(kind: str) -> int:
-    """1 where the limit is a ceiling, and -1 where it is a floor."""
-    return -1 if kind in ("at_least", "min_ratio") else 1
-
-
-def _decided(scope: Scope, kind: Limit, where: Where, estimate: Estimate, behind: Support) -> Check:
-    limit, decide = scope.rule._limits[kind], scope.rule._decide(kind)
-    value, *ends = (
-        _sign(kind) * (each - limit) > _SLACK
-        for each in (estimate.value, estimate.low, estimate.high)
-    )
-    status: Verdict = "pass"
-    if not estimate.defined or (estimate.reason and decide != "value"):
-        status = "undetermined"
-    elif all(ends) if decide == "significant" else value:
-        status = "fail"
-    elif decide == "proven" and any(ends):
-        status = "undetermined"
-    return Check(
-        **vars(where),
-        kind=kind,
-        limit=limit,
-        decide=decide,
-        status=status,
-        estimate=estimate,
-        support=behind,
-        text="",
-    )
+                yield decided(rule, kinds[0], group, _VANISHED, Support(0))

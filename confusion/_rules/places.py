@@ -11,8 +11,8 @@ from confusion._metrics.types import Subject
 from confusion._result.evaluation import Breakdown, Evaluation
 from confusion._result.records import Where
 from confusion._result.sample import Sample
+from confusion._rules.previous import PreviousRuns
 from confusion._rules.rule import Rule
-from confusion._rules.runs import PreviousRuns
 from confusion._stats.support import support
 
 
@@ -46,7 +46,6 @@ class Scope:
 
     def labels(self) -> list[Label | None]:
         rule, today = self.rule, self.today
-        before = self.previous.classes.labels if self.previous.results else ()
         if rule.each == "class":  # as for averages, a class that is in neither column is ignored
             seen = [each.overall._by_label._by_class for each in (today, *self.previous.known)]
             return list(
@@ -54,7 +53,7 @@ class Scope:
             )
         if rule.label is not None:
             known = match(rule.label, today.labels)
-            known = match(rule.label, before) if known is None else known
+            known = match(rule.label, self.previous.classes().labels) if known is None else known
             return [today._classes.find(rule.label) if known is None else known]
         if rule._metric._of_one_class and self.label(Where()) is None:
             today.overall._kind_for(rule._metric)  # a lack of scores is the better thing to report
@@ -78,14 +77,6 @@ class Scope:
         results = (self.today, *self.previous.known)
         keys = {key for each in results for key in each._breakdowns.get(by, ())}
         return [Where(by=by, key=key, label=label) for key in sorted(keys, key=key_order)]
-
-    def before(self, where: Where) -> Subject | None:
-        """The place in the pooled baseline or, if that has no rows for it, in the last pass."""
-        last = self.previous.last_pass
-        for sample in (self.previous.sample(where), last and last._slice(where.by, where.key)):
-            if isinstance(sample, Sample) and self._rows(sample, where):
-                return self.subject(sample, where)
-        return None
 
     def was_judged(self, where: Where, min_count: int) -> bool:
         """Whether an earlier run had rows enough there, so that their absence is news."""

@@ -16,7 +16,7 @@ from confusion._metrics.rates import scoring_rate
 from confusion._metrics.types import BY_LABEL, Metric
 from confusion._options.option import as_tuple, check_choices
 from confusion._options.settings import as_date
-from confusion._result.verdicts import INPUT_LIMITS, Decide, Limit
+from confusion._result.verdicts import INPUT_LIMITS, Against, Decide, Limit
 
 WINDOW = 7
 
@@ -74,6 +74,15 @@ class Rule:
     @property
     def _between_groups(self) -> bool:
         return self.max_gap is not None or self.min_ratio is not None
+
+    @property
+    def _against(self) -> Against:
+        return "pin" if self.pin is not None else self.against
+
+    @property
+    def _looks_back(self) -> bool:
+        """Whether it compares with previous runs, or with a pinned one."""
+        return self.max_drop is not None and self.against == "history"
 
     def _decide(self, kind: Limit) -> Decide:
         return self.decide or ("significant" if kind == "max_drop" else "value")

@@ -1,22 +1,39 @@
-"""Earlier runs, and which of them make a baseline."""
+"""A stored run, as far as it is known without loading it."""
 
 import datetime
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 from confusion._base.errors import InputError
-from confusion._base.labels import Classes
-from confusion._base.text import plural, quoted
+from confusion._base.numerals import without_decimals
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Source
 from confusion._result.evaluation import Evaluation
-from confusion._result.likeness import Signature, differences, signature_of, united_classes
+from confusion._result.likeness import Signature, differences, signature_of
 from confusion._result.records import Where
-from confusion._result.sample import Sample, pool
-from confusion._result.verdicts import Verdict
-from confusion._rules.rule import Rule
+from confusion._result.verdicts import INPUT_LIMITS, Verdict
+
+_Place: TypeAlias = tuple[object, ...]  # a metric's name, a group and a class
+
+
+class Demand(NamedTuple):
+    """What a check asks of its place. Earlier releases did not store `against`."""
+
+    kind: str
+    limit: float
+    decide: str
+    against: str | None
+
+    @staticmethod
+    def of(check: Any) -> "Demand":
+        return Demand(check.kind, check.limit, check.decide, check.against)
+
+    def is_like(self, other: "Demand") -> bool:
+        """Whether the two are the same but for their limits."""
+        same_way = (self.kind, self.decide) == (other.kind, other.decide)
+        return same_way and (self.against == other.against or None in (self.against, other.against))
 
 
 @dataclass(frozen=True)
@@ -28,7 +45,7 @@ class Run:
     counted: float
     signature: Signature
     files: Sequence[Source]
-    checks: Mapping[tuple[Any, ...], Verdict]  # by `check_key`
+    checks: Mapping[_Place, Mapping[Demand, Verdict]]
     load: Callable[[], Evaluation]
 
     @staticmethod
@@ -40,134 +57,78 @@ class Run:
     @staticmethod
     def headed(head: Any, signature: Signature, load: Callable[[], Evaluation]) -> "Run":
         """From an evaluation, or from the few keys of a stored one that are read first."""
-        checks = {check_key(r, c): c.status for r in head.rules for c in r.checks}
+        checks: dict[_Place, dict[Demand, Verdict]] = {}
+        for rule in head.rules:
+            for check in rule.checks:
+                checks.setdefault(_place(rule.metric, check), {})[Demand.of(check)] = check.status
         date, files = head.settings.as_of, _files(head.sources, head.reading)
         return Run(date, head.verdict, head.rows.counted, signature, files, checks, load)
-
-    def dropped(self, metric: str) -> bool:
-        return any((*key[:2], s) == (metric, "max_drop", "fail") for key, s in self.checks.items())
 
     @cached_property
     def evaluation(self) -> Evaluation:
         return self.load()
 
+    @cached_property
+    def had_bad_input(self) -> bool:
+        return any(
+            demand.kind in INPUT_LIMITS and status == "fail"
+            for checks in self.checks.values()
+            for demand, status in checks.items()
+        )
+
+    def checks_at(self, metric: str | None, where: Where) -> Mapping[Demand, Verdict]:
+        return self.checks.get(_place(metric, where), {})
+
+    def status(
+        self, metric: str | None, where: Where, demand: Demand, *, any_limit: bool = False
+    ) -> Verdict | None:
+        """How a check came out in this run, or None if it was not made.
+
+        With `any_limit`, a check with another limit can stand in, as when a rule was edited.
+        """
+        checks = self.checks_at(metric, where).items()
+        by_limit = {made.limit: status for made, status in checks if made.is_like(demand)}
+        stand_in = by_limit[min(by_limit)] if any_limit and by_limit else None
+        return by_limit.get(demand.limit, stand_in)
+
+
+def _place(metric: str | None, where: Where) -> _Place:
+    key = tuple(map(without_decimals, where.key))
+    return metric, where.by, key, without_decimals(where.label)
+
 
 def _files(sources: Sequence[Source], reading: EvaluationReading) -> tuple[Source, ...]:
     """Each sheet of a workbook is a file of its own."""
-    own = (replace(s, sha256=f"{s.sha256} {reading.sheet}") for s in sources if s.rows)
-    return tuple(sorted(own, key=lambda each: each.sha256))
-
-
-def check_key(rule: Any, check: Any) -> tuple[Any, ...]:
-    """What makes a check the same one from run to run."""
-    return rule.metric, check.kind, check.limit, check.by, check.key, check.label
+    files = (replace(s, sha256=f"{s.sha256} {reading.sheet}") for s in sources if s.rows)
+    return tuple(sorted(files, key=lambda file: file.sha256))
 
 
 def first_with_same_input(today: Evaluation, runs: Sequence[Run]) -> datetime.date | None:
     files = _files(today.sources, today.reading)
-    alike = (run for run in earlier(today, runs) if len(run.files) == len(files) > 0)
+    alike = (
+        run for run in earlier(today, runs) if run.counted and len(run.files) == len(files) > 0
+    )
     return next((r.date for r in alike if all(map(Source._overlaps, files, r.files))), None)
 
 
-@dataclass(frozen=True)
-class PreviousRuns:
-    """The results that a drop is measured from. Without any, `missing` is the rule's status.
-
-    `last_pass` remembers a place whose absence has left every run since undetermined.
-    """
-
-    results: Sequence[Evaluation]
-    note: str
-    missing: Verdict = "undetermined"
-    last_pass: Evaluation | None = None
-    # Each class of a group asks for the same pool.
-    _pooled: dict[object, Sample | None] = field(default_factory=dict, init=False, compare=False)
-
-    @property
-    def known(self) -> list[Evaluation]:
-        return [*self.results, *filter(None, [self.last_pass])]
-
-    @cached_property
-    def classes(self) -> Classes:
-        return united_classes(self.known)
-
-    def sample(self, where: Where) -> Sample | None:
-        if (place := (where.by, where.key)) not in self._pooled:
-            slices = [s for each in self.results if (s := each._slice(*place))]
-            self._pooled[place] = pool(slices, self.classes) if slices else None
-        return self._pooled[place]
-
-
 def earlier(today: Evaluation, runs: Sequence[Run]) -> list[Run]:
-    """The runs before this one that had rows, oldest first."""
+    """The runs before this one, oldest first."""
     date = today.settings.as_of or datetime.date.max
-    return sorted(
-        (run for run in runs if run.date < date and run.counted), key=lambda run: run.date
-    )
+    return sorted((run for run in runs if run.date < date), key=lambda run: run.date)
 
 
-def comparable(today: Evaluation, run: Run) -> bool:
-    return not _mismatch(today, run.signature)
-
-
-def _mismatch(today: Evaluation, theirs: Signature) -> str:
+def mismatch(today: Evaluation, theirs: Signature) -> str:
+    """In words, what another result was read with that this one was not. Empty if nothing."""
     if not today.rows.counted:  # a day without rows may know neither its columns nor its classes
         return ""
     return differences(signature_of(today), theirs)
 
 
-def previous_runs(
-    rule: Rule, today: Evaluation, runs: Sequence[Run], pinned: Mapping[str, Evaluation]
-) -> PreviousRuns:
-    if rule.pin is not None:
-        return _pinned(rule.pin, today, pinned)
-    past = earlier(today, runs)
-    accepted = None
-    if rule.accept and rule.accept <= (today.settings.as_of or datetime.date.max):
-        past = [run for run in past if run.date >= rule.accept]
-        if not past:
-            return PreviousRuns((), f"This run sets the level accepted from {rule.accept}.", "pass")
-        accepted = past[0]  # it counts even if it failed: that failure is what was accepted
-    if not past:
-        return PreviousRuns(
-            (), "This is the first run, so there is no baseline to drop from.", "pass"
-        )
-    alike = [run for run in past if comparable(today, run)]
-    chosen = [run for run in alike if run.verdict != "fail" or run is accepted]
-    if not chosen and rule.metric:  # another rule that always fails must not blind this one
-        chosen = [run for run in alike if not run.dropped(rule._metric.name)]
-    chosen = chosen[-rule.window :]
-    full = len(chosen) == rule.window
-    unlike = [
-        r for r in past if not comparable(today, r) and not (full and r.date < chosen[0].date)
+def comparable(today: Evaluation, runs: Sequence[Run]) -> list[Run]:
+    """The earlier runs that had rows and were read as this one was, oldest first."""
+    ours = signature_of(today) if today.rows.counted else None
+    return [
+        run
+        for run in earlier(today, runs)
+        if run.counted and (ours is None or run.signature == ours)
     ]
-    left_out = ""
-    if unlike:
-        what = _mismatch(today, unlike[-1].signature)
-        left_out = f" Left out: {plural(len(unlike), 'run')} with another {what}."
-    if not chosen:
-        cause = (
-            "Every earlier run like this one failed" if alike else "No earlier run is like this one"
-        )
-        return PreviousRuns(
-            (), f"{cause}, so there is no baseline.{left_out} To start anew, set accept to a date."
-        )
-    dates = " to ".join(dict.fromkeys(str(run.date) for run in (chosen[0], chosen[-1])))
-    results = [run.evaluation for run in chosen]
-    united_classes([today, *results])
-    passed = [run for run in alike if run.verdict == "pass"]
-    return PreviousRuns(
-        results,
-        f"The baseline pools {plural(len(chosen), 'run')} ({dates}).{left_out}",
-        last_pass=passed[-1].evaluation if passed else None,
-    )
-
-
-def _pinned(name: str, today: Evaluation, pinned: Mapping[str, Evaluation]) -> PreviousRuns:
-    if name not in pinned:
-        raise InputError(f"A rule pins {quoted(name)}. Pass that result in pinned=.")
-    result = pinned[name]
-    if what := _mismatch(today, signature_of(result)):
-        raise InputError(f"The pinned result {quoted(name)} was made with another {what}.")
-    united_classes([today, result])
-    return PreviousRuns([result], f"The baseline is pinned to {quoted(name)}.")

@@ -20,6 +20,11 @@ from confusion._result.verdicts import Check
 from confusion._rules.rule import Rule
 
 _WORSE = {"higher": "drop", "lower": "rise", None: "change"}
+_COMPARED_WITH = {
+    "history": "in previous runs",
+    "pin": "in the pinned result",
+    "baseline": "for the baseline model",
+}
 _HOW = {
     "value": "",
     "significant": ", beyond what chance explains",
@@ -87,9 +92,9 @@ def of_check(check: Check, rule: Rule, ev: Evaluation) -> str:
         value = str(estimate)
     elif check.kind == "max_drop":
         if check.baseline is None or check.drop is None:
-            return capital(f"{what} is {value}, with no baseline yet.")
+            return capital(f"{what} is {value}, with no baseline yet. {check.text}".rstrip())
         value += (
-            f", against {figure(check.baseline.value, metric)} in the baseline: "
+            f", against {figure(check.baseline.value, metric)} {_COMPARED_WITH[rule._against]}: "
             f"a {_WORSE[metric.better]} of "
             f"{gap_with_interval(check.drop, metric)}"
         )

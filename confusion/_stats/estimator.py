@@ -58,8 +58,11 @@ from confusion._stats.proportions import (
 )
 from confusion._stats.ranking import average_ends, ranking_ends
 from confusion._stats.search import fisher
+from confusion._stats.support import support
+from confusion._stats.variation import Readings
 
 Method: TypeAlias = Literal["wilson", "clopper-pearson"]
+_ONE_STANDARD_ERROR = math.erf(1 / math.sqrt(2))
 _PROPORTION_METHODS = {"wilson": wilson, "clopper-pearson": clopper_pearson}
 
 
@@ -84,6 +87,13 @@ class Estimator:
         """
         level = min(1 - (1 - self.level) / max(comparisons, 1), 1 - 1e-15)
         return Estimator(level, "clopper-pearson", compares=True)
+
+    def for_alarms(self, one_sided_tests: float) -> "Estimator":
+        """For tests that run every night, where one false alarm in twenty would be too many.
+
+        Together they get a quarter of the usual chance of error.
+        """
+        return self.among(2 * one_sided_tests)
 
     def rejects(self, p_value: float) -> bool:
         return p_value < 1 - self.level
@@ -181,6 +191,21 @@ class Estimator:
     def change(self, metric: Metric, new: Subject, old: Subject) -> Estimate:
         """The metric of some rows less that of other rows."""
         return subtract(self.estimate(metric, new), self.estimate(metric, old))
+
+    def readings(self, metric: Metric, subjects: Sequence[Subject]) -> Readings:
+        """The metric of each day, with its rows and its sampling variance.
+
+        The variance is read from an interval of one standard error, so it follows the design.
+        Where that is withheld it is 0, which takes all of the days' spread for real variation.
+        """
+        estimates = Estimator(_ONE_STANDARD_ERROR).estimates(metric, Batch(subjects))
+        errors = np.array([(estimate.high - estimate.low) / 2 for estimate in estimates])
+        return Readings(
+            values=np.array([estimate.value for estimate in estimates]),
+            rows=np.array([support(metric, subject).rows for subject in subjects], float),
+            variances=np.where(np.isfinite(errors), errors, 0) ** 2,
+            limits=metric.range,
+        )
 
     def difference(
         self, metric: Metric, paired: Paired | PairedSets, label: Label | None = None

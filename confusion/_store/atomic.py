@@ -4,7 +4,7 @@ import os
 import secrets
 import shutil
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -26,7 +26,9 @@ def refuse_overwriting(outputs: Iterable[Path], inputs: Sequence[Path]) -> None:
             )
 
 
-def write_all(contents: Mapping[Path, bytes]) -> None:
+def write_all(
+    contents: Mapping[Path, bytes], before_moving: Callable[[], None] = lambda: None
+) -> None:
     """Write each file beside its place, and only when all are on disk move them in.
 
     A full disk, Ctrl-C or a second run at the same time leaves every earlier file whole.
@@ -45,6 +47,7 @@ def write_all(contents: Mapping[Path, bytes]) -> None:
                 os.fsync(file.fileno())
             if target.exists():
                 shutil.copymode(target, draft)
+        before_moving()
         for draft, path in staged.items():
             draft.replace(path)
     except OSError as error:

@@ -14,11 +14,9 @@ from confusion._counts.blocks import MOST_BITS, Blocks
 from confusion._counts.cells import Cells
 from confusion._counts.grid import EXACT
 from confusion._counts.histograms import FINEST
-from confusion._counts.kinds import KINDS, Count
+from confusion._counts.kinds import ANSWER_COLUMNS, KINDS, LABEL_COLUMNS, Count
 from confusion._result.sample import Sample
 
-_ANSWERS = ("predicted", "baseline", "answer")  # which are null where they are invalid
-_LABELS = ("actual", "class", "decision", *_ANSWERS)
 # Any other part of a key is a whole number.
 _TYPES: dict[str, Any] = {
     **dict.fromkeys(["score", "old_score", "exact_score", "level"], float),
@@ -27,7 +25,7 @@ _TYPES: dict[str, Any] = {
     "actual": Label,
     "class": Label,
 }
-_TYPES |= dict.fromkeys(_ANSWERS, Label | None)
+_TYPES |= dict.fromkeys(ANSWER_COLUMNS, Label | None)
 Bits: TypeAlias = Annotated[int, Meta(ge=1, le=EXACT)]
 Positive: TypeAlias = Annotated[int, Meta(gt=0)] | Annotated[float, Meta(gt=0)]
 
@@ -72,11 +70,11 @@ def _encode(roles: Sequence[str], classes: Classes, cells: Cells[Any]) -> dict[s
     keys, at = list(cells.weights), classes.position
     columns = [list(map(itemgetter(i), keys)) for i in range(len(roles))]
     places = [
-        list(map(at.__getitem__, values)) if role in _LABELS else values
+        list(map(at.__getitem__, values)) if role in LABEL_COLUMNS else values
         for role, values in zip(roles, columns, strict=True)
     ]
     spelled = (
-        map(classes.answers.__getitem__, values) if role in _LABELS else values
+        map(classes.answers.__getitem__, values) if role in LABEL_COLUMNS else values
         for role, values in zip(roles, places, strict=True)
     )
     lines = list(zip(*spelled, cells.weights.values(), strict=True))
@@ -114,7 +112,7 @@ def _line_type(roles: tuple[str, ...]) -> Any:
 def _weights(roles: tuple[str, ...], classes: Classes, lines: object) -> dict[Any, float]:
     weights = {line[:-1]: line[-1] for line in msgspec.convert(lines, _line_type(roles))}
     for role, values in zip(roles, zip(*weights, strict=True), strict=False):
-        if role in _LABELS and not classes.position.keys() >= set(values):
+        if role in LABEL_COLUMNS and not classes.position.keys() >= set(values):
             raise ValueError("a cell has a label that is not among its labels")
     return weights
 

@@ -35,6 +35,8 @@ class _Check(msgspec.Struct):
     kind: str
     status: Verdict
     limit: float
+    decide: str
+    against: str | None = None
     by: tuple[str, ...] = ()
     key: tuple[Label | None, ...] = ()
     label: Label | None = None
@@ -49,6 +51,7 @@ class Head(msgspec.Struct):
     """The few keys that say what a result is. Reading them checks that all the text is JSON."""
 
     rows: Rows
+    labels: tuple[Label, ...]
     positive: Label | None
     reading: EvaluationReading
     settings: _Dated

@@ -1,23 +1,32 @@
 """Stored results on disk, and a history: a folder with one of them for each date."""
 
 import datetime
+import os
 import re
-from collections.abc import Callable
+import shutil
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import TypeVar
 
 from confusion._base.errors import InputError
+from confusion._base.labels import Label
 from confusion._base.text import listing, printable, quoted
 from confusion._result.counted import Note
 from confusion._result.evaluation import Evaluation
 from confusion._result.likeness import signature
 from confusion._rules.runs import Run
-from confusion._store.document import NewerVersionError, read_head
+from confusion._store.document import Head, NewerVersionError, read_head
 from confusion._store.missing import names_in, no_such_file
 
 T = TypeVar("T")
+REPLACED = "replaced"  # the folder, within a history, of results whose date was run again
+_RECENT_DAYS = 70
 _DATED = re.compile(r"\d{4}-\d\d-\d\d\.json")
+_NUMBERED = re.compile(r"\d{4}-\d\d-\d\d\.\d+\.json")
 
 
 def read_result(path: Path) -> Evaluation:
@@ -41,33 +50,89 @@ def history_path(folder: Path, date: datetime.date) -> Path:
     return folder / f"{date}.json"
 
 
-def read_history(
-    folder: Path, replacing: datetime.date | None = None
-) -> tuple[list[Run], list[Note]]:
-    """Every stored run, oldest first, with only its head read; and a note on any stray file.
+@dataclass(frozen=True)
+class History:
+    """Every stored run, oldest first, with only its head read.
 
-    A damaged file is an error, unless it is the one about to be replaced.
+    `damaged` has the error of each file that cannot be read, by its date as text. `valid_answers`
+    are the classes of the runs that told valid answers from invalid ones.
     """
+
+    folder: Path
+    runs: Sequence[Run]
+    damaged: Mapping[str, InputError]
+    valid_answers: Sequence[Label]
+    notes: Sequence[Note]
+
+    def refuse_damage(self, but_on: datetime.date | None = None) -> None:
+        """A damaged file is an error, unless its date is about to be run again."""
+        errors = [error for date, error in self.damaged.items() if date != str(but_on)]
+        if errors:
+            raise errors[0]
+
+    def result_on(self, date: datetime.date) -> Evaluation | None:
+        """The stored result of a date, if there is one that opens."""
+        with suppress(InputError):
+            return next((run.evaluation for run in self.runs if run.date == date), None)
+        return None
+
+    def with_stored(self, date: datetime.date) -> "History":
+        """After a date's result has been written."""
+        path = history_path(self.folder, date)
+        others = [run for run in self.runs if run.date != date]
+        # A copy forgets its loaded result, so that a long backfill holds only the recent ones.
+        others = [replace(run) if (date - run.date).days > _RECENT_DAYS else run for run in others]
+        runs = [*others, _run(path, _read(path, read_head))]
+        damaged = {other: error for other, error in self.damaged.items() if other != str(date)}
+        return replace(self, runs=sorted(runs, key=lambda run: run.date), damaged=damaged)
+
+
+def read_history(folder: Path) -> History:
     names = names_in(folder) if folder.exists() else []
-    found = [folder / name for name in names if name.endswith(".json") and name[0] != "."]
-    runs = []
-    for path in (path for path in found if _DATED.fullmatch(path.name)):
+    paths = [folder / name for name in names if name.endswith(".json") and name[0] != "."]
+    runs, damaged = [], {}
+    answers: dict[Label, None] = {}
+    for path in (path for path in paths if _DATED.fullmatch(path.name)):
         try:
-            runs.append(_run(path))
+            head = _read(path, read_head)
+            runs.append(_run(path, head))
+        except NewerVersionError:
+            raise
         except InputError as error:
-            if isinstance(error, NewerVersionError) or path.stem != str(replacing):
-                raise
-    stray = listing(quoted(path.name) for path in found if not _DATED.fullmatch(path.name))
-    note = Note(f"Left out of the history, for not being named by a date: {stray}.", warning=True)
-    return runs, [note] if stray else []
+            damaged[path.stem] = error
+        else:
+            answers |= dict.fromkeys(head.labels if head.reading.invalid else ())
+    notes = []
+    if stray := listing(quoted(path.name) for path in paths if not _DATED.fullmatch(path.name)):
+        text = f"Left out of the history, for not being named by a date: {stray}."
+        notes.append(Note(text, warning=True))
+    return History(folder, runs, damaged, list(answers), notes)
 
 
-def _run(path: Path) -> Run:
-    head = _read(path, read_head)
+def _run(path: Path, head: Head) -> Run:
     date = head.settings.as_of
     if date is None or str(date) != path.stem:
         raise InputError(
             f"{printable(path)} holds the result of {date}. Rename it, or move it away."
         )
-    own = signature(head.reading, head.positive)
-    return Run.headed(head, own, partial(read_result, path))
+    return Run.headed(head, signature(head.reading, head.positive), partial(read_result, path))
+
+
+def keep_replaced(path: Path, new_content: bytes) -> None:
+    """Copies a stored result to replaced/DATE.N.json, unless it is about to be written as it is."""
+    if not path.exists() or (content := path.read_bytes()) == new_content:
+        return
+    folder = path.parent / REPLACED
+    folder.mkdir(exist_ok=True)
+    for number in count(1):
+        copy = folder / f"{path.stem}.{number}.json"
+        with suppress(FileExistsError), copy.open("xb") as file:
+            shutil.copymode(path, copy)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+            return
+
+
+def was_replaced(path: Path) -> bool:
+    return path.parent.name == REPLACED and bool(_NUMBERED.fullmatch(path.name))

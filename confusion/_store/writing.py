@@ -43,7 +43,8 @@ def to_json(ev: Evaluation) -> str:
 def _version_for(ev: Evaluation) -> int:
     """The oldest format whose readers would not misread it."""
     of_input = any(check.kind in INPUT_LIMITS for rule in ev.rules for check in rule.checks)
-    is_new = ev.clusters or ev.invalid or ev.reading.baseline_score or of_input
+    has_invalid = ev.invalid or ev.reading.invalid == "wrong"
+    is_new = ev.clusters or has_invalid or ev.reading.baseline_score or of_input
     return 2 if is_new or not ev.overall._has(["matrix"]) else 1
 
 

@@ -2,7 +2,7 @@
 
 import datetime
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
@@ -36,7 +36,7 @@ from confusion.frames._sources.columnar import polars_table
 from confusion.frames._sources.columns import Picker
 from confusion.frames._sources.formats import open_table
 from confusion.frames._sources.outcomes import unfolded
-from confusion.frames._sources.paths import Hasher, find_inputs
+from confusion.frames._sources.paths import Hasher, find_inputs, unchanged
 from confusion.frames._sources.roles import is_wide, label_roles
 from confusion.frames._sources.table import Table, rows_at_once
 
@@ -48,6 +48,7 @@ class _Grouped(NamedTuple):
     parts: Sequence[Part]
     sources: Sequence[Source] = ()
     notes: Sequence[Note] = ()
+    refuse_changed: Callable[[], None] = lambda: None  # raises if a file is no longer as it was
 
 
 def read(
@@ -56,10 +57,11 @@ def read(
     positive: Label | None,
     progress: Progress = lambda name, rows: None,
     base: Path = Path(),
+    known_classes: Sequence[Label] = (),
 ) -> Counted:
-    """Relative paths start from `base`."""
+    """Relative paths start from `base`. `known_classes` are always valid answers."""
     with _grouped(source, reading, positive, progress, base) as grouped:
-        return _count(grouped, reading, positive)
+        return _count(grouped, reading, positive, known_classes)
 
 
 def read_periods(
@@ -68,30 +70,37 @@ def read_periods(
     positive: Label | None,
     progress: Progress,
     base: Path,
+    known_classes: Sequence[Label] = (),
 ) -> Iterator[tuple[datetime.date, Counted]]:
     """Each period that has rows, in order, as if the files held no others."""
     with _grouped(source, reading, positive, progress, base) as whole:
-        cleaned = clean(whole.parts, reading)  # a fault in any period is found before the first
+        # A fault in any period is found before the first is counted.
+        cleaned = clean(whole.parts, reading, known_classes)
         notes = list(whole.notes)
         if undated := cleaned.excluded.rows("the time is missing"):
             text = f"{plural(undated, 'row')} of the input lack a date, and are in no period."
             notes.append(Note(text, warning=True))
         periods = periods_of(whole.parts, reading)
+        days_of = periods_of(whole.parts, replace(reading, every="day"))
         for start in sorted({start for own in periods for start in own.values() if start}):
             texts = [[text for text in own if own[text] == start] for own in periods]
             tables, parts = zip(
                 *map(partial(within, start), whole.tables, whole.parts, texts), strict=True
             )
             date = datetime.date.fromisoformat(start)
-            sources = [replace(each, period=date) for each in whole.sources]
+            days = {day[text] for day, own in zip(days_of, texts, strict=True) for text in own}
+            dates = tuple(datetime.date.fromisoformat(day) for day in sorted(filter(None, days)))
+            sources = [replace(source, period=date, days=dates) for source in whole.sources]
             try:
-                counted = _count(_Grouped(tables, parts, sources, notes), reading, positive)
+                period = _Grouped(tables, parts, sources, notes)
+                counted = _count(period, reading, positive, known_classes)
             except InputError as error:
                 raise InputError(f"In the period of {date}: {error}") from error
             # A rare positive class may miss a period.
             known = None if positive is None else match(positive, cleaned.classes.labels)
             if known is not None and known not in counted.classes.completed().labels:
                 counted = counted.among(classes_of([*counted.classes.labels, known]))
+            whole.refuse_changed()
             yield date, counted
 
 
@@ -119,6 +128,7 @@ def _grouped(
     if isinstance(paths, list | tuple) and all(isinstance(p, str | os.PathLike) for p in paths):
         with ExitStack() as stack:
             inputs, path_notes = find_inputs(paths, stack, base)
+            refuse_changed = stack.enter_context(unchanged(inputs))
             with Hasher(inputs) as hasher:
                 opened = (prepared(open_table(each, reading)) for each in inputs)
                 # The first stay apart, since the look for tables of counts goes by their files.
@@ -129,7 +139,7 @@ def _grouped(
                 else:
                     rows += map(group, later)
                 sources, notes = hasher.sources(rows)
-            yield _Grouped(tables, parts, sources, [*path_notes, *notes])
+            yield _Grouped(tables, parts, sources, [*path_notes, *notes], refuse_changed)
         return
     if reading.matrix_rows:
         raise InputError("matrix_rows is for files. For a table in memory, use Matrix.from_table.")
@@ -152,8 +162,14 @@ def _grouped(
     yield _Grouped(tables, parts)
 
 
-def _count(grouped: _Grouped, reading: EvaluationReading, positive: Label | None) -> Counted:
-    cleaned = clean(grouped.parts, reading)
+def _count(
+    grouped: _Grouped,
+    reading: EvaluationReading,
+    positive: Label | None,
+    known_classes: Sequence[Label],
+) -> Counted:
+    named = [] if positive is None else [positive]
+    cleaned = clean(grouped.parts, reading, [*known_classes, *named])
     if reading.no_actual and reading.score:
         cleaned = cut_scores(grouped.tables, cleaned)
     if reading.multilabel:

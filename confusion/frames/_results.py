@@ -95,10 +95,11 @@ def history(folder: str | os.PathLike[str], /) -> pl.DataFrame:
 
     if not Path(folder).is_dir():
         raise no_such_file(Path(folder))
-    runs, notes = read_history(Path(folder))
-    for note in notes:
+    stored = read_history(Path(folder))
+    stored.refuse_damage()
+    for note in stored.notes:
         warnings.warn(note.text, stacklevel=2)
-    rows = [row for run in runs for row in _history_rows(run.load())]
+    rows = [row for run in stored.runs for row in _history_rows(run.load())]
     return pl.DataFrame(rows, schema=_HISTORY, orient="row").fill_nan(None)
 
 

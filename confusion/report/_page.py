@@ -10,7 +10,7 @@ from typing import Any
 from confusion._base.text import amount, clipped, listing, plural, printable
 from confusion._result import summary
 from confusion._result.evaluation import Evaluation
-from confusion.report._exports.junit import Suite, suite
+from confusion.report._exports.junit import Suite, suites
 from confusion.report._sections.gaps import legend
 from confusion.report._sections.matrix import (
     MatrixView,
@@ -119,7 +119,7 @@ class Page:
 
     @property
     def suites(self) -> Sequence[Suite]:
-        return [suite(self.evaluation, each) for each in self.evaluation.rules]
+        return suites(self.evaluation)
 
     @property
     def sections(self) -> list[tuple[str, str]]:

@@ -172,14 +172,13 @@ def test_the_demo_says_that_it_is_synthetic_and_has_one_real_regression(cli, tmp
     assert "confusion report FILE" in result.stdout
     assert len(result.stderr.splitlines()) == 1
     verdicts = [
-        json.loads(path.read_text())["verdict"] for path in sorted(tmp_path.glob("out/history/*"))
+        json.loads(path.read_text())["verdict"]
+        for path in sorted(tmp_path.glob("out/history/*.json"))
     ]
-    assert (verdicts[:15], verdicts[-3:]) == (
-        ["pass"] * 15,
-        ["fail"] * 3,
-    )  # the fault is 6 days old
+    assert verdicts == ["pass"] * 22 + ["fail"] * 6
+    [shift, *_] = json.loads(cli("render", "out/history", "--json").stdout)["shifts"]
+    assert (shift["key"], shift["since"]) == (["Riverside"], "2026-03-26")
     last = json.loads((tmp_path / "out/report.json").read_text())
-    assert (last["shifts"][0]["key"], last["shifts"][0]["since"]) == (["Riverside"], "2026-03-25")
     assert [each["column"] for each in last["slices"][0]["where"]] == ["age"]
 
 

@@ -195,3 +195,34 @@ def test_an_undetermined_run_does_not_restart_a_failure():
         ev = cf.evaluate(cf.Counts(tp=tp, fn=fn, fp=1, tn=9), as_of=f"2026-01-0{day}")
         history.append(cf.check(ev, [rule], history=history).evaluation)
     assert history[-1].rules[0].checks[0].since == datetime.date(2026, 1, 2)
+
+
+def test_a_shift_quotes_the_stretch_that_it_names(data):
+    ev = frames.evaluate(data.parent / "cases/dip.csv", count="n", time="day")
+    texts = [finding.text for finding in ev.findings if finding.kind == "shift"]
+    assert texts
+    found = {1: 95, 2: 50, 3: 0, 4: 30, 5: 30}
+    for shift in ev.shifts:
+        days = range(shift.since.day, shift.until.day + 1 if shift.until else 6)
+        assert shift.after_support.part == sum(found[day] for day in days)
+        assert any(f"from {shift.since} on" in text for text in texts) <= (shift.until is None)
+    assert all("too few days" in text for text in texts)
+
+
+def test_a_dip_is_one_finding_with_both_its_dates(file):
+    ev = frames.evaluate(file(text(range(10, 30), range(15, 24))), time="day", by="site")
+    [said] = (finding.text for finding in ev.findings if finding.kind == "shift")
+    assert "was lower from 2026-03-15 to 2026-03-23: 40.0% (360 of 900)" in said
+    assert "It then moved to 80.0% on 2026-03-24" in said
+
+
+def test_a_shift_in_accuracy_that_comes_from_the_mix_of_classes_says_so():
+    rows = [
+        (f"2026-03-{day}", *cell)
+        for day in range(10, 30)
+        for cats in [400 if day >= 20 else 100]
+        for cell in (("cat", "cat", cats // 2), ("cat", "dog", cats // 2), ("dog", "dog", 600))
+    ]
+    frame = pl.DataFrame(rows, ["day", "actual", "predicted", "n"], orient="row")
+    ev = frames.evaluate(frame, time="day", count="n")
+    assert "“cat” went from 14.3% to 40.0% of the rows" in ev.findings[0].text

@@ -11,7 +11,7 @@ import pytest
 
 import confusion as cf
 from confusion import frames
-from tests.helpers import csv_of
+from tests.helpers import csv_of, words
 
 JOB = """
 files = "days/{date}.csv"
@@ -135,7 +135,8 @@ def test_a_bad_file_in_the_history_is_named(night, job, damage, cause):
 def test_a_mistake_in_a_job_is_refused_before_any_output(night, job, old, new, hint):
     job.write_text(JOB.replace(old, new))
     assert hint in night(1, status=2).stderr
-    assert {path.name for path in job.parent.iterdir()} == {"job.toml", "days"}
+    written = {path.suffix for path in job.parent.rglob("*.*")} - {".toml", ".csv"}
+    assert written <= {".xml"}  # which holds the error
 
 
 def test_render_adds_days_with_no_data_at_hand(night, cli, job):
@@ -156,9 +157,8 @@ def test_the_history_that_version_1_stored_is_a_baseline(cli, tmp_path):
     (tmp_path / "today.csv").write_text(
         HEADER + csv_of(160, 20, 40, 180, ",a") + csv_of(100, 20, 100, 180, ",b")
     )
-    assert (
-        "pools 2 runs"
-        in cli("run", "v1/job.toml", "today.csv", "--as-of", "2026-02-01", status=1).stdout
+    assert "pools 2 runs" in words(
+        cli("run", "v1/job.toml", "today.csv", "--as-of", "2026-02-01", status=1)
     )
 
 
@@ -171,13 +171,14 @@ def test_a_full_disk_or_ctrl_c_leaves_earlier_outputs_whole(night, job, monkeypa
             path: path.read_bytes()
             for folder in ("out", "history")
             for path in (job.parent / folder).iterdir()
+            if path.suffix != ".xml"  # which tells of the error
         }
 
     night(1)
     before, calls = written(), iter([None, None, error])
 
     def fsync(_):
-        if failure := next(calls):
+        if failure := next(calls, None):
             raise failure
 
     monkeypatch.setattr(os, "fsync", fsync)
@@ -240,7 +241,7 @@ def test_two_runs_at_once_leave_one_whole_result(job, file):
     files = [file(HEADER + csv_of(tp, 1, 4 - tp, 1, ",a"), f"{tp}.csv") for tp in (1, 3)]
     assert [child.wait() for child in [start(job, each) for each in files]] == [0, 0]
     assert stored_recall(job) in (0.25, 0.75)
-    assert len(list((job.parent / "history").iterdir())) == 1
+    assert len(list((job.parent / "history").glob("*.*"))) == 1
 
 
 def test_a_fact_may_have_the_name_of_a_newer_key(cli, file):

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from confusion._base.numeric import np
 from confusion._counts.groups import Key
 from confusion._metrics.accuracy import accuracy
 from confusion._metrics.catalogue import lookup
@@ -13,13 +12,19 @@ from confusion._metrics.multilabel import subset_accuracy
 from confusion._metrics.over_classes import ClassMetric, narrowed
 from confusion._metrics.rates import prevalence, recall, selection_rate, specificity
 from confusion._metrics.types import Metric
+from confusion._result.class_mix import class_mix
 from confusion._result.evaluation import Evaluation
 from confusion._result.records import Slice
+from confusion._result.sample import Sample, pool
 from confusion._result.summary import headline_metrics
 from confusion._result.whereabouts import Shift
-from confusion._stats.estimator import Estimator
-from confusion._stats.search import standing_out
+from confusion._stats.changepoints import changepoints, split
 from confusion._stats.support import support
+from confusion._stats.variation import variation_within
+
+# The correlation between days is itself estimated, so the test against their variation gets only
+# a part of the chance of error. This share keeps to the targets of benchmarks/nights.py.
+_CAUTION = 5
 
 
 class _Course(NamedTuple):
@@ -28,7 +33,8 @@ class _Course(NamedTuple):
     metric: Metric
     by: tuple[str, ...]
     key: Key
-    dates: Sequence[str]
+    dates: Sequence[datetime.date]
+    samples: Sequence[Sample]
     subjects: Sequence[Any]
 
     @property
@@ -53,31 +59,46 @@ def watched(ev: Evaluation) -> list[Metric]:
 def shifts(ev: Evaluation, periods: Sequence[Slice]) -> list[Shift]:
     """Over all rows, and in each column's groups. The largest come first."""
     courses = list(_courses(ev, periods))
-    usual = ev.settings._estimator
-    strict = usual.among(2 * sum(len(each.dates) - 1 for each in courses))
-    found = []
-    for course in courses:
-        dates, cuts = (
-            course.dates,
-            [0, *_cuts(course, 0, len(course.dates), strict), len(course.dates)],
-        )
-        for start, cut, end in zip(cuts, cuts[1:], cuts[2:], strict=False):
-            before, after = _pooled(course, start, cut), _pooled(course, cut, end)
-            found.append(
-                Shift(
-                    metric=course.metric.name,
-                    by=course.by,
-                    key=course.key,
-                    since=datetime.date.fromisoformat(dates[cut]),
-                    before=usual.estimate(course.rate, before),
-                    after=usual.estimate(course.rate, after),
-                    before_support=support(course.rate, before),
-                    after_support=support(course.rate, after),
-                )
-            )
+    cuts_tried = sum(len(course.dates) - 1 for course in courses)
+    found = [shift for course in courses for shift in _shifts_of(course, ev, cuts_tried)]
     return sorted(
         found, key=lambda s: -max(s.before.low - s.after.high, s.after.low - s.before.high)
     )
+
+
+def _shifts_of(course: _Course, ev: Evaluation, cuts_tried: int) -> Iterator[Shift]:
+    """A shift must stand out from the variation between periods, and pass Fisher's exact test."""
+    if len(course.dates) < 2:
+        return
+    usual = ev.settings._estimator
+    exact = usual.among(2 * cuts_tried)
+
+    def passes_exact_test(start: int, cut: int, end: int) -> bool:
+        sides = _pooled(course, start, cut), _pooled(course, cut, end)
+        lower, higher = sorted(sides, key=course.rate._value)
+        return exact.exceeds(course.rate, higher, lower)
+
+    readings = usual.readings(course.rate, course.subjects)
+    cuts = changepoints(readings, usual.among(_CAUTION * cuts_tried).level, passes_exact_test)
+    rough = not variation_within(split(readings, cuts)).is_measured
+    edges = [0, *cuts, len(course.dates)]
+    for start, cut, end in zip(edges, edges[1:], edges[2:], strict=False):
+        before, after = _pooled(course, start, cut), _pooled(course, cut, end)
+        samples = (pool(course.samples[i:j], ev._classes) for i, j in ((start, cut), (cut, end)))
+        yield Shift(
+            metric=course.metric.name,
+            by=course.by,
+            key=course.key,
+            since=course.dates[cut],
+            before=usual.estimate(course.rate, before),
+            after=usual.estimate(course.rate, after),
+            before_support=support(course.rate, before),
+            after_support=support(course.rate, after),
+            start=course.dates[start] if start else None,
+            until=course.dates[end - 1] if end < len(course.dates) else None,
+            mix=class_mix(course.metric, ev.settings._label_for(course.metric), *samples),
+            rough=rough,
+        )
 
 
 def _courses(ev: Evaluation, periods: Sequence[Slice]) -> Iterator[_Course]:
@@ -91,24 +112,10 @@ def _courses(ev: Evaluation, periods: Sequence[Slice]) -> Iterator[_Course]:
             if ev._multilabel:
                 subjects = [each.of_rows for each in subjects]
             subjects = [narrowed(metric, each)[1] for each in subjects]
+            dates = [datetime.date.fromisoformat(str(each.key[0])) for each in kept]
             if kept:
-                yield _Course(metric, by, key, [str(each.key[0]) for each in kept], subjects)
+                yield _Course(metric, by, key, dates, kept, subjects)
 
 
 def _pooled(course: _Course, start: int, end: int) -> Any:
     return course.subjects[0]._merge(course.subjects[start:end])
-
-
-def _cuts(course: _Course, start: int, end: int, strict: Estimator) -> list[int]:
-    """The best single split, if it survives; and then the same within each side of it."""
-    if end - start < 2:
-        return []
-    values: list[Any] = list(map(course.rate._value, course.subjects[start:end]))
-    parts, wholes = np.cumsum([(each.part, each.whole) for each in values], axis=0, dtype=float).T
-    strength = standing_out(parts[:-1], wholes[:-1], parts[-1], wholes[-1])
-    best = int(np.abs(strength).argmax())
-    cut = start + best + 1
-    sides = _pooled(course, start, cut), _pooled(course, cut, end)
-    if not strict.exceeds(course.rate, *sides[:: 1 if strength[best] > 0 else -1]):
-        return []
-    return [*_cuts(course, start, cut, strict), cut, *_cuts(course, cut, end, strict)]

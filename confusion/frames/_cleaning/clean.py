@@ -43,7 +43,10 @@ class Cleaned:
     median: float | None = None  # where the scores were cut there
 
 
-def clean(parts: Sequence[Part], reading: EvaluationReading) -> Cleaned:
+def clean(
+    parts: Sequence[Part], reading: EvaluationReading, known_classes: Sequence[Label] = ()
+) -> Cleaned:
+    """`known_classes` are valid answers, whether or not any row is of that class."""
     query, names = parts[0].query, parts[0].query.names
     for part in () if reading.matrix_rows or reading.labels or not query.labels else parts:
         refuse_rows_that_are_not_data(part)
@@ -54,9 +57,11 @@ def clean(parts: Sequence[Part], reading: EvaluationReading) -> Cleaned:
     parts = [replace(c.part, records=c.wanted(c.part.records, excluded)) for c in cleaners]
     for label in (label for label in reading.ignore if not excluded.rows(_ignored(label))):
         notes.append(Note(f"No row has the actual class {quoted(str(label))} to ignore."))
-    elsewhere = (
-        classes_elsewhere([each.part for each in cleaners], reading) if reading.invalid else []
-    )
+    elsewhere = []
+    if reading.invalid:
+        elsewhere = classes_elsewhere(
+            [cleaner.part for cleaner in cleaners], reading, known_classes
+        )
     tidied, spelling_notes = _tidy(parts, reading, elsewhere)
     notes += _relabel(tidied, query.labels, reading)
     known = settle_invalid(parts, tidied, reading, elsewhere) if reading.invalid else ()

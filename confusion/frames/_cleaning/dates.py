@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
+from confusion._base.calendar import period_start
 from confusion._base.errors import InputError
 from confusion._base.spelling import MISSING_WORDS, NULL_WORDS
 from confusion._base.text import quoted
@@ -36,7 +37,7 @@ def periods_of(
                     "2026-03-14; turn a count of seconds or days into a date first."
                 )
     order = _order(found, parts[0].query.names["time"])
-    starts = {text: str(_start(ways[order], reading.every)) for text, ways in found.items()}
+    starts = {text: str(period_start(ways[order], reading.every)) for text, ways in found.items()}
     return [{text: starts.get(text) for text in own} for own in values]
 
 
@@ -88,9 +89,3 @@ def _order(found: Mapping[str, Mapping[str, datetime.date]], column: str) -> str
                 f"or last. {remedy}"
             )
     return order
-
-
-def _start(date: datetime.date, every: str) -> datetime.date:
-    if every == "week":
-        return date - datetime.timedelta(date.weekday())
-    return date.replace(day=1) if every == "month" else date

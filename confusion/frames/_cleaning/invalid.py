@@ -27,17 +27,26 @@ def _text(value: Any) -> str:
     return cleaned(value.decode(errors="replace") if isinstance(value, bytes) else str(value))
 
 
-def classes_elsewhere(parts: Sequence[Part], reading: EvaluationReading) -> list[str]:
-    """Classes that the counted rows may lack: those of a column of probabilities, and answers that
-    are the actual class of rows which another period or `where` takes away."""
+def classes_elsewhere(
+    parts: Sequence[Part], reading: EvaluationReading, known: Sequence[Label]
+) -> list[str]:
+    """Classes that no counted row has as its actual class, but that are valid answers all the same.
+
+    Those are the classes of the columns of probabilities. Among the answers, they are also the
+    `known` ones, and the actual classes of rows that another period or `where` takes away.
+    """
     columns = [name for r, name in parts[0].query.names.items() if flag_of(r) == "--probabilities"]
     found = class_names(columns, reading.probabilities) if columns[1:] else []
+    actual = [v for part in parts for v in (part.whole or part.records).columns["actual"].values]
     if not (reading.where or parts[0].whole):
+        here = {twin_key(_text(value)) for value in actual}
+        actual, known = [], [label for label in known if twin_key(label) not in here]
+    if not (actual := [*known, *actual]):
         return found
-    actual = (v for part in parts for v in (part.whole or part.records).columns["actual"].values)
     texts = {twin_key(_text(value)): _text(value) for value in actual if value is not None}
     barred = set(map(twin_key, ["", *MISSING_WORDS, *reading.null, *reading.ignore]))
-    said = {twin_key(_text(v)) for part in parts for v in part.records.columns["predicted"].values}
+    answers = (part.records.columns[role] for part in parts for role in part.query.labels[1:])
+    said = {twin_key(_text(value)) for column in answers for value in column.values}
     return [*found, *(texts[key] for key in sorted(texts.keys() & said - barred))]
 
 

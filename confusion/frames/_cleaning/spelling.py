@@ -8,15 +8,14 @@ from decimal import Decimal
 from typing import Any
 
 from confusion._base.errors import InputError
-from confusion._base.labels import NUMBER, Label, as_label, spelling_key
+from confusion._base.labels import Label, as_label, spelling_key
 from confusion._base.naming import labels_named, renaming
+from confusion._base.numerals import NUMBER, as_whole, with_dot
 from confusion._base.spelling import (
     MISSING_WORDS,
     NULL_WORDS,
-    as_whole,
     cleaned,
     twin_key,
-    with_dot,
 )
 from confusion._base.text import listing, quoted
 from confusion._options.evaluation_reading import EvaluationReading

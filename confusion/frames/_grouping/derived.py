@@ -1,5 +1,7 @@
 """Columns that are made coarser before they are grouped by: numbers to bins, times to days."""
 
+import datetime
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -15,6 +17,7 @@ from confusion.frames._grouping.query import Part
 from confusion.frames._sources.roles import group_role
 from confusion.frames._sources.table import Batch, Table
 
+_OFFSET = re.compile(r"([+-])(\d\d):?(\d\d)?")
 _TIME_OF_DAY = (
     r"(?i)(T|,?\s+)\d{1,2}:\d\d(:\d\d([.,]\d+)?)?\s*([ap]m)?"
     r"\s*(z|[a-z]{3,4})?\s*([+-]\d\d:?(\d\d)?)?"
@@ -58,11 +61,25 @@ def _in_bins(values: pl.Series, edges: Sequence[float]) -> pl.Series:
 def _days(times: pl.Series, table: Table) -> pl.Series:
     """As text, since only all the dates together can tell days from months."""
     if isinstance(times.dtype, pl.Datetime):
-        if (zone := times.dtype.time_zone) is not None:
-            note = Note(f"A day runs from midnight to midnight in {printable(zone)}.")
-            table.notes.extend([note] * (note not in table.notes))
-        times = times.dt.date()
+        zone = times.dtype.time_zone
+        if zone is not None and zone_note(zone) not in table.notes:
+            table.notes.append(zone_note(zone))
+        times = _as_on_the_clock(times, zone).dt.date()
     return times.cast(pl.String).str.replace(_TIME_OF_DAY, " ").str.strip_chars()
+
+
+def zone_note(zone: str) -> Note:
+    return Note(f"A day runs from midnight to midnight in the time zone {printable(zone)}.")
+
+
+def _as_on_the_clock(times: pl.Series, zone: str | None) -> pl.Series:
+    """Polars knows zones by name only, so a fixed offset such as +05:30 is added here."""
+    if not (offset := _OFFSET.fullmatch(zone or "")):
+        return times
+    assert isinstance(times.dtype, pl.Datetime)
+    sign, hours, minutes = offset.groups("0")
+    shift = datetime.timedelta(hours=int(sign + hours), minutes=int(sign + minutes))
+    return times.to_physical().cast(pl.Datetime(times.dtype.time_unit)) + shift
 
 
 def within(start: str, table: Table, part: Part, texts: Sequence[str | None]) -> tuple[Table, Part]:

@@ -13,6 +13,8 @@ from confusion._base.floats import widened
 from confusion._base.labels import is_missing
 from confusion._base.numeric import np
 from confusion._base.text import quoted
+from confusion.frames._grouping.derived import zone_note
+from confusion.frames._grouping.records import unambiguous
 from confusion.frames._sources.columns import Picked, Picker
 from confusion.frames._sources.roles import NUMBER_ROLES, is_wide
 from confusion.frames._sources.table import FIRST_ROWS, Batch, Table
@@ -70,15 +72,31 @@ def _as_polars(column: nw.Series[Any]) -> pl.Series:
         return pl.Series(column.name, column.to_numpy(), nan_to_null=True)
     if column.dtype.is_numeric() and not column.null_count():
         return pl.Series(column.name, column.to_numpy())
-    values = (
-        list(value) if isinstance(value, Set | np.ndarray) else None if is_missing(value) else value
-        for value in column.to_list()
-    )
-    found = pl.Series(column.name, list(values), strict=False)
+    found = pl.Series(column.name, list(map(_plain_value, column.to_list())), strict=False)
     if found.dtype != pl.Object:
         return found
     # Such as pandas' intervals and periods, which say what they are in print.
     return pl.Series(column.name, [None if v is None else str(v) for v in found], pl.String)
+
+
+def _plain_value(value: Any) -> Any:
+    """A time in a zone becomes its text, since Polars would move one with an offset to UTC."""
+    if isinstance(value, Set | np.ndarray):
+        return list(value)
+    return None if is_missing(value) else unambiguous(value)
+
+
+def _times_as_text(frame: Any) -> Any:
+    """Spark's times as its session's zone shows them. Python would show them in the machine's."""
+    types = frame.collect_schema().items()
+    times = [role for role, dtype in types if dtype == nw.Datetime and dtype.time_zone]
+    if not times:
+        return frame
+    native = frame.to_native()
+    texts = nw.from_native(
+        native.withColumns({role: native[role].cast("string") for role in times})
+    )
+    return texts.with_columns(nw.col(role).str.replace_all(" 00:00:00$", "") for role in times)
 
 
 def select(native: Any, picker: Picker) -> Selection:
@@ -95,6 +113,11 @@ def select(native: Any, picker: Picker) -> Selection:
     frame = whole.select(columns[i].alias(role) for role, i in picked.positions.items())
     if frame.implementation.is_pyarrow():  # which cannot group chunks whose categories differ
         frame = nw.from_native(frame.to_native().unify_dictionaries())
+    time_type = frame.collect_schema().get("time")
+    if isinstance(time_type, nw.Datetime) and time_type.time_zone:
+        picked = replace(picked, notes=[*picked.notes, zone_note(time_type.time_zone)])
+    if frame.implementation.is_spark_like():
+        frame = _times_as_text(frame)
     orders: dict[str, Sequence[Any]] = {}
     for role, dtype in frame.collect_schema().items():
         if is_wide(role):

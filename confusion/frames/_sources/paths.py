@@ -5,9 +5,9 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
@@ -83,6 +83,38 @@ def find_inputs(
         else:  # a pipe
             inputs.append(Input(printable(path), spooled(stack.enter_context(path.open("rb")))))
     return inputs, notes
+
+
+@contextmanager
+def unchanged(inputs: Sequence[Input]) -> Iterator[Callable[[], None]]:
+    """Raises at its end if a file was written to meanwhile, and gives a way to check sooner.
+
+    A file is read more than once, so its figures and its SHA-256 could be of different versions.
+    """
+    states = [_state(source.path) for source in inputs]
+
+    def check() -> None:
+        for source, state in zip(inputs, states, strict=True):
+            if _state(source.path) != state:
+                raise InputError(
+                    f"{quoted(source.name)} changed while it was being read. Run again once the "
+                    "export has finished."
+                )
+
+    try:
+        yield check
+    except Exception:
+        check()  # a change is the likelier cause of whatever went wrong
+        raise
+    check()
+
+
+def _state(path: Path) -> tuple[int, ...] | None:
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 class Hasher:

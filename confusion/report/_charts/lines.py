@@ -38,7 +38,7 @@ class Frame:
 
 @dataclass(frozen=True, kw_only=True)
 class Chart:
-    """`guide` is a dashed line to compare with. `crosses` mark failed runs."""
+    """`guides` are dashed lines to compare with. `crosses` mark failed checks, or shifts."""
 
     title: str
     caption: str
@@ -47,7 +47,7 @@ class Chart:
     y_ticks: Sequence[tuple[float, str]]
     lines: Sequence[str]
     bands: Sequence[str] = ()
-    guide: str = ""
+    guides: Sequence[str] = ()
     dots: Sequence[Xy] = ()
     rings: Sequence[Xy] = ()
     crosses: Sequence[Xy] = ()

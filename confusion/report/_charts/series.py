@@ -8,6 +8,7 @@ from itertools import groupby, takewhile
 from confusion._base.text import exact
 from confusion._result.evaluation import Evaluation
 from confusion._result.phrases import figure, with_interval
+from confusion._result.records import Definition
 from confusion._result.verdicts import Point, Series
 from confusion.report._charts.lines import Chart, Frame
 from confusion.report._table import round_up
@@ -24,6 +25,7 @@ def series_chart(ev: Evaluation, series: Series, caption: str = "") -> Iterator[
         for end in (p.estimate.low, p.estimate.value, p.estimate.high)
         if math.isfinite(end)
     ]
+    ends += series.usual or ()
     step = round_up((max(ends) - min(ends)) / 4)
     steps = range(
         math.floor(min(ends) / step),
@@ -46,16 +48,12 @@ def series_chart(ev: Evaluation, series: Series, caption: str = "") -> Iterator[
         for defined, each in groupby(series.points, lambda p: p.estimate.defined)
         if defined
     ]
-    streak = list(takewhile(lambda point: point.failed, reversed(series.points)))
     days = (last.date - first.date).days
     parts = 3 if days > 30 or days % 3 == 0 else min(days, 2)
     ticks = (first.date + datetime.timedelta(days * i // parts) for i in range(parts + 1))
     yield Chart(
         title=f"{define.title} for {ev._phrases.where(series)}",
-        caption=caption
-        or f"Now {with_interval(last.estimate, define)}; "
-        f"{figure(known[0].estimate.value, define)} on {known[0].date}."
-        + (f" Every run has failed since {streak[-1].date}." if streak else ""),
+        caption=caption or _caption(series, known[0], define),
         frame=frame,
         x_ticks=frame.x_ticks((date.toordinal(), str(date)) for date in ticks),
         y_ticks=frame.y_ticks((i * step, tick(i * step)) for i in steps),
@@ -64,6 +62,23 @@ def series_chart(ev: Evaluation, series: Series, caption: str = "") -> Iterator[
             frame.line([*(at(p, "low") for p in each), *(at(p, "high") for p in reversed(each))])
             for each in stretches
         ],
+        guides=[
+            frame.line([(first.date.toordinal(), end), (last.date.toordinal(), end)])
+            for end in series.usual or ()
+        ],
         dots=[frame.place(*at(point)) for point in known if not point.failed],
         crosses=[frame.place(*at(point)) for point in known if point.failed],
     )
+
+
+def _caption(series: Series, first: Point, define: Definition) -> str:
+    now = with_interval(series.points[-1].estimate, define)
+    if series.usual:
+        low, high = (figure(end, define) for end in series.usual)
+        text = f"Now {now}. The usual range is {low} to {high}."
+    else:
+        text = f"Now {now}; {figure(first.estimate.value, define)} on {first.date}."
+    streak = list(takewhile(lambda point: point.failed, reversed(series.points)))
+    if len(streak) > 1:
+        text += f" Every run has failed here since {streak[-1].date}."
+    return text

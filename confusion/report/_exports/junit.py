@@ -1,11 +1,14 @@
 """Rules as test suites, and their checks as test cases."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from confusion._base.text import plural
 from confusion._result.evaluation import Evaluation
 from confusion._result.verdicts import RuleResult
+from confusion.report._templates import render_template
 
 
 @dataclass(frozen=True)
@@ -20,19 +23,49 @@ class Suite:
     name: str
     cases: Sequence[Case]
 
-    def count(self, status: str) -> int:
-        return sum(case.status == status for case in self.cases)
+    @property
+    def classname(self) -> str:
+        """Jenkins takes all that comes before the last dot for a package, so there is no dot."""
+        return self.name.replace(". ", "; ").removesuffix(".").replace(".", "\N{ONE DOT LEADER}")
+
+    def count(self, *statuses: str) -> int:
+        return sum(case.status in statuses for case in self.cases)
 
 
-def suite(ev: Evaluation, rule: RuleResult) -> Suite:
+def suites(ev: Evaluation) -> list[Suite]:
+    """Every name is unique, since GitLab shows only the first of two test cases with one name."""
+    names = _numbered(rule.text.removesuffix(".") for rule in ev.rules)
+    return [Suite(name, _cases(ev, rule)) for name, rule in zip(names, ev.rules, strict=True)]
+
+
+def _cases(ev: Evaluation, rule: RuleResult) -> list[Case]:
     where = ev._phrases.where
     cases = [
         Case(f"{check.kind}: {where(check)}", check.status, check.text) for check in rule.checks
     ]
     if all(case.status != rule.status for case in cases):  # as on a first run, or one without rows
         cases.append(Case("the rule", rule.status, rule.note))
-    cases += [
-        Case(where(each), "skipped", f"Only {plural(each.support.rows, 'row')} in the denominator.")
-        for each in rule.not_judged
-    ]
-    return Suite(rule.text, cases)
+    for place in rule.not_judged:
+        rows = plural(place.support.rows, "row")
+        cases.append(Case(where(place), "skipped", f"Only {rows} in the denominator."))
+    names = _numbered(case.name for case in cases)
+    return [replace(case, name=name) for case, name in zip(cases, names, strict=True)]
+
+
+def _numbered(names: Iterable[str]) -> Iterator[str]:
+    uses: Counter[str] = Counter()
+    for name in names:
+        uses[name] += 1
+        yield name if uses[name] == 1 else f"{name} ({uses[name]})"
+
+
+def could_not_run(message: str) -> str:
+    """A JUnit file with one error. It uses our own template, as the user's may be at fault."""
+    suite = Suite("The evaluation must run", [Case("the job", "error", message)])
+    page = {"title": "Model evaluation", "suites": [suite]}
+    return render_template("junit.xml", None, page=page)
+
+
+def is_junit(path: Path) -> bool:
+    with path.open("rb") as file:
+        return b"<testsuite" in file.read(1000)

@@ -114,7 +114,7 @@ def _reliability(ev: Evaluation, found: Calibration) -> Chart:
             _FRAME.line([(b.probability, b.observed.low), (b.probability, b.observed.high)])
             for b in found.bins
         ],
-        guide=_FRAME.line([(0, 0), (1, 1)]),
+        guides=[_FRAME.line([(0, 0), (1, 1)])],
         dots=[place for each, place in places.items() if not each.significant],
         rings=[place for each, place in places.items() if each.significant],
     )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from confusion._base.calendar import span_of_dates
 from confusion._base.text import listing, plural
 from confusion._result.evaluation import Evaluation
 from confusion._result.summary import level_text
@@ -64,19 +65,24 @@ def trend_view(ev: Evaluation, room: RowLimits) -> TrendView | None:
         return None
     tables = []
     if trend.changes:
-        dates = " to ".join(
-            dict.fromkeys(map(str, (*trend.baseline_dates[:1], *trend.baseline_dates[-1:])))
-        )
-        shown = {c.metric: (c.baseline, ev.metrics[c.metric], c.difference) for c in trend.changes}
+        shown = {
+            c.metric: (c.baseline, c.now or ev.metrics[c.metric], c.difference)
+            for c in trend.changes
+        }
+        runs = plural(len(trend.baseline_dates), "previous run")
         lead = (
-            "What changed over all rows, since the baseline of "
-            f"{plural(len(trend.baseline_dates), 'run')} ({dates}):"
+            f"What changed over all rows, against {runs} ({span_of_dates(trend.baseline_dates)}):"
         )
-        note = "The intervals are corrected for the number of metrics."
-        tables.append(difference_table(ev, shown, ("Baseline", "This run"), lead, note))
-    lead = (
-        f"The band is each run's {level_text(ev)} interval. A cross marks a run that failed a rule."
-    )
+        note = f"The intervals are widened for the number of metrics. {trend.note}".rstrip()
+        tables.append(difference_table(ev, shown, ("Previous runs", "This run"), lead, note))
+    lead = f"The blue band is each run's {level_text(ev)} interval."
+    if any(series.usual for series in trend.series):
+        lead += (
+            f" The dashed lines mark the usual range, in which {level_text(ev)} of runs fall if "
+            "nothing has changed."
+        )
+    if any(point.failed for series in trend.series for point in series.points):
+        lead += " A cross marks a failed check."
     return TrendView(
         lead, [chart for each in trend.series for chart in series_chart(ev, each)], tables
     )

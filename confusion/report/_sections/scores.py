@@ -95,7 +95,7 @@ def _charts(ev: Evaluation, curve: Sequence[Counts], now: Counts) -> Iterator[Ch
         f"{with_interval(ev.scores.roc_auc, ev.definitions['roc_auc'])}. The ring is the model as "
         "used, and the dashed line is guessing.",
         lines=[_FRAME.line([*((false_positive_rate(c), recall(c)) for c in curve), (0, 0)])],
-        guide=_FRAME.line([(0, 0), (1, 1)]),
+        guides=[_FRAME.line([(0, 0), (1, 1)])],
         rings=[_FRAME.place(false_positive_rate(now), recall(now))],
         **ticks,  # type: ignore[arg-type]
     )
@@ -112,7 +112,7 @@ def _charts(ev: Evaluation, curve: Sequence[Counts], now: Counts) -> Iterator[Ch
         f"{with_interval(ev.scores.average_precision, ev.definitions['average_precision'])}; "
         f"guessing gives {decimal(base)}.",
         lines=[_FRAME.line(steps)],
-        guide=_FRAME.line([(0, base), (1, base)]),
+        guides=[_FRAME.line([(0, base), (1, base)])],
         rings=[_FRAME.place(recall(now), precision(now))] if predicted_positives(now) else [],
         **ticks,  # type: ignore[arg-type]
     )

@@ -37,7 +37,7 @@ def whereabouts_view(ev: Evaluation, room: RowLimits) -> WhereaboutsView | None:
     notes = ["No slice is worse than the rest by more than chance explains."] * (
         searched and not ev.slices
     )
-    notes += ["No shift is larger than chance explains."] * (
+    notes += ["No shift stands out from the usual variation between periods."] * (
         sum(len(each.by) == 1 for each in ev.periods) > 1 and not ev.shifts
     )
     return WhereaboutsView(
@@ -123,7 +123,7 @@ def _shifts(ev: Evaluation, room: RowLimits) -> Iterator[Table]:
         [
             Cell(ev._phrases.where(Where(by=each.by, key=each.key))),
             Cell(ev.definitions[each.metric].title),
-            Cell(str(each.since)),
+            Cell(str(each.since), f"to {each.until}" if each.until else ""),
             Cell(percent(each.before.value), str(each.before_support)),
             Cell(
                 percent(each.after.value),
@@ -135,7 +135,9 @@ def _shifts(ev: Evaluation, room: RowLimits) -> Iterator[Table]:
         for each in ev.shifts[: room.groups]
     ]
     note = (
-        "Each survives correction for all the dates, groups and metrics. Its date is the likeliest."
+        "These stand out from the usual variation between periods, after allowing for all the "
+        "dates, groups and metrics tested. Each date is the likeliest one. Before and after reach "
+        "only as far as the neighbouring shifts."
     )
     headings = [
         Column("Where", "name", 2),

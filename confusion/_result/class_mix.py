@@ -1,0 +1,64 @@
+"""Whether a metric moved only because the mix of classes did.
+
+Accuracy and precision depend on how common each class is. If a hard class becomes commoner they
+fall, though the model treats every class as before. The test is direct standardisation: apply the
+earlier error rates of each class to today's classes, and see how much of the move that gives.
+"""
+
+import math
+from dataclasses import dataclass
+
+from confusion._base.labels import Label, unite
+from confusion._base.text import percent
+from confusion._counts.cells import Cells
+from confusion._counts.matrix import Matrix
+from confusion._metrics.types import Metric
+from confusion._result.phrases import Phrases, Scale, figure
+from confusion._result.sample import Sample
+
+_MOST_UNEXPLAINED = 0.25  # of the move
+
+
+@dataclass(frozen=True)
+class ClassMix:
+    """The class whose share of the rows moved most, and the value `expected` from the new mix."""
+
+    label: Label
+    share_before: float
+    share_after: float
+    expected: float
+
+
+def class_mix(
+    metric: Metric, label: Label | None, before: Sample, after: Sample
+) -> ClassMix | None:
+    """What happened to the mix, if that explains the move. `label` is the metric's class."""
+    if not ("matrix" in metric._reads and before._has(["matrix"]) and after._has(["matrix"])):
+        return None
+    classes = unite([before.matrix._classes, after.matrix._classes])
+    old, new = before.matrix._among(classes), after.matrix._among(classes)
+    old_totals, new_totals = old.totals("actual"), new.totals("actual")
+    # A class that is new has no earlier error rates, so it keeps its own.
+    cells = {pair: n for pair, n in new.cells.items() if not old_totals[pair[0]]}
+    for (actual, predicted), n in old.cells.items():
+        if new_totals[actual]:
+            cells[actual, predicted] = n * new_totals[actual] / old_totals[actual]
+    was, now, expected = (
+        metric._value(Sample({"matrix": matrix})._subject(metric, label))
+        for matrix in (old, new, Matrix(classes, Cells(cells)))
+    )
+    if math.isnan(expected) or not abs(now - expected) < _MOST_UNEXPLAINED * abs(now - was):
+        return None
+    shares = {k: (old_totals[k] / old.total, new_totals[k] / new.total) for k in classes.labels}
+    grown = max(shares, key=lambda k: shares[k][1] - shares[k][0])
+    return ClassMix(grown, *shares[grown], float(expected))
+
+
+def mix_sentence(mix: ClassMix | None, scale: Scale, phrases: Phrases) -> str:
+    if mix is None:
+        return ""
+    return (
+        f"The mix of classes explains this: {phrases.label(mix.label)} went from "
+        f"{percent(mix.share_before)} to {percent(mix.share_after)} of the rows. With each class's "
+        f"error rate unchanged, that alone would give {figure(mix.expected, scale)}."
+    )
