@@ -136,6 +136,12 @@ def class_sampled_down(frame, generator):
     return frame.with_columns(w=weight).filter(generator.random(len(frame)) < 1 / weight)
 
 
+def drawn_by_prediction(frame, generator):
+    """Every row that is predicted 1 is reviewed, and one in thirty of the others."""
+    weight = np.where(frame["predicted"] == 1, 1, 30)
+    return frame.with_columns(w=weight).filter(generator.random(len(frame)) < 1 / weight)
+
+
 def survey(frame, generator):
     """Errors are sought out, so their rows weigh less."""
     wrong = (frame["actual"] != frame["predicted"]).to_numpy()
@@ -157,15 +163,59 @@ def weights(draws, generator):
         return [design.__name__.replace("_", " ").capitalize(), f"{right:.0%}", *held]
 
     truths = {right: true_values(generator, right) for right in (0.8, 0.95)}
-    designs = ((class_sampled_down, 1000), (survey, 1500), (one_heavy_row, 400))
+    designs = (
+        (class_sampled_down, 1000),
+        (drawn_by_prediction, 1500),
+        (survey, 1500),
+        (one_heavy_row, 400),
+    )
     print_table(
         ["Weights", "Right", *TITLES],
         (case(truths[right], right, *design) for design in designs for right in truths),
     )
 
 
+def review_queues(draws, generator):
+    """400 true and 100 false alarms are reviewed, and one in a hundred of 50,000 other rows."""
+
+    def case(misses):
+        found = []
+        for _ in range(draws):
+            flagged, seen = generator.binomial(500, [0.8, misses / 50_000])
+            cells = {"actual": [1, 0, 1, 0], "predicted": [1, 1, 0, 0], "w": [1, 1, 100, 100]}
+            frame = pl.DataFrame(cells | {"n": [flagged, 500 - flagged, seen, 500 - seen]})
+            matrix = frames.count(frame, weight="w", count="n")
+            found.append([cf.interval(metric, matrix) for metric in OF_TWO])
+        truth = cf.Counts(tp=400, fp=100, fn=misses, tn=50_000 - misses)
+        values = [cf.accuracy(truth), cf.recall(truth), cf.f1(truth), cf.mcc(truth)]
+        return [f"{cf.recall(truth):.0%}", *map(coverage, values, zip(*found, strict=True))]
+
+    print_table(["Review queue: true recall", *TITLES[:4]], map(case, (20, 70, 150, 400)))
+
+
+def missing_truth(draws, generator):
+    """Truth goes missing whatever was predicted: for single rows, or for whole clusters."""
+
+    def case(number, size, classes):
+        def is_called_uneven():
+            frame = clustered_rows(generator, number, size, 0.3, classes=classes)
+            lacks = (generator.random(number) < 0.4)[frame["id"]]
+            frame = frame.with_columns(actual=frame["actual"].scatter(np.flatnonzero(lacks), None))
+            ev = frames.evaluate(frame, missing="drop", cluster="id" if size > 1 else None)
+            return ev.findings[:1] and ev.findings[0].kind == "uneven_truth"
+
+        share = np.mean([bool(is_called_uneven()) for _ in range(draws)])
+        return [f"{number:,} x {size}", classes, f"{share:.1%}"]
+
+    cases = ((300, 1, 2), (3000, 1, 10), (100, 10, 2))
+    print_table(["Clusters x rows", "Classes", "Called uneven"], (case(*each) for each in cases))
+
+
 if __name__ == "__main__":
-    tables = {each.__name__: each for each in (clusters, widths, claims, weights)}
+    tables = {
+        each.__name__: each
+        for each in (clusters, widths, claims, weights, review_queues, missing_truth)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", default=list(tables))
     parser.add_argument("--draws", type=int, default=600)

@@ -51,9 +51,23 @@ def called_miscalibrated(classes, rows, copies, sharpen, draws, generator):
         frame = pl.DataFrame(values).with_columns(actual=actual).with_row_index("id")
         cluster = "id" if copies > 1 else None
         ev = frames.evaluate(pl.concat([frame] * copies), probabilities="column_*", cluster=cluster)
-        return any(finding.kind == "miscalibrated" for finding in ev.findings)
+        return any(finding.kind.startswith("miscalibrated") for finding in ev.findings)
 
     return f"{np.mean([found() for _ in range(draws)]):.1%}"
+
+
+def log_loss_with_wrong_labels(rows, margin, draws, generator):
+    """A confident model of two classes, whose logits are about `margin`, and 1% wrong labels."""
+
+    def sample(size):
+        logits = generator.normal(margin, margin / 4, size)
+        actual = 1 * (generator.random(size) >= 0.01)
+        return cf.count_probabilities(
+            actual=actual, probabilities=logits, labels=[0, 1], logits=True
+        )
+
+    estimates = [cf.interval(cf.log_loss, sample(rows)) for _ in range(draws)]
+    return [f"{rows:,}", margin, coverage(cf.log_loss(sample(2 * 10**6)), estimates)]
 
 
 def lines(rows, draws, generator):

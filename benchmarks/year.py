@@ -45,7 +45,10 @@ def a_year(seed):
 
 
 def confusion(*arguments):
-    return json.loads(CliRunner().invoke(app, [*map(str, arguments), "--json"]).stdout)
+    result = CliRunner().invoke(app, [*map(str, arguments), "--json"])
+    if not result.stdout:
+        raise SystemExit(result.stderr)
+    return json.loads(result.stdout)
 
 
 def failures(folder, table):

@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 from confusion._arrays.columns import as_numbers, checked_columns
-from confusion._arrays.ignore import without_ignored
+from confusion._arrays.ignore import ignored_among, without_ignored
 from confusion._arrays.tally import tally
 from confusion._base.errors import InputError
 from confusion._base.floats import as_written
-from confusion._base.labels import Classes, Label, as_label, classes_of
+from confusion._base.labels import NO_CLASS, Classes, Label, as_label, classes_of
 from confusion._counts.cells import Cells
 from confusion._counts.grid import finest_grid, snap
 from confusion._counts.guards import refuse_scores_as_predictions
@@ -29,8 +30,8 @@ def count(
     """Count two sequences or arrays of labels, paired by position.
 
     `labels` declares the classes and their order; any other label is then an error. Rows whose
-    actual label is `ignore`, or among them, are left out. Arrays of one shape, such as masks, are
-    paired value by value.
+    actual label is `ignore`, or among them, are left out, and predicting it is a miss. Arrays of
+    one shape, such as masks, are paired value by value.
 
     >>> count(actual=["cat", "dog", "dog"], predicted=["dog", "dog", "dog"]).to_table()
     [[0, 1], [0, 2]]
@@ -92,11 +93,16 @@ def _count_labels(
         name: {value: as_label(value, name) for value in {key[i] for key in keys}}
         for i, name in enumerate(named)
     }
+    ignored = ignored_among({k for each in seen.values() for k in each.values()}, ignore)
+    occurring = {name: [k for k in seen[name].values() if k not in ignored] for name in named}
     if labels is None:
         for name in list(named)[1:]:
-            refuse_scores_as_predictions(seen["actual"].values(), seen[name].values(), name)
-    classes = classes_of((label for each in seen.values() for label in each.values()), labels)
-    if any(value is not label for each in seen.values() for value, label in each.items()):
-        plain = list(seen.values())
+            refuse_scores_as_predictions(occurring["actual"], occurring[name], name)
+    classes = classes_of(chain.from_iterable(occurring.values()), labels)
+    plain = [
+        {value: NO_CLASS if label in ignored else label for value, label in each.items()}
+        for each in seen.values()
+    ]
+    if any(value is not label for each in plain for value, label in each.items()):
         cells = cells.regroup(lambda key: tuple(map(dict.__getitem__, plain, key)))
     return classes, cells

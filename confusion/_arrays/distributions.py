@@ -1,13 +1,14 @@
 """From what a model wrote to rows of probabilities, refusing what is not that."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from confusion._base.errors import InputError
-from confusion._base.numeric import Floats, Mask, np, special
+from confusion._base.numeric import Floats, Ints, Mask, np, special
 
 _SLACK = 1e-4  # in a sum, from arithmetic in float32
 _SLACK_OF_16_BITS = 2**-7
 _MOST_SLACK = 0.05
+_FAR = 19
 _REMEDY = "If they are logits, add --logits (logits=True)."
 Locate = Callable[[int], str]  # says where a row is
 
@@ -15,14 +16,53 @@ Locate = Callable[[int], str]  # says where a row is
 def as_probabilities(values: Floats, logits: bool, locate: Locate) -> Floats:
     """Rows with a value for each class, or one value alone for each row."""
     if logits:
-        wide = np.minimum(values.astype(float), 1e300)
-        with np.errstate(invalid="ignore"):
-            values = special.expit(wide) if values.ndim == 1 else special.softmax(wide, axis=1)
+        values = np.asarray(special.expit(_within_reach(_log_odds(values))))
     remedy = "" if logits else f" {_REMEDY} Divide percentages by 100."
     require_shares(values, locate, f"probability.{remedy}")
     if values.ndim == 2:
         _require_sums_of_one(values, locate)
     return values
+
+
+def _log_odds(logits: Floats) -> Floats:
+    """Of each class against all the others."""
+    wide: Floats = np.minimum(logits.astype(float), 1e300)
+    if wide.ndim == 1:
+        return wide
+    rows, top = np.arange(len(wide)), wide.argmax(axis=1)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        logs = special.log_softmax(wide, axis=1)
+        odds: Floats = logs - np.log1p(-np.exp(logs))
+        others = wide.copy()
+        others[rows, top] = -np.inf
+        odds[rows, top] = wide[rows, top] - special.logsumexp(others, axis=1)
+    return odds
+
+
+def _within_reach(odds: Floats) -> Floats:
+    """A float cannot tell the probabilities of log odds 40 and 60 from 1, or from each other.
+
+    So those past `_FAR` are drawn in. They keep their order, and move by less than 1e-8.
+    """
+    beyond = np.maximum(np.abs(odds) - _FAR, 0)
+    return np.where(beyond > 0, np.sign(odds) * (_FAR + np.log1p(beyond)), odds)
+
+
+def log_losses(logits: Floats, places: Sequence[int], actual: Ints) -> Floats:
+    """Each row's exact loss. `places` are the columns' classes, of which several may be one."""
+    wide = np.minimum(logits.astype(float), 1e300)
+    if wide.ndim == 1:
+        return np.asarray(np.logaddexp(0, np.where(actual == places[0], -wide, wide)))
+    own = np.where(np.equal.outer(actual, places), special.log_softmax(wide, axis=1), -np.inf)
+    return np.asarray(np.maximum(-special.logsumexp(own, axis=1), 0))
+
+
+def likeliest(probabilities: Floats, positive: int | None) -> Ints:
+    """Each row's answer. A tie goes to the `positive` one of two classes, as at a cut of 0.5."""
+    if positive is None:
+        return np.asarray(probabilities.argmax(axis=1))
+    is_positive = probabilities[:, positive] >= probabilities[:, 1 - positive]
+    return np.where(is_positive, positive, 1 - positive)
 
 
 def require_shares(values: Floats, locate: Locate, what: str) -> None:
@@ -55,4 +95,6 @@ def _are_whole(rows: Floats, within: float) -> Mask:
 
 
 def are_probabilities(values: Floats) -> bool:
+    if values.ndim == 1:
+        return bool(values.min(initial=0) >= 0 and values.max(initial=0) <= 1)
     return bool(values.min(initial=0) >= 0 and (np.abs(values.sum(axis=1) - 1) < _MOST_SLACK).all())

@@ -30,6 +30,11 @@ def without_ignored(
     return [_only(column, kept) for column in columns], None if weights is None else weights[kept]
 
 
+def ignored_among(labels: Iterable[Label], ignore: object) -> set[Label]:
+    listed = list(labels)
+    return set(compress(listed, _is_among(listed, ignored_labels(ignore))))
+
+
 def _is_among(actual: Column, labels: Sequence[Label]) -> Mask:
     """As for `positive`, 255 and '255' name one label."""
     numbers = [number for number in map(number_of, labels) if number is not None]

@@ -19,7 +19,9 @@ from confusion._counts.labelsets import (
     PairedSets,
 )
 
+UNKNOWN = 8  # a mark of its own, which no count's key has
 _CELLS_IN_CACHE = 2**18
+_MOST_PAIRS = 100  # of a missed and a wrong label in a row; more say nothing of what replaced what
 
 
 class Marks(NamedTuple):
@@ -31,7 +33,7 @@ class Marks(NamedTuple):
 
     @staticmethod
     def of(sides: Sequence[tuple[Ints, Ints]], width: int) -> "Marks":
-        """From the rows and labels that are actual, predicted, and perhaps so by a baseline."""
+        """From the rows and labels that are actual, predicted, so by a baseline, and unknown."""
         keys = [(rows * width + labels) << 2 | side for side, (rows, labels) in enumerate(sides)]
         entries = np.sort(np.concatenate(keys))
         starts = np.flatnonzero(np.diff(entries >> 2, prepend=-1))
@@ -56,6 +58,11 @@ class Marks(NamedTuple):
         own = self.marks & mark > 0
         return self.rows[own], self.labels[own]
 
+    def known(self) -> "Marks":
+        """Without the entries of labels that are unknown in their row."""
+        kept = self.marks < UNKNOWN
+        return self if kept.all() else Marks(*(column[kept] for column in self))
+
     def of_rows(self, rows: Ints) -> "Marks":
         """Those of some rows, in rising order, which are then numbered anew."""
         starts, ends = (np.searchsorted(self.rows, rows, side) for side in ("left", "right"))
@@ -69,7 +76,9 @@ def count_sets(
     classes: Classes, marks: Marks, size: int, design: RowDesign, *, paired: bool = False
 ) -> dict[str, Count]:
     """Of `size` rows, of which those without an entry have no label at all."""
-    labels, (rows, places, flags) = classes.labels, marks
+    labels, (rows, places, flags) = classes.labels, marks.known()
+    unknown_rows, unknown_places = marks.having(UNKNOWN)
+    unknown = design.at(unknown_rows).cells(unknown_places).regroup(lambda key: (labels[key[0]],))
     outcomes = [_outcomes(model).take(flags) for model in (PREDICTED, BASELINE)[: 1 + paired]]
     by_row = (np.bincount(4 * rows + own, minlength=4 * size) for own in outcomes)
     sizes = [each[i::4] for each in by_row for i in range(3)]
@@ -79,6 +88,7 @@ def count_sets(
         return cells.regroup(lambda key: (labels[key[0]], key[1]))
 
     missed, wrong = (np.flatnonzero(outcomes[0] == i) for i in (2, 1))
+    missed = missed[(sizes[1] * sizes[2] <= _MOST_PAIRS)[rows[missed]]]
     times, ends = (each[rows[missed]] for each in (sizes[1], sizes[1].cumsum()))
     wrong = wrong[_stretches(ends - times, times)]
     instead = replace(design, blocks=None).at(rows[wrong])
@@ -89,11 +99,12 @@ def count_sets(
             design.cells(*sizes[:3]),
             by_label(outcomes[0] < 3 if paired else slice(None), outcomes[0]),
             pairs.regroup(lambda key: (labels[key[0]], labels[key[1]])),
+            unknown,
         )
     }
     if paired:
         kinds["paired_sets"] = PairedSets(
-            classes, design.cells(*sizes), by_label(slice(None), flags)
+            classes, design.cells(*sizes), by_label(slice(None), flags), unknown
         )
     return kinds
 

@@ -7,13 +7,14 @@ from confusion._arrays.columns import checked_columns
 from confusion._arrays.marks import Marks, count_sets
 from confusion._arrays.probabilities import in_label_order
 from confusion._arrays.rows import RowDesign
+from confusion._arrays.sequences import ListShape
 from confusion._base.errors import InputError, UsageError
 from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Classes, Label, as_label, classes_of
 from confusion._base.numeric import Ints, np
 from confusion._base.spelling import twin_key
 from confusion._base.text import plural, quoted
-from confusion._counts.guards import refuse_scores_as_predictions
+from confusion._counts.guards import TAG_SEQUENCES, refuse_scores_as_predictions
 from confusion._counts.multilabel import Multilabel
 
 BROKEN_MARKS = (
@@ -54,12 +55,21 @@ def count_multilabel(
         refuse_scores_as_predictions(sides[0].names, sides[1].names, "predicted")
     rows = {"actual": np.arange(sides[0].size), "predicted": np.arange(sides[1].size)}
     _, amounts = checked_columns(rows, weights)
+    if all(side.is_lists and not side.is_table for side in sides):
+        _refuse_sequences(sides)
     classes = classes_of((name for side in sides for name in side.names), labels)
     marks, size = _marks(sides, classes), sides[0].size
     if amounts is not None:
         kept = np.flatnonzero(amounts)
         marks, size, amounts = marks.of_rows(kept), len(kept), amounts[kept]
     return Multilabel(FrozenMap(count_sets(classes, marks, size, RowDesign(amounts))))
+
+
+def _refuse_sequences(sides: Sequence[_Side]) -> None:
+    lengths = [np.bincount(side.entries[0], minlength=side.size) for side in sides]
+    rows, codes = sides[0].entries
+    if ListShape().after(rows, codes, lengths).are_sequences(sides[0].names):
+        raise InputError(f"actual holds {TAG_SEQUENCES}")
 
 
 def _marks(sides: Sequence[_Side], classes: Classes) -> Marks:

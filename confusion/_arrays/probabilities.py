@@ -5,20 +5,29 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from confusion._arrays.columns import Column, checked_columns
-from confusion._arrays.distributions import as_probabilities
-from confusion._arrays.ignore import without_ignored
+from confusion._arrays.distributions import (
+    are_probabilities,
+    as_probabilities,
+    likeliest,
+    log_losses,
+)
+from confusion._arrays.ignore import ignored_among, without_ignored
 from confusion._arrays.probability_kinds import both_classes, count_kinds
 from confusion._arrays.rows import RowDesign
 from confusion._arrays.tally import distinct_rows
 from confusion._base.errors import InputError
 from confusion._base.frozen import FrozenMap
-from confusion._base.labels import Classes, Label, as_label, classes_of, spelling_key
+from confusion._base.labels import NO_CLASS, Classes, Label, as_label, classes_of, spelling_key
 from confusion._base.numeric import Floats, Ints, np
 from confusion._base.text import listing, plural, quoted
 from confusion._counts.matrix import Matrix
 from confusion._counts.probabilities import Probabilities
 
 VALUES_AT_ONCE = 1 << 22
+MAY_BE_NO_LOGITS = (
+    "The logits lie from 0 to 1, and could all be probabilities. If they are, leave out --logits "
+    "(logits=True)."
+)
 
 
 def count_probabilities(
@@ -42,26 +51,48 @@ def count_probabilities(
     places, rows = places_of(actuals, classes), np.asarray(rows, int)
     kept = np.arange(len(rows)) if amounts is None else np.flatnonzero(amounts)
     step, total = max(VALUES_AT_ONCE // len(labels), 1), None
+    ignored = ignored_among(classes.labels, ignore)
+    said = [NO_CLASS if label in ignored else label for label in classes.labels]
+    could_be_shares = logits and len(kept) > 0
     for part in np.split(kept, range(step, len(kept), step)):
         chunk, own = values[rows[part]], places[part]
 
         def locate(row: int, part: Ints = part) -> str:
             return f"probabilities, at position {rows[part[row]]:,}"
 
-        chunk = as_probabilities(chunk, logits, locate)
+        could_be_shares = could_be_shares and are_probabilities(chunk)
+        shares = as_probabilities(chunk, logits, locate)
+        columns = range(len(labels)) if chunk.ndim == 2 else [1]
         if chunk.ndim == 1:
-            chunk, answers = both_classes(chunk, 1), (chunk >= 0.5).astype(int)
-        else:
-            answers = chunk.argmax(axis=1)
+            shares = both_classes(shares, 1)
+        answers = likeliest(shares, _place_of_positive(classes, chunk))
         design = RowDesign(amounts).at(part)
-        pairs = design.cells(own, answers).regroup(lambda k: tuple(classes.labels[i] for i in k))
-        kinds = count_kinds(classes, own, answers, chunk, design, total._kinds if total else None)
+        pairs = design.cells(own, answers).regroup(lambda k: (classes.labels[k[0]], said[k[1]]))
+        kinds = count_kinds(
+            classes,
+            own,
+            answers,
+            shares,
+            design,
+            total._kinds if total else None,
+            log_losses=log_losses(chunk, columns, own) if logits else None,
+            ignored=ignored,
+        )
         more = Probabilities(FrozenMap({"matrix": Matrix(classes, pairs), **kinds}))
         total = total + more if total else more
     assert total is not None
     if clipped := total._kinds["losses"].clipped:
         warnings.warn(clipped_text(clipped), stacklevel=2)
+    if could_be_shares:
+        warnings.warn(MAY_BE_NO_LOGITS, stacklevel=2)
     return total
+
+
+def _place_of_positive(classes: Classes, values: Floats) -> int | None:
+    positive = classes.positive(None)
+    if positive is not None:
+        return classes.position[positive]
+    return 1 if values.ndim == 1 else None
 
 
 def as_table(values: Any, classes: Classes) -> Floats:

@@ -15,6 +15,8 @@ from confusion._base.text import listing, quoted
 Label: TypeAlias = str | int | float | bool
 
 NO_CLASS: Any = None  # in a cell's key, for an answer that is none of the classes
+# Among the answers as they were read, a label that is ignored. It is wrong, but not invalid.
+IGNORED = ""
 
 _DIGITS = re.compile(r"(\d{1,100})", re.ASCII)
 _USUAL_PAIRS = (("0", "1"), ("false", "true"), ("no", "yes"))
@@ -131,11 +133,13 @@ class Classes:
     @cached_property
     def answers(self) -> tuple[Label, ...]:
         """All that a prediction can be."""
-        return (*self.labels, NO_CLASS)
+        if IGNORED in self.labels:  # only arrays can have an empty label
+            return (*self.labels, NO_CLASS)
+        return (*self.labels, NO_CLASS, IGNORED)
 
     def find(self, wanted: Label) -> Label:
         """The label that `wanted` names. The other half of 0/1 is known though it did not occur."""
-        if wanted in self.position and wanted is not NO_CLASS:
+        if self.position.get(wanted, len(self.labels)) < len(self.labels):
             return self.labels[self.position[wanted]]
         found = match(wanted, usual_pair(self.labels) or self.labels)
         if found is None:
@@ -175,7 +179,9 @@ def classes_of(seen: Iterable[Label], declared: Sequence[object] | None = None) 
     if outside := sorted(set(seen) - set(labels), key=natural_key):
         raise InputError(
             f"The data holds {listing(map(quoted, outside))}, outside the declared classes "
-            f"({listing(map(quoted, labels))}). Declare every class, or filter those rows out."
+            f"({listing(map(quoted, labels))}). If it is a class, declare it too. If it is "
+            "another name for one, use --relabel; if it means missing, --null; and if such rows "
+            "are not to be judged, --ignore. For answers that are no class, use --invalid wrong."
         )
     return Classes(labels, declared=True)
 

@@ -5,7 +5,16 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from confusion._base.errors import InputError, suggestion
-from confusion._base.labels import NO_CLASS, Classes, Label, as_label, classes_of, match, number_of
+from confusion._base.labels import (
+    IGNORED,
+    NO_CLASS,
+    Classes,
+    Label,
+    as_label,
+    classes_of,
+    match,
+    number_of,
+)
 from confusion._base.spelling import twin_key
 from confusion._base.text import quoted
 
@@ -56,4 +65,5 @@ def renamed_classes(
             )
     changes = renaming(wanted, classes.labels)
     labels = list(dict.fromkeys(as_label(new, "relabel") for new in changes.values()))
-    return classes_of(labels, labels if classes.declared else None), {**changes, NO_CLASS: NO_CLASS}
+    unchanged = {NO_CLASS: NO_CLASS, IGNORED: IGNORED}
+    return classes_of(labels, labels if classes.declared else None), unchanged | changes

@@ -162,7 +162,7 @@ def demo(folder: Path) -> int:
 
 def _tell(evaluation: Evaluation, written: Written, as_json: bool) -> None:
     if as_json:
-        sys.stdout.write(evaluation.to_json())
+        _print_whole(evaluation.to_json())
     else:
         terminal.print_summary(evaluation)
     notes = [note.text for note in evaluation.notes if note.warning and as_json]
@@ -172,3 +172,12 @@ def _tell(evaluation: Evaluation, written: Written, as_json: bool) -> None:
         print(f"\nWrote {listing(map(printable, written.paths), most=20)}.")
     if written.no_pdf:
         raise InputError(f"No PDF was written. {written.no_pdf}")
+
+
+def _print_whole(text: str) -> None:
+    """Unbuffered, Python's text stream loses what a full disk does not take, and says nothing."""
+    sys.stdout.flush()
+    left = memoryview(text.encode())
+    while left:
+        left = left[sys.stdout.buffer.write(left) :]
+    sys.stdout.buffer.flush()

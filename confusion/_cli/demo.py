@@ -75,7 +75,8 @@ def _refuse_other_files(folder: Path, job: Path) -> None:
 
 def _patients(days_ago: int, date: datetime.date) -> pl.DataFrame:
     """Those who were screened on a date."""
-    uniform = random.Random(date.toordinal()).random  # the one method whose stream never changes
+    seed = date.isoformat()
+    uniform = random.Random(seed).random  # the one method whose stream never changes
 
     def normal() -> float:
         return NormalDist().inv_cdf(uniform() or 0.5)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from confusion._base.labels import NO_CLASS, Classes, Label
+from confusion._base.labels import IGNORED, NO_CLASS, Classes, Label
 from confusion._counts.cells import Cells
 from confusion._counts.matrix import Matrix
 
@@ -11,11 +11,17 @@ class Answers(Matrix):
     """Every row with the answer that it got, whatever then became of the invalid ones."""
 
     def as_wrong(self, positive: Label | None) -> Matrix:
-        return Matrix(self._classes, invalid_as_wrong(self._cells, self._classes, positive))
+        cells = invalid_as_wrong(self._cells, self._classes, positive)
+        return Matrix(self._classes, ignored_as_missed(cells))
 
     def valid(self) -> Matrix:
         parts = self._cells.split(lambda pair: pair[1] is NO_CLASS)
-        return Matrix(self._classes, parts.get(False, Cells({})))
+        return Matrix(self._classes, ignored_as_missed(parts.get(False, Cells({}))))
+
+
+def ignored_as_missed(cells: Cells[Any]) -> Cells[Any]:
+    """An ignored label is no class: predicting it is a miss, and no class's false alarm."""
+    return cells.regroup(lambda key: tuple(NO_CLASS if part == IGNORED else part for part in key))
 
 
 def invalid_as_wrong(

@@ -53,6 +53,15 @@ class Confidence:
     def _among(self, classes: Classes) -> "Confidence":
         return replace(self, _classes=classes)
 
+    @property
+    def binned(self) -> Label | None:
+        """Of two classes, the one whose probability is binned. Either gives the same error.
+
+        Bins of the confidence would join 30% with 70%, whose errors can cancel.
+        """
+        labels = self._classes.labels
+        return max(labels, key=natural_key) if len(labels) == 2 else None
+
     def seen_from(self, label: Label | None) -> Cells[tuple[int, bool]]:
         """By bin, and whether it came true: the answer or, of two classes, this `label`."""
         other = self._other_than(label)

@@ -14,6 +14,7 @@ from confusion._base.numeric import Floats, np
 
 MOST_SCORES = 20_000
 _MOST_IN_BLOCKS = 64
+_MOST_ROWS_EXACT_IN_BLOCKS = 20_000
 EXACT = 53  # every float lies on this grid
 
 
@@ -65,8 +66,10 @@ def finest_grid(
     )
 
 
-def block_grid(scores: Floats, threshold: float | None) -> int:
-    """The coarse grid on which the scores are kept for each block of clusters."""
+def block_grid(scores: Floats, threshold: float | None, rows: float) -> int:
+    """The grid on which the scores of so many rows are kept for each block of clusters."""
+    if rows <= _MOST_ROWS_EXACT_IN_BLOCKS:
+        return EXACT
     return finest_grid(scores, threshold, EXACT, _MOST_IN_BLOCKS)
 
 

@@ -1,5 +1,6 @@
 """Mistakes that would give plausible numbers, whether the labels come from arrays or files."""
 
+import re
 from collections.abc import Collection
 from typing import Any
 
@@ -33,3 +34,17 @@ def refuse_scores_as_predictions(
 def _numbers(labels: Collection[Label]) -> list[float]:
     with_dots = (each.replace(",", ".") if isinstance(each, str) else each for each in labels)
     return [number for number in map(number_of, with_dots) if number is not None]
+
+
+_TAG = re.compile(r"O|[BIESLU][-_].+")
+TAG_SEQUENCES = (
+    "sequences of tags, one for each token. They are no sets of labels, since their order matters. "
+    "Save them with one token a row, which gives figures by token."
+)
+
+
+def are_tags(labels: Collection[object]) -> bool:
+    """Whether these are the tags of named entities, such as B-PER, I-PER and O."""
+    texts = list(map(str, labels))
+    begin_or_go_on = any(text.startswith(("B-", "I-", "B_", "I_")) for text in texts)
+    return begin_or_go_on and all(map(_TAG.fullmatch, texts))

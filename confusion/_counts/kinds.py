@@ -54,15 +54,21 @@ KINDS = (
         "labelsets",
         ("tp", "fp", "fn"),
         "label_counts",
-        lambda k, cells, _, facts: LabelSets(k, cells, facts["outcomes"], facts["instead"]),
-        parts={"outcomes": ("class", "outcome"), "instead": ("class", "class")},
+        lambda k, cells, _, facts: LabelSets(
+            k, cells, facts["outcomes"], facts["instead"], facts["unknown"]
+        ),
+        parts={
+            "outcomes": ("class", "outcome"),
+            "instead": ("class", "class"),
+            "unknown": ("class",),
+        },
     ),
     Kind(
         "paired_sets",
         ("tp", "fp", "fn") * 2,
         "paired_label_counts",
-        lambda k, cells, _, facts: PairedSets(k, cells, facts["marks"]),
-        parts={"marks": ("class", "marks")},
+        lambda k, cells, _, facts: PairedSets(k, cells, facts["marks"], facts["unknown"]),
+        parts={"marks": ("class", "marks"), "unknown": ("class",)},
     ),
     Kind("decisions", ("decision",), "decision_counts", lambda k, c, *_: Decisions(k, c)),
     Kind(
@@ -122,7 +128,7 @@ KINDS = (
         ("class", "level", "own"),
         "ranking_counts",
         lambda k, cells, _, facts: Rankings._from_stored(k, cells, facts),
-        lambda r: {"histograms": r._histograms.stored()},
+        lambda rankings: rankings._facts,
         parts={"predicted": ("class",)},
     ),
 )

@@ -16,6 +16,7 @@ from confusion._counts.paired import Paired
 Sizes: TypeAlias = tuple[int, int, int]  # how many of a row's labels are tp, fp and fn
 ACTUAL, PREDICTED, BASELINE = 1, 2, 4  # a label's marks in a row are a sum of these
 OUTCOME_OF_MARKS = (3, 2, 1, 0)  # its place among tp, fp, fn and tn
+NO_CELLS: Cells[Any] = Cells({})
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class LabelSets:
     _cells: Cells[Sizes]
     _outcomes: Cells[tuple[Label, int]]  # each label's tp, fp and fn, by their places
     _instead: Cells[Pair]  # a missed label, and each wrong one in the same row
+    _unknown: Cells[tuple[Label]] = NO_CELLS  # the rows that are left out for one label alone
 
     @property
     def labels(self) -> tuple[Label, ...]:
@@ -40,26 +42,31 @@ class LabelSets:
             Cells.merge([part._cells for part in parts]),
             Cells.merge([part._outcomes for part in parts]),
             Cells.merge([part._instead for part in parts]),
+            Cells.merge([part._unknown for part in parts]),
         )
 
     def _among(self, classes: Classes) -> "LabelSets":
         return replace(self, _classes=classes)
 
     def _counts(self, label: Label) -> Counts:
-        return self._by_class.get(label) or counts_of(
-            _with_the_rest(Cells({}), self._all, OUTCOMES[3])
-        )
+        return self._by_class.get(label) or self._with_negatives(label, NO_CELLS)
 
     @cached_property
     def _by_class(self) -> Mapping[Label, Counts]:
         """Each label that occurs."""
-        own = self._outcomes.split(lambda key: key[0])
+        outcomes = self._outcomes.split(lambda key: key[0])
         return {
-            label: counts_of(
-                _with_the_rest(own[label].regroup(lambda k: OUTCOMES[k[1]]), self._all, OUTCOMES[3])
-            )
-            for label in sorted(own, key=self._classes.position.__getitem__)
+            label: self._with_negatives(label, outcomes[label].regroup(lambda k: OUTCOMES[k[1]]))
+            for label in sorted(outcomes, key=self._classes.position.__getitem__)
         }
+
+    def _with_negatives(self, label: Label, outcomes: Cells[Any]) -> Counts:
+        unknown = self._unknown_by_label.get(label)
+        return counts_of(_among_known(outcomes, unknown, self._all, OUTCOMES[3]))
+
+    @cached_property
+    def _unknown_by_label(self) -> Mapping[Label, Cells[Any]]:
+        return self._unknown.split(lambda key: key[0])
 
     @cached_property
     def _all(self) -> Cells[tuple[()]]:
@@ -90,8 +97,16 @@ class LabelSets:
         return Matrix(self._classes, self._outcomes.regroup(pair))
 
     def row_counts(self, sizes: Sequence[int]) -> Counts:
-        """The labels of one row, as that row's four counts."""
-        return unchecked(sizes[0], sizes[1], sizes[2], len(self.labels) - sum(sizes))
+        """The labels of one row, as that row's four counts.
+
+        Which rows have unknown labels is not kept, so each has the mean number of them.
+        """
+        return unchecked(sizes[0], sizes[1], sizes[2], self._known_in_a_row - sum(sizes))
+
+    @cached_property
+    def _known_in_a_row(self) -> float:
+        unknown = self._unknown.total().weight
+        return len(self.labels) - (unknown / self.total if unknown else 0)
 
 
 @dataclass(frozen=True)
@@ -101,6 +116,7 @@ class PairedSets:
     _classes: Classes
     _cells: Cells[tuple[int, ...]]  # the model's `Sizes`, and then the baseline's
     _marks: Cells[tuple[Label, int]]
+    _unknown: Cells[tuple[Label]] = NO_CELLS
 
     @staticmethod
     def _merge(parts: Sequence["PairedSets"]) -> "PairedSets":
@@ -108,6 +124,7 @@ class PairedSets:
             unite(part._classes for part in parts),
             Cells.merge([part._cells for part in parts]),
             Cells.merge([part._marks for part in parts]),
+            Cells.merge([part._unknown for part in parts]),
         )
 
     def _among(self, classes: Classes) -> "PairedSets":
@@ -135,8 +152,11 @@ class PairedSets:
     def _by_class(self) -> Mapping[Label, Cells[Any]]:
         """For each label that occurs: whether it is actual, predicted, and so by the baseline."""
         rows = self._cells.regroup(lambda _: ())
+        unknown = self._unknown.split(lambda key: key[0])
         return {
-            label: _with_the_rest(own.regroup(lambda k: _has(k[1])), rows, _has(0))
+            label: _among_known(
+                own.regroup(lambda k: _has(k[1])), unknown.get(label), rows, _has(0)
+            )
             for label, own in self._marks.split(lambda key: key[0]).items()
         }
 
@@ -154,12 +174,23 @@ class PairedSets:
             self._classes,
             self._cells.regroup(lambda k: (k[start], k[start + 1], k[start + 2])),
             own.regroup(lambda k: (k[0], OUTCOMES.index((bool(k[1] & ACTUAL), bool(k[1] & mark))))),
-            Cells({}),
+            NO_CELLS,
+            self._unknown,
         )
 
 
 def _has(marks: int) -> tuple[bool, ...]:
     return tuple(bool(marks & mark) for mark in (ACTUAL, PREDICTED, BASELINE))
+
+
+def _among_known(
+    own: Cells[Any], unknown: Cells[Any] | None, rows: Cells[tuple[()]], key: Any
+) -> Cells[Any]:
+    """As `_with_the_rest`, without the rows in which the label is unknown."""
+    if unknown is None:
+        return _with_the_rest(own, rows, key)
+    every = _with_the_rest(Cells.merge([own, unknown.regroup(lambda _: None)]), rows, key)
+    return every.split(lambda cell: cell is None).get(False, NO_CELLS)
 
 
 def _with_the_rest(own: Cells[Any], rows: Cells[tuple[()]], key: Any) -> Cells[Any]:

@@ -28,7 +28,9 @@ class Losses:
         return replace(self, _classes=classes)
 
     def mean(self, name: str) -> Mean:
-        return Mean.of_sums(self._cells, self._sums, name)
+        mean = Mean.of_sums(self._cells, self._sums, name)
+        if_wrong = self._sums.weights.get((f"{name}_if_wrong", 0), 0) / STEPS_IN_ONE
+        return mean._replace(large=if_wrong / mean.weight) if if_wrong else mean
 
     @property
     def clipped(self) -> int:

@@ -21,6 +21,7 @@ class Mean(NamedTuple):
     first: float  # w² x
     second: float  # w² x²
     blocks: tuple[Floats, int] | None  # w and w x, with a column for each block; and the bits
+    large: float = 0  # how large the value of a row that the sample lacks could well be
 
     @staticmethod
     def of(cells: Cells[Any], worth: Callable[[Any], float | None]) -> "Mean":

@@ -1,11 +1,13 @@
 """One class's rows and the rest, in the order of their scores."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from confusion._base.numeric import Floats
+from confusion._base.numeric import Floats, np
 from confusion._counts.cells import Cells
+
+_MOST_BANDS = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,9 +24,24 @@ class Ranking:
     def rows(self) -> list[float]:
         return [self._cells.total(lambda k, side=side: k[1] == side).rows for side in self.sides]  # type: ignore[misc]
 
-    def by_block(self) -> Floats:
-        """By side, block of clusters and coarse score."""
-        assert self._cells.blocks is not None
-        grid = sorted({score for (score, _), _ in self._cells.blocks.weights})
-        table = self._cells.blocks.table([(score, side) for side in self.sides for score in grid])
-        return table.reshape(2, len(grid), -1).transpose(0, 2, 1)
+    def by_block(self, places: Mapping[int, int] | None = None) -> Floats:
+        """By side, block of clusters (at its place in `places`) and band of scores.
+
+        Bands go by rank, so that rescaling the scores changes nothing.
+        """
+        blocks = self._cells.blocks
+        assert blocks is not None
+        places = places or blocks.places
+        cells = sorted(
+            (score, self.sides.index(side), places[block], weight)
+            for ((score, side), block), weight in blocks.weights.items()
+        )
+        scores, sides, columns, weights = map(np.array, zip(*cells, strict=True))
+        bands = np.unique(scores, return_inverse=True)[1]
+        if bands.max() >= _MOST_BANDS:
+            shares = np.bincount(bands, weights / np.bincount(sides, weights)[sides])
+            below = np.round((shares.cumsum() - shares) / shares.sum(), 9)
+            bands = np.unique((below * _MOST_BANDS).astype(int), return_inverse=True)[1][bands]
+        table = np.zeros((2, len(places), bands.max() + 1))
+        np.add.at(table, (sides, columns, bands), weights)
+        return table

@@ -137,7 +137,7 @@ class Scores(display.Tabular):
 
     @cached_property
     def _block_bits(self) -> int:
-        return block_grid(np.array(self.thresholds), self.threshold)
+        return block_grid(np.array(self.thresholds), self.threshold, self._cells.row_count)
 
     def _on_grid(self, bits: int) -> "Scores":
         if bits >= self._bits:

@@ -45,6 +45,7 @@ ANALYSES = (
 )
 
 _GRAVEST_FIRST = (
+    "uneven_truth",
     "no_rows same_input one_class no_ratios reversed_score",
     "no_better_than_majority",
     "never_predicted",
@@ -59,7 +60,7 @@ _GRAVEST_FIRST = (
     "group_gap",
     "weak_slice",
     "worst_class false_alarms",
-    "miscalibrated",
+    "miscalibrated miscalibrated_class",
     "rows_excluded",
     "dominant_confusion",
     "uneven_classes",
@@ -91,5 +92,5 @@ def findings(ev: Evaluation) -> tuple[Finding, ...]:
     # Rows that were left out cast doubt on all the rest, so page one always has room for them.
     latest = 0 if ev.rows.counted < (1 - _MUCH_EXCLUDED) * ev.rows.read else MOST_FINDINGS - 1
     for i in (i for i, each in enumerate(found) if each.kind == "rows_excluded" and i > latest):
-        found.insert(latest + (found[latest].kind == "no_rows"), found.pop(i))
+        found.insert(latest + (found[latest].kind in ("no_rows", "uneven_truth")), found.pop(i))
     return tuple(found)

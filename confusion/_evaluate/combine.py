@@ -185,8 +185,7 @@ def _order(values: Sequence[Sequence[Label]]) -> tuple[Label, ...]:
 
 
 def _invalid(parts: Sequence[Invalid]) -> Invalid | None:
-    answers = (answer for part in parts for answer in part.commonest)
-    return Invalid._of(sum(part.rows for part in parts), answers) if parts else None
+    return Invalid._added(parts) if parts else None
 
 
 def _examples(parts: Sequence[Example]) -> list[Example]:

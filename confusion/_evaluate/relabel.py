@@ -65,7 +65,11 @@ def relabelled(result: Evaluation, changes: Mapping[str, str]) -> Evaluation:
         periods=periods,
         examples=(),
         excluded=Excluded._added(
-            replace(each, by_actual=tuple((new[k], n) for k, n in each.by_actual))
+            replace(
+                each,
+                by_actual=tuple((new[k], n) for k, n in each.by_actual),
+                by_predicted=tuple((new.get(k, k), n) for k, n in each.by_predicted),
+            )
             for each in counted.excluded
         ),
         reading=reading,

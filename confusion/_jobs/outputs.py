@@ -14,6 +14,7 @@ from confusion._store.atomic import refuse_overwriting, write_all
 from confusion._store.history import keep_replaced
 from confusion.report._exports.figure import load_matplotlib
 from confusion.report._exports.pdf import NoPangoError
+from confusion.report._ownership import refuse_replacing_data
 from confusion.report._render import render, renderer_for
 from confusion.report._templates import check_folder
 
@@ -38,6 +39,7 @@ def check_outputs(
     """Refuse what can be refused before the long read."""
     check_folder(templates)
     refuse_overwriting(outputs, inputs)
+    refuse_replacing_data(outputs)
     for path in outputs:
         renderer_for(path)
         if path.suffix.casefold() in (".png", ".svg"):

@@ -63,3 +63,8 @@ def beyond_chance(c: Counts) -> float:
 
 
 Term = Callable[[Counts], tuple[float, ...]]
+
+
+def uses_negatives(function: Callable[[Counts], object]) -> bool:
+    """Whether a function of four counts depends on the true negatives."""
+    return function(Counts(tp=5, fp=3, fn=2, tn=7)) != function(Counts(tp=5, fp=3, fn=2, tn=70))

@@ -1,5 +1,6 @@
 """The metrics that read probabilities, sets of labels or invalid answers."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -11,6 +12,7 @@ from confusion._counts.mean import Mean
 from confusion._counts.multilabel import Multilabel
 from confusion._counts.probabilities import Probabilities
 from confusion._counts.rankings import Rankings
+from confusion._metrics.arithmetic import uses_negatives
 from confusion._metrics.over_classes import ClassMetric
 from confusion._metrics.types import MatrixMetric, Metric, Subject, Undefined, of_counts_alone
 
@@ -81,7 +83,18 @@ class RowsMetric(MeanMetric):
 
     def _mean(self, subject: Subject) -> Mean:
         sets = self._checked(subject)
+        if self._lacks_negatives(sets):
+            return Mean.of(sets._cells, lambda _: math.nan)
         return Mean.of(sets._cells, lambda sizes: self._of_row(sets.row_counts(sizes)))
+
+    def _lacks_negatives(self, sets: LabelSets) -> bool:
+        """Only a mean of rows' own ratios, which `samples` makes, needs each row's own number."""
+        return bool(sets._unknown.weights and self._recipe) and uses_negatives(self._function)
+
+    def _why_undefined(self, subject: Subject) -> str:
+        if self._lacks_negatives(self._checked(subject)):
+            return "some labels are unknown, and the counts do not say in which rows"
+        return super()._why_undefined(subject)
 
 
 class AnswersMetric(MatrixMetric):

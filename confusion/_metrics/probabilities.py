@@ -30,13 +30,13 @@ def brier(p: Losses, /) -> Mean:
 
 
 @kind_metric(ProbabilitiesMetric, better="lower", range=UNIT,
-             formula="mean over 15 equal bins, by size, of |share right - confidence|")  # fmt: skip
+             formula="mean over 15 equal bins, by size, of |share true - probability|")  # fmt: skip
 def calibration_error(p: Confidence, /) -> float:
-    """How far the model's confidence in its answers is from how often they are right.
+    """How far probabilities are from coming true: one class's of two, or else each answer's.
 
     Chance keeps it above 0 even for a calibrated model.
     """
-    bins = p.bins()
+    bins = p.bins(p.binned)
     return ratio(
         math.fsum(abs(each.gap) * each.counts.total for each in bins),
         add_up([each.counts.total for each in bins]),

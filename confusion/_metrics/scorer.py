@@ -103,7 +103,7 @@ def scorer(metric: Metric | str, /, *, positive: Label | None = None) -> Scorer:
     """
     chosen = resolve(metric)
     direction(chosen, "scorer")
-    if "answers" in chosen._reads:
+    if chosen._reads == ("answers",):
         raise InputError(f"{chosen.name} needs {chosen._needs}")
     if positive is not None and not chosen._of_one_class:
         raise InputError(f"{chosen.name} is of all classes together, so it takes no positive=.")

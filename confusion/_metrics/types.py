@@ -145,7 +145,8 @@ class CountsMetric(OfFourCounts):
 class SelectionMetric(CountsMetric):
     """A metric of the predictions alone, which needs no truth."""
 
-    _reads = (*BY_LABEL, "decisions")
+    # The matrix may have turned an invalid answer into a false alarm, which is no selection.
+    _reads = ("answers", *BY_LABEL, "decisions")
     _needs = "--predicted or a --threshold. A score alone has a scoring_rate."
 
 

@@ -6,6 +6,9 @@ from confusion._base.labels import Label
 from confusion._stats.estimate import Estimate
 from confusion._stats.support import Support
 
+_WORTH_SAYING = 0.02  # a gap; or a quarter of it, where that is a large part of a rare outcome
+_LARGE_PART = 0.25
+
 
 @dataclass(frozen=True, kw_only=True)
 class CalibrationBin:
@@ -21,6 +24,23 @@ class CalibrationBin:
     support: Support
     significant: bool
 
+    @property
+    def _gap(self) -> float:
+        return self.observed.value - self.probability
+
+    @property
+    def _matters(self) -> bool:
+        rarer = min(self.probability, 1 - self.probability)
+        least = min(_WORTH_SAYING, max(_WORTH_SAYING / 4, _LARGE_PART * rarer))
+        return self.significant and abs(self._gap) >= least
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassBin(CalibrationBin):
+    """A bin of the probability of one of several classes."""
+
+    label: Label
+
 
 @dataclass(frozen=True, kw_only=True)
 class Kept:
@@ -34,7 +54,10 @@ class Kept:
 
 @dataclass(frozen=True, kw_only=True)
 class Calibration:
-    """The bins are of the probability of `label`, or else of the confidence in each answer."""
+    """The bins are of the probability of `label`, or else of the confidence in each answer.
+
+    Of three or more, `classes` has the bins in which a class's probability is off, worst first.
+    """
 
     label: Label | None
     overall: CalibrationBin
@@ -43,3 +66,4 @@ class Calibration:
     slope: Estimate | None = None
     observed_to_expected: Estimate | None = None
     selective: tuple[Kept, ...]
+    classes: tuple[ClassBin, ...] = ()

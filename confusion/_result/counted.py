@@ -16,15 +16,20 @@ from confusion._result.sample import Sample
 from confusion._result.whereabouts import Example, Search
 
 _MOST_ANSWERS = 10
+_FEWEST_ALIKE = 5
 
 
 @dataclass(frozen=True)
 class Excluded:
-    """Rows that were read and not counted, and those of them whose actual class is known."""
+    """Rows that were read and not counted, and those of them whose actual class is known.
+
+    Of rows that lack their truth, `by_predicted` has the number, or the weight, of each prediction.
+    """
 
     reason: str
     rows: int
     by_actual: tuple[tuple[Label, int], ...] = ()
+    by_predicted: tuple[tuple[Label, Number], ...] = ()
 
     @staticmethod
     def _of(reason: str, actual: Label | None, rows: int) -> "Excluded":
@@ -39,7 +44,9 @@ class Excluded:
         for reason, own in by_reason.items():
             known = summed(pair for part in own for pair in part.by_actual)
             by_actual = tuple((k, int(known[k])) for k in sorted(known, key=natural_key))
-            found.append(Excluded(reason, sum(part.rows for part in own), by_actual))
+            answers = summed(pair for part in own for pair in part.by_predicted)
+            by_predicted = tuple((k, answers[k]) for k in sorted(answers, key=natural_key))
+            found.append(Excluded(reason, sum(part.rows for part in own), by_actual, by_predicted))
         return found
 
 
@@ -68,7 +75,7 @@ class Source:
 
 
 def shared_folder(sources: Iterable[Source]) -> str:
-    """How all the absolute names start. Reports leave that out, since they go to other people."""
+    """How all the absolute names start. Results leave that out, since they go to other people."""
     names = [each.name.split("/")[:-1] for each in sources if re.match(r"(\w:)?/", each.name)]
     steps = takewhile(lambda step: len(set(step)) == 1, zip(*names, strict=False))
     return "".join(f"{step[0]}/" for step in steps)
@@ -84,15 +91,41 @@ class Note:
 
 @dataclass(frozen=True)
 class Invalid:
-    """The predictions that are no class, and the commonest, cut short. None is no answer."""
+    """The predictions that are no class, and the commonest, cut short. None is no answer.
+
+    No answer that is not listed has more rows than one that is.
+    """
 
     rows: int
     commonest: tuple[tuple[str | None, int], ...] = ()
 
     @staticmethod
-    def _of(rows: int, answers: Iterable[tuple[str | None, int]]) -> "Invalid":
+    def _of(rows: int, answers: Iterable[tuple[str | None, int]], *, keeps_rare: bool) -> "Invalid":
+        """A rare answer may hold a name or an address, so its text is kept only on request."""
         ranked = sorted(summed(answers).items(), key=lambda each: (-each[1], each[0] or ""))
-        return Invalid(int(rows), tuple((text, int(n)) for text, n in ranked[:_MOST_ANSWERS]))
+        kept = takewhile(
+            lambda each: keeps_rare or each[0] is None or each[1] >= _FEWEST_ALIKE,
+            ranked[:_MOST_ANSWERS],
+        )
+        return Invalid(int(rows), tuple((text, int(n)) for text, n in kept))
+
+    @staticmethod
+    def _added(parts: Sequence["Invalid"]) -> "Invalid":
+        """It lists an answer only if its rows are known, and no other answer could have more."""
+        least = summed(answer for part in parts for answer in part.commonest)
+        most = {text: sum(part._most_rows(text) for part in parts) for text in least}
+        unsure = [most[text] for text in least if most[text] > least[text]]
+        bar = max([sum(part._most_unlisted for part in parts), *unsure])
+        sure = ((text, int(n)) for text, n in least.items() if most[text] == n >= bar)
+        return Invalid._of(sum(part.rows for part in parts), sure, keeps_rare=True)
+
+    def _most_rows(self, answer: str | None) -> int:
+        return dict(self.commonest).get(answer, self._most_unlisted)
+
+    @property
+    def _most_unlisted(self) -> int:
+        listed = [rows for _, rows in self.commonest]
+        return min([self.rows - sum(listed), *listed])
 
 
 @dataclass(frozen=True, kw_only=True)

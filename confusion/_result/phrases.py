@@ -75,7 +75,7 @@ class Phrases:
 
 def quote(text: str) -> str:
     """A user's words in ours. A mark closes right-to-left text, or it would reorder the numbers."""
-    text = clipped(text, _LONGEST)
+    text = clipped(printable(text), _LONGEST)
     if any(unicodedata.bidirectional(char) in ("R", "AL") for char in text):
         return f"“{text}\N{LEFT-TO-RIGHT MARK}”"
     return f"“{text}”"

@@ -44,7 +44,7 @@ class Plan:
             label = self.settings._label_for(metric)
             subjects = (sample._subject(metric, label) for sample in samples)
             key = samples[0]._kind_for(metric, label)
-            kind = (key, key in metric._reads, label)
+            kind = (key, key in metric._reads, "answers" in metric._reads, label)
             batch = batches.get(kind) or batches.setdefault(kind, Batch(subjects))
             columns[metric.name] = self.settings._estimator.estimates(metric, batch)
         return by_subject(columns, len(samples))

@@ -6,7 +6,7 @@ from typing import Any
 
 from confusion._base.errors import InputError
 from confusion._base.frozen import FrozenMap
-from confusion._base.labels import Classes, Label
+from confusion._base.labels import NO_CLASS, Classes, Label
 from confusion._counts.cells import Cells
 from confusion._counts.decisions import NO_TRUTH, Decisions
 from confusion._counts.groups import Key, collect
@@ -83,7 +83,8 @@ class Sample:
     @property
     def _for_a_period(self) -> "Sample":
         """There may be thousands of periods, so each keeps only its labels."""
-        return Sample({k: self._counts[k] for k in (*BY_LABEL, *NO_TRUTH) if k in self._counts})
+        kept = (*BY_LABEL, *NO_TRUTH, "answers")
+        return Sample({key: self._counts[key] for key in kept if key in self._counts})
 
     @property
     def _both_models(self) -> Paired | PairedSets | None:
@@ -99,13 +100,25 @@ class Sample:
     def _rows(self) -> float:
         return self._first._cells.row_count
 
+    def _fit_for(self, metric: Metric) -> list[str]:
+        """The kinds that a metric can be taken from here, the best first."""
+        kinds = [kind for kind in metric._reads if kind in self._counts]
+        if kinds[:2] == ["answers", "matrix"] and not self._counts_invalid_answers:
+            return kinds[1:]
+        return kinds
+
+    @property
+    def _counts_invalid_answers(self) -> bool:
+        """Whether there are invalid answers, and the matrix holds them as wrong ones."""
+        answers = self._counts.get("answers")
+        if answers is None or NO_CLASS not in answers._by_class:
+            return False
+        return bool(answers._cells.row_count == self._rows)
+
     def _kind_for(self, metric: Metric, label: Label | None = None) -> str:
-        for kind in metric._reads:
+        for kind in self._fit_for(metric):
             # Scores are of their positive class alone.
-            if (count := self._counts.get(kind)) is not None and label in (
-                None,
-                getattr(count, "positive", label),
-            ):
+            if label in (None, getattr(self._counts[kind], "positive", label)):
                 return kind
         if self._decisions and set(NO_TRUTH).isdisjoint(metric._reads):
             return next(iter(self._counts))  # of which the metric is undefined

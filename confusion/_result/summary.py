@@ -15,9 +15,11 @@ from confusion._base.text import (
 from confusion._counts.decisions import Standings
 from confusion._counts.labelsets import LabelSets
 from confusion._metrics.accuracy import commonest, no_information_rate
+from confusion._metrics.types import Metric
 from confusion._result.evaluation import Evaluation
 from confusion._result.gaps import FOUR_FIFTHS, OF_SELECTION, Disparity, Gap
 from confusion._result.phrases import columns, explained, figure, group, quote
+from confusion._result.unknown import unknown_groups
 from confusion._result.verdicts import Verdict
 
 MOST_FINDINGS = 5
@@ -82,7 +84,7 @@ def clusters_text(ev: Evaluation) -> str:
 def unknown_rows(ev: Evaluation) -> float:
     """Those that lack a value for any of the columns of groups."""
     finest = ev._breakdowns.get(tuple(ev.reading.by), {})
-    return sum(each._rows for key, each in finest.items() if None in key)
+    return sum(finest[key]._rows for key in unknown_groups(finest))
 
 
 def selecting(ev: Evaluation) -> str:
@@ -191,3 +193,12 @@ def plain_summary(ev: Evaluation) -> str:
         "\n".join(f"Note: {note.text}" for note in ev.notes),
     ]
     return "\n\n".join(filter(None, parts))
+
+
+def misreads_selections(ev: Evaluation, metric: Metric) -> bool:
+    """Whether another model's counts would give this metric an invalid answer for a selection.
+
+    Only the first model's answers are kept as they were given.
+    """
+    turns_invalid_answers = ev.reading.invalid == "wrong" and len(ev.labels) == 2
+    return turns_invalid_answers and ev.positive is not None and "answers" in metric._reads

@@ -7,6 +7,8 @@ from confusion._base.errors import InputError
 from confusion._features.groups.gaps import compare_groups
 from confusion._features.groups.standards import Standards
 from confusion._result.records import Where
+from confusion._result.summary import misreads_selections
+from confusion._result.uneven_truth import UnevenTruth, uneven_truth
 from confusion._result.verdicts import Check, Limit, NotJudged, RuleResult, Verdict
 from confusion._rules import drops, wording
 from confusion._rules.course import Course
@@ -51,6 +53,11 @@ def _of_metric(scope: Scope) -> RuleResult:
         raise InputError(
             'A rule has against = "baseline". Name the other model\'s column as baseline.'
         )
+    if rule.against == "baseline" and misreads_selections(today, rule._metric):
+        raise InputError(
+            f"With invalid answers counted as wrong, the baseline's {rule._metric.name} is not "
+            'known. To compare the two, set invalid = "drop".'
+        )
 
     kinds = [kind for kind in rule._limits if kind not in _GAPS]
     judged, skipped = _sort_places(scope) if kinds else ([], [])
@@ -73,6 +80,8 @@ def _of_metric(scope: Scope) -> RuleResult:
         else:
             skipped.append(found)
     checks = [replace(check, text=wording.of_check(check, rule, today)) for check in checks]
+    if uneven := uneven_truth(today):
+        checks = [_unless_biased(check, scope, uneven) for check in checks]
     return replace(
         result,
         status=worst([*statuses, *(check.status for check in checks)]),
@@ -80,6 +89,15 @@ def _of_metric(scope: Scope) -> RuleResult:
         not_judged=tuple(dict.fromkeys(skipped)),
         note=" ".join(notes),
     )
+
+
+def _unless_biased(check: Check, scope: Scope, uneven: UnevenTruth) -> Check:
+    metric = scope.rule._metric
+    label = scope.today.settings._label_for(metric) if check.label is None else check.label
+    if not uneven.biases(metric, label):
+        return check
+    why = "It cannot be judged, since the truth is missing more often for some predictions."
+    return replace(check, status="undetermined", text=f"{check.text} {why}")
 
 
 def _gravity(check: Check) -> tuple[int, float]:

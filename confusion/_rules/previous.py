@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import PurePath
 
 from confusion._base.errors import InputError
 from confusion._base.labels import Classes
@@ -76,7 +77,7 @@ def previous_runs(
     usable = [run for run in alike if not run.had_bad_input] or alike
     if rule.pin is not None:
         result = _pinned(rule.pin, today, pinned)
-        note = f"The comparison is pinned to {quoted(rule.pin)}."
+        note = f"The comparison is pinned to {quoted(PurePath(rule.pin).name)}."
         return PreviousRuns(today=today, runs=usable, pinned=result, note=note)
 
     start = datetime.date.min

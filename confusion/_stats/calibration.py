@@ -19,14 +19,14 @@ _MOST_STEPS = 50
 
 def calibration_ends(p: Confidence, value: float, level: float) -> tuple[float, float]:
     """Noise in each bin adds to the error, so the lower end allows for that too."""
-    bins = p.bins()
+    bins = p.bins(p.binned)
     by_number = {each.number: each for each in bins}
 
     def worth(key: tuple[int, bool]) -> float:
         own = by_number[key[0]]
         return math.copysign(1, own.gap) * (key[1] - own.said)
 
-    mean = Mean.of(p.seen_from(None), worth)
+    mean = Mean.of(p.seen_from(p.binned), worth)
     effect, gaps = cluster_effect(mean, level), np.abs([each.gap for each in bins])
     shares, errors = _chance(bins, effect)
     least = np.maximum(gaps - _SHRINK * errors, 0)
@@ -38,9 +38,9 @@ def calibration_ends(p: Confidence, value: float, level: float) -> tuple[float, 
 
 def error_if_calibrated(p: Confidence, level: float) -> float:
     """What a calibrated model that gave these probabilities would score, on average."""
-    bins = p.bins()
+    bins = p.bins(p.binned)
     said = {each.number: each.said for each in bins}
-    effect = cluster_effect(Mean.of(p.seen_from(None), lambda k: k[1] - said[k[0]]), level)
+    effect = cluster_effect(Mean.of(p.seen_from(p.binned), lambda k: k[1] - said[k[0]]), level)
     shares, errors = _chance(bins, effect)
     return float(shares @ _mean_distance(0 * errors, errors))
 

@@ -14,7 +14,7 @@ _FEWEST_TRIED, _MOST_TRIED = 2, 12
 _MOST_CORRELATION = 0.8
 
 # These four were chosen by benchmarks/nights.py.
-_LEVEL_OF_A_STEP = 0.999  # for each day on which a step could fall
+_LEVEL_OF_A_STEP = 0.99999  # for each day on which a step could fall
 SHORTEST_STEP = 3  # days, so that a weekend is none
 _LONGEST_STRETCH = 14  # days, so that slow drift is not taken for variation
 _OUTLYING = 4.5  # standard deviations of the other days

@@ -1,7 +1,7 @@
 """The one maker of intervals and tests."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -18,7 +18,7 @@ from confusion._counts.ranking import Ranking
 from confusion._counts.rankings import Rankings
 from confusion._counts.score_pairs import ScorePairs
 from confusion._counts.scores import Scores
-from confusion._metrics.accuracy import accuracy, no_information_rate
+from confusion._metrics.accuracy import accuracy, commonest, no_information_rate
 from confusion._metrics.arithmetic import Proportion
 from confusion._metrics.more_types import MeanMetric
 from confusion._metrics.multilabel import hamming_loss
@@ -36,6 +36,7 @@ from confusion._stats.calibration import (
     error_if_calibrated,
     observed_to_expected,
 )
+from confusion._stats.class_calibration import OffBin, bins_that_are_off
 from confusion._stats.contrast import subtract
 from confusion._stats.delong import delong_test
 from confusion._stats.estimate import (
@@ -45,6 +46,7 @@ from confusion._stats.estimate import (
     check_level,
 )
 from confusion._stats.few_cells import FewCells
+from confusion._stats.homogeneity import homogeneity
 from confusion._stats.labelsets import average_over_labels, difference_over_labels
 from confusion._stats.means import mean_ends
 from confusion._stats.paired import Discordant, McNemarMethod, difference_ends
@@ -264,6 +266,26 @@ class Estimator:
         size = self.worth(accuracy, matrix)
         return at_least(right * size, size, no_information_rate(matrix))
 
+    def are_alike(
+        self, one: Mapping[Label, float], other: Mapping[Label, float], design: Matrix
+    ) -> float:
+        """The p-value for "both have the same mix of classes", with rows like those of `design`."""
+        return homogeneity(one, other, self.worth(accuracy, design) / design.total)
+
+    def beats_guessing(self, matrix: Matrix) -> float:
+        """McNemar's test against always guessing the commonest class, or 1 if that does better."""
+        if not matrix.total:
+            return math.nan
+        _require_rows(Batch([matrix]))
+        guess = commonest(matrix)
+        return self.is_ahead(matrix._cells.regroup(lambda pair: (*pair, guess)))
+
+    def is_ahead(self, cells: Cells[Triple]) -> float:
+        """McNemar's p-value if the model is right more often than the baseline, and else 1."""
+        with np.errstate(all="ignore"):
+            discordant = Discordant.in_accuracy(cells, self.level)
+        return discordant.p_value() if discordant.share > 0.5 else 1.0
+
     def calibration_line(
         self, ranking: Ranking, confidence: Confidence, label: Label
     ) -> tuple[Estimate, Estimate]:
@@ -273,6 +295,11 @@ class Estimator:
                 calibration_slope(ranking, confidence, label, self.level),
                 observed_to_expected(ranking, confidence, label, self.level),
             )
+
+    def class_bins(self, rankings: Rankings, among: float) -> list[OffBin]:
+        """Where a class's probability is off. This test is one `among` so many."""
+        with np.errstate(all="ignore"):
+            return list(bins_that_are_off(rankings, self.level, self.among(among).level))
 
     def error_if_calibrated(self, confidence: Confidence) -> float:
         with np.errstate(all="ignore"):

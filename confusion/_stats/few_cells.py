@@ -56,13 +56,27 @@ class FewCells:
 
     @cached_property
     def units(self) -> Floats:
-        """What one row of each cell weighs. If it is empty, what a row of its actual class does."""
+        """What one row of each cell weighs, or would weigh if the cell is empty.
+
+        Rows may have been drawn by their actual class or by their prediction, so a weight is taken
+        to be a factor for the one times a factor for the other.
+        """
         units: Floats = self.squares / self.weights
         if self.weights.all():
             return units
         alike = np.equal.outer(self.positive, self.positive)
-        for rows in (alike, np.ones_like(alike)):
-            units = np.where(np.isnan(units), (rows @ self.squares) / (rows @ self.weights), units)
+        of_class = (alike @ self.squares) / (alike @ self.weights)
+        guess = of_class
+        positives, negatives = (np.flatnonzero(np.equal(self.positive, side)) for side in (1, 0))
+        if len(positives) == len(negatives) == len(units) / 2:
+            twins = np.empty_like(units)  # the cell with the same prediction and the other class
+            twins[positives], twins[negatives] = units[negatives], units[positives]
+            ratios = units / twins
+            factor = (alike @ np.nan_to_num(ratios)) / (alike @ (1.0 * np.isfinite(ratios)))
+            guess = np.where(np.isnan(twins * factor), np.fmax(twins, of_class), twins * factor)
+        overall = self.squares.sum(axis=0) / self.weights.sum(axis=0)
+        for fallback in (guess, overall):
+            units = np.where(np.isnan(units), fallback, units)
         return np.nan_to_num(units, nan=1)
 
     def mixed(self, shares: Floats) -> "FewCells":

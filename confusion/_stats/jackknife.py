@@ -21,6 +21,10 @@ _MOST_CELLS = 200  # past this, a statistic that must be recomputed leaves out b
 _MOST_LONE = 0.45  # of the classes in a mean
 _MOST_SINGLES = 1.2  # cells of one row, over the root of the rows: they stand for the unseen ones
 _MOST_BIAS = 4  # in standard errors, where the jackknife finds only a part of the bias
+# In a mean over classes of few rows, the jackknife finds too little bias and variance. These two
+# were chosen by benchmarks/rare_classes.py.
+_WHOLE_BIAS, _WIDER_IF_LONE = 1.3, 0.2
+_FEWEST_ROWS_A_CLASS = 4  # on average, for a metric that every cell bears on
 _LEAST_FREEDOM = 10  # with less, the made-up rows already carry the doubt
 _WORTH_A_NOTE = 0.002
 _FEW_ROWS = "the classes have too few rows"
@@ -79,6 +83,8 @@ class Jackknife:
         doubtful = left.lone > _MOST_LONE
         if not isinstance(metric, SumMetric):
             doubtful, bias = np.abs(bias) > _MOST_BIAS * error, 1.5 * bias
+        elif metric._plain_mean:
+            reach, bias = reach * (1 + _WIDER_IF_LONE * left.lone), _WHOLE_BIAS * bias
         remarks = {}
         for i in np.flatnonzero(biased | doubtful).tolist():
             note = f"reads {'low' if bias[i] > 0 else 'high'}, since classes have few rows"
@@ -154,7 +160,9 @@ class Jackknife:
 
 
 def _is_sparse(cells: Cells[Any]) -> bool:
-    rows = list(cells.layers[1].values())
+    rows, classes = list(cells.layers[1].values()), {key[0] for key in cells.weights}
+    if sum(rows) < _FEWEST_ROWS_A_CLASS * len(classes):
+        return True
     return bool(rows.count(1) > _MOST_SINGLES * sum(rows) ** 0.5)
 
 

@@ -14,12 +14,14 @@ from confusion._counts.matrix import YES_OR_NO, Matrix
 from confusion._counts.mean import Mean
 from confusion._counts.paired import Paired
 from confusion._metrics.accuracy import accuracy
+from confusion._metrics.arithmetic import uses_negatives
+from confusion._metrics.averages import micro
 from confusion._metrics.more_types import RowsMetric
 from confusion._metrics.multilabel import subset_accuracy
 from confusion._metrics.over_classes import SumMetric
 from confusion._metrics.types import Metric
 from confusion._stats.class_sums import Left
-from confusion._stats.estimate import Ends, z_for
+from confusion._stats.estimate import Ends, withheld, z_for
 from confusion._stats.few_cells import FewCells
 from confusion._stats.jackknife import Jackknife
 from confusion._stats.many_cells import Units
@@ -27,6 +29,8 @@ from confusion._stats.means import cluster_effect
 from confusion._stats.paired import Discordant, difference_ends, of_many_classes, within_evidence
 
 _STEP = 1e-6
+# A mean over labels leans on the rare ones, which go together more than the typical label does.
+_MORE_FOR_RARE_LABELS = 1.6  # chosen by benchmarks/multilabel.py
 
 
 class _OverLabels(Jackknife):
@@ -35,12 +39,15 @@ class _OverLabels(Jackknife):
     That makes a statistic drift, which is no bias, and which leaving out a block would not.
     """
 
-    def __init__(self, entries: Matrix | Paired, rows: Cells[Any], level: float) -> None:
+    def __init__(
+        self, entries: Matrix | Paired, rows: Cells[Any], known: float, level: float
+    ) -> None:
+        """`known` is the weight of the rows in which a label is known, on average."""
         super().__init__([entries], level)  # type: ignore[arg-type]
-        self._total = rows.total().weight
+        self._total, whole = known, rows.total().weight
         if rows.blocks and (blocks := entries._cells.blocks):
             own = summed((b % 2**blocks.bits, n) for (_, b), n in rows.blocks.weights.items())
-            self._shares = np.array([own.get(block, 0) for block in blocks.places]) / self._total
+            self._shares = np.array([own.get(block, 0) for block in blocks.places]) / whole
 
     def _leave_out(self, metric: Metric, units: Units) -> Left:
         assert isinstance(metric, SumMetric)
@@ -57,7 +64,9 @@ def average_over_labels(metric: Metric, sets: LabelSets, level: float) -> Ends:
     """The jackknife takes each label of a row as a unit. What they share is then added."""
     if not sets._outcomes.weights or not isinstance(metric, SumMetric):
         return Ends(np.array([np.nan]), np.array([np.nan]), "jackknife")
-    jackknife = _OverLabels(sets.as_matrix, sets._cells, level)
+    if _is_too_uneven(metric, sets):
+        return _without_interval("jackknife")
+    jackknife = _OverLabels(sets.as_matrix, sets._cells, _known_rows(sets), level)
     cells = jackknife.cells
     actual, predicted = cells.is_class[cells.slots]
     gains = jackknife.slopes(metric) * cells.squares * cells.real
@@ -69,7 +78,24 @@ def average_over_labels(metric: Metric, sets: LabelSets, level: float) -> Ends:
     apart = np.array([cells.squares @ (side & cells.real) for side in sides]) @ typical**2
     drift = (cells.squares @ cells.real) * (of_rows.total / (cells.weights @ cells.real)) ** 2
     shared = of_rows.variance * of_rows.weight**2 - (apart - drift)  # the jackknife's is centred
+    if metric._plain_mean and shared > 0:
+        shared *= _MORE_FOR_RARE_LABELS
     return jackknife.ends(metric, "jackknife", float(shared))
+
+
+def _known_rows(sets: LabelSets) -> float:
+    return sets.total - sets._unknown.total().weight / max(len(sets.labels), 1)
+
+
+def _is_too_uneven(metric: SumMetric, sets: LabelSets) -> bool:
+    """The jackknife gives all labels the same rows, which a micro average does not mind."""
+    is_pooled = bool(metric._recipe and metric._recipe[0] is micro)
+    return bool(sets._unknown.weights) and not is_pooled and uses_negatives(metric._term)
+
+
+def _without_interval(method: str) -> Ends:
+    reason = "the labels are known in different rows"
+    return Ends(np.zeros(1), np.zeros(1), method, {0: withheld(reason)})
 
 
 def _among_rows(metric: SumMetric, rows: float) -> SumMetric:
@@ -99,10 +125,13 @@ def difference_over_labels(
     if isinstance(metric, RowsMetric):
         return _of_rows(metric, paired, level)
     assert isinstance(metric, SumMetric)
+    if _is_too_uneven(metric, paired.predicted):
+        return _without_interval("paired-jackknife")
     entries = paired.as_paired
     if not entries._cells.blocks:
         entries = Paired(entries._classes, _fewer(entries._cells, _shared_by_rows(paired)))
-    return of_many_classes(metric, _OverLabels(entries, paired._cells, level), level)
+    jackknife = _OverLabels(entries, paired._cells, _known_rows(paired.predicted), level)
+    return of_many_classes(metric, jackknife, level)
 
 
 def _shared_by_rows(paired: PairedSets) -> float:

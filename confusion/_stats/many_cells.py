@@ -85,12 +85,7 @@ class ManyCells:
         if len(self.models) > 1:
             patterns = [(own, own, other), (own, other, own)]
 
-        # A made-up row weighs what the rows of its actual class do.
-        weight, squares = (
-            np.bincount(self.slots[0], x, len(own)) for x in (self.weights, self.squares)
-        )
-        overall = self.by_subject(self.squares) / self.by_subject(self.weights)
-        units = np.tile(np.where(weight > 0, squares / weight, overall[self.subject])[own], 2)
+        units = np.concatenate([each[own] for each in self._made_up_units()])
         made_up = units * np.tile((rows / 2 / sizes)[self.subject], 2)
         return replace(
             self,
@@ -99,6 +94,24 @@ class ManyCells:
             squares=np.concatenate([self.squares, made_up * units]),
             real=np.concatenate([self.real, np.zeros(len(units), bool)]),
         )
+
+    def _made_up_units(self) -> tuple[Floats, Floats]:
+        """What each slot's two made-up rows weigh: a right one, and a wrong one.
+
+        Rows weigh what those of their actual class do. But if weights differ within a class, rows
+        may have been drawn by their prediction, and one that is wrong could be that much heavier.
+        """
+        actual, slots = self.slots[0], len(self.subject)
+        weight, squares = (np.bincount(actual, x, slots) for x in (self.weights, self.squares))
+        overall = self.by_subject(self.squares) / self.by_subject(self.weights)
+        of_class = np.where(weight > 0, squares / weight, overall[self.subject])
+        units, lightest = self.squares / self.weights, np.full(slots, np.inf)
+        np.minimum.at(lightest, actual, units)
+        spread, heaviest = np.ones(len(self.bits)), np.zeros(len(self.bits))
+        np.maximum.at(spread, self.subject[actual], units / lightest[actual])
+        np.maximum.at(heaviest, self.subject[actual], units)
+        of_a_miss = np.minimum(of_class * spread[self.subject], heaviest[self.subject])
+        return of_class if len(self.models) == 1 else of_a_miss, of_a_miss
 
     @property
     def models(self) -> range:

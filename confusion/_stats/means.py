@@ -10,6 +10,7 @@ from confusion._stats.many_cells import less
 
 _LARGE_LOSS = 4  # stands in for the top of a scale that has none
 _MADE_UP_ROWS = 0.25
+_MADE_UP_LOSSES = 0.6
 
 
 def mean_ends(
@@ -26,9 +27,10 @@ def mean_ends(
         reach = z_for(level) * math.sqrt(effect * mean.variance)
         return mean.value - reach, mean.value + reach
     value, top = mean.value - bottom, limits[1] - bottom
-    scale = step or (top if top < math.inf else _LARGE_LOSS)
-    spread = rows**2 * mean.variance + _MADE_UP_ROWS * scale**2
-    jump = spread / (rows * value * max(1 - value / top, 0) + _MADE_UP_ROWS * scale)
+    scale = step or (top if top < math.inf else max(_LARGE_LOSS, mean.large))
+    made_up = _MADE_UP_ROWS if top < math.inf else _MADE_UP_LOSSES
+    spread = rows**2 * mean.variance + made_up * scale**2
+    jump = spread / (rows * value * max(1 - value / top, 0) + made_up * scale)
     low, high = score_ends(value, jump / rows * effect, top, level)
     return low + bottom, high + bottom
 

@@ -42,6 +42,7 @@ class Discordant(NamedTuple):
 
     share: float
     size: float
+    clustered_p_value: float | None = None
 
     @staticmethod
     def of(cells: FewCells, gains: Floats, level: float) -> "Discordant":
@@ -49,8 +50,17 @@ class Discordant(NamedTuple):
         sides = cells.mixed(np.maximum([gains, -gains], 0))
         if not (whole := sides.weights.sum()):
             return Discordant(0.5, 0)
-        size = kish_size(sides) / cluster_effects(sides, level)
-        return Discordant(float(sides.weights[0, 0] / whole), float(size[0]))
+        share, independent = float(sides.weights[0, 0] / whole), float(kish_size(sides)[0])
+        if not sides.blocks:
+            return Discordant(share, independent)
+        size = independent / float(np.squeeze(cluster_effects(sides, level)))
+        # Clusters are never worth more than independent rows.
+        p_value = max(_obuchowski(sides.blocks), Discordant(share, independent).p_value())
+        found = Discordant(share, size)
+        while (found.p_value() < 1 - level) != (p_value < 1 - level):
+            # An interval of this size leaves out zero just when the test rejects.
+            found = Discordant(share, found.size * (1.02 if p_value < 1 - level else 0.98))
+        return found._replace(clustered_p_value=p_value)
 
     @staticmethod
     def in_accuracy(cells: Cells[Triple], level: float) -> "Discordant":
@@ -58,7 +68,9 @@ class Discordant(NamedTuple):
         return Discordant.of(_right_or_wrong(cells), gains, level)
 
     def p_value(self, method: McNemarMethod = "exact") -> float:
-        """Of the two-sided sign test."""
+        """Of the two-sided sign test or, with clusters, of Obuchowski's."""
+        if self.clustered_p_value is not None:
+            return self.clustered_p_value
         if not self.size:
             return 1.0
         larger = max(self.share, 1 - self.share) * self.size
@@ -66,6 +78,15 @@ class Discordant(NamedTuple):
             return min(2 * at_least(larger, self.size, 0.5), 1.0)
         excess = max(2 * larger - self.size - (method == "corrected"), 0)
         return math.erfc(excess / math.sqrt(2 * self.size))
+
+
+def _obuchowski(blocks: BlockTable) -> float:
+    """The p-value of McNemar's test for clusters (Obuchowski 1998), from each block's net gain."""
+    gains = blocks.weights[0] - blocks.weights[1]
+    if not gains.any():
+        return 1.0
+    chi_squared = (1 - 1 / len(gains)) * gains.sum() ** 2 / (gains @ gains)
+    return math.erfc(math.sqrt(chi_squared / 2))
 
 
 def _right_or_wrong(cells: Cells[Triple]) -> FewCells:
@@ -119,7 +140,7 @@ def _of_one_denominator(cells: FewCells, gains: Floats, whole: Floats, level: fl
         effective_size(differ) / cluster_effects(differ, level),
     )
     fewest, most = wilson(rate * size, size, level)
-    share, rows = Discordant.of(cells, gains, level)
+    share, rows, _ = Discordant.of(cells, gains, level)
     lead = 2 * share - 1
     ends = []
     for sign, end in zip((-1, 1), clopper_pearson(share * rows, rows, level), strict=True):

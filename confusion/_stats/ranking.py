@@ -135,9 +135,11 @@ def _cluster_effect(metric: Metric, ones: list[Ranking], shares: Floats, level: 
     """On the blocks' own coarse grid, which is fine enough for a ratio of two variances."""
     if not (blocks := ones[0]._cells.blocks):
         return 1
+    seen_blocks = {block for one in ones if one._cells.blocks for block in one._cells.blocks.places}
+    places = {block: i for i, block in enumerate(sorted(seen_blocks))}
     falls, variances = [], []
     for one in ones:
-        table = one.by_block()
+        table = one.by_block(places)
         weights = table.sum(axis=1)
         falls.append(block_falls(metric, table))
         variances.append((weights * score_slopes(metric, weights) ** 2).sum(axis=1) * _units(one))

@@ -69,7 +69,9 @@ def _of_label_sets(metric: Metric, sets: LabelSets) -> Support:
 
 def row_count(subject: Any) -> float:
     rows: float = subject._cells.row_count
-    return rows // max(len(subject._places), 1) if isinstance(subject, Rankings) else rows
+    if isinstance(subject, Rankings):
+        return max((cells.row_count for cells in subject._split.values()), default=0)
+    return rows
 
 
 def _rows_that_it_rests_on(metric: Metric, subject: Subject) -> float:

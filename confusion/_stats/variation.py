@@ -17,6 +17,8 @@ from confusion._stats.estimate import Estimate, z_for
 _FEWEST_DEGREES = 5
 # The most variation that is believed of a few days, on the logit scale: 3.2 points at 80%.
 _MOST_ON_FEW_DAYS = 0.2
+# In two weeks of days that correlate at 0.5 with the next, the deviation reads low by this factor.
+_FOR_ALIKE_NEIGHBOURS = 1.08
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,7 @@ class Variation:
         if not self.deviation:
             return 0
         reach = -float(special.stdtrit(self.freedom, (1 - level) / 2)) * self.deviation
+        reach *= _FOR_ALIKE_NEIGHBOURS
         if not self.is_measured:
             reach = min(reach, z_for(level) * self.ceiling)
         return reach * math.sqrt(1 / days + 1 / other_days)

@@ -26,6 +26,7 @@ _TYPES: dict[str, Any] = {
     "class": Label,
 }
 _TYPES |= dict.fromkeys(ANSWER_COLUMNS, Label | None)
+_OPTIONAL_PARTS = ("unknown",)  # which are left out where they have no cells
 Bits: TypeAlias = Annotated[int, Meta(ge=1, le=EXACT)]
 Positive: TypeAlias = Annotated[int, Meta(gt=0)] | Annotated[float, Meta(gt=0)]
 
@@ -51,6 +52,7 @@ class _Beside(msgspec.Struct):
     median: float | None = None
     grid_bits: Bits = EXACT
     grids: tuple[Bits, Bits] = (EXACT, EXACT)
+    columns: Annotated[int, Meta(ge=0)] = 0
     histograms: _StoredHistograms = msgspec.field(default_factory=_StoredHistograms)
 
 
@@ -60,7 +62,9 @@ def encode_counts(sample: Sample) -> dict[str, Any]:
         if (count := sample._counts.get(kind.key)) is not None:
             own = {**_encode(kind.columns, count._classes, count._cells), **kind.facts(count)}
             for name, roles in kind.parts.items():
-                own[name] = _encode(roles, count._classes, getattr(count, f"_{name}"))
+                cells = getattr(count, f"_{name}")
+                if cells.weights or name not in _OPTIONAL_PARTS:
+                    own[name] = _encode(roles, count._classes, cells)
             stored |= {kind.stored_as: own} if kind.stored_as else own
     return stored
 
@@ -97,7 +101,8 @@ def decode_counts(
         if own and "cells" in own:
             cells, facts = _decode(kind.columns, classes, own)
             for name, roles in kind.parts.items():
-                facts[name], _ = _decode(roles, classes, own[name])
+                part = own.get(name, {"cells": []}) if name in _OPTIONAL_PARTS else own[name]
+                facts[name], _ = _decode(roles, classes, part)
             counts[kind.key] = kind.build(classes, cells, positive, facts)
     if not counts:
         raise KeyError("cells")

@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 
+from confusion._base.labels import IGNORED, NO_CLASS
 from confusion._counts.counts import NAMES
 from confusion._result.evaluation import Evaluation
 from confusion._result.records import ClassResult, Slice
@@ -17,7 +18,7 @@ from confusion._stats.estimate import Estimate
 from confusion._store.cells import encode_counts
 
 FORMAT = "confusion-result"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _SCALARS = frozenset({str, int, float, bool, type(None)})
 
 
@@ -42,8 +43,14 @@ def to_json(ev: Evaluation) -> str:
 
 def _version_for(ev: Evaluation) -> int:
     """The oldest format whose readers would not misread it."""
+    counts = ev.overall._counts
+    has_unknown_labels = "labelsets" in counts and counts["labelsets"]._unknown.weights
+    has_ignored_answers = "answers" in counts and IGNORED in counts["answers"]._by_class
+    if has_unknown_labels or has_ignored_answers or any(e.by_predicted for e in ev.rows.excluded):
+        return 3
     of_input = any(check.kind in INPUT_LIMITS for rule in ev.rules for check in rule.checks)
-    has_invalid = ev.invalid or ev.reading.invalid == "wrong"
+    has_no_class = "matrix" in counts and NO_CLASS in ev.matrix._by_class
+    has_invalid = ev.invalid or ev.reading.invalid == "wrong" or has_no_class
     is_new = ev.clusters or has_invalid or ev.reading.baseline_score or of_input
     return 2 if is_new or not ev.overall._has(["matrix"]) else 1
 

@@ -18,7 +18,7 @@ from confusion._base.text import plural
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Counted, Note, Source, shared_folder
 from confusion.frames._cleaning.assemble import assemble
-from confusion.frames._cleaning.clean import clean
+from confusion.frames._cleaning.clean import Cleaned, clean
 from confusion.frames._cleaning.count_tables import MOST_FILES
 from confusion.frames._cleaning.dates import periods_of
 from confusion.frames._grouping.derived import derived, within
@@ -32,9 +32,11 @@ from confusion.frames._rows.explore import explore
 from confusion.frames._rows.judged import Counting, judged
 from confusion.frames._rows.multilabel import count_label_sets
 from confusion.frames._rows.probabilities import count_probabilities
+from confusion.frames._rows.unlabelled import with_unlabelled
 from confusion.frames._sources.columnar import polars_table
 from confusion.frames._sources.columns import Picker
 from confusion.frames._sources.formats import open_table
+from confusion.frames._sources.one_hot import from_one_hot
 from confusion.frames._sources.outcomes import unfolded
 from confusion.frames._sources.paths import Hasher, find_inputs, unchanged
 from confusion.frames._sources.roles import is_wide, label_roles
@@ -117,7 +119,7 @@ def _grouped(
     parts: list[Part] = []
 
     def prepared(table: Table) -> Table:
-        return derived(unfolded(table, reading, positive), reading)
+        return derived(from_one_hot(unfolded(table, reading, positive), reading), reading)
 
     def group(table: Table) -> int:
         tables.append(table)
@@ -153,7 +155,7 @@ def _grouped(
         selection = select(source, picker)
         names = selection.picked.names
         needs_rows = reading.bins or reading.time or reading.baseline_score
-        if needs_rows or not label_roles(names) or any(map(is_wide, names)):
+        if needs_rows or selection.has_lists or not label_roles(names) or any(map(is_wide, names)):
             group(
                 prepared(selection.as_table(picker.where, rows_at_once(selection.picked, reading)))
             )
@@ -172,25 +174,33 @@ def _count(
     cleaned = clean(grouped.parts, reading, [*known_classes, *named])
     if reading.no_actual and reading.score:
         cleaned = cut_scores(grouped.tables, cleaned)
-    if reading.multilabel:
-        counting = count_label_sets(grouped.tables, cleaned)
-    elif reading.probabilities or reading.confidence:
-        counting = count_probabilities(grouped.tables, cleaned, positive)
-    else:
-        plain = assemble(cleaned, positive)
-        counting = Counting(plain, lambda _, rows: judged(rows, plain, positive))
-    counted, passes = counting.counted, partial(counting.again, grouped.tables, cleaned)
+    counting = _counting(grouped.tables, cleaned, positive)
+    passes = partial(counting.again, grouped.tables, cleaned)
+    counted = with_unlabelled(
+        counting.counted, cleaned, lambda rows: _counting(grouped.tables, rows, positive).counted
+    )
     has_rows = any(sample._rows for sample in counted.samples.values())
     if reading.baseline_score and has_rows:
         counted = with_baseline_scores(passes(), counted)
     searches, notes = (
         explore(passes, counted, positive) if reading.explore and has_rows else ((), ())
     )
-    folder, said = f"'{shared_folder(grouped.sources)}", (*grouped.notes, *counted.notes, *notes)
+    folder = shared_folder(grouped.sources)
+    all_notes = (*grouped.notes, *counted.notes, *notes)
     return replace(
         counted,
         searches=searches,
         examples=examples(passes(), counted) if reading.id and has_rows else (),
-        sources=grouped.sources,
-        notes=[replace(note, text=note.text.replace(folder, "'")) for note in said],
+        sources=[replace(each, name=each.name.removeprefix(folder)) for each in grouped.sources],
+        notes=[replace(note, text=note.text.replace(f"'{folder}", "'")) for note in all_notes],
     )
+
+
+def _counting(tables: Sequence[Table], cleaned: Cleaned, positive: Label | None) -> Counting:
+    reading = cleaned.cleaners[0].reading
+    if reading.multilabel:
+        return count_label_sets(tables, cleaned)
+    if reading.probabilities or reading.confidence:
+        return count_probabilities(tables, cleaned, positive)
+    counted = assemble(cleaned, positive)
+    return Counting(counted, lambda _, rows: judged(rows, counted, positive))

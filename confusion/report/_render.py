@@ -17,6 +17,7 @@ from confusion.report._exports.figure import to_image
 from confusion.report._exports.pdf import to_pdf
 from confusion.report._exports.spreadsheet import to_csv, to_xlsx
 from confusion.report._exports.tex import tex_tables
+from confusion.report._ownership import refuse_replacing_data
 from confusion.report._page import Page
 from confusion.report._table import PAPER, SCREEN
 from confusion.report._templates import Folder, render_template
@@ -92,6 +93,7 @@ def write(evaluation: Evaluation, path: str | os.PathLike[str], /, **look: Unpac
     """
     content = render(evaluation, Path(path), look)
     refuse_overwriting([Path(path)], [Path(source.name) for source in evaluation.sources])
+    refuse_replacing_data([Path(path)])
     write_all({Path(path): content})
 
 

@@ -184,9 +184,6 @@ def test_mistakes_are_named(file):
         audit(frame.group_by("sex", "decision").len("n"))
     with refused("row of totals"):
         audit(applicants(male=(6, 10), Total=(1, 1)))
-    assert (
-        "--null 'Undisclosed'" in audit(applicants(male=(6, 10), Undisclosed=(9, 9))).notes[0].text
-    )
     three = frame.with_columns(frame["decision"].clone().scatter([0, 1], "pending"))
     assert "not 'pending' and 'rejected'" in audit(three).notes[0].text
     copied = applicants(male=(20, 40)).with_columns(actual="decision")

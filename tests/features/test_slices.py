@@ -203,8 +203,10 @@ def test_where(convert):
 
 
 def test_where_takes_a_fraction_however_it_is_written(file):
-    path = file("actual;predicted;dose\n1;1;2,5\n0;1;2,50\n0;0;3\n")
-    assert frames.evaluate(path, where="dose=2.5").rows.counted == 2
+    with_commas = file("actual;predicted;dose\n1;1;2,5\n0;1;2,5\n0;0;3\n")
+    assert frames.evaluate(with_commas, where="dose=2.5").rows.counted == 2
+    two_decimals = file("actual,predicted,dose\n1,1,2.50\n0,1,2.50\n0,0,3.00\n")
+    assert frames.evaluate(two_decimals, where="dose=2.5").rows.counted == 2
 
 
 def test_untidy_columns_are_searched_as_their_clean_twins_or_get_a_warning(file):

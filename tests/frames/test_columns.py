@@ -107,7 +107,7 @@ def test_gold_and_pred_labels_are_a_usual_pair(file):
 
 
 def test_printed_indicator_rows_are_not_classes(file):
-    with refused("several labels a row"):
+    with refused("a row has several labels, add --multilabel"):
         frames.count(file("actual,predicted\n[1 0 1],[1 0 1]\n[0 1 0],[0 1 1]\n"))
 
 
@@ -202,7 +202,7 @@ class TestIgnore:
 
     def test_predicting_an_ignored_label_is_a_miss(self, file):
         path = file("actual,predicted\n1,1\n1,255\n255,1\n")
-        assert frames.count(path, ignore=[255]).cells == {("1", "1"): 1, ("1", "255"): 1}
+        assert frames.count(path, ignore=[255]).cells == {("1", "1"): 1, ("1", None): 1}
 
     @pytest.mark.parametrize(
         ("ignore", "spellings", "rows"), [("o", None, 2), ("o", "merge", 1), ("PAD", None, 2)]

@@ -69,9 +69,7 @@ class TestACellToARow:
             assert frames.count(counts("size").head(1)).total == 1
 
     @pytest.mark.filterwarnings("error")
-    @pytest.mark.parametrize(
-        "more", [{}, {"id": pl.int_range(8)}, {"text": pl.Series([*"stuvwxyz"])}]
-    )
+    @pytest.mark.parametrize("more", [{"id": pl.int_range(8)}, {"text": pl.Series([*"stuvwxyz"])}])
     def test_an_ordinary_column_called_count_is_not_one(self, more):
         rows = pl.concat([counts(), counts()]).with_columns(**more)
         assert frames.count(rows).to_table() == [[2, 2], [2, 2]]

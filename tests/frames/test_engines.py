@@ -147,7 +147,7 @@ def test_arrow_chunks_may_have_different_categories():
 
 
 def test_lists_in_a_pandas_column_are_refused():
-    with refused("one plain value"):
+    with refused("a list of several values"):
         frames.count(pd.DataFrame({"actual": [1], "predicted": [np.array([1, 0])]}))
 
 

@@ -140,7 +140,7 @@ def test_json_that_python_wrote(file):
     lines = [json.dumps({"actual": a, "predicted": p}) for a, p in ((1, 1), (float("nan"), 1))]
     with refused("line 2: the actual class is missing"):
         frames.count(file("\n".join(lines)))
-    with refused("list or an object"):
+    with refused("a list of several values"):
         frames.count(file('{"actual": [1, 0], "predicted": [1]}'))
 
 

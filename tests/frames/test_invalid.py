@@ -33,7 +33,7 @@ def test_the_worked_case(cli, data):
         stored["overall"]["metrics"][n]["value"] for n in ("accuracy", "macro(f1)", "invalid_rate")
     ]
     assert found == pytest.approx([2 / 3, 7 / 9, 1 / 3])
-    assert stored["invalid"] == {"rows": 2, "commonest": [[None, 1], ["I cannot say", 1]]}
+    assert stored["invalid"] == {"rows": 2, "commonest": [[None, 1]]}
     assert (stored["version"], stored["labels"]) == (2, ["A", "B", "C"])
     assert "(invalid)" in cli("report", path, "--invalid", "wrong").stdout
     assert "line 5" in cli("report", path, "--invalid", "error", status=2).output

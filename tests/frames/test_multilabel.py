@@ -127,7 +127,7 @@ def test_rows_that_are_copies_are_worth_one():
 
 
 def test_what_is_given_in_place_of_a_missed_label(file):
-    path = file("actual,predicted\n" + "cat;big,dog;big\n" * 30 + "dog,dog\n,\n" * 20)
+    path = file("actual,predicted\n" + "cat;big,dog;big\n" * 30 + ",\ndog,dog\n" * 20)
     ev = frames.evaluate(path, split=";")
     assert (
         "“cat”. The whole class (30 rows) is missed, and what is given instead"
@@ -184,7 +184,7 @@ def test_a_job_with_rules_and_history(cli, file):
         ("actual_a,actual_b,predicted_a\n1,0,1\n", PATTERNS, "--predicted has no column for 'b'"),
         ("actual_a,predicted_a\n1,1\n1,0.7\n", PATTERNS, "line 3.*--probabilities"),
         ("actual_a,predicted_a\n1,1\n1,\n", PATTERNS, "line 3.*missing"),
-        ("actual_a,predicted_a\n1,1\n", PATTERNS | {"multilabel": False}, "needs --multilabel"),
+        ("actual_a,predicted_a\n1,0\n", PATTERNS | {"multilabel": False}, "add --multilabel"),
         ("actual,predicted\na;b,a\nb,b\n", {"multilabel": True}, "--split"),
         ("actual,predicted\nRed;big,red\nred,big\n", {"split": ";"}, "--spellings"),
         ("actual,predicted\na;b,c\n", {"split": ";", "labels": ["a", "b"]}, "'c', outside"),

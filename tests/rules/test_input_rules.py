@@ -7,7 +7,7 @@ from confusion import frames
 from tests.helpers import binary, csv_of, kinds, refused
 
 HEADER = "actual,predicted\n"
-MOSTLY_UNLABELLED = HEADER + csv_of(8, 1, 1, 7) + ",1\n" * 460
+MOSTLY_UNLABELLED = HEADER + csv_of(8, 1, 1, 7) + ",1\n,0\n" * 230
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ def test_rows_that_are_copies_are_worth_one():
     plain = frames.evaluate(once, score="score", baseline="old")
     for name, estimate in plain.metrics.items():
         assert width(copies.metrics[name]) == pytest.approx(width(estimate), rel=0.1), name
-    assert copies.comparison.p_value == pytest.approx(plain.comparison.p_value, rel=0.1)
+    assert copies.comparison.p_value == pytest.approx(plain.comparison.chi_squared_p_value, rel=0.1)
 
 
 def test_clusters_of_one_row_change_next_to_nothing():

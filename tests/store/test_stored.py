@@ -113,7 +113,7 @@ def test_the_fixed_keys():
         (lambda text: text[:-40], "cut off"),
         (lambda text: "[]", "damaged"),
         (lambda text: "{}", "not a stored result"),
-        (lambda text: text.replace('"version": 1', '"version": 3'), "Upgrade"),
+        (lambda text: text.replace('"version": 1', '"version": 4'), "Upgrade"),
         (lambda text: text.replace("[0,0,9]", "[0,0,90]"), "do not add up"),
         (lambda text: text.replace("[0,0,9]", "[0,7,9]"), "not among its labels"),
         (lambda text: text.replace('"classes"', '"klasses"'), "not its labels"),

@@ -45,12 +45,14 @@ def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
     estimator = plan.settings._estimator
 
     @cache
-    def classes_in(kinds: tuple[str, ...]) -> Batch:
-        count = next(count for kind, count in ev.overall._counts.items() if kind in kinds)
-        return Batch(map(count._counts, ev.labels))
+    def classes_in(kind: str) -> Batch:
+        return Batch(map(ev.overall._counts[kind]._counts, ev.labels))
+
+    def classes_for(metric: Metric) -> Batch:
+        return classes_in(next(k for k in ev.overall._fit_for(metric) if k in _by_class(metric)))
 
     columns = {
-        metric.name: estimator.estimates(metric, classes_in(_by_class(metric)))
+        metric.name: estimator.estimates(metric, classes_for(metric))
         for metric in plan.measures.of_classes
     }
     for metric in plan.measures.of_classes if ev.positive is not None else ():
@@ -58,7 +60,7 @@ def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
             own = zip(ev.labels, columns[metric.name], strict=True)
             columns[metric.name] = [e if k == ev.positive else _NOT_ITS_OWN for k, e in own]
     metrics = map(FrozenMap, by_subject(columns, len(ev.labels)))
-    return {"classes": tuple(map(ClassResult, ev.labels, classes_in(BY_LABEL).subjects, metrics))}
+    return {"classes": tuple(map(ClassResult, ev.labels, classes_for(recall).subjects, metrics))}
 
 
 CLASSES = Analysis(

@@ -1,6 +1,5 @@
 """The gaps that an evaluation looks for, in each of its breakdowns."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
@@ -23,11 +22,6 @@ from confusion._result.plan import Analysis, Measures, Plan
 from confusion._result.sample import Sample
 
 _MANY_NUMBERS = 20
-_UNKNOWN = re.compile(
-    r"un(known|specified|disclosed|reported)|missing|declined?( to .*)?|prefer not.*|\?+|-+"
-    r"|not (stated|specified|disclosed|given|provided|reported|known)",
-    re.IGNORECASE,
-)
 
 
 def _measures(plan: Plan, overall: Sample) -> Measures:
@@ -64,13 +58,6 @@ def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
 def _notes(ev: Evaluation) -> Iterator[Note]:
     for by, groups in ((by, groups) for by, groups in ev._breakdowns.items() if len(by) == 1):
         values = [value for (value,) in groups if value is not None]
-        unknown = [each for each in values if _UNKNOWN.fullmatch(str(each))]
-        for word in unknown[:1] if ev.settings.favourable is not None else ():
-            yield Note(
-                f"In {quoted(by[0])}, {quoted(word)} is a group like any other, and can be the "
-                f"reference. If it means unknown, add --null {quoted(word)}.",
-                warning=True,
-            )
         if len(values) > _MANY_NUMBERS and all(number_of(each) is not None for each in values):
             quartiles = ",".join(str(values[len(values) * i // 4]) for i in (1, 2, 3))
             yield Note(

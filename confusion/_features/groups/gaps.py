@@ -12,6 +12,7 @@ from confusion._counts.groups import Key, key_text
 from confusion._features.groups.standards import Standards
 from confusion._metrics.types import Metric, Subject
 from confusion._result.gaps import Disparity, Gap
+from confusion._result.unknown import unknown_groups
 from confusion._stats.batch import Batch
 from confusion._stats.contrast import divide, subtract
 from confusion._stats.estimate import Estimate, bounded
@@ -36,11 +37,12 @@ def compare_groups(
     named = standards.named(by, list(subjects))
     if reference is not None:
         named = [_named(reference, estimates, large)]
-    base = _reference(merit, large, named)
+    lacking = unknown_groups(subjects)
+    base = _reference(merit, [key for key in large if key not in lacking], named)
     unknown = {
         key: "its category is unknown"
         for key in merit
-        if None in key and key != base
+        if key in lacking and key != base
         if standards.excludes or base is None or merit[key] > merit[base]
     }
     judged = [key for key in merit if key == base or not (key in small or key in unknown)]
@@ -92,10 +94,10 @@ def compare_groups(
 
 
 def _reference(
-    merit: Mapping[Key, float], judged: list[Key], named: list[Key] | None
+    merit: Mapping[Key, float], candidates: list[Key], named: list[Key] | None
 ) -> Key | None:
     """The best of the groups that are named, or else of those that are known and large enough."""
-    fit = {key for key in judged if None not in key}
+    fit = set(candidates)
     choice = (
         [key for key in merit if key in fit] if named is None else [k for k in named if k in merit]
     )
@@ -165,7 +167,7 @@ def _why_no_gap(
         for what, keys in (
             ("the metric is undefined", undefined),
             ("there are too few rows", few),
-            ("a value is missing", unknown),
+            ("the category is unknown", unknown),
         )
         if keys
     ]

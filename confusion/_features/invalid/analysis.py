@@ -23,13 +23,15 @@ def _invalid_answers(ev: Evaluation) -> Iterator[Finding]:
         return
     dropped = ev.reading.invalid == "drop"
     other = accuracy(answers.as_wrong(ev.positive) if dropped else answers.valid())
-    text, rows = ev.invalid.commonest[0]
-    commonest = "no answer" if text is None else quote(text)
+    commonest = ""
+    if ev.invalid.commonest:
+        text, rows = ev.invalid.commonest[0]
+        commonest = f", most often {'no answer' if text is None else quote(text)} ({amount(rows)})"
     yield finding(
         "invalid_answers",
         f"{percent(ev.metrics[invalid_rate.name].value)} of the answers are none of the classes:",
-        f"{support(invalid_rate, answers)}, most often {commonest} "
-        f"({amount(rows)}). They are {'left out' if dropped else 'counted as wrong'}; "
+        f"{support(invalid_rate, answers)}{commonest}. "
+        f"They are {'left out' if dropped else 'counted as wrong'}; "
         f"{'counted as wrong' if dropped else 'without them'}, accuracy is {percent(other)}.",
     )
 

@@ -18,13 +18,15 @@ from confusion._result.evaluation import Evaluation
 from confusion._result.plan import Analysis, Plan
 from confusion._result.records import Comparison, PairedTable, Regression, Where
 from confusion._result.sample import Sample
+from confusion._result.summary import misreads_selections
 from confusion._stats.binomial import holm
 
 
 def shared_metrics(ev: Evaluation, plan: Plan, other: Sample) -> list[Metric]:
     """Those of the model's metrics that another model's counts have too."""
     measured = (m for each in plan.measures.of_slices for m in (each, each._over_the_rest()) if m)
-    return [m for m in measured if m.name in ev.metrics and other._has_any(m._reads)]
+    shared = [m for m in measured if m.name in ev.metrics and other._has_any(m._reads)]
+    return [metric for metric in shared if not misreads_selections(ev, metric)]
 
 
 def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:

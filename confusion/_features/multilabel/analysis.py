@@ -22,6 +22,11 @@ def _measures(plan: Plan, overall: Sample) -> Measures:
 
 def _notes(ev: Evaluation) -> Iterator[Note]:
     sets: LabelSets = ev.overall._counts["labelsets"]
+    if cells := sets._unknown.row_count:
+        yield Note(
+            f"{plural(cells, 'cell')} of a label's 0 or 1 {'is' if cells == 1 else 'are'} unknown. "
+            "Such a row is left out for that label alone, and is judged by its other labels."
+        )
     if rows := sets.unlabelled.rows:
         yield Note(
             f"There is no actual label in {amount(rows)} of {plural(ev.rows.counted, 'row')}. Such "

@@ -15,7 +15,10 @@ _NOTABLE = 0.95  # a label is worth a finding when its whole interval of precisi
 def no_better_than_no_label(ev: Evaluation) -> Iterator[Finding]:
     sets: LabelSets = ev.overall._counts["labelsets"]
     right, empty = ev.metrics[subset_accuracy.name], sets.unlabelled.weight / (sets.total or 1)
-    if empty and not right.low > empty:
+    estimator = ev.settings._estimator
+    # Whether the model has the whole set right, and whether giving no label has.
+    both = sets._cells.regroup(lambda k: (True, not k[1] + k[2], not k[0] + k[2]))
+    if empty and not estimator.rejects(estimator.is_ahead(both)):  # type: ignore[arg-type]
         how = "is not shown to beat" if right.value > empty else "is no better than"
         yield finding(
             "no_better_than_majority",

@@ -12,20 +12,23 @@ from confusion._base.text import plural
 from confusion._counts.confidence import BINS, Confidence
 from confusion._counts.counts import counts_of
 from confusion._counts.losses import Losses
+from confusion._counts.rankings import Rankings
 from confusion._features.probabilities import findings
 from confusion._metrics.averages import macro
 from confusion._metrics.probabilities import brier, calibration_error, log_loss, top_k_accuracy
 from confusion._metrics.ranking import average_precision, roc_auc
 from confusion._metrics.rates import recall
-from confusion._result.calibration import Calibration, CalibrationBin, Kept
+from confusion._result.calibration import Calibration, CalibrationBin, ClassBin, Kept
 from confusion._result.counted import Note
 from confusion._result.evaluation import Evaluation
 from confusion._result.plan import Analysis, Measures, Plan
 from confusion._result.sample import Sample
+from confusion._stats import class_calibration
 from confusion._stats.estimator import Estimator
 from confusion._stats.support import support
 
 _SET_ASIDE = (0, 0.05, 0.1, 0.2, 0.3, 0.5)
+_MOST_CLASS_BINS = 12
 
 
 def _of_losses(plan: Plan, overall: Sample) -> Measures:
@@ -51,11 +54,14 @@ def _calibration(ev: Evaluation, plan: Plan) -> dict[str, Any]:
     if not ev.rows.counted:
         return {}
     estimator, rankings = plan.settings._estimator, ev.overall._counts.get("rankings")
-    label = ev.positive if len(ev.labels) == 2 and rankings else None
+    label = None
+    if rankings and len(ev.labels) == 2:
+        label = confidence.binned if ev.positive is None else ev.positive
+    by_class = rankings is not None and label is None
     slope = ratio = None
     if rankings and label is not None:
         slope, ratio = estimator.calibration_line(rankings._counts(label), confidence, label)
-    overall, *bins = _bins(confidence, label, estimator)
+    overall, *bins = _bins(confidence, label, estimator, tests=2 if by_class else 1)
     found = Calibration(
         label=label,
         overall=overall,
@@ -64,12 +70,37 @@ def _calibration(ev: Evaluation, plan: Plan) -> dict[str, Any]:
         slope=slope,
         observed_to_expected=ratio,
         selective=tuple(_selective(confidence, estimator)),
+        classes=_class_bins(ev.overall._counts["rankings"], estimator) if by_class else (),
     )
     return {"calibration": found}
 
 
+def _class_bins(rankings: Rankings, estimator: Estimator) -> tuple[ClassBin, ...]:
+    """They share the chance of error with the bins of the answers' confidence."""
+    found = [
+        ClassBin(
+            label=each.label,
+            low=each.number / class_calibration.BINS,
+            high=(each.number + 1) / class_calibration.BINS,
+            probability=each.probability,
+            observed=each.observed,
+            support=each.support,
+            significant=True,
+        )
+        for each in estimator.class_bins(rankings, among=2)
+    ]
+
+    def harm(each: ClassBin) -> float:
+        """How much a squared error it adds, beyond what chance could."""
+        gap = max(each.observed.low - each.probability, each.probability - each.observed.high)
+        return gap**2 * (each.support.whole or 0)
+
+    ranked = sorted((each for each in found if each._matters), key=harm, reverse=True)
+    return tuple(ranked[:_MOST_CLASS_BINS])
+
+
 def _bins(
-    confidence: Confidence, label: Label | None, estimator: Estimator
+    confidence: Confidence, label: Label | None, estimator: Estimator, tests: int
 ) -> Iterator[CalibrationBin]:
     """All rows as one bin, which gets half of the chance of error, and then each."""
     bins = confidence.bins(label)
@@ -78,7 +109,7 @@ def _bins(
     places = [(0.0, 1.0, whole, mean, 2)]
     places += ((n / BINS, (n + 1) / BINS, counts, said, 2 * len(bins)) for n, counts, said in bins)
     for low, high, counts, said, among in places:
-        sure = estimator.among(among).estimate(recall, counts)
+        sure = estimator.among(tests * among).estimate(recall, counts)
         yield CalibrationBin(
             low=low,
             high=high,
@@ -111,7 +142,7 @@ CALIBRATION = Analysis(
     needs=("confidence",),
     measures=lambda plan, overall: Measures(of_slices=[calibration_error]),
     analyse=_calibration,
-    finders=(findings.miscalibrated,),
+    finders=(findings.miscalibrated, findings.miscalibrated_class),
 )
 RANKINGS = Analysis(
     key="rankings",

@@ -3,4 +3,12 @@
 from confusion._features.rows import findings
 from confusion._result.plan import Analysis
 
-ROWS = Analysis(key="rows", finders=(findings.no_rows, findings.same_input, findings.rows_excluded))
+ROWS = Analysis(
+    key="rows",
+    finders=(
+        findings.no_rows,
+        findings.same_input,
+        findings.biased_by_missing_truth,
+        findings.rows_excluded,
+    ),
+)

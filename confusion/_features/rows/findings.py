@@ -2,9 +2,13 @@
 
 from collections.abc import Iterator
 
+from confusion._base.labels import Label
 from confusion._base.text import amount, listing, percent, plural
+from confusion._metrics.accuracy import accuracy
+from confusion._metrics.rates import recall
 from confusion._result.evaluation import Evaluation
 from confusion._result.records import Finding, finding
+from confusion._result.uneven_truth import UnevenTruth, uneven_truth
 
 
 def no_rows(ev: Evaluation) -> Iterator[Finding]:
@@ -19,6 +23,41 @@ def same_input(ev: Evaluation) -> Iterator[Finding]:
             f"The input is byte for byte that of the run of {ev.same_input_as}.",
             "Unless it is a fixed test set, it was not renewed, and these figures are not today's.",
         )
+
+
+def biased_by_missing_truth(ev: Evaluation) -> Iterator[Finding]:
+    if not (found := uneven_truth(ev)):
+        return
+    shares, name = found.shares, ev._phrases.label
+    most, least = max(shares, key=shares.__getitem__), min(shares, key=shares.__getitem__)
+    cause = (
+        f"It is missing for {percent(shares[most])} of the rows predicted {name(most)}, and for "
+        f"{percent(shares[least])} of those predicted {name(least)}."
+    )
+    yield finding(
+        "uneven_truth",
+        "The figures are biased, since the truth is missing more often for some predictions.",
+        f"{cause} {_correction(ev, found)}",
+    )
+
+
+def _correction(ev: Evaluation, found: UnevenTruth) -> str:
+    if found.corrected is None:
+        return "Recall and accuracy cannot be known until some rows of each prediction have theirs."
+
+    def move(label: Label) -> float:
+        counted, corrected = found.values(recall, label)
+        return abs(corrected - counted) if counted == counted else 0
+
+    label = max(ev.labels, key=move)
+    if ev.positive is not None and found.biases(recall, ev.positive):
+        label = ev.positive
+    recalls, accuracies = found.values(recall, label), found.values(accuracy, None)
+    return (
+        "If those rows are like the others with the same prediction, the recall of "
+        f"{ev._phrases.label(label)} is {percent(recalls[1])} and not {percent(recalls[0])}, and "
+        f"accuracy is {percent(accuracies[1])} in place of {percent(accuracies[0])}."
+    )
 
 
 def rows_excluded(ev: Evaluation) -> Iterator[Finding]:

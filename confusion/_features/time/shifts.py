@@ -24,7 +24,7 @@ from confusion._stats.variation import variation_within
 
 # The correlation between days is itself estimated, so the test against their variation gets only
 # a part of the chance of error. This share keeps to the targets of benchmarks/nights.py.
-_CAUTION = 5
+_CAUTION = 25
 
 
 class _Course(NamedTuple):

@@ -27,7 +27,7 @@ def assemble(
     counted = as_counted(cleaned, classes, samples)
     return replace(
         counted,
-        invalid=invalid_answers(cleaned.records)
+        invalid=invalid_answers(cleaned.records, reading)
         if keeps_answers(cleaned.records, reading)
         else None,
         notes=[*counted.notes, *doubts_about_scores(cleaned.records, reading)],

@@ -1,13 +1,12 @@
 """From the grouped tables to tidy records, with every row accounted for."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, product
 from typing import Any
 
-from confusion._base.errors import InputError, suggestion
-from confusion._base.labels import Classes, Label, classes_of, number_of
+from confusion._base.errors import InputError
+from confusion._base.labels import IGNORED, Classes, Label, classes_of
 from confusion._base.text import quoted
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
@@ -20,13 +19,14 @@ from confusion.frames._cleaning.guards import (
     refuse_rows_that_are_not_data,
     refuse_totals,
 )
+from confusion.frames._cleaning.ignored import mark_ignored_answers
 from confusion.frames._cleaning.invalid import classes_elsewhere, classes_only, settle_invalid
+from confusion.frames._cleaning.lists import holds_lists, labels_in_lists
 from confusion.frames._cleaning.spelling import Column, Tidied, relabel_tidied, spellings_of, tidy
+from confusion.frames._cleaning.where import filters, unknown_values
 from confusion.frames._grouping.limits import MOST_GROUPS, check_limits
 from confusion.frames._grouping.query import Part
 from confusion.frames._grouping.records import Records
-
-_MIDNIGHT = re.compile(r"[T ]00:00:00(\.0+)?Z?\Z")  # which is how many formats keep a date
 
 
 @dataclass(frozen=True)
@@ -51,9 +51,9 @@ def clean(
     for part in () if reading.matrix_rows or reading.labels or not query.labels else parts:
         refuse_rows_that_are_not_data(part)
     notes = list(check_for_counts(parts)) if query.labels else []
-    notes += _unknown_values(parts, reading)
+    notes += unknown_values(parts, reading)
     excluded = Exclusions()
-    cleaners = [Cleaner(part, reading, _unwanted(part, reading)) for part in parts]
+    cleaners = [_cleaner(part, reading) for part in parts]
     parts = [replace(c.part, records=c.wanted(c.part.records, excluded)) for c in cleaners]
     for label in (label for label in reading.ignore if not excluded.rows(_ignored(label))):
         notes.append(Note(f"No row has the actual class {quoted(str(label))} to ignore."))
@@ -64,6 +64,8 @@ def clean(
         )
     tidied, spelling_notes = _tidy(parts, reading, elsewhere)
     notes += _relabel(tidied, query.labels, reading)
+    if reading.ignore:
+        mark_ignored_answers(parts, tidied, reading)
     known = settle_invalid(parts, tidied, reading, elsewhere) if reading.invalid else ()
     if reading.time:
         for maps, periods in zip(tidied, periods_of(parts, reading), strict=True):
@@ -73,7 +75,7 @@ def clean(
         [each.complete(part.records, excluded) for each, part in zip(cleaners, parts, strict=True)]
     )
 
-    values = {role: set(records.columns[role].present()) - {None} for role in query.roles}
+    values = {role: set(records.columns[role].present()) - {None, IGNORED} for role in query.roles}
     check_limits(query, lambda some: len(records.summed(some).rows), values.__getitem__)
     if reading.time and len(records.summed(query.splits).rows) > MOST_GROUPS:
         raise InputError(
@@ -104,36 +106,22 @@ def _ignored(label: Label) -> str:
     return f"the actual class is {quoted(str(label))}, which is ignored"
 
 
-def _unwanted(part: Part, reading: EvaluationReading) -> list[Unwanted]:
-    columns, found = part.records.columns, []
-    for role, (name, keeps, given) in zip(part.query.filters, reading._filters, strict=True):
-        named = {value for each in given for value in _named(each, columns[role].values, reading)}
-        choices = " or ".join(quoted(each) if each else "empty" for each in given)
-        reason = f"{quoted(name)} is {'not ' * keeps}{choices}"
-        found.append(Unwanted(reason, role, set(columns[role].values) - named if keeps else named))
-    return found + [
-        Unwanted(_ignored(label), "actual", spellings_of(label, columns["actual"].values, reading))
-        for label in reading.ignore
-    ]
-
-
-def _named(text: str, values: Sequence[Any], reading: EvaluationReading) -> set[Any]:
-    """No text names the missing values. Near-twins are named too, unless they are kept apart."""
-    if not text:
-        return {v for v in values if v is None or str(v).strip() in ("", *reading.null)}
-    named = spellings_of(text, values, replace(reading, spellings=reading.spellings or "merge"))
-    named |= {v for v in values if _MIDNIGHT.sub("", str(v)) == text}
-    if (number := number_of(text.replace(",", "."))) and number % 1:  # 2.5 is 2,5 and 2.50 too
-        named |= {v for v in values if number_of(str(v).strip().replace(",", ".")) == number}
-    return named
-
-
-def _unknown_values(parts: Sequence[Part], reading: EvaluationReading) -> Iterator[Note]:
-    for role, (name, _, given) in zip(parts[0].query.filters, reading._filters, strict=True):
-        values = [value for part in parts for value in part.records.columns[role].values]
-        for text in (each for each in given if each and not _named(each, values, reading)):
-            near = suggestion(text, [each for each in values[:1000] if each is not None])
-            yield Note(f"No row has {quoted(text)} in {quoted(name)}. {near}", warning=True)
+def _cleaner(part: Part, reading: EvaluationReading) -> Cleaner:
+    """It knows which rows are wanted, and not yet how they are spelled."""
+    cleaner = Cleaner(part, reading, filters(part, reading))
+    if holds_lists(part):
+        kept = cleaner.wanted(part.records, Exclusions())
+        cleaner = replace(cleaner, lists=labels_in_lists(replace(part, records=kept), reading))
+    if not reading.ignore:
+        return cleaner
+    actual = part.records.columns["actual"].values
+    plain = {value: cleaner.lists.get("actual", {}).get(value, value) for value in actual}
+    ignored = []
+    for label in reading.ignore:
+        spellings = spellings_of(label, plain.values(), reading)
+        values = {value for value in actual if plain[value] in spellings}
+        ignored.append(Unwanted(_ignored(label), "actual", values))
+    return replace(cleaner, unwanted=[*cleaner.unwanted, *ignored])
 
 
 def _order(

@@ -18,7 +18,7 @@ from confusion.frames._cleaning.exclusions import Exclusions
 from confusion.frames._cleaning.invalid import refuse_losing_invalid
 from confusion.frames._cleaning.spelling import Tidied
 from confusion.frames._grouping.query import Part
-from confusion.frames._grouping.records import Records
+from confusion.frames._grouping.records import Coded, Records
 from confusion.frames._sources.roles import flag_of
 
 _WORDS = {"actual": "actual class", "predicted": "prediction", "baseline": "baseline prediction"}
@@ -39,6 +39,7 @@ class Cleaner:
     part: Part
     reading: EvaluationReading
     unwanted: Sequence[Unwanted]
+    lists: Mapping[str, Tidied] = field(default_factory=dict)  # the label in each printed list
     maps: Mapping[str, Tidied] = field(default_factory=dict)
 
     def wanted(self, records: Records, excluded: Exclusions) -> Records:
@@ -47,6 +48,10 @@ class Cleaner:
             out = records.columns[role].where(values.__contains__)
             records = excluded.remove(records, out, reason, self._renamed)
             records = records.having(**{r: c.compact() for r, c in records.columns.items()})
+        for role, labels in self.lists.items():
+            column = records.columns[role]
+            values = Coded.of([labels.get(value, value) for value in column.values])
+            records = records.having(**{role: Coded(values.values, values.codes[column.codes])})
         return records
 
     def complete(self, records: Records, excluded: Exclusions) -> Records:
@@ -90,10 +95,13 @@ class Cleaner:
 
     def _missing(self, role: str, lacking: Counter[str]) -> InputError:
         blanks = [raw for raw, label in self.maps.get(role, {None: None}).items() if label is None]
+        no_answer = ""
+        if role in self.part.query.labels[1:] and not self.reading.no_actual:
+            no_answer = " If the model gave no answer, count that as an error with --invalid wrong."
         return InputError(
             f"{self.part.locate(role, blanks)}: the {self._words(role)} is missing in the "
             f"column {quoted(self.part.query.names[role])} ({plural(lacking[role], 'row')} in "
-            f"all). {FILL_OR_DROP}"
+            f"all). {FILL_OR_DROP}{no_answer}"
         )
 
 

@@ -5,6 +5,7 @@ away is its shape: no two rows agree in all the other columns, yet none of those
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import TypeAlias
@@ -66,6 +67,12 @@ def check_for_counts(parts: Sequence[Part]) -> Iterator[Note]:
             f"numbers, so this looks like a table of counts. If it is, {remedy}. If each row is "
             "one case, rename or remove that column."
         )
+    if counts and not others and _is_repeated(columns, labels):
+        raise InputError(
+            f"{part.name}: the same few rows come again and again in turn, and the column "
+            f"{quoted(name)} holds whole numbers, so this looks like tables of counts that were "
+            f"joined. If it is, {remedy}. If each row is one case, rename or remove that column."
+        )
     if counts or (has_the_shape and is_small):
         yield Note(
             f"Each row counts once. If {quoted(name)} says how many it stands for, {remedy}.",
@@ -115,3 +122,18 @@ def _is_grouped(columns: Columns, labels: Sequence[str], by: Sequence[str]) -> b
     """Whether each cell comes once in each group, and the groups have several cells."""
     rows = len(columns[_FILE])
     return _distinct(columns, [*labels, *by]) == rows and 1.5 * _distinct(columns, by) <= rows
+
+
+def _is_repeated(columns: Columns, labels: Sequence[str]) -> bool:
+    """Whether the rows are several tables, one after another or sorted, each with most cells."""
+    cells = list(zip(*(columns[name] for name in labels), strict=True))
+    times = Counter(cells)
+    if len(times) < _FEWEST_ROWS:
+        return False
+    tables = 1
+    seen: set[tuple[str, ...]] = set()
+    for cell in cells:
+        if cell in seen:
+            tables, seen = tables + 1, set()
+        seen.add(cell)
+    return len(set(times.values())) == 1 or len(cells) >= 0.75 * tables * len(times)

@@ -12,6 +12,8 @@ from confusion._base.text import quoted
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion.frames._grouping.query import Part
 
+_UNKNOWN_CENTURY = 4  # a leap year that no data has
+_REMEDY = "Write the dates like 2026-03-14."
 _MONTHS = "january february march april may june july august september october november december"
 _WEEKDAY = re.compile(r"\A(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)(?:[-/.](\d\d?))?|(\d{4})(\d\d)(\d\d)")
@@ -23,22 +25,52 @@ _NAME_THEN_DAY = re.compile(r"([a-z]{3,})\.?[-/ ]+(\d\d?)(?:st|nd|rd|th)?[-/, ]+
 def periods_of(
     parts: Sequence[Part], reading: EvaluationReading
 ) -> list[dict[str | None, str | None]]:
-    """For each table, the start of each value's period. One order of day and month serves all."""
+    """For each table, the start of each value's period."""
+    dated = [_dates(part, reading) for part in parts]
+    column = parts[0].query.names["time"]
+    _refuse_both_orders({text: ways for found in dated for text, ways in found.items()}, column)
+    periods: list[dict[str | None, str | None]] = []
+    for part, found in zip(parts, dated, strict=True):
+        # Files may come from different countries, so none settles the order for another.
+        order = _order(found, f"{part.name}: in the column {quoted(column)}")
+        starts = {text: str(period_start(found[text][order], reading.every)) for text in found}
+        periods.append({text: starts.get(text) for text in part.records.columns["time"].present()})
+    return periods
+
+
+def _dates(part: Part, reading: EvaluationReading) -> dict[str, Mapping[str, datetime.date]]:
     lacking = {"", "nat", *MISSING_WORDS, *map(str.casefold, (*NULL_WORDS, *reading.null))}
-    values = [part.records.columns["time"].present() for part in parts]
     found: dict[str, Mapping[str, datetime.date]] = {}
-    for part, own in zip(parts, values, strict=True):
-        for text in (each for each in own if each and each.casefold() not in lacking):
-            found[text] = _readings(text.casefold())
-            if not found[text].keys() - {"year"}:
-                raise InputError(
-                    f"{part.locate('time', [text])}: the column {quoted(part.query.names['time'])} "
-                    f"holds {quoted(text)}, which is no date that we can read. Write it like "
-                    "2026-03-14; turn a count of seconds or days into a date first."
-                )
-    order = _order(found, parts[0].query.names["time"])
-    starts = {text: str(period_start(ways[order], reading.every)) for text, ways in found.items()}
-    return [{text: starts.get(text) for text in own} for own in values]
+    for text in part.records.columns["time"].present():
+        if not text or text.casefold() in lacking:
+            continue
+        found[text] = _readings(text.casefold())
+        if not found[text].keys() - {"year"}:
+            fault = "which is no date that we can read"
+        elif any(date.year == _UNKNOWN_CENTURY for date in _usual(found[text])):
+            fault = "whose century could be this one or the last"
+        else:
+            continue
+        raise InputError(
+            f"{part.locate('time', [text])}: the column {quoted(part.query.names['time'])} holds "
+            f"{quoted(text)}, {fault}. Write it like 2026-03-14; turn a count of seconds or days "
+            "into a date first."
+        )
+    return found
+
+
+def _usual(ways: Mapping[str, datetime.date]) -> list[datetime.date]:
+    return [date for order, date in ways.items() if order != "year"]
+
+
+def _year(digits: str) -> int:
+    """Two digits are of the 1900s from 69 on, as in POSIX. Excel starts those earlier."""
+    year = int(digits)
+    if len(digits) > 2:
+        return year
+    if year >= 69:
+        return 1900 + year
+    return 2000 + year if year < 50 else _UNKNOWN_CENTURY
 
 
 def _readings(text: str) -> dict[str, datetime.date]:
@@ -58,34 +90,41 @@ def _readings(text: str) -> dict[str, datetime.date]:
     dates = {}
     for order, (year, *rest) in ways.items():
         with suppress(ValueError):
-            dates[order] = datetime.date(int(year) + 2000 * (len(year) == 2), *map(int, rest))
+            dates[order] = datetime.date(_year(year), *map(int, rest))
     return dates
 
 
-def _order(found: Mapping[str, Mapping[str, datetime.date]], column: str) -> str:
-    against = {
-        o: min((t for t in found if o not in found[t]), default=None) for o in ("day", "month")
-    }
-    doubtful = min(
-        (t for t, ways in found.items() if ways.get("day") != ways.get("month")), default=None
-    )
-    remedy = "Write the dates like 2026-03-14."
-    if all(against.values()):
+def _first_against(order: str, found: Mapping[str, Mapping[str, datetime.date]]) -> str | None:
+    """A value that cannot be read in this order."""
+    return min((text for text, ways in found.items() if order not in ways), default=None)
+
+
+def _refuse_both_orders(found: Mapping[str, Mapping[str, datetime.date]], column: str) -> None:
+    month_first, day_first = _first_against("day", found), _first_against("month", found)
+    if month_first and day_first:
         raise InputError(
-            f"The column {quoted(column)} has the month first in {quoted(against['day'])}, and the "
-            f"day first in {quoted(against['month'])}. {remedy}"
+            f"The column {quoted(column)} has the month first in {quoted(month_first)}, and the "
+            f"day first in {quoted(day_first)}. {_REMEDY}"
         )
-    if doubtful and not any(against.values()):
+
+
+def _order(found: Mapping[str, Mapping[str, datetime.date]], where: str) -> str:
+    """Whether the day or the month comes first."""
+    month_first, day_first = _first_against("day", found), _first_against("month", found)
+    doubtful = [text for text, ways in found.items() if ways.get("day") != ways.get("month")]
+    if doubtful and not (month_first or day_first):
         raise InputError(
-            f"In the column {quoted(column)}, {quoted(doubtful)} could have the day or the month "
-            f"first, and no other date settles it. {remedy}"
+            f"{where}, {quoted(min(doubtful))} could have the day or the month first, and no other "
+            f"date there settles it. {_REMEDY}"
         )
-    order = "month" if against["day"] else "day"
+    order = "month" if month_first else "day"
     if found and all("year" in ways for ways in found.values()):
-        years, usual = ([ways[o] for ways in found.values()] for o in ("year", order))
-        if max(years) - min(years) < max(usual) - min(usual):
+        year_first, year_last = (
+            [ways[each] for ways in found.values()] for each in ("year", order)
+        )
+        is_as_close = max(year_first) - min(year_first) <= max(year_last) - min(year_last)
+        if is_as_close and year_first != year_last:
             raise InputError(
-                f"In the column {quoted(column)}, {quoted(min(found))} could have the year first "
-                f"or last. {remedy}"
+                f"{where}, {quoted(min(found))} could have the year first or last. {_REMEDY}"
             )
     return order

@@ -14,14 +14,12 @@ from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
 from confusion.frames._grouping.query import Part
 from confusion.frames._grouping.records import Records
-from confusion.frames._sources.crosstab import TOTALS
 from confusion.frames._sources.roles import flag_of, label_roles, model_roles
+from confusion.frames._sources.totals import TOTALS
 from confusion.frames._sources.usual_names import is_heading
 
 _SEPARATORS = ";|,"
 _RULER = re.compile(r"\s*:?[-=]{3,}:?\s*")
-# A printed row of indicators, such as [1 0 1], or a printed list of names.
-_SEVERAL = re.compile(r"""\[\s*[01](\.0?)?([\s,]+[01](\.0?)?)+\s*\]|\[(['"].*['"])?\]""")
 # A column is an id when, among at least this many rows, this share have a value of their own.
 _ID_ROWS, _ID_SHARE = 30, 0.95
 _ORDERED = 0.95  # the least AUC of a score against the predictions that were made from it
@@ -71,13 +69,6 @@ def refuse_mistaken_columns(
     labels = {} if declared else {role: values[role] for role in label_roles(values)}
     others = [role for role in labels if role != "actual"]
     actual = set(labels.get("actual", ()))
-    for role, distinct in labels.items():
-        if len(distinct) > 1 and all(_SEVERAL.fullmatch(str(label)) for label in distinct):
-            raise InputError(
-                f"The column {quoted(names[role])} holds {_some(distinct)}, which look like "
-                "several labels a row, or one-hot rows. Add --multilabel, or give each row one "
-                "class. If each list is a class, declare the classes with --label (labels=)."
-            )
     refuse_joined_labels({label for distinct in labels.values() for label in distinct})
     for role in others:
         refuse_scores_as_predictions(actual, labels[role], f"The column {quoted(names[role])}")
@@ -107,8 +98,8 @@ def refuse_mistaken_columns(
                 f"The columns {quoted(names['actual'])} ({_some(actual)}) and "
                 f"{quoted(names[role])} "
                 f"({_some(other)}) have no label in common. Check that they are the right columns, "
-                "and recode one to match the other. If it is really so, declare the classes with "
-                "--label (labels=)."
+                "and match one to the other with --relabel OLD=NEW (relabel=). If it is really so, "
+                "declare the classes with --label (labels=)."
             )
 
 

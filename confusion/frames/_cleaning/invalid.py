@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from confusion._base.errors import InputError
-from confusion._base.labels import NO_CLASS, Label, classes_of, usual_pair
+from confusion._base.labels import IGNORED, NO_CLASS, Label, classes_of, usual_pair
 from confusion._base.naming import as_labels, labels_named, renaming
 from confusion._base.numeric import Mask
 from confusion._base.spelling import MISSING_WORDS, cleaned, twin_key
@@ -90,12 +90,12 @@ def settle_invalid(
     )
     for part, maps in zip(parts, tidied, strict=True):
         for role in part.query.labels[1:]:
-            column, tidy = (
-                part.records.columns[role],
-                {r: k for r, k in maps[role].items() if k is not None},
-            )
-            own = dict(zip(tidy, labels_named(tidy.values(), labels), strict=True))
-            maps[role] = {raw: own.get(raw, NO_CLASS) for raw in column.values}
+            tidy = {raw: label for raw, label in maps[role].items() if label is not None}
+            valid = dict(zip(tidy, labels_named(tidy.values(), labels), strict=True))
+            valid |= {raw: IGNORED for raw, label in tidy.items() if label == IGNORED}
+            maps[role] = {
+                raw: valid.get(raw, NO_CLASS) for raw in part.records.columns[role].values
+            }
             strays = [raw for raw, label in maps[role].items() if label is NO_CLASS]
             if reading.invalid == "error" and strays:
                 what = "nothing" if strays[0] is None else quoted(strays[0])
@@ -107,14 +107,15 @@ def settle_invalid(
     return labels
 
 
-def invalid_answers(records: Records) -> Invalid:
+def invalid_answers(records: Records, reading: EvaluationReading) -> Invalid:
     own = records.only(records.columns["predicted"].where(lambda label: label is NO_CLASS))
     said = own.columns["said"].compact()
     rows = np.bincount(said.codes, own.rows.astype(float)).tolist()
     texts = (
         None if value is None else clipped(_text(value), _LONGEST) or None for value in said.values
     )
-    return Invalid._of(own.rows.sum(), zip(texts, map(int, rows), strict=True))
+    answers = zip(texts, map(int, rows), strict=True)
+    return Invalid._of(own.rows.sum(), answers, keeps_rare=reading.id is not None)
 
 
 def valid_only(records: Records, excluded: Exclusions) -> Records:

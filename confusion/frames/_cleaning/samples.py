@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from confusion._base.labels import Classes, Label
-from confusion._counts.answers import invalid_as_wrong
+from confusion._counts.answers import ignored_as_missed, invalid_as_wrong
 from confusion._counts.blocks import Blocks
 from confusion._counts.cells import Cells
 from confusion._counts.grid import block_grid, snap
@@ -58,6 +58,8 @@ def build_samples(
             if reading.invalid == "wrong" and "predicted" in kind.columns:
                 at = kind.columns.index("actual")
                 cells = invalid_as_wrong(cells, classes, classes.positive(positive), at)
+            if reading.ignore and "predicted" in kind.columns:
+                cells = ignored_as_missed(cells)
             count = kind.build(classes, cells, positive, facts)
             if isinstance(count, Scores):  # earlier files may lie on a finer grid than the last
                 count = Scores._merge([count._on_grid(min(grids))])
@@ -117,5 +119,6 @@ def _coarse(records: Records, threshold: float | None) -> Coded:
     """The scores on the grid that all rows take for their blocks."""
     column = records.columns["score"].compact()
     scores = np.array(column.values, float)
-    moved = Coded.of(snap(scores, block_grid(scores, threshold), threshold).tolist())
+    bits = block_grid(scores, threshold, records.rows.sum())
+    moved = Coded.of(snap(scores, bits, threshold).tolist())
     return Coded(moved.values, moved.codes[column.codes])

@@ -130,10 +130,7 @@ def _one_spelling(
                 apart.add(key)
             elif len(spellings) > 1 and reading.spellings is None:
                 raise InputError(
-                    f"{column.source}: the column {quoted(column.name)} holds "
-                    f"{listing(map(quoted, sorted(spellings)))}, which differ only in spelling. "
-                    "Add --spellings merge if they are the same, or --spellings keep if they are "
-                    "not."
+                    f"{column.source}: the column {quoted(column.name)} {holds_twins(spellings)}"
                 )
     changes: dict[str, Label] = {}
     for key, texts in sorted(twins.items()):
@@ -146,6 +143,13 @@ def _one_spelling(
             Note(f"Matched spellings: took {listing(matched)}.", warning=not reading.spellings)
         )
     return changes
+
+
+def holds_twins(spellings: Iterable[str]) -> str:
+    return (
+        f"holds {listing(map(quoted, sorted(spellings)))}, which differ only in spelling. Add "
+        "--spellings merge if they are the same, or --spellings keep if they are not."
+    )
 
 
 def spellings_of(label: Label, values: Iterable[Any], reading: Reading) -> set[Any]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import narwhals as nw
 import polars as pl
+from narwhals.dtypes import DType
 
 from confusion._base.errors import InputError, UsageError
 from confusion._base.floats import widened
@@ -15,8 +16,9 @@ from confusion._base.numeric import np
 from confusion._base.text import quoted
 from confusion.frames._grouping.derived import zone_note
 from confusion.frames._grouping.records import unambiguous
+from confusion.frames._sources.columnar import printed_lists
 from confusion.frames._sources.columns import Picked, Picker
-from confusion.frames._sources.roles import NUMBER_ROLES, is_wide
+from confusion.frames._sources.roles import NUMBER_ROLES, is_wide, label_roles, may_hold_lists
 from confusion.frames._sources.table import FIRST_ROWS, Batch, Table
 
 Frame = nw.LazyFrame[Any]
@@ -28,6 +30,12 @@ class Selection:
     whole: Frame  # every column, used or not
     picked: Picked
     orders: Mapping[str, Sequence[Any]]  # of the roles whose type orders their values
+
+    @property
+    def has_lists(self) -> bool:
+        """Whether a column of classes holds lists, which no engine's group-by makes sense of."""
+        types = self.frame.collect_schema()
+        return any(_holds_lists(self.frame, role, types[role]) for role in label_roles(types))
 
     def first_rows(self) -> Sequence[Sequence[object]]:
         columns = (
@@ -42,11 +50,20 @@ class Selection:
         def batches() -> Iterator[Batch]:
             start = 1
             for rows in _chunks(self.frame, size):
+                listed = [r for r in label_roles(rows.columns) if rows[r].dtype.is_nested()]
+                rows = rows.with_columns(map(printed_lists, listed))
                 enums = {role: pl.Enum(o) for role, o in self.orders.items() if _is_text(o)}
                 yield Batch(rows.lazy().cast(enums), range(start, start + rows.height))  # type: ignore[arg-type]
                 start += rows.height
 
         return Table(name, self.picked, batches, as_text=False, first_rows=self.first_rows)
+
+
+def _holds_lists(frame: Frame, role: str, dtype: DType) -> bool:
+    if dtype != nw.Object:
+        return dtype in (nw.List, nw.Array)
+    first = frame.select(role).drop_nulls().head(1).collect()[role].to_list()
+    return any(isinstance(value, list | np.ndarray) for value in first)
 
 
 def _is_text(values: Sequence[object]) -> bool:
@@ -55,7 +72,7 @@ def _is_text(values: Sequence[object]) -> bool:
 
 def _chunks(frame: Frame, size: int) -> Iterator[pl.DataFrame]:
     if frame.implementation.is_duckdb():
-        for batch in frame.to_native().to_arrow_reader(size):
+        for batch in frame.to_native().arrow(size):
             yield pl.DataFrame(batch)
     elif frame.implementation.is_spark_like():
         rows = map(tuple, frame.to_native().toLocalIterator())
@@ -105,7 +122,9 @@ def select(native: Any, picker: Picker) -> Selection:
         name: field
         for outer, safe in zip(names, _safe_names(names), strict=True)
         if picker.reaches_into(outer)  # Narwhals fails to name some types that nobody asked for
-        for name, field in _fields(outer, nw.col(safe), whole.select(safe).collect_schema()[safe])
+        for name, field in _fields(
+            outer, nw.col(safe), whole.select(safe).collect_schema()[safe], picker
+        )
         if name not in names
     }
     picked = replace(picker.pick([*names, *inner]), columns=names)
@@ -120,14 +139,13 @@ def select(native: Any, picker: Picker) -> Selection:
         frame = _times_as_text(frame)
     orders: dict[str, Sequence[Any]] = {}
     for role, dtype in frame.collect_schema().items():
-        if is_wide(role):
+        if is_wide(role) or (may_hold_lists(role) and dtype in (nw.List, nw.Array)):
             continue
         is_number = role in NUMBER_ROLES
         if dtype.is_nested() or (is_number and not (dtype.is_numeric() or dtype.is_boolean())):
             raise InputError(
                 f"The column {quoted(picked.names[role])} holds {dtype} values. Each row needs one "
-                f"{'number' if is_number else 'plain value'} there. For lists of labels, add "
-                "multilabel=True."
+                f"{'number' if is_number else 'plain value'} there."
             )
         if isinstance(dtype, nw.Enum):
             orders[role] = list(dtype.categories)
@@ -163,12 +181,25 @@ def _by_position(native: Any) -> tuple[list[str], Any]:
         native = native.project(", ".join(renamed))
     elif hasattr(native, "toDF"):
         names = native.columns
-        native = native.toDF(*_safe_names(names))
+        native = _with_plain_types(native.toDF(*_safe_names(names)))
     else:
         frame = _wrapped(native)
         names = frame.columns
         native = frame.rename(dict(zip(names, _safe_names(names), strict=True)))
     return list(map(_name, names)), _wrapped(native)
+
+
+def _with_plain_types(frame: Any) -> Any:
+    """Spark ML's vectors as arrays, and text without a collation that would merge Cat and cat."""
+    plain = {}
+    for column in frame.schema:
+        if type(column.dataType).__name__ == "VectorUDT":
+            from pyspark.ml.functions import vector_to_array
+
+            plain[column.name] = vector_to_array(frame[column.name])
+        elif getattr(column.dataType, "collation", "UTF8_BINARY") != "UTF8_BINARY":
+            plain[column.name] = frame[column.name].cast("string collate UTF8_BINARY")
+    return frame.withColumns(plain) if plain else frame
 
 
 def _wrapped(native: Any) -> Any:
@@ -187,11 +218,18 @@ def _name(column: object) -> str:
     return ".".join(str(level) for level in levels if level != "")
 
 
-def _fields(name: str, column: nw.Expr, dtype: object) -> Iterator[tuple[str, nw.Expr]]:
-    for field in dtype.fields if isinstance(dtype, nw.Struct) else ():
-        inner = f"{name}.{field.name}", column.struct.field(field.name)
-        yield inner
-        yield from _fields(*inner, field.dtype)
+def _fields(
+    name: str, column: nw.Expr, dtype: object, picker: Picker
+) -> Iterator[tuple[str, nw.Expr]]:
+    """What a struct holds at any depth, and the items of a list that are asked for."""
+    inner: list[tuple[object, nw.Expr, object]] = []
+    if isinstance(dtype, nw.Struct):
+        inner = [(each.name, column.struct.field(each.name), each.dtype) for each in dtype.fields]
+    elif isinstance(dtype, nw.List):
+        inner = [(i, column.list.get(i), dtype.inner) for i in picker.places_asked(name)]
+    for step, values, inner_type in inner:
+        yield f"{name}.{step}", values
+        yield from _fields(f"{name}.{step}", values, inner_type, picker)
 
 
 def _dictionary_order(column: nw.Series[Any]) -> Sequence[Any]:

@@ -99,11 +99,9 @@ class Numbers:
                 "thousands. Save it with one decimal mark and no separators.",
             )
         doubtful = seen.get("comma") or (self.table.dots_may_group and seen.get("dot"))
-        if (
-            doubtful
-            and "decimal" not in seen
-            and ("whole" in seen or not self.table.dots_may_group)
-        ):
+        # With semicolons a comma is the decimal mark, unless whole numbers stand beside it.
+        is_decimal_comma = self.table.dots_may_group and "comma" in seen and "whole" not in seen
+        if doubtful and "decimal" not in seen and not is_decimal_comma:
             self._refuse(
                 doubtful,
                 "That could be thousands or a decimal. Save the column without thousands "

@@ -29,6 +29,8 @@ from confusion.frames._rows.stream import Rows
 from confusion.frames._rows.wide import roles_of
 
 Passes = Callable[[], Iterator[Judged]]
+# Two columns are crossed only if their table fits its share of this budget, or is small.
+_CELLS_IN_ALL, _CELLS_OF_ANY_PAIR = 2_000_000, 1000
 
 
 class _Column(NamedTuple):
@@ -100,19 +102,20 @@ def _tables(
 ) -> dict[tuple[int, int], Floats]:
     """By metric, by errors or all rows, and by the parts of one column or two."""
     sizes = [each.cuts.parts.shape[1] for each in columns]
-    sums: dict[tuple[int, int], Any] = dict.fromkeys(
-        combinations_with_replacement(range(len(sizes)), 2), 0
-    )
+    pairs = list(combinations_with_replacement(range(len(sizes)), 2))
+    most_cells = max(_CELLS_IN_ALL / len(pairs), _CELLS_OF_ANY_PAIR)
+    sums: dict[tuple[int, int], Any] = {
+        (i, j): 0 for i, j in pairs if i == j or sizes[i] * sizes[j] <= most_cells
+    }
     for each in (each for each in passes() if len(each.actual)):
         values, weights, own = _values(each.rows), _weights(each.rows), outcomes(each)
         parts = [column.parts.parts_of(values[column.name]) for column in columns]
         for i, first in enumerate(parts):
-            codes = own.astype(np.uint16) * sizes[i] + first
+            codes = own.astype(np.intp) * sizes[i] + first
             sums[i, i] += np.bincount(codes, weights, 4 * sizes[i])
-            for j in range(i + 1, len(parts)):
-                sums[i, j] += np.bincount(
-                    codes * sizes[j] + parts[j], weights, 4 * sizes[i] * sizes[j]
-                )
+            for j in (j for j in range(i + 1, len(parts)) if (i, j) in sums):
+                cells = 4 * sizes[i] * sizes[j]
+                sums[i, j] += np.bincount(codes * sizes[j] + parts[j], weights, cells)
     tables = {}
     for (i, j), table in sums.items():
         right, wrong = table.reshape(2, 2, sizes[i], *[sizes[j]] * (i != j)).swapaxes(0, 1)

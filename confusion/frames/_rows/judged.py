@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from confusion._base.errors import InputError
-from confusion._base.labels import Label
+from confusion._base.labels import NO_CLASS, Label
 from confusion._base.numeric import Ints, Mask
 from confusion._counts.labelsets import LabelSets
 from confusion._counts.scores import operating_threshold
@@ -54,7 +54,7 @@ def judged(rows: Rows, counted: Counted, positive: Label | None) -> Judged:
     classes, reading, columns = counted.classes, counted.reading, rows.records.columns
     if reading.invalid == "drop":
         answers = [rows.places(role, classes) for role in label_roles(columns)[1:]]
-        rows = rows.only(np.max(answers, axis=0) < len(classes.labels))
+        rows = rows.only(np.all(np.not_equal(answers, classes.position[NO_CLASS]), axis=0))
     actual, chosen = rows.places("actual", classes), classes.positive(positive)
     if "predicted" in columns:
         said = rows.places("predicted", classes)
@@ -64,5 +64,6 @@ def judged(rows: Rows, counted: Counted, positive: Label | None) -> Judged:
         said = (above == classes.labels.index(chosen)).astype(int)
     predicted = said
     if chosen is not None and len(classes.labels) == 2:
-        predicted = np.where(said == 2, 1 - actual, said)
+        predicted = np.where(said == classes.position[NO_CLASS], 1 - actual, said)
+    predicted = np.minimum(predicted, classes.position[NO_CLASS])  # as an ignored label is
     return Judged(rows, actual, predicted, lambda a, p: (actual == a) & (predicted == p))

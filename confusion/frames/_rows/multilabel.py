@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from confusion._arrays.distributions import as_probabilities
-from confusion._arrays.marks import Marks, count_sets
+from confusion._arrays.distributions import are_probabilities, as_probabilities
+from confusion._arrays.marks import UNKNOWN, Marks, count_sets
 from confusion._arrays.probability_kinds import count_rankings
 from confusion._base.errors import InputError
 from confusion._base.frozen import FrozenMap
@@ -24,7 +24,7 @@ from confusion.frames._cleaning.clean import Cleaned
 from confusion.frames._cleaning.exclusions import Exclusions
 from confusion.frames._rows.gathered import Gathered
 from confusion.frames._rows.judged import Counting, Judged
-from confusion.frames._rows.label_sides import Side, columns_side, sides_of, yes_or_no
+from confusion.frames._rows.label_sides import Side, columns_side, sides_of
 from confusion.frames._rows.stream import Rows, tidy_rows
 from confusion.frames._rows.wide import numbers_of, roles_of, without_lacking
 from confusion.frames._sources.roles import LABEL_ROLES, flag_of
@@ -40,20 +40,34 @@ def count_label_sets(tables: Sequence[Table], cleaned: Cleaned) -> Counting:
     excluded = Exclusions()
     kinds: dict[Key, Bundle] = {}
     gathered = Gathered(None)
+    has_one_label_a_row = not (reading.predicted or reading.threshold is not None)
     for table, cleaner, own in zip(tables, cleaned.cleaners, sides, strict=True):
         for rows in tidy_rows(table, cleaner, excluded):
             rows, values = _complete(rows, own, classes, reading, excluded)
             marks = _marks(rows, own, values, classes, reading)
             _add(kinds, rows, query.splits, marks, values, classes, "baseline" in own)
             gathered.add(rows.records)
+            has_one_label_a_row = has_one_label_a_row and _is_one_of_them(marks, values)
+    if has_one_label_a_row and kinds:
+        raise InputError(
+            "Every row has one actual label, and its probabilities add up to 1. So the answer is "
+            "the likeliest class, which a cut at 0.5 would often miss. Leave out --multilabel or, "
+            "to cut each probability all the same, give a --threshold."
+        )
     found = replace(gathered.in_place_of(cleaned, excluded), notes=[*cleaned.notes, *notes])
     samples = {key: Sample(dict(kinds[key]._kinds)) for key in sorted(kinds, key=key_order)}
 
     def judge(table: int, rows: Rows) -> Judged:
         rows, values = _complete(rows, sides[table], classes, reading, Exclusions())
-        return _judged(rows, _marks(rows, sides[table], values, classes, reading))
+        return _judged(rows, _marks(rows, sides[table], values, classes, reading).known())
 
     return Counting(as_counted(found, classes, samples), judge)
+
+
+def _is_one_of_them(marks: Marks, values: Floats | None) -> bool:
+    if values is None or values.shape[1] < 2 or not are_probabilities(values):
+        return False
+    return np.array_equal(marks.having(ACTUAL)[0], np.arange(len(values)))
 
 
 def _judged(rows: Rows, marks: Marks) -> Judged:
@@ -99,8 +113,8 @@ def _complete(
 ) -> tuple[Rows, Floats | None]:
     """The rows that lack nothing, and their probabilities in label order."""
     for name, side in sides.items():
-        for role in side.roles if side.of_columns and name != "probabilities" else ():
-            lacks = np.isnan(yes_or_no(rows, role, reading))
+        if name in LABEL_ROLES:
+            lacks = side.lacking(rows, reading)
             rows = without_lacking(rows, lacks, f"label of --{name}", reading, excluded)
     if not (said := sides.get("probabilities")):
         return rows, None
@@ -127,7 +141,13 @@ def _marks(
     if values is not None and "predicted" not in entries:
         cut = values.dtype.type(operating_threshold(reading.threshold, ()))
         entries["predicted"] = np.divmod(np.flatnonzero(values >= cut), values.shape[1])
-    return Marks.of([entries[name] for name in LABEL_ROLES if name in entries], len(classes.labels))
+    marked = [sides[name] for name in LABEL_ROLES if name in sides and sides[name].of_items is None]
+    if marked and (reading.null or reading.missing == "drop"):
+        unknown = np.any([side.unknown(rows, classes, reading) for side in marked], axis=0)
+        entries["unknown"] = np.divmod(np.flatnonzero(unknown), len(classes.labels))
+    none = np.zeros(0, int), np.zeros(0, int)
+    in_order = [entries.get(name, none) for name in (*LABEL_ROLES, "unknown")]
+    return Marks.of(in_order, len(classes.labels))
 
 
 def _add(
@@ -144,6 +164,8 @@ def _add(
         found = count_sets(classes, own, len(rows.lines[kept]), design, paired=paired)
         if values is not None:
             wide, before = np.ascontiguousarray(values[kept], float), so_far and so_far._kinds
-            sides = own.having(ACTUAL), own.having(PREDICTED)
-            found["rankings"] = count_rankings(classes, wide, *sides, design, before or None)
+            sides = own.known().having(ACTUAL), own.known().having(PREDICTED)
+            found["rankings"] = count_rankings(
+                classes, wide, *sides, design, before or None, own.having(UNKNOWN)
+            )
         kinds[key] = so_far + Bundle(FrozenMap(found)) if so_far else Bundle(FrozenMap(found))

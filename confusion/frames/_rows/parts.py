@@ -1,4 +1,4 @@
-"""Cutting a column into a few parts: at its deciles, or by its commonest values."""
+"""Cutting a column into a few parts: at its deciles, or by its values."""
 
 import re
 from collections import Counter, defaultdict
@@ -8,6 +8,7 @@ from itertools import combinations
 import numpy as np
 import polars as pl
 
+from confusion._base.errors import InputError
 from confusion._base.numeric import Floats, Ints
 from confusion._base.spelling import MISSING_WORDS, NULL_WORDS, twin_key
 from confusion._base.text import exact, quoted
@@ -16,11 +17,16 @@ from confusion._features.slices.screen import Cuts
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
 from confusion._result.whereabouts import Condition
+from confusion.frames._cleaning.spelling import holds_twins
 from confusion.frames._grouping.numbers import as_float64
 
 _MOST_NUMBERS = 2000  # that are kept to find the deciles from
-_MOST_TEXTS = 1000  # past which a column is an id, or free text
-_MOST_VALUES = 20  # that each get a condition
+_MOST_TEXTS = 20_000  # past which a column is an id, or free text
+_MOST_VALUES = 1000  # that each get a condition
+_MOST_CODES = 200  # whole numbers that are tried one by one too, since they may stand for places
+_FEWEST_ROWS_A_CODE = 20  # on average
+_FEW_VALUES = 11  # numbers, each of which is a cut
+_UNIT = r"^([+-]?)[$€£¥]\s?|\s?[%$€£¥]$"
 _ID = re.compile(r"(?i)(.*[\W_])?(id|uuid|key|index)|unnamed: 0|")
 _ID_ROWS = 30
 _DATE = r"^\d{4}-\d\d-\d\d"
@@ -31,7 +37,7 @@ class ColumnParts:
 
     def __init__(self, name: str, reading: EvaluationReading, decimal_comma: bool) -> None:
         self._name, self._null = name, ["", *reading.null]
-        self._merges, self._decimal_comma = reading.spellings == "merge", decimal_comma
+        self._spellings, self._decimal_comma = reading.spellings, decimal_comma
         self.doubt: Note | None = None
         self._texts: Counter[str] | None = Counter()
         self._numbers: tuple[Floats, Floats] | None = np.zeros(0), np.zeros(0)
@@ -54,14 +60,13 @@ class ColumnParts:
             self._add(numbers[np.isfinite(numbers)])
             self._lacks |= bool(np.isnan(numbers).any())
         self._rows += len(column)
-        if self._texts is not None and not (self._numbers and len(self._numbers[0]) > _MOST_TEXTS):
-            self._texts.update(
-                dict(self._as_text(column).value_counts().head(_MOST_TEXTS + 2).rows())
-            )
-        if len(self._texts or ()) > _MOST_TEXTS or (
-            self._numbers and len(self._numbers[0]) > _MOST_TEXTS
-        ):
+        if self._numbers and len(self._numbers[0]) > _MOST_VALUES:
             self._texts = None
+        if self._texts is not None:
+            counts = self._as_text(column).value_counts().head(_MOST_TEXTS + 1)
+            self._texts.update(dict(counts.rows()))
+            if len(self._texts) > _MOST_TEXTS:
+                self._texts = None
 
     def _add(self, numbers: Floats) -> None:
         assert self._numbers is not None
@@ -82,7 +87,7 @@ class ColumnParts:
     def _as_numbers(self, column: pl.Series) -> Floats | None:
         if column.dtype.is_numeric() and not self._null[1:]:
             return as_float64(column).cast(pl.Float64).to_numpy()
-        text = self._as_text(column)
+        text = self._as_text(column).str.replace(_UNIT, "${1}")
         numbers = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
         lacks = text.str.to_lowercase().is_in(MISSING_WORDS) | text.is_in(NULL_WORDS)
         may_group = text.str.contains(r"^-?[1-9]\d{0,2},\d{3}$") & (not self._decimal_comma)
@@ -97,32 +102,61 @@ class ColumnParts:
 
     def cuts(self) -> Cuts | None:
         """None for an id, for free text, and for a column that is the same throughout."""
-        if self._numbers and len(self._numbers[0]):
-            return None if self._is_id(self._numbers[0]) else self._of_numbers(*self._numbers)
+        if not (self._numbers and len(self._numbers[0])):
+            return self._of_texts()
+        values, times = self._numbers
+        if _ID.fullmatch(self._name) and len(values) > _FEW_VALUES:
+            # Such as clinic_id, whose order means nothing.
+            return self._of_texts() if _FEWEST_ROWS_A_CODE * len(values) <= self._rows else None
+        is_dense = self._rows >= _ID_ROWS and values[-1] - values[0] < 2 * self._rows
+        if self._counts_up and is_dense:
+            return None
+        ranges = self._of_numbers(values, times)
+        if ranges and self._may_be_codes(values):
+            return self._with_each_value(ranges, values)
+        return ranges
+
+    def _of_texts(self) -> Cuts | None:
         texts = self._texts or Counter()
         if len(texts) < 2 or (self._rows >= _ID_ROWS and 2 * len(texts) > self._rows):
             return None
         alike: defaultdict[str, list[str]] = defaultdict(list)
         for text in sorted(filter(None, texts), key=lambda text: (-texts[text], text)):
-            alike[twin_key(text) if self._merges else text].append(text)
-        kept = sorted(alike.values(), key=lambda own: -sum(map(texts.__getitem__, own)))[
-            :_MOST_VALUES
-        ]
+            alike[text if self._spellings == "keep" else twin_key(text)].append(text)
+        twins = next((spellings for spellings in alike.values() if len(spellings) > 1), None)
+        if twins and self._spellings is None:
+            raise InputError(f"The column {quoted(self._name)} {holds_twins(twins)}")
+        ranked = sorted(alike.values(), key=lambda own: -sum(map(texts.__getitem__, own)))
+        kept = ranked[:_MOST_VALUES]
+        if len(kept) < len(ranked):
+            self.doubt = Note(
+                f"Of the {len(ranked):,} values of {quoted(self._name)}, the search tried the "
+                f"{_MOST_VALUES:,} commonest."
+            )
         self._places = {text: i for i, own in enumerate(kept) for text in own}
-        wanted = [*(own[0] for own in kept), *[None] * (None in texts)]
+        wanted: list[str | None] = [own[0] for own in kept]
+        if None in texts:
+            wanted.append(None)
         conditions = [Condition(column=self._name, values=(value,)) for value in wanted]
         return Cuts(conditions, np.eye(len(wanted), len(kept) + 2, dtype=bool))
 
-    def _is_id(self, values: Floats) -> bool:
-        is_dense = self._rows >= _ID_ROWS and values[-1] - values[0] < 2 * self._rows
-        is_named = _ID.fullmatch(self._name) and len(values) > _MOST_VALUES
-        return bool(is_named or (self._counts_up and is_dense))
+    def _may_be_codes(self, values: Floats) -> bool:
+        most = min(_MOST_CODES, self._rows / _FEWEST_ROWS_A_CODE)
+        return _FEW_VALUES < len(values) <= most and self._bits == EXACT and not (values % 1).any()
+
+    def _with_each_value(self, ranges: Cuts, values: Floats) -> Cuts:
+        """The same ranges, over parts that are single values, and a condition for each of those."""
+        coarse = [*np.searchsorted(self._edges, values, "right"), len(self._edges) + 1]
+        self._edges = values[1:].tolist()
+        singles = [Condition(column=self._name, values=(exact(v),)) for v in values.tolist()]
+        parts = [ranges.parts[:, coarse], np.eye(len(values), len(coarse), dtype=bool)]
+        return Cuts([*ranges.conditions, *singles], np.concatenate(parts))
 
     def _of_numbers(self, values: Floats, times: Floats) -> Cuts | None:
         """A value that many rows share may span several deciles, so the next one is a cut too."""
         at = np.searchsorted(times.cumsum(), times.sum() * np.arange(1, 10) / 10, "right")
         spanning = at[np.flatnonzero(np.diff(at, prepend=0) == 0)] + 1
-        places = range(len(values)) if len(values) <= 11 else sorted({*at, *spanning})
+        places = range(len(values)) if len(values) <= _FEW_VALUES else sorted({*at, *spanning})
         self._edges = [
             _short(values[i - 1], values[i], self._bits) for i in places if 0 < i < len(values)
         ]
@@ -143,10 +177,10 @@ class ColumnParts:
         if self._places:
             text, known = self._as_text(column), max(self._places.values()) + 1
             found = text.replace_strict(self._places, default=known + 1)
-            return found.set(text.is_null(), known).cast(pl.UInt8).to_numpy()
+            return found.set(text.is_null(), known).cast(pl.UInt16).to_numpy()
         numbers = np.asarray(self._as_numbers(column))
         parts = np.zeros(len(numbers), np.uint8)
-        for edge in self._edges:
+        for edge in self._edges:  # which is quicker than a search
             parts += numbers >= edge
         parts[np.isnan(numbers)] = len(self._edges) + 1
         return parts

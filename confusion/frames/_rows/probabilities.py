@@ -2,16 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from confusion._arrays.distributions import are_probabilities, as_probabilities, require_shares
+from confusion._arrays.distributions import (
+    are_probabilities,
+    as_probabilities,
+    likeliest,
+    log_losses,
+    require_shares,
+)
+from confusion._arrays.probabilities import MAY_BE_NO_LOGITS
 from confusion._arrays.probability_kinds import both_classes, count_confidence, count_kinds
 from confusion._base.errors import InputError
 from confusion._base.floats import is_narrow, widened
 from confusion._base.frozen import FrozenMap
-from confusion._base.labels import Classes, Label
+from confusion._base.labels import IGNORED, NO_CLASS, Classes, Label
 from confusion._base.numeric import Floats, Ints
 from confusion._counts.bundle import Bundle
 from confusion._counts.groups import Key
@@ -20,6 +28,7 @@ from confusion._result.counted import Note
 from confusion.frames._cleaning.assemble import assemble
 from confusion.frames._cleaning.clean import Cleaned
 from confusion.frames._cleaning.exclusions import Exclusions
+from confusion.frames._cleaning.ignored import ignored_among
 from confusion.frames._grouping.records import Coded, Records
 from confusion.frames._rows.column_classes import (
     class_of_column,
@@ -41,6 +50,7 @@ class _Said(NamedTuple):
     answers: Ints
     values: Floats  # for each class; or, where that is not known, for the answer alone
     doubts: Sequence[Note] = ()
+    log_losses: Floats | None = None  # where logits give them more exactly than `values` can
 
 
 def count_probabilities(
@@ -49,7 +59,10 @@ def count_probabilities(
     query, reading = cleaned.cleaners[0].part.query, cleaned.cleaners[0].reading
     excluded = Exclusions()
     kinds: dict[Key, Bundle] = {}
-    read = _confidence if reading.confidence else _probabilities
+    read = _probabilities
+    if reading.confidence:
+        answers = cleaned.records.columns["predicted"].values
+        read = partial(_confidence, all_are_classes=IGNORED not in answers)
     doubts, agreeing = {_NO_LOGITS}, 0.0
     classes, gathered = None, Gathered(reading.threshold)
     for table, cleaner in zip(tables, cleaned.cleaners, strict=True):
@@ -59,7 +72,7 @@ def count_probabilities(
                 raise InputError(f"{table.name} has probabilities of other classes than the rest.")
             classes = said.classes
             gathered.add(_with_what_follows(said, reading, positive))
-            _add_kinds(kinds, said, query.splits)
+            _add_kinds(kinds, said, query.splits, reading)
             doubts &= set(said.doubts)
             if reading.predicted and len(classes.labels) > 2:
                 given = said.rows.places("predicted", classes)
@@ -77,9 +90,7 @@ def count_probabilities(
     return Counting(counted, judge)
 
 
-_NO_LOGITS = Note(
-    "The logits lie from 0 to 1 and add up to 1, as probabilities do. Check --logits.", True
-)
+_NO_LOGITS = Note(MAY_BE_NO_LOGITS, warning=True)
 _OTHER_ORDER = Note(
     "In most rows the predicted class is not the likeliest. Check which class each probability "
     "is for.",
@@ -96,12 +107,15 @@ def _confidence(
     reading: EvaluationReading,
     positive: Label | None,
     excluded: Exclusions,
+    *,
+    all_are_classes: bool,
 ) -> _Said:
     rows, values = numbers_of(rows, ["confidence0"], reading, "confidence", excluded)
     require_shares(values, rows.locate, "confidence. Divide percentages by 100.")
     classes = seen.completed()
-    answers, own = rows.places("predicted", classes), values[:, 0]
-    is_whole = len(classes.labels) == 2 and reading.invalid != "wrong"
+    answers = np.minimum(rows.places("predicted", classes), classes.position[NO_CLASS])
+    own = values[:, 0]
+    is_whole = len(classes.labels) == 2 and reading.invalid != "wrong" and all_are_classes
     for row in np.flatnonzero(own < 0.5)[:1].tolist() if is_whole and not classes.declared else ():
         raise InputError(
             f"{rows.locate(row)}: two classes occur, but a confidence of {own[row]:g} suggests "
@@ -125,13 +139,18 @@ def _probabilities(
         classes, places = classes_of_columns(columns, seen, reading)
         roles = [role for _, role in sorted(zip(places, roles, strict=True))]
     rows, values = numbers_of(rows, roles, reading, "probability", excluded)
-    if values.shape[1] > 1:
-        doubts = [_NO_LOGITS] * (reading.logits and are_probabilities(values))
-        values = merged_columns(as_probabilities(values, reading.logits, rows.locate), places)
-        return _Said(rows, classes, values.argmax(axis=1), values, doubts)
-    place = classes.position[class_of_column(columns[0], classes, reading, positive)]
-    own = as_probabilities(values[:, 0], reading.logits, rows.locate)
-    return _Said(rows, classes, np.where(own >= 0.5, place, 1 - place), both_classes(own, place))
+    if values.shape[1] == 1:
+        places = [classes.position[class_of_column(columns[0], classes, reading, positive)]]
+        values = values[:, 0]
+    doubts = [_NO_LOGITS] if reading.logits and are_probabilities(values) else []
+    shares = as_probabilities(values, reading.logits, rows.locate)
+    shares = merged_columns(shares, places) if shares.ndim == 2 else both_classes(shares, places[0])
+    losses = None
+    if reading.logits:
+        losses = log_losses(values, sorted(places), rows.places("actual", classes))
+    chosen = classes.positive(positive) if len(classes.labels) == 2 else None
+    answers = likeliest(shares, None if chosen is None else classes.position[chosen])
+    return _Said(rows, classes, answers, shares, doubts, losses)
 
 
 def _with_what_follows(said: _Said, reading: EvaluationReading, positive: Label | None) -> Records:
@@ -151,10 +170,15 @@ def _with_what_follows(said: _Said, reading: EvaluationReading, positive: Label 
         )
     if "predicted" in records.columns or reading.threshold is not None:
         return records
-    return records.having(predicted=Coded(labels, said.answers))
+    ignored = ignored_among(labels, reading)
+    answers = Coded(labels, said.answers).mapped(lambda k: IGNORED if k in ignored else k)
+    return records.having(predicted=answers)
 
 
-def _add_kinds(kinds: dict[Key, Bundle], said: _Said, group_roles: Sequence[str]) -> None:
+def _add_kinds(
+    kinds: dict[Key, Bundle], said: _Said, group_roles: Sequence[str], reading: EvaluationReading
+) -> None:
+    ignored = ignored_among(said.classes.labels, reading)
     actual = said.rows.places("actual", said.classes)
     for key, own, design in said.rows.by_group(group_roles):
         given = said.classes, actual[own], said.answers[own], said.values[own], design
@@ -162,5 +186,11 @@ def _add_kinds(kinds: dict[Key, Bundle], said: _Said, group_roles: Sequence[str]
         if said.values.ndim == 1:
             found = Bundle(FrozenMap({"confidence": count_confidence(*given)}))
         else:
-            found = Bundle(FrozenMap(count_kinds(*given, so_far._kinds if so_far else None)))
+            counts = count_kinds(
+                *given,
+                so_far._kinds if so_far else None,
+                log_losses=None if said.log_losses is None else said.log_losses[own],
+                ignored=ignored,
+            )
+            found = Bundle(FrozenMap(counts))
         kinds[key] = so_far + found if so_far else found

@@ -13,7 +13,7 @@ from confusion._base.text import printable, quoted
 from confusion.frames._sources.columns import Picker
 from confusion.frames._sources.header import Row
 from confusion.frames._sources.paths import Input
-from confusion.frames._sources.roles import flag_of, is_wide
+from confusion.frames._sources.roles import flag_of, is_wide, may_hold_lists
 from confusion.frames._sources.table import FIRST_ROWS, Batch, Table, rows_at_once
 
 _FEW_ROWS = 50_000  # in a batch
@@ -23,12 +23,23 @@ _LENIENCIES = ("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "POLARS_IMPORT_INTERVAL_AS_
 
 
 @contextmanager
-def _reading(source: Input, kind: str) -> Iterator[None]:
-    if unset := [name for name in _LENIENCIES if name not in os.environ]:
-        os.environ.update(dict.fromkeys(unset, "1"))
-        pl.Config.reload_env_vars()
+def _leniently() -> Iterator[None]:
+    unset = [name for name in _LENIENCIES if name not in os.environ]
+    os.environ.update(dict.fromkeys(unset, "1"))
+    pl.Config.reload_env_vars()
     try:
         yield
+    finally:
+        for name in unset:
+            os.environ.pop(name, None)
+        pl.Config.reload_env_vars()
+
+
+@contextmanager
+def _reading(source: Input, kind: str) -> Iterator[None]:
+    try:
+        with _leniently():
+            yield
     except pl.exceptions.DuplicateError as error:
         raise InputError(
             f"{quoted(source.name)} cannot be opened, since two of its columns have one name "
@@ -60,10 +71,19 @@ def columnar_table(source: Input, kind: str, picker: Picker) -> Table:
         table = polars_table(_scan(source, kind), picker, as_text=True, seeks=True)
 
     def batches() -> Iterator[Batch]:
-        with _reading(source, kind):
-            yield from table.batches()
+        stream = table.batches()
+        while True:
+            with _reading(source, kind):  # left before each yield, since the caller may stop there
+                batch = next(stream, None)
+            if batch is None:
+                return
+            yield batch
 
-    return replace(table, name=source.name, batches=batches)
+    def first_rows() -> Sequence[Sequence[object]]:
+        with _leniently():
+            return table.first_rows()
+
+    return replace(table, name=source.name, batches=batches, first_rows=first_rows)
 
 
 def polars_table(
@@ -74,20 +94,22 @@ def polars_table(
     inner = {
         name: field
         for i, (outer, dtype) in enumerate(schema.items())
-        for name, field in _fields(outer, pl.nth(i), dtype)
+        for name, field in _fields(outer, pl.nth(i), dtype, picker)
         if name not in schema
     }
     picked = picker.pick([*schema, *inner])
     whole = frame.lazy().with_columns(**inner) if inner else frame.lazy()
     selected = picked.select(whole)
     for role, dtype in selected.collect_schema().items():
-        is_list = is_wide(role) and dtype in (pl.List, pl.Array)
+        is_list = may_hold_lists(role) and dtype in (pl.List, pl.Array)
         if not (_is_plain(dtype) or is_list or flag_of(role) == "--explore"):
             raise InputError(
                 f"The column {quoted(picked.names[role])} of {picker.where} holds {dtype} values. "
                 "Each row needs one plain value there: cast it to text, or name a field of a "
-                "struct with a dot, as in output.label. For lists of labels, add --multilabel."
+                "struct with a dot, as in output.label, or an item of a list, as in answers.0."
             )
+        if is_list and not is_wide(role):
+            selected = selected.with_columns(printed_lists(role))
 
     def batches() -> Iterator[Batch]:
         start, size = 1, rows_at_once(picked, picker.reading)
@@ -119,9 +141,24 @@ def _is_plain(dtype: pl.DataType) -> bool:
     return not (dtype.is_nested() or dtype == pl.Object or isinstance(dtype, pl.BaseExtension))
 
 
-def _fields(name: str, column: pl.Expr, dtype: object) -> Iterator[tuple[str, pl.Expr]]:
-    """What a struct holds, at any depth, by dotted names."""
-    for i, field in enumerate(dtype.fields if isinstance(dtype, pl.Struct) else ()):
-        inner = f"{name}.{field.name}", column.struct[i]
-        yield inner
-        yield from _fields(*inner, field.dtype)
+def printed_lists(role: str) -> pl.Expr:
+    """Lists as JSON prints them, which is how they come from a file of text."""
+    record = pl.struct(role).struct.json_encode()
+    text = record.str.strip_prefix(f'{{"{role}":').str.strip_suffix("}")
+    return pl.when(pl.col(role).is_not_null()).then(text).alias(role)
+
+
+def _fields(
+    name: str, column: pl.Expr, dtype: object, picker: Picker
+) -> Iterator[tuple[str, pl.Expr]]:
+    """What a struct holds at any depth, and the items of a list that are asked for."""
+    inner: list[tuple[object, pl.Expr, object]] = []
+    if isinstance(dtype, pl.Struct):
+        inner = [(each.name, column.struct[i], each.dtype) for i, each in enumerate(dtype.fields)]
+    elif isinstance(dtype, pl.List | pl.Array):
+        lists = column.arr if isinstance(dtype, pl.Array) else column.list
+        places = picker.places_asked(name)
+        inner = [(i, lists.get(i, null_on_oob=True), dtype.inner) for i in places]
+    for step, values, inner_type in inner:
+        yield f"{name}.{step}", values
+        yield from _fields(f"{name}.{step}", values, inner_type, picker)

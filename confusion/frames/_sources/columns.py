@@ -1,5 +1,6 @@
 """Which column plays which role."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -23,7 +24,6 @@ _NAMED_ROLES = (*LABEL_ROLES, *NUMBER_ROLES, "cluster")
 
 MOST_EXPLORED = 100
 MOST_MODELS = 20
-_NEEDS_MULTILABEL = "A pattern, for a 0/1 column for each label, needs --multilabel."
 
 
 @dataclass(frozen=True)
@@ -134,17 +134,28 @@ class Picker:
 
     def reaches_into(self, column: str) -> bool:
         """Whether a dotted name asks for one of its fields."""
-        names = (*self._asked().values(), *self._further_names().values())
-        names += (*self.reading.explore, *self.reading.models)
-        return any(folded(name).startswith(f"{folded(column)}.") for name in names)
+        return any(folded(name).startswith(f"{folded(column)}.") for name in self._named())
+
+    def places_asked(self, column: str) -> list[int]:
+        """The items of a list that dotted names ask for, as resps.0 does."""
+        start = f"{folded(column)}."
+        names = (folded(name) for name in self._named() if folded(name).startswith(start))
+        steps = (name.removeprefix(start).partition(".")[0] for name in names)
+        return sorted({int(step) for step in steps if re.fullmatch(r"[0-9]{1,6}", step)})
+
+    def _named(self) -> list[str]:
+        names = [*self._asked().values(), *self._further_names().values()]
+        return [*names, *self.reading.explore, *self.reading.models]
 
     def _wide(self) -> dict[str, Sequence[str]]:
         confidence = [self.reading.confidence] if self.reading.confidence else []
         wide = {"probabilities": self.reading.probabilities, "confidence": confidence}
         labels = {
-            role: getattr(self.reading, role) for role in LABEL_ROLES * self.reading.multilabel
+            role: [name]
+            for role in LABEL_ROLES
+            if (name := getattr(self.reading, role)) and (self.reading.multilabel or "*" in name)
         }
-        return {role: [name] for role, name in labels.items() if name is not None} | wide
+        return labels | wide
 
     def _asked(self, known: Sequence[str] | None = None) -> dict[str, str]:
         """Patterns are filled in, once the names are `known`."""
@@ -201,7 +212,7 @@ class Picker:
         if not same:
             raise InputError(
                 f"There is no column {quoted(name)} for {flag_of(role)} in {self.where}. "
-                + (_NEEDS_MULTILABEL if "*" in name else suggestion(name, filter(None, known)))
+                + suggestion(name, filter(None, known))
             )
         if len(same) > 1:
             raise InputError(

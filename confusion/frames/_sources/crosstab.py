@@ -8,7 +8,7 @@ import polars as pl
 
 from confusion._base.errors import InputError
 from confusion._base.labels import Label, number_of, spelling_key
-from confusion._base.text import amount, listing, quoted
+from confusion._base.text import listing, quoted
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
 from confusion.frames._sources.columns import Picked
@@ -21,9 +21,15 @@ from confusion.frames._sources.headings import (
     without_role,
 )
 from confusion.frames._sources.table import Batch, Table
+from confusion.frames._sources.totals import (
+    TOTALS,
+    check_totals,
+    refuse_other_figures,
+    refuse_unnamed_totals,
+    up_to_totals,
+)
 from confusion.frames._sources.usual_names import role_named
 
-TOTALS = {"all", "sum", "total", "totals", "grand total", "row total", "column total"}
 _WHOLE = re.compile(r"\d+([.,]0{1,2})?|\d\.\d+e\+\d+", re.ASCII | re.IGNORECASE)
 
 
@@ -59,16 +65,19 @@ def crosstab_table(name: str, grids: Iterable[Sequence[Row]], reading: Evaluatio
             "names. Save the matrix with the classes in its first row and its first column or, "
             "if it holds counts alone, give a --label for each row, in order."
         )
+    declared = {spelling_key(label) for label in reading.labels or ()}
+    header, body, extras = _with_totals_last(header, body, declared)
     columns, rows = header[1:], [row.cells[0] for row in body]
     counts = [_counts(name, row, len(header)) for row in body]
-    _refuse_unnamed_totals(name, rows, columns, counts, reading)
+    refuse_unnamed_totals(name, rows, columns, counts, reading)
     notes = [Note(f"Named the rows of {quoted(name)} in the order of --label.")] if bare else []
-    declared = {spelling_key(label) for label in reading.labels or ()}
     for _ in range(2):  # the last row, and then, transposed, the last column
         if spelling_key(rows[-1]) in TOTALS - declared and len(rows) > 1:
-            _check_totals(name, rows.pop(), columns, counts.pop(), counts)
+            check_totals(name, rows.pop(), columns, counts.pop(), counts)
             notes = [Note(f"The totals in {quoted(name)} add up, and are not counted.")]
         rows, columns, counts = columns, rows, [list(each) for each in zip(*counts, strict=True)]
+    if extras:
+        notes.append(Note(f"Left out what follows the totals: {listing(map(quoted, extras))}."))
     if set(rows).isdisjoint(columns):  # or else words such as "true" belong to the classes
         (down, plain_rows), (along, plain_columns) = without_role(rows), without_role(columns)
         claims = [*claims, (rows[0], down), (columns[0], along and OTHER[along])]
@@ -79,6 +88,8 @@ def crosstab_table(name: str, grids: Iterable[Sequence[Row]], reading: Evaluatio
             f"{across}, but --matrix-rows says {reading.matrix_rows}. Correct the wrong one."
         )
     _check_names(name, rows, columns)
+    if not declared:
+        refuse_other_figures(name, rows, columns, counts)
     if len(rows) > 1 and (sums := {sum(line) for line in counts}) in ({1}, {100}):
         if any(not cell.strip().isdigit() for row in body for cell in row.cells[1:] if cell):
             raise InputError(
@@ -102,6 +113,23 @@ def crosstab_table(name: str, grids: Iterable[Sequence[Row]], reading: Evaluatio
     )
     picked = Picked({role: role for role in schema}, {}, {}, [])
     return Table(name, picked, lambda: iter([batch]), notes=notes)
+
+
+def _with_totals_last(
+    header: list[str], body: list[Row], declared: set[str]
+) -> tuple[list[str], list[Row], list[str]]:
+    """The matrix up to its totals, and the headings of what stood after them, such as an area."""
+    if any(len(row.cells) != len(header) for row in body):
+        return header, body, []
+    columns, rows = header[1:], [row.cells[0] for row in body]
+    across, down = up_to_totals(columns, rows, declared), up_to_totals(rows, columns, declared)
+    extras = [name for i, name in enumerate(columns) if i not in across]
+    extras += [name for i, name in enumerate(rows) if i not in down]
+
+    def kept(cells: list[str]) -> list[str]:
+        return [cells[0], *(cells[i + 1] for i in across)]
+
+    return kept(header), [Row(body[i].number, kept(body[i].cells)) for i in down], extras
 
 
 def _bare_block(rows: Sequence[Row], labels: Sequence[Label]) -> _Block | None:
@@ -172,44 +200,6 @@ def _counts(name: str, row: Row, width: int) -> list[int]:
                 "prediction, leave out --matrix-rows."
             )
     return counts
-
-
-def _refuse_unnamed_totals(
-    name: str,
-    rows: Sequence[str],
-    columns: Sequence[str],
-    counts: Sequence[Sequence[int]],
-    reading: EvaluationReading,
-) -> None:
-    """Totals go by many names, but they always add up."""
-    sides = ((rows, columns, zip(*counts, strict=True)), (columns, rows, counts))
-    adds_up = [
-        len(own) > 2 and all(sum(line[:-1]) == line[-1] for line in lines)
-        for own, _, lines in sides
-    ]
-    for (own, other, _), found in zip(sides, adds_up, strict=True):
-        unknown = spelling_key(own[-1]) not in TOTALS and reading.labels is None
-        if found and unknown and (all(adds_up) or own[-1] not in other):
-            raise InputError(
-                f"In {quoted(name)}, {quoted(own[-1])} is the sum of the others. If it is a total, "
-                "call it Total; if it is a class, declare the classes with --label."
-            )
-
-
-def _check_totals(
-    name: str,
-    heading: str,
-    columns: Sequence[str],
-    totals: Sequence[int],
-    counts: Sequence[Sequence[int]],
-) -> None:
-    for column, total, cells in zip(columns, totals, zip(*counts, strict=True), strict=True):
-        if total != sum(cells):
-            raise InputError(
-                f"In {quoted(name)}, {quoted(heading)} gives {amount(total)} for {quoted(column)}, "
-                f"but the cells add up to {amount(sum(cells))}. Correct the total or, if "
-                f"{quoted(heading)} is a class, declare the classes with --label."
-            )
 
 
 def _check_names(name: str, rows: Sequence[str], columns: Sequence[str]) -> None:

@@ -37,6 +37,8 @@ def batches(
 ) -> Iterator[Batch]:
     """Adds to `notes`, and puts the last field in `ending` if no line end follows it."""
     stream, line, blank = _body(layout, ending), layout.header_line + 1, 0
+    if picked.empty_rows_count:
+        stream = _without_empty_end(stream, layout, notes)
     wanted = sorted({i + layout.shift for i in picked.positions.values()} | {layout.width - 1})
     places = {i: wanted.index(i + layout.shift) for i in picked.positions.values()}
     spanning: list[int] = []
@@ -86,6 +88,23 @@ def _body(layout: Layout, ending: list[str]) -> Iterator[bytes]:
         while block.endswith(b"\n\n", 0, end):  # blank lines at the end spoil no rows above them
             end -= 1
         yield from filter(None, [block[:end], block[end:]])
+
+
+def _without_empty_end(
+    stream: Iterator[bytes], layout: Layout, notes: list[Note]
+) -> Iterator[bytes]:
+    """Spreadsheets leave rows of bare separators at the end. They are not rows with no label."""
+    held: list[bytes] = []
+    for block in stream:
+        filled = len(block.rstrip(f"{layout.separator} \r\n".encode()))
+        end = block.index(b"\n", filled) + 1 if filled else 0
+        if end:
+            yield from filter(None, [*held, block[:end]])
+            held = []
+        held.append(block[end:])
+    if rows := sum(block.count(b"\n") for block in held):
+        where = quoted(layout.source.name)
+        notes.append(Note(f"Skipped {plural(rows, 'empty row')} at the end of {where}."))
 
 
 class _CsvModuleReader:

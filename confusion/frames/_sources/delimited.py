@@ -65,14 +65,20 @@ def grids(source: Input, reading: Reading) -> Iterator[Sequence[Row]]:
 def _header(top: Sequence[str], picker: Picker) -> tuple[str, Row, Picked]:
     """The first line nearly always is it, and then the others need no look by each separator."""
 
-    def among(lines: Sequence[str]) -> tuple[str, Row, Picked]:
-        views = [(mark, _rows(lines, mark, picker.reading.quotes)) for mark in _SEPARATORS]
+    def among(lines: Sequence[str], separators: str) -> tuple[str, Row, Picked]:
+        views = [(mark, _rows(lines, mark, picker.reading.quotes)) for mark in separators]
         return find_header(views, picker)
 
     if top[0].count('"') % 2 == 0:
         with suppress(InputError):
-            return among(top[:1])
-    return among(top)
+            return among(top[:1], _SEPARATORS)
+    try:
+        return among(top, _SEPARATORS)
+    except InputError:
+        with suppress(InputError):  # R's write.table separates with spaces
+            if not set(top[0]) & set(_SEPARATORS):
+                return among(top[:1], " ")
+        raise
 
 
 def delimited_table(source: Input, picker: Picker) -> Table:
@@ -164,6 +170,8 @@ def _refuse_cut_label(
     ):
         return
     value, column = ending[-1], distinct[roles[0]]
+    if column.dtype != pl.String:  # it was cut into bins
+        return
     longer = column.filter(column.str.starts_with(value) & (column.str.strip_chars() != value))
     once = distinct.filter(column == value)["lines"].sum() == 1
     known = roles[0] != "actual" and value in distinct.get_column("actual", default=[])

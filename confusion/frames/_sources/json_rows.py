@@ -14,7 +14,7 @@ from confusion._base.text import listing, quoted
 from confusion._result.counted import Note
 from confusion.frames._sources.columns import Picked, Picker
 from confusion.frames._sources.paths import Input
-from confusion.frames._sources.roles import NUMBER_ROLES, flag_of, is_wide
+from confusion.frames._sources.roles import NUMBER_ROLES, flag_of, is_wide, may_hold_lists
 from confusion.frames._sources.table import FIRST_ROWS, Batch, Table
 from confusion.frames._sources.text import blocks, opening
 
@@ -24,7 +24,7 @@ _DEEPEST = 500  # Python's parser stops somewhere past this, depending on its ve
 _TWICE = object()  # the value of a key that an object has more than once
 
 Numbered: TypeAlias = tuple[int, dict[str, Any]]
-Keys: TypeAlias = tuple[str, ...]  # the way from a record to one of its values
+Keys: TypeAlias = tuple[Any, ...]  # the way from a record to one of its values
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -135,10 +135,29 @@ def _all_keys(record: dict[str, Any], above: Keys = ()) -> Iterator[Keys]:
 
 def _at(record: Any, keys: Keys) -> Any:
     for key in keys:
-        if not isinstance(record, dict):
+        if isinstance(record, list) and isinstance(key, int):
+            record = record[key] if key < len(record) else None
+        elif isinstance(record, dict):
+            record = record.get(key)
+        else:
             return _TWICE if record is _TWICE else None
-        record = record.get(key)
     return record
+
+
+def _items_asked(
+    name: str, keys: Keys, records: Sequence[Numbered], picker: Picker
+) -> Iterator[tuple[str, Keys]]:
+    """The items of a list that are named by their place, and all that they hold."""
+    for place in picker.places_asked(name):
+        inner_name, inner_keys = f"{name}.{place}", (*keys, place)
+        items = [item for _, record in records if (item := _at(record, inner_keys)) is not None]
+        found = {inner_name: inner_keys} if items else {}
+        for item in items:
+            for more in _all_keys(item) if isinstance(item, dict) else ():
+                found[".".join([inner_name, *more])] = (*inner_keys, *more)
+        for each in found.items():
+            yield each
+            yield from _items_asked(*each, records, picker)
 
 
 def _pick(records: Sequence[Numbered], picker: Picker) -> tuple[list[Keys], Picked]:
@@ -148,6 +167,9 @@ def _pick(records: Sequence[Numbered], picker: Picker) -> tuple[list[Keys], Pick
     nested = (keys for _, record in records[:_SAMPLE] for keys in _all_keys(record))
     for keys in dict.fromkeys(nested):
         columns.setdefault(".".join(keys), keys)
+    for name in list(filter(picker.reaches_into, columns)):
+        for item, keys in _items_asked(name, columns[name], records[:_SAMPLE], picker):
+            columns.setdefault(item, keys)
     if not columns:
         raise InputError(f"There are no rows in {picker.where}. Check that the export finished.")
     return list(columns.values()), picker.pick(list(columns))
@@ -168,6 +190,8 @@ def _schema(wanted: Sequence[Keys]) -> dict[str, Any]:
 
 def _parsed_quickly(block: bytes, lines: int, wanted: Mapping[str, Keys]) -> pl.LazyFrame | None:
     """The block, if Polars finds one record of plain values on each line."""
+    if any(isinstance(key, int) for keys in wanted.values() for key in keys):
+        return None
     try:
         nested = pl.read_ndjson(block, schema=_schema(list(wanted.values())))
         frame = pl.DataFrame(
@@ -216,11 +240,11 @@ def _batch(
     source: Input, records: Sequence[Numbered], columns: Sequence[Keys], picked: Picked
 ) -> Batch:
     explored = {i for role, i in picked.positions.items() if flag_of(role) == "--explore"}
-    wide = {i for role, i in picked.positions.items() if is_wide(role)}
+    listed = {i for role, i in picked.positions.items() if may_hold_lists(role)}
 
     def text(record: dict[str, Any], i: int, number: int) -> object:
         value = _at(record, columns[i])
-        if isinstance(value, list) and i in wide and not {dict, object} & set(map(type, value)):
+        if isinstance(value, list) and i in listed and _is_plain(value):
             return json.dumps(value)
         if isinstance(value, list | dict) and i in explored:
             return None
@@ -228,8 +252,8 @@ def _batch(
             raise InputError(
                 f"{source.name}, record {number:,}: {quoted(picked.columns[i])} holds a list or an "
                 "object. Each row needs one plain value there: name a key inside an object with a "
-                "dot, as in output.label. From pandas, save with orient='records'. For lists of "
-                "labels, add --multilabel."
+                "dot, as in output.label, or an item of a list, as in answers.0. From pandas, save "
+                "with orient='records'."
             )
         if value is _TWICE:
             raise InputError(
@@ -250,3 +274,12 @@ def _batch(
         ) from error
     frame = picked.select(pl.LazyFrame(found), _places(picked))
     return Batch(frame, [number for number, _ in records])
+
+
+def _is_plain(items: list[Any]) -> bool:
+    """Whether a list holds no object, however deep."""
+    while items:
+        if any(isinstance(item, dict) or item is _TWICE for item in items):
+            return False
+        items = [inner for item in items if isinstance(item, list) for inner in item]
+    return True

@@ -10,9 +10,9 @@ from confusion._base.labels import Classes, Label, spelling_key, usual_pair
 from confusion._base.text import listing, quoted
 from confusion._options.reading import Reading
 from confusion._result.counted import Note
-from confusion.frames._sources.crosstab import TOTALS
 from confusion.frames._sources.roles import OUTCOME_ROLES
 from confusion.frames._sources.table import Batch, Table
+from confusion.frames._sources.totals import TOTALS
 
 _ADDED = Note(
     "The overall figures add up the rows of TN, FP, FN and TP. If those count the same cases "

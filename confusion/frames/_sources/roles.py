@@ -27,3 +27,8 @@ def label_roles(roles: Collection[str]) -> list[str]:
 def is_wide(role: str) -> bool:
     """Whether a column is read row by row, and never grouped by. It may hold lists."""
     return role[-1].isdigit() and flag_of(role) not in ("--by", "--where", "--model")
+
+
+def may_hold_lists(role: str) -> bool:
+    """A column of classes may, since a list can stand for one class."""
+    return is_wide(role) or bool(label_roles([role]))

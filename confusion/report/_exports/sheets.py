@@ -87,6 +87,7 @@ def sheets(ev: Evaluation) -> dict[str, list[Row]]:
         "Regressions": comparison.regressions,
         "Paired tables": comparison.paired_tables,
         "Calibration": ev.calibration.bins if ev.calibration else (),
+        "Calibration by class": ev.calibration.classes if ev.calibration else (),
         "Chosen thresholds": ev.scores.choices if ev.scores else (),
         "Slices": ev.slices,
         "Shifts": ev.shifts,

@@ -33,7 +33,8 @@ def invalid_tables(ev: Evaluation, room: RowLimits) -> list[Table]:
         for text, n in ev.invalid.commonest
     ]
     commonest = Table([Column("Answer", "name", 5), Column("Rows")], rows, "The commonest")
-    return [_both_ways(ev, answers), _by_class(ev, answers, room), commonest]
+    tables = [_both_ways(ev, answers), _by_class(ev, answers, room)]
+    return [*tables, commonest] if rows else tables
 
 
 def _both_ways(ev: Evaluation, answers: Answers) -> Table:

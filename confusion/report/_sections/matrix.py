@@ -7,6 +7,7 @@ from string import ascii_uppercase
 
 from confusion._base.labels import NO_CLASS, Label
 from confusion._base.text import amount, percent, plural, width_of
+from confusion._counts.answers import Answers
 from confusion._counts.display import INVALID
 from confusion._counts.matrix import Matrix
 from confusion._features.classes.confusions import confusions
@@ -70,9 +71,10 @@ class MatrixSection:
 
 def shown_matrix(ev: Evaluation, rows: Slice) -> Matrix:
     """Invalid answers that count as wrong keep a column of their own."""
-    return (
-        rows._counts.get("answers", rows.matrix) if ev.reading.invalid == "wrong" else rows.matrix
-    )
+    answers: Answers | None = rows._counts.get("answers")
+    if answers is None or ev.reading.invalid != "wrong":
+        return rows.matrix
+    return answers.as_wrong(positive=None)
 
 
 def shade(share: float, *, right: bool) -> str:
@@ -91,7 +93,8 @@ def matrix_view(
     names = [ev._phrases.name(label) for label in shown] + ["all others"] * (n < len(matrix.labels))
     positive = at.get(ev.positive) if len(names) == 2 and ev.positive is not None else None
     classes, at[NO_CLASS] = range(len(names)), len(names)
-    names += [INVALID] * (NO_CLASS in matrix._by_class)
+    if NO_CLASS in matrix._by_class:
+        names.append("(no class)" if ev.reading.ignore else INVALID)
     cells = matrix._cells.regroup(lambda pair: (at.get(pair[0], n), at.get(pair[1], n))).weights
     answers = range(len(names))
     actual = [sum(cells.get((a, p), 0) for p in answers) for a in classes]
@@ -162,7 +165,7 @@ def shares_note(ev: Evaluation) -> str:
         "answers are outlined."
     )
     if ev.invalid and ev.invalid.rows and ev.reading.invalid == "wrong":
-        note += " Invalid answers come after the classes."
+        note += " Answers that are no class come after the classes."
     if ev.positive is None or len(ev.labels) <= 2:
         return note
     tp, fp, fn, tn = map(amount, ev.matrix._counts(ev.positive)._values)

@@ -34,7 +34,12 @@ def probabilities_view(ev: Evaluation, room: RowLimits) -> ProbabilitiesView | N
     return ProbabilitiesView(
         _figures(ev, found),
         [_reliability(ev, found), *_selective_chart(found)],
-        [_bins(ev, found), *_selective(ev, found), *rankings_table(ev, room)],
+        [
+            _bins(ev, found),
+            *_class_bins(ev, found),
+            *_selective(ev, found),
+            *rankings_table(ev, room),
+        ],
     )
 
 
@@ -164,6 +169,31 @@ def _bins(ev: Evaluation, found: Calibration) -> Table:
         "What it says, and what comes true",
         notes=["* A gap that chance does not explain, after correction for the number of bins."],
     )
+
+
+def _class_bins(ev: Evaluation, found: Calibration) -> Iterator[Table]:
+    rows = [
+        [
+            Cell(ev._phrases.name(each.label)),
+            Cell(f"{each.low:.0%} to {each.high:.0%}"),
+            Cell(percent(each.probability)),
+            Cell(percent(each.observed.value), tone="bad"),
+            Cell(span(each.observed, recall), tone="muted"),
+            Cell(str(each.support), tone="muted"),
+        ]
+        for each in found.classes
+    ]
+    titles = ("Its probability", "On average", "Share of that class", f"{level_text(ev)} interval")
+    if rows:
+        yield Table(
+            [Column("Class", "name"), *map(Column, titles), Column("Of")],
+            rows,
+            "Where a class's own probability is off",
+            notes=[
+                "Each class's probabilities were checked in ten bins. These are the widest gaps "
+                "that chance does not explain, after correction for all the bins."
+            ],
+        )
 
 
 def _selective(ev: Evaluation, found: Calibration) -> Iterator[Table]:

@@ -2,19 +2,32 @@
 
 import ast
 import json
+import re
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
+from confusion._base.errors import InputError
 from confusion._base.numeric import Ints
 from confusion.frames._grouping.in_batches import coded
 from confusion.frames._grouping.records import Coded
 
-_PRINTED = r"(?s)^(\[.*\]|\{.*\}|\(.*\)|set\(\))$"
-_NUMBERS_APART = r"^\[[\d.\s]+\]$"  # as NumPy prints them
-_ITEM = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^,\s][^,]*"""
+_PRINTED = r"(?s)^(\[.*\]|\{.*\}|\(.*\))$"
+# What Python, NumPy, PyTorch and R print around a list, and what that comes to without it.
+_WRAPPERS = {
+    r"(?s)^(?:np\.|torch\.)?(?:array|tensor)\((\[.*\])(?:,\s*\w+=[^\]]*)?\)$": "${1}",
+    r"(?s)^(?:frozenset|set|list|tuple)\((\[.*\]|\{.*\})\)$": "${1}",
+    r"(?s)^(?:c|list|frozenset|set)\((.*)\)$": "[${1}]",
+    r"^(?:character|integer|numeric|logical)\(0\)$": "[]",
+}
+_SCALAR = re.compile(r"(?s)(?:np\.\w+|tensor)\((.*)\)")  # as NumPy and PyTorch print one item
+_QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
+_VALUES_APART = (
+    rf"^\[(\s*({_QUOTED}|[\d.+-]+(e[+-]?\d+)?|True|False|nan))+\s*\]$"  # as NumPy has them
+)
+_ITEM = rf"(?:np\.\w+\()?(?:{_QUOTED})\)?|[^,\s][^,]*"
 
 
 class Items(NamedTuple):
@@ -54,11 +67,14 @@ def items_of(cells: pl.Series, split: str | None, as_text: bool) -> Items:
 
 
 def _printed(cells: pl.Series) -> pl.Series:
+    if cells.str.contains(r"^\s*[\w.]+\(").any():
+        for wrapper, bare in _WRAPPERS.items():
+            cells = cells.str.strip_chars().str.replace(wrapper, bare)
     text = pl.first().str.strip_chars()
-    inner = text.str.replace(r"^set\(\)$", "[]").str.slice(1).str.head(-1).str.strip_chars()
+    inner = text.str.slice(1).str.head(-1).str.strip_chars()
     lists = (
-        pl.when(text.str.contains(_NUMBERS_APART))
-        .then(inner.str.extract_all(r"\S+"))
+        pl.when(text.str.contains(_VALUES_APART))
+        .then(inner.str.extract_all(rf"{_QUOTED}|\S+"))
         .when(text.str.contains(_PRINTED))
         .then(inner.str.extract_all(_ITEM))
         .when(text.is_not_null())
@@ -68,6 +84,15 @@ def _printed(cells: pl.Series) -> pl.Series:
 
 
 def _unquoted(item: Any) -> Any:
+    if item == "...":
+        raise InputError(
+            "A list was cut short with '...' when it was printed, so some of its labels are lost. "
+            "Save the lists as JSON or Parquet."
+        )
+    if isinstance(item, str) and (scalar := _SCALAR.fullmatch(item)):
+        item = scalar[1]
+    if item in ("np.True_", "np.False_"):
+        return item.removeprefix("np.").removesuffix("_")
     if isinstance(item, str) and len(item) > 1 and item[0] == item[-1] in "'\"":
         with suppress(ValueError, SyntaxError):
             return json.loads(item) if item[0] == '"' else ast.literal_eval(item)

@@ -1,0 +1,93 @@
+"""Truth that is missing more often for some predictions than for others, which biases the figures.
+
+The correction takes the rows without truth to be like the labelled rows of the same prediction.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from confusion._base.labels import NO_CLASS, Label
+from confusion._base.sums import summed
+from confusion._counts.cells import Cells
+from confusion._counts.counts import Counts
+from confusion._counts.matrix import Matrix
+from confusion._metrics.accuracy import accuracy
+from confusion._metrics.rates import recall
+from confusion._metrics.types import Metric
+from confusion._result.evaluation import Evaluation
+
+# A figure is biased if it moves by a point, or by a large part of its way to an end of its range.
+_MOVE, _LARGE_PART, _LEAST_MOVE = 0.01, 0.25, 0.001
+_CAUTION = 5  # it makes rules undetermined, so it gets a fifth of the usual chance of error
+
+
+@dataclass(frozen=True)
+class UnevenTruth:
+    """`labelled` and `unlabelled` are by prediction."""
+
+    matrix: Matrix
+    labelled: Mapping[Label, float]
+    unlabelled: Mapping[Label, float]
+
+    @property
+    def shares(self) -> dict[Label, float]:
+        """Of each prediction's rows, the share that lacks its truth."""
+        totals = summed([*self.labelled.items(), *self.unlabelled.items()])
+        return {label: self.unlabelled.get(label, 0) / total for label, total in totals.items()}
+
+    @cached_property
+    def corrected(self) -> Matrix | None:
+        """None if many rows have a prediction for which no row has its truth."""
+        unseen = sum(n for label, n in self.unlabelled.items() if label not in self.labelled)
+        if unseen > _MOVE * (self.matrix.total + sum(self.unlabelled.values())):
+            return None
+        shares = self.shares
+        weights = {k: n / (1 - shares.get(k[1], 0)) for k, n in self.matrix._cells.weights.items()}
+        return Matrix(self.matrix._classes, Cells(weights))
+
+    def values(self, metric: Metric, label: Label | None) -> tuple[float, float]:
+        """As it was counted, and corrected; `nan` for what the labelled rows cannot tell."""
+
+        def value(matrix: Matrix) -> float:
+            return float(metric._value(matrix if label is None else matrix._counts(label)))
+
+        corrected = self.corrected
+        return value(self.matrix), math.nan if corrected is None else value(corrected)
+
+    def biases(self, metric: Metric, label: Label | None) -> bool:
+        if "matrix" not in metric._reads:  # one of scores or probabilities, which has no correction
+            return True
+        if self.corrected is None:
+            return not _stays_within_a_prediction(metric, label, self.matrix)
+        counted, corrected = self.values(metric, label)
+        room = min(abs(counted - end) for end in metric.range)
+        return abs(corrected - counted) >= min(_MOVE, max(_LARGE_PART * room, _LEAST_MOVE))
+
+
+def _stays_within_a_prediction(metric: Metric, label: Label | None, matrix: Matrix) -> bool:
+    """As precision does, for which it does not matter how many rows got another prediction."""
+    if label is None:
+        return False
+    counts = matrix._counts(label)
+    more = Counts(tp=counts.tp, fp=counts.fp, fn=counts.fn + 1, tn=counts.tn + 2)
+    return metric._value(counts) == metric._value(more)
+
+
+def uneven_truth(ev: Evaluation) -> UnevenTruth | None:
+    """None unless the unevenness is beyond chance, and moves accuracy or some class's recall."""
+    unlabelled = summed(pair for each in ev.rows.excluded for pair in each.by_predicted)
+    if not (unlabelled and ev.rows.counted and ev.overall._has(["matrix"])):
+        return None
+    labelled = dict(ev.matrix._cells.regroup(lambda pair: pair[1]).weights)
+    labelled.pop(NO_CLASS, None)
+    estimator = ev.settings._estimator
+    if not estimator.among(_CAUTION).rejects(estimator.are_alike(labelled, unlabelled, ev.matrix)):
+        return None
+    found = UnevenTruth(ev.matrix, labelled, unlabelled)
+    corrected = found.corrected
+    if corrected is None or abs(accuracy(corrected) - accuracy(ev.matrix)) >= _MOVE:
+        return found
+    moves = (recall(corrected._counts(k)) - recall(ev.matrix._counts(k)) for k in ev.labels)
+    return found if any(abs(move) >= _MOVE for move in moves) else None

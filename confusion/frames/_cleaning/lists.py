@@ -1,0 +1,108 @@
+"""Lists in a column that should hold one class for each row.
+
+Language-model logs wrap an answer in a list of one, and training code writes one-hot rows. Every
+format gives its lists here as the text that prints them.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import accumulate, pairwise
+from typing import Any
+
+import polars as pl
+
+from confusion._base.errors import InputError
+from confusion._base.labels import Label
+from confusion._base.naming import as_labels
+from confusion._base.spelling import twin_key
+from confusion._base.text import plural, quoted
+from confusion._counts.guards import TAG_SEQUENCES, are_tags
+from confusion._options.evaluation_reading import EvaluationReading
+from confusion.frames._cleaning.label_cells import items_of
+from confusion.frames._grouping.query import Part
+
+_OF_TEXTS = re.compile(r"""(?s)\[+\s*(np\.str_\()?['"].*\]""")
+_OF_NUMBERS = re.compile(r"(?i)\[([\[\]\d\s.,+-]|true|false|null)*\]")
+_NESTED = re.compile(r"\A\[+(\[[^\[\]]*\])\]+\Z")  # a list that is all there is in another
+
+
+def holds_lists(part: Part) -> bool:
+    columns = (part.records.columns[role] for role in part.query.labels)
+    return any(str(value).startswith("[") for column in columns for value in column.values)
+
+
+def labels_in_lists(part: Part, reading: EvaluationReading) -> dict[str, dict[Any, Label | None]]:
+    """For each role, the one label that each of its lists stands for."""
+    columns = {role: part.records.columns[role].values for role in part.query.labels}
+    lists = {role: _lists(values, reading) for role, values in columns.items()}
+    known = {v for role, values in columns.items() for v in values if v not in lists[role]} - {None}
+    found = {}
+    for role, items in lists.items():
+        # One record of lists is more likely to hold whole columns.
+        if part.rows > 1 and _are_one_hot(list(items.values())):
+            labels = _by_place(items, part, role, reading)
+        else:
+            labels = _only_items(items, part, role, reading)
+        names = [label for label in labels.values() if label is not None]
+        typed = dict(zip(names, as_labels(names, known), strict=True))
+        is_text = all(isinstance(label, str) for label in known)  # whose spelling is tidied later
+        found[role] = {
+            text: label if is_text or label is None else typed[label]
+            for text, label in labels.items()
+        }
+    return found
+
+
+def _lists(values: Sequence[Any], reading: EvaluationReading) -> dict[Any, list[str]]:
+    """Numbers in brackets are lists only if all values are: [0,10] may stand beside (10,20]."""
+    given = [value for value in values if value not in (None, "", *(reading.labels or ()))]
+    texts = [value for value in given if _OF_TEXTS.fullmatch(str(value))]
+    numbers = [value for value in given if _OF_NUMBERS.fullmatch(str(value))]
+    if len(texts) + len(numbers) == len(given):
+        texts += numbers
+    elif "[]" in numbers and texts:
+        texts.append("[]")
+    cells = pl.Series([_NESTED.sub(r"\1", text) for text in texts], dtype=pl.String)
+    items = items_of(cells, split=None, as_text=True)
+    flat = items.column.at(items.column.codes)
+    spans = pairwise(accumulate(items.lengths.tolist(), initial=0))
+    return {text: flat[start:end] for text, (start, end) in zip(texts, spans, strict=True)}
+
+
+def _are_one_hot(lists: Sequence[Sequence[str]]) -> bool:
+    marks = [sorted(map(twin_key, items)) for items in lists]
+    if not marks or len(marks[0]) < 2:
+        return False
+    return all(each == [*"0" * (len(marks[0]) - 1), "1"] for each in marks)
+
+
+def _by_place(
+    lists: Mapping[Any, Sequence[str]], part: Part, role: str, reading: EvaluationReading
+) -> dict[Any, Label | None]:
+    width = max(map(len, lists.values()))
+    labels = reading.labels or list(map(str, range(width)))
+    if len(labels) != width:
+        raise InputError(
+            f"{part.name}: the column {quoted(part.query.names[role])} holds one-hot lists of "
+            f"{plural(width, 'value')}. They need as many --label, in that order."
+        )
+    return {text: labels[list(map(twin_key, items)).index("1")] for text, items in lists.items()}
+
+
+def _only_items(
+    lists: Mapping[Any, Sequence[str]], part: Part, role: str, reading: EvaluationReading
+) -> dict[Any, Label | None]:
+    """Among free answers, one that happens to be a longer list is just invalid."""
+    several = [text for text, items in lists.items() if len(items) > 1]
+    given = set(part.records.columns[role].values) - {None, ""}
+    if several and (role == "actual" or not reading.invalid or len(lists) == len(given)):
+        name = part.query.names[role]
+        fault = f"{part.locate(role, several[:1])}: the column {quoted(name)} holds"
+        if are_tags({item for items in lists.values() for item in items}):
+            raise InputError(f"{fault} {TAG_SEQUENCES}")
+        raise InputError(
+            f"{fault} {quoted(several[0])}, a list of several values. If one of them is meant, "
+            f"name it, as in {quoted(f'{name}.0')}. If a row has several labels, add --multilabel. "
+            "If each list is a class, declare the classes with --label (labels=)."
+        )
+    return {text: items[0] if items else None for text, items in lists.items() if len(items) < 2}

@@ -1,0 +1,87 @@
+"""One class a row, written as a column of 0 and 1 for each class."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from confusion._base.errors import InputError
+from confusion._base.labels import Label
+from confusion._base.spelling import MISSING_WORDS
+from confusion._base.text import quoted
+from confusion._options.evaluation_reading import EvaluationReading
+from confusion.frames._sources.patterns import class_names
+from confusion.frames._sources.roles import LABEL_ROLES, flag_of
+from confusion.frames._sources.table import Batch, Table
+
+YES_OR_NO = {
+    **dict.fromkeys(["1", "1.0", "1,0", "true", "yes"], 1),
+    **dict.fromkeys(["0", "0.0", "0,0", "false", "no"], 0),
+}
+
+
+def from_one_hot(table: Table, reading: EvaluationReading) -> Table:
+    """With one column of classes in place of each pattern's columns."""
+    for role in LABEL_ROLES:
+        if f"{role}0" in table.picked.names and not reading.multilabel:
+            table = _as_one_column(table, role, getattr(reading, role), reading.null)
+    return table
+
+
+def _as_one_column(table: Table, role: str, pattern: str, null: Sequence[str]) -> Table:
+    names = table.picked.names
+    roles = [each for each in names if flag_of(each) == f"--{role}"]
+    classes = class_names([names[each] for each in roles], [pattern])
+    is_plain_name = classes == [pattern.strip()]  # of a column that has a * in its name
+
+    labels: Sequence[Label] = classes
+    if not table.as_text and all(name.isdecimal() for name in classes):
+        labels = list(map(int, classes))  # as the other columns of a typed frame would have them
+
+    def batches() -> Iterator[Batch]:
+        for lazy, lines in table.batches():
+            frame = lazy.collect()
+            if is_plain_name:
+                column = frame[roles[0]]
+            else:
+                marks = frame.select(_marks(each, null) for each in roles)
+                _refuse_other_rows(marks, table, lines, pattern)
+                column = _classes(marks, labels)
+            yield Batch(frame.drop(roles).with_columns(column.alias(role)).lazy(), lines)
+
+    others = {each: name for each, name in names.items() if each not in roles}
+    picked = replace(table.picked, names={role: pattern.strip(), **others}, columns=())
+    return replace(table, picked=picked, batches=batches)
+
+
+def _marks(role: str, null: Sequence[str]) -> pl.Expr:
+    """1 or 0; null where it is missing, and -1 for anything else."""
+    text = pl.col(role).cast(pl.String).str.strip_chars().str.to_lowercase().fill_null("")
+    known = YES_OR_NO | dict.fromkeys(["", *MISSING_WORDS, *map(str.lower, null)])
+    return text.replace_strict(known, default=-1, return_dtype=pl.Int32)
+
+
+def _refuse_other_rows(
+    marks: pl.DataFrame, table: Table, lines: Sequence[int], pattern: str
+) -> None:
+    ones = pl.sum_horizontal(pl.all() == 1)
+    faults = {
+        "a value that is not 0 or 1. Give probabilities as --probabilities.": (
+            pl.any_horizontal(pl.all() == -1)
+        ),
+        "1 more than once. If a row can have several labels, add --multilabel.": ones > 1,
+        "no 1. Each class needs its column. If a row can have no label, add --multilabel.": (
+            (ones == 0) & pl.all_horizontal(pl.all().is_not_null())
+        ),
+    }
+    for fault, holds in faults.items():
+        row = marks.select(pl.arg_where(holds).first()).item()
+        if row is not None:
+            where = f"{table.name}, {table.unit} {lines[row]:,}"
+            raise InputError(f"{where}: the columns {quoted(pattern)} hold {fault}")
+
+
+def _classes(marks: pl.DataFrame, classes: Sequence[Label]) -> pl.Series:
+    pairs = zip(marks.columns, classes, strict=True)
+    chosen = (pl.when(pl.col(role) == 1).then(pl.lit(name)) for role, name in pairs)
+    return marks.select(pl.coalesce(chosen)).to_series()
