@@ -89,6 +89,14 @@ def main():
         ),
     )
     print_table(
+        ["Rows with 1% wrong labels", "Logits of about", "Log loss"],
+        (
+            log_loss_with_wrong_labels(rows, margin, draws, generator)
+            for rows in (200, 1000)
+            for margin in (5, 10)
+        ),
+    )
+    print_table(
         ["Rows of two classes", "Calibration slope", "Observed / expected"],
         (lines(rows, draws, generator) for rows in (100, 2000)),
     )

@@ -57,6 +57,7 @@ from confusion._stats.proportions import (
     membership,
     sides_of,
     sides_of_matrices,
+    with_a_heavy_row,
 )
 from confusion._stats.ranking import average_ends, ranking_ends
 from confusion._stats.search import fisher
@@ -171,10 +172,11 @@ class Estimator:
             return Ends(2 * low / (1 + low), 2 * high / (1 + high), f"{method}-jaccard")
         if (sides := membership(metric)) is None:
             return self._of_two_classes(metric, cells)
+        mixed = with_a_heavy_row(cells, sides)
         if cells.weights.all():
-            return self._of_proportions(cells.mixed(sides))
+            return self._of_proportions(mixed)
         unseen = sides.sum(axis=0)[:, None] * (cells.weights == 0) * cells.units
-        return self._of_proportions(cells.mixed(sides), unseen.max(axis=0))
+        return self._of_proportions(mixed, unseen.max(axis=0))
 
     def _of_proportions(self, sides: FewCells, heaviest_unseen: Floats | float = 0) -> Ends:
         effects, wholes = cluster_effects(sides, self.level), sides.weights.sum(axis=0)

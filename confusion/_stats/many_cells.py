@@ -85,21 +85,23 @@ class ManyCells:
         if len(self.models) > 1:
             patterns = [(own, own, other), (own, other, own)]
 
-        units = np.concatenate([each[own] for each in self._made_up_units()])
+        of_class, of_a_miss = (each[own] for each in self._made_up_units())
+        units = np.tile(of_class, 2)
+        largest = np.concatenate([of_class if len(self.models) == 1 else of_a_miss, of_a_miss])
         made_up = units * np.tile((rows / 2 / sizes)[self.subject], 2)
         return replace(
             self,
             slots=np.concatenate([self.slots, *patterns], axis=1),
             weights=np.concatenate([self.weights, made_up]),
-            squares=np.concatenate([self.squares, made_up * units]),
+            squares=np.concatenate([self.squares, made_up * largest**2 / units]),
             real=np.concatenate([self.real, np.zeros(len(units), bool)]),
         )
 
     def _made_up_units(self) -> tuple[Floats, Floats]:
-        """What each slot's two made-up rows weigh: a right one, and a wrong one.
+        """What each slot's actual rows weigh, and the most that a miss among them could.
 
-        Rows weigh what those of their actual class do. But if weights differ within a class, rows
-        may have been drawn by their prediction, and one that is wrong could be that much heavier.
+        If weights differ within a class, rows may have been drawn by their prediction. The larger
+        weight adds to the variance alone, so that it does not move the interval's centre.
         """
         actual, slots = self.slots[0], len(self.subject)
         weight, squares = (np.bincount(actual, x, slots) for x in (self.weights, self.squares))
@@ -110,8 +112,7 @@ class ManyCells:
         spread, heaviest = np.ones(len(self.bits)), np.zeros(len(self.bits))
         np.maximum.at(spread, self.subject[actual], units / lightest[actual])
         np.maximum.at(heaviest, self.subject[actual], units)
-        of_a_miss = np.minimum(of_class * spread[self.subject], heaviest[self.subject])
-        return of_class if len(self.models) == 1 else of_a_miss, of_a_miss
+        return of_class, np.minimum(of_class * spread[self.subject], heaviest[self.subject])
 
     @property
     def models(self) -> range:

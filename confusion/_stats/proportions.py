@@ -1,6 +1,7 @@
 """Proportions: k of n, where n is what the rows are worth once weighted and clustered."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -53,6 +54,22 @@ def sides_of(metric: Metric, subject: Counts | Matrix) -> FewCells:
     if isinstance(subject, Counts):
         return FewCells.of_counts([subject]).mixed(np.asarray(membership(metric)))
     return sides_of_matrices(metric, [subject], [metric._value(subject)])
+
+
+def with_a_heavy_row(cells: FewCells, members: Floats) -> FewCells:
+    """The two sides of a proportion, with the variance of one more row where that is needed.
+
+    A side that mixes a light cell with a heavy one may have too few heavy rows by chance, and then
+    look surer than it is.
+    """
+    sides = cells.mixed(members)
+    if np.array_equal(cells.weights, cells.squares):
+        return sides
+    seen = np.where(cells.weights > 0, cells.units, 0)
+    heaviest = ((members > 0)[:, :, None] * seen).max(axis=1)
+    usual = np.nan_to_num(sides.squares / sides.weights)
+    more = np.where((members > 0).sum(axis=1)[:, None] > 1, heaviest * (heaviest - usual), 0)
+    return replace(sides, squares=sides.squares + np.maximum(more, 0))
 
 
 def kish_size(sides: FewCells) -> Floats:
