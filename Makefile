@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 2
 
-.PHONY: report test test-all check bench simulate docs
+.PHONY: report test test-all test-oldest test-oldest-spark check bench simulate docs
 
 report: .venv/.base ## Run the demo into reports/
 	$(BIN)/confusion demo reports
@@ -14,6 +14,18 @@ test-all: .venv/.dev ## Every test, with Chromium, validators, LaTeX, MLflow and
 	sh scripts/system-packages.sh chromium java latex
 	sh scripts/validators.sh
 	$(PYTEST)
+
+ENGINE_TESTS := tests/frames/test_engines.py tests/frames/test_lists.py
+
+test-oldest: .venv/.test ## The engines' tests, on the lowest versions that docs/engines.md states
+	$(BIN)/python -m pip install --quiet --no-deps --upgrade --target .venv/oldest \
+		duckdb==1.4.0 pandas==2.2.2 pytz tzdata pyarrow==17.0.0
+	PYTHONPATH=.venv/oldest $(PYTEST) -m "not spark" $(ENGINE_TESTS)
+
+test-oldest-spark: .venv/.dev
+	sh scripts/system-packages.sh java
+	$(BIN)/python -m pip install --quiet --upgrade --target .venv/oldest-spark pyspark==4.0.0
+	PYTHONPATH=$(CURDIR)/.venv/oldest-spark $(BIN)/pytest -m spark $(ENGINE_TESTS)
 
 check: .venv/.dev ## Lint, types and layers
 	$(BIN)/ruff check .

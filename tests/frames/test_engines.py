@@ -159,3 +159,32 @@ def test_a_table_has_a_row_for_each_group_or_class():
         {"site": "south", "accuracy": 1, "recall": None},
     ]
     assert frames.table(groups[("north",)], [cf.recall]).rows() == [(0, 5 / 6), (1, 0.75)]
+
+
+def test_rows_that_come_to_the_driver(convert):
+    rows = pl.DataFrame(
+        {"actual": [0, 1], "predicted": [1, 1], "day": ["2026-03-01", "2026-03-02"]}
+    )
+    periods = frames.evaluate(convert(rows), time="day").periods
+    assert [(each.key, each.matrix.total) for each in periods] == [
+        (("2026-03-01",), 1),
+        (("2026-03-02",), 1),
+    ]
+
+
+@pytest.mark.spark
+def test_spark_ml_vectors_are_probabilities(spark):
+    from pyspark.ml.linalg import Vectors
+
+    rows = [(0, Vectors.dense(0.5, 0.25, 0.25)), (1, Vectors.sparse(3, {1: 0.25, 2: 0.75}))]
+    frame = spark.createDataFrame(rows, ["actual", "probability"])
+    ev = frames.evaluate(frame, probabilities="probability", labels=[0, 1, 2])
+    assert ev.metrics["log_loss"].value == pytest.approx(1.5 * np.log(2))
+
+
+@pytest.mark.spark
+def test_a_collation_does_not_merge_spellings(spark):
+    frame = spark.sql(
+        "SELECT a COLLATE UTF8_LCASE actual, 'cat' predicted FROM VALUES ('Cat'), ('cat') t(a)"
+    )
+    assert frames.count(frame, spellings="keep").cells == {("Cat", "cat"): 1, ("cat", "cat"): 1}

@@ -135,8 +135,8 @@ def _paragraphs(ev: Evaluation) -> Iterator[str]:
         )
     yield (
         "A figure whose denominator is zero is given as undefined, and never as 0."
-        + " Accuracy is tested against always guessing the commonest class with a one-sided exact "
-        "binomial test." * ev.overall._has(["matrix"])
+        + " Accuracy is tested against always guessing the commonest class with McNemar's test, "
+        "since both are judged on the same rows." * ev.overall._has(["matrix"])
     )
 
 
