@@ -19,7 +19,7 @@ ENGINE_TESTS := tests/frames/test_engines.py tests/frames/test_lists.py
 
 test-oldest: .venv/.test ## The engines' tests, on the lowest versions that docs/engines.md states
 	$(BIN)/python -m pip install --quiet --no-deps --upgrade --target .venv/oldest \
-		duckdb==1.4.0 pandas==2.2.2 pytz tzdata pyarrow==17.0.0
+		duckdb==1.4.1 pandas==2.2.2 pytz tzdata pyarrow==17.0.0
 	PYTHONPATH=.venv/oldest $(PYTEST) -m "not spark" $(ENGINE_TESTS)
 
 test-oldest-spark: .venv/.dev

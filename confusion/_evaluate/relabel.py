@@ -68,7 +68,9 @@ def relabelled(result: Evaluation, changes: Mapping[str, str]) -> Evaluation:
             replace(
                 each,
                 by_actual=tuple((new[k], n) for k, n in each.by_actual),
-                by_predicted=tuple((new.get(k, k), n) for k, n in each.by_predicted),
+                by_predicted=tuple(
+                    (k if k is None else new.get(k, k), n) for k, n in each.by_predicted
+                ),
             )
             for each in counted.excluded
         ),

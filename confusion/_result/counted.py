@@ -24,12 +24,13 @@ class Excluded:
     """Rows that were read and not counted, and those of them whose actual class is known.
 
     Of rows that lack their truth, `by_predicted` has the number, or the weight, of each prediction.
+    None is an answer that is no class.
     """
 
     reason: str
     rows: int
     by_actual: tuple[tuple[Label, int], ...] = ()
-    by_predicted: tuple[tuple[Label, Number], ...] = ()
+    by_predicted: tuple[tuple[Label | None, Number], ...] = ()
 
     @staticmethod
     def _of(reason: str, actual: Label | None, rows: int) -> "Excluded":

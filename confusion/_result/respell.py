@@ -79,7 +79,10 @@ class Respelling:
 
     def excluded(self, excluded: Excluded) -> Excluded:
         by_actual = tuple((self.label(label), rows) for label, rows in excluded.by_actual)
-        by_predicted = tuple((self.label(label), rows) for label, rows in excluded.by_predicted)
+        by_predicted = tuple(
+            (None if label is None else self.label(label), rows)
+            for label, rows in excluded.by_predicted
+        )
         return replace(excluded, by_actual=by_actual, by_predicted=by_predicted)
 
     def example(self, example: Example) -> Example:

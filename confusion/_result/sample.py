@@ -7,6 +7,7 @@ from typing import Any
 from confusion._base.errors import InputError
 from confusion._base.frozen import FrozenMap
 from confusion._base.labels import NO_CLASS, Classes, Label
+from confusion._counts.answers import Answers
 from confusion._counts.cells import Cells
 from confusion._counts.decisions import NO_TRUTH, Decisions
 from confusion._counts.groups import Key, collect
@@ -114,6 +115,14 @@ class Sample:
         if answers is None or NO_CLASS not in answers._by_class:
             return False
         return bool(answers._cells.row_count == self._rows)
+
+    @property
+    def _as_answered(self) -> Matrix:
+        """The matrix, in which no invalid answer has been turned into the other class."""
+        if not self._counts_invalid_answers:
+            return self.matrix
+        answers: Answers = self._counts["answers"]
+        return answers.as_wrong(positive=None)
 
     def _kind_for(self, metric: Metric, label: Label | None = None) -> str:
         for kind in self._fit_for(metric):

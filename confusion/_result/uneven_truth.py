@@ -7,9 +7,11 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
-from confusion._base.labels import NO_CLASS, Label
+from confusion._base.labels import Label
 from confusion._base.sums import summed
+from confusion._counts.answers import invalid_as_wrong
 from confusion._counts.cells import Cells
 from confusion._counts.counts import Counts
 from confusion._counts.matrix import Matrix
@@ -25,9 +27,14 @@ _CAUTION = 5  # it makes rules undetermined, so it gets a fifth of the usual cha
 
 @dataclass(frozen=True)
 class UnevenTruth:
-    """`labelled` and `unlabelled` are by prediction."""
+    """`labelled` and `unlabelled` are by prediction, as in the `answered` matrix.
+
+    `turned` is the positive class, where `matrix` has invalid answers as the other class.
+    """
 
     matrix: Matrix
+    answered: Matrix
+    turned: Label | None
     labelled: Mapping[Label, float]
     unlabelled: Mapping[Label, float]
 
@@ -44,8 +51,10 @@ class UnevenTruth:
         if unseen > _MOVE * (self.matrix.total + sum(self.unlabelled.values())):
             return None
         shares = self.shares
-        weights = {k: n / (1 - shares.get(k[1], 0)) for k, n in self.matrix._cells.weights.items()}
-        return Matrix(self.matrix._classes, Cells(weights))
+        cells = self.answered._cells.weights
+        weighted = Cells({pair: n / (1 - shares[pair[1]]) for pair, n in cells.items()})
+        classes = self.matrix._classes
+        return Matrix(classes, invalid_as_wrong(weighted, classes, self.turned))
 
     def values(self, metric: Metric, label: Label | None) -> tuple[float, float]:
         """As it was counted, and corrected; `nan` for what the labelled rows cannot tell."""
@@ -77,15 +86,18 @@ def _stays_within_a_prediction(metric: Metric, label: Label | None, matrix: Matr
 
 def uneven_truth(ev: Evaluation) -> UnevenTruth | None:
     """None unless the unevenness is beyond chance, and moves accuracy or some class's recall."""
-    unlabelled = summed(pair for each in ev.rows.excluded for pair in each.by_predicted)
+    unlabelled: Mapping[Any, float] = summed(
+        pair for each in ev.rows.excluded for pair in each.by_predicted
+    )
     if not (unlabelled and ev.rows.counted and ev.overall._has(["matrix"])):
         return None
-    labelled = dict(ev.matrix._cells.regroup(lambda pair: pair[1]).weights)
-    labelled.pop(NO_CLASS, None)
+    answered = ev.overall._as_answered
+    labelled = answered._cells.regroup(lambda pair: pair[1]).weights
     estimator = ev.settings._estimator
     if not estimator.among(_CAUTION).rejects(estimator.are_alike(labelled, unlabelled, ev.matrix)):
         return None
-    found = UnevenTruth(ev.matrix, labelled, unlabelled)
+    turned = ev.positive if ev.overall._counts_invalid_answers else None
+    found = UnevenTruth(ev.matrix, answered, turned, labelled, unlabelled)
     corrected = found.corrected
     if corrected is None or abs(accuracy(corrected) - accuracy(ev.matrix)) >= _MOVE:
         return found

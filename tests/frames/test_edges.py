@@ -166,6 +166,15 @@ class TestRowsWithoutTruth:
         ev = frames.evaluate(self.reviewed(2060 * 99), predicted="flag", count="n", missing="drop")
         assert "uneven_truth" not in [each.kind for each in ev.findings]
 
+    @pytest.mark.parametrize("invalid", ["wrong", "drop"])
+    def test_not_where_invalid_answers_lack_as_much(self, invalid):
+        cells = [("yes", "yes", 300), ("no", "no", 400), ("no", "?", 300)]
+        cells += [(None, answer, n) for _, answer, n in cells]
+        rows = pl.DataFrame(cells, ["actual", "predicted", "n"], orient="row")
+        ev = frames.evaluate(rows, count="n", missing="drop", invalid=invalid)
+        assert "uneven_truth" not in [each.kind for each in ev.findings]
+        assert cf.Evaluation.from_json(ev.to_json()) == ev
+
     def test_not_where_weights_make_up_for_it(self):
         is_sampled = pl.col("actual").is_not_null() & (pl.col("flag") == 0)
         rows = self.reviewed().with_columns(w=pl.when(is_sampled).then(100).otherwise(1))

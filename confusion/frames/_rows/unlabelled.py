@@ -26,13 +26,16 @@ def with_unlabelled(
     if not (has_rows and any(each.reason == _REASON for each in counted.excluded)):
         return counted
     answers = _answers(_only_unlabelled(cleaned, counted), count)
-    matrix = pool(counted.samples.values(), counted.classes).matrix
+    matrix = pool(counted.samples.values(), counted.classes)._as_answered
+    if counted.reading.invalid == "drop":
+        answers = answers.split(lambda answer: answer is NO_CLASS).get(False, Cells({}))
+    labels = [label for label in answers.weights if label not in (NO_CLASS, IGNORED)]
+    spelled = dict(zip(labels, as_labels(labels, counted.classes.completed().labels), strict=True))
+    answers = answers.regroup(lambda answer: spelled.get(answer, NO_CLASS))
     labelled = matrix._cells.regroup(lambda pair: pair[1])
     if labelled.weighted and _weights_make_up(labelled, answers.layers[1]):
         return counted
-    labels = [label for label in answers.weights if label not in (NO_CLASS, IGNORED)]
-    spelled = as_labels(labels, counted.classes.completed().labels)
-    by_predicted = tuple(zip(spelled, map(answers.weights.__getitem__, labels), strict=True))
+    by_predicted = tuple(answers.weights.items())
     excluded = [
         replace(each, by_predicted=by_predicted) if each.reason == _REASON else each
         for each in counted.excluded

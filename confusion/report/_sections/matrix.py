@@ -104,7 +104,8 @@ def matrix_view(
         count = cells.get((a, p), 0)
         share = count / actual[a] if actual[a] else 0
         term = ""
-        if positive is not None and across < 3:
+        # An ignored label on a negative row is an error, but no false alarm.
+        if positive is not None and across < 3 and (p in classes or not ev.reading.ignore):
             term = [["FP (Type I)", "TN"], ["FN (Type II)", "TP"]][a == positive][a == p]
         has_share = count and len(names) <= _MOST_WITH_SHARES and across < 3
         tone = "zero" if a == p == n else shade(share, right=a == p)
