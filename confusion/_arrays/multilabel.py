@@ -19,7 +19,7 @@ from confusion._counts.multilabel import Multilabel
 
 BROKEN_MARKS = (
     "holds 0 or 1 more than once, as a mark for each label would. Such lists need one length, and "
-    "only 0 and 1."
+    "only 0 and 1. If they are tags, one for each token, save them with one token a row."
 )
 
 

@@ -78,7 +78,8 @@ def bennett_s(m: Matrix, /) -> float:
 def gwet_ac1(m: Matrix, /) -> float:
     """Agreement beyond chance that, unlike kappa, stays high when one class dominates."""
     unlike = add_up([_pooled(c)[2] for c in m._by_class.values()])
-    scale = 4 * m.total * (len(m.labels) - 1)
+    categories = len({*m.labels, *m._by_class})  # answers that are no class are one more
+    scale = 4 * m.total * (categories - 1)
     return 1 - ratio(scale * _wrong(m), scale * m.total - unlike)
 
 

@@ -24,13 +24,15 @@ class Excluded:
     """Rows that were read and not counted, and those of them whose actual class is known.
 
     Of rows that lack their truth, `by_predicted` has the number, or the weight, of each prediction.
-    None is an answer that is no class.
+    None is an answer that is no class. `selection_shift` is the most by which leaving those rows
+    out moves the share of a prediction, overall or in a group, beyond chance.
     """
 
     reason: str
     rows: int
     by_actual: tuple[tuple[Label, int], ...] = ()
     by_predicted: tuple[tuple[Label | None, Number], ...] = ()
+    selection_shift: float = 0.0
 
     @staticmethod
     def _of(reason: str, actual: Label | None, rows: int) -> "Excluded":
@@ -47,7 +49,8 @@ class Excluded:
             by_actual = tuple((k, int(known[k])) for k in sorted(known, key=natural_key))
             answers = summed(pair for part in own for pair in part.by_predicted)
             by_predicted = tuple((k, answers[k]) for k in sorted(answers, key=natural_key))
-            found.append(Excluded(reason, sum(part.rows for part in own), by_actual, by_predicted))
+            rows, shift = sum(p.rows for p in own), max(p.selection_shift for p in own)
+            found.append(Excluded(reason, rows, by_actual, by_predicted, shift))
         return found
 
 

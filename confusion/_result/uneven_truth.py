@@ -103,3 +103,17 @@ def uneven_truth(ev: Evaluation) -> UnevenTruth | None:
         return found
     moves = (recall(corrected._counts(k)) - recall(ev.matrix._counts(k)) for k in ev.labels)
     return found if any(abs(move) >= _MOVE for move in moves) else None
+
+
+def selection_shift(ev: Evaluation) -> float:
+    """How far a selection rate is from that of all rows, if that is far enough to matter."""
+    shift = max((each.selection_shift for each in ev.rows.excluded), default=0)
+    return shift if shift >= _MOVE else 0
+
+
+def is_biased(ev: Evaluation, metric: Metric, label: Label | None) -> bool:
+    """Whether the rows that lack their truth leave this metric too far off to judge."""
+    if "decisions" in metric._reads and selection_shift(ev):
+        return True
+    found = uneven_truth(ev)
+    return found is not None and found.biases(metric, label)

@@ -1,6 +1,6 @@
 """Holding one rule against an evaluation."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from confusion._base.errors import InputError
@@ -8,7 +8,7 @@ from confusion._features.groups.gaps import compare_groups
 from confusion._features.groups.standards import Standards
 from confusion._result.records import Where
 from confusion._result.summary import misreads_selections
-from confusion._result.uneven_truth import UnevenTruth, uneven_truth
+from confusion._result.uneven_truth import is_biased
 from confusion._result.verdicts import Check, Limit, NotJudged, RuleResult, Verdict
 from confusion._rules import drops, wording
 from confusion._rules.course import Course
@@ -80,8 +80,7 @@ def _of_metric(scope: Scope) -> RuleResult:
         else:
             skipped.append(found)
     checks = [replace(check, text=wording.of_check(check, rule, today)) for check in checks]
-    if uneven := uneven_truth(today):
-        checks = [_unless_biased(check, scope, uneven) for check in checks]
+    checks = _unless_biased(checks, scope)
     return replace(
         result,
         status=worst([*statuses, *(check.status for check in checks)]),
@@ -91,13 +90,21 @@ def _of_metric(scope: Scope) -> RuleResult:
     )
 
 
-def _unless_biased(check: Check, scope: Scope, uneven: UnevenTruth) -> Check:
-    metric = scope.rule._metric
-    label = scope.today.settings._label_for(metric) if check.label is None else check.label
-    if not uneven.biases(metric, label):
-        return check
+def _unless_biased(checks: Sequence[Check], scope: Scope) -> list[Check]:
+    metric, today = scope.rule._metric, scope.today
+    usual = today.settings._label_for(metric) if any(c.label is None for c in checks) else None
+    biased = {
+        label
+        for label in {check.label for check in checks}
+        if is_biased(today, metric, usual if label is None else label)
+    }
     why = "It cannot be judged, since the truth is missing more often for some predictions."
-    return replace(check, status="undetermined", text=f"{check.text} {why}")
+    return [
+        replace(check, status="undetermined", text=f"{check.text} {why}")
+        if check.label in biased
+        else check
+        for check in checks
+    ]
 
 
 def _gravity(check: Check) -> tuple[int, float]:

@@ -28,6 +28,14 @@ class TestIgnoredAnswers:
         assert cf.Evaluation.from_json(ev.to_json()) == ev
         assert "(no class)" in report.html(ev)
 
+    def test_no_finding_calls_it_a_false_alarm(self):
+        cells = [(1, 1, 40), (1, -1, 10), (0, 1, 10), (0, 0, 20), (0, -1, 20), (-1, 1, 4)]
+        rows = pl.DataFrame(cells, ["actual", "predicted", "n"], orient="row")
+        ev = frames.evaluate(rows, count="n", ignore=[-1], metrics=["gwet_ac1"])
+        assert not any("false alarm" in each.text for each in ev.findings)
+        chance = sum(share * (1 - share) for share in (0.5, 0.35, 0.15)) / 2
+        assert ev.metrics["gwet_ac1"].value == pytest.approx((0.6 - chance) / (1 - chance))
+
     def test_its_column_of_probabilities_makes_it_no_class(self):
         values = [[0.6, 0.3, 0.1], [0.1, 0.8, 0.1], [0.1, 0.1, 0.8]]
         counted = cf.count_probabilities(
@@ -120,6 +128,14 @@ class TestExplore:
         found = frames.evaluate(rows, explore=name).slices
         assert {each.where[0].values for each in found[:2]} == {(spelled(13),), (spelled(27),)}
 
+    def test_two_versions_are_not_one_number(self):
+        cells = [("a", "1.1", 200), ("a", "1.10", 150), ("b", "1.10", 50), ("a", "1.2", 200)]
+        rows = pl.DataFrame(cells, ["predicted", "v", "n"], orient="row").with_columns(
+            actual=pl.lit("a")
+        )
+        [found] = frames.evaluate(rows, count="n", explore="v").slices
+        assert (found.where[0].values, found.estimate.value) == (("1.10",), 0.25)
+
     @pytest.mark.parametrize("form", ["{}%", "${}"])
     def test_numbers_with_a_unit_are_numbers(self, form):
         generator = np.random.default_rng(0)
@@ -174,6 +190,18 @@ class TestRowsWithoutTruth:
         ev = frames.evaluate(rows, count="n", missing="drop", invalid=invalid)
         assert "uneven_truth" not in [each.kind for each in ev.findings]
         assert cf.Evaluation.from_json(ev.to_json()) == ev
+
+    def test_selection_rates_that_lack_the_rejected(self):
+        cells = [(1, 1, "a", 500), (0, 0, "a", 500), (1, 1, "b", 200), (0, 0, "b", 200)]
+        rows = pl.DataFrame(
+            [*cells, (None, 0, "b", 600)], ["actual", "predicted", "g", "n"], orient="row"
+        )
+        ev = frames.evaluate(rows, count="n", missing="drop", by="g", favourable=1)
+        assert "differs by up to 30.0 points" in ev.findings[0].text
+        assert (
+            cf.check(ev, [cf.Rule(metric="selection_rate", min_ratio=0.8)]).verdict
+            == "undetermined"
+        )
 
     def test_not_where_weights_make_up_for_it(self):
         is_sampled = pl.col("actual").is_not_null() & (pl.col("flag") == 0)

@@ -36,7 +36,7 @@ class TestOneClass:
         rows = pl.DataFrame({"actual": [*"AB"], "tries": [["A", "B"], ["B", "A"]]})
         rows.write_parquet(tmp_path / "log.parquet")
         files = file(rows.write_ndjson(), "log.jsonl"), tmp_path / "log.parquet"
-        for source in (*files, rows, duckdb.from_arrow(rows.to_arrow())):
+        for source in (*files, rows, rows.to_pandas(), duckdb.from_arrow(rows.to_arrow())):
             with refused("as in 'tries.0'"):
                 frames.evaluate(source, actual="actual", predicted="tries", invalid="wrong")
             assert cf.accuracy(frames.count(source, actual="actual", predicted="tries.0")) == 1
@@ -44,6 +44,16 @@ class TestOneClass:
     def test_one_hot_lists(self, file):
         path = file("actual,predicted\n[1 0 0],[0 0 1]\n[0 1 0],[0 1 0]\n")
         assert frames.count(path, labels=[*"abc"]).cells == {("a", "c"): 1, ("b", "b"): 1}
+
+    def test_one_hot_places_are_relabelled_as_the_predictions_are(self, file):
+        path = file("actual,predicted\n[1 0],0\n[0 1],1\n")
+        ev = frames.evaluate(path, relabel={"0": "dog", "1": "cat"}, labels=["cat", "dog"])
+        assert ev.metrics["accuracy"].value == 1
+
+    def test_one_hot_columns_with_no_answer(self, file):
+        path = file("actual,p_a,p_b\na,1,0\nb,0,0\n")
+        ev = frames.evaluate(path, actual="actual", predicted="p_*", invalid="wrong")
+        assert ev.metrics["invalid_rate"].value == 0.5
 
     def test_ranges_in_brackets_are_classes(self, file):
         path = file('actual,predicted\n"[0,10]","(10,20]"\n"(10,20]","(10,20]"\n')
@@ -76,6 +86,8 @@ class TestSeveralLabels:
             ([3, 7], "tensor([3, 7], device='cuda:0')"),
             ([3, 7], "[np.int64(3), np.int64(7)]"),
             ([3, 7], "[tensor(3), tensor(7)]"),
+            ([3, 7], "c(3L, 7L)"),
+            (["a", "b"], "WrappedArray(a, b)"),
             ([1, 0], "[ True False]"),
             ([1, 0], "tensor([1., 0.])"),
         ],
@@ -101,6 +113,10 @@ class TestSeveralLabels:
             frames.evaluate(pl.DataFrame(sides), multilabel=True)
         with refused("sequences of tags"):
             cf.count_multilabel(**sides)
+
+    def test_a_range_as_r_prints_it(self):
+        rows = pl.DataFrame({"actual": ["c(1, 3)", "1:3"], "predicted": ["c(1, 3)", "c(1, 2, 3)"]})
+        assert frames.evaluate(rows, multilabel=True).metrics["subset_accuracy"].value == 1
 
     def test_bare_separators_at_the_end_are_no_rows(self, file):
         ev = frames.evaluate(file("actual,predicted\na;b,a\n,\nb,b\n,\n,\r\n,"), split=";")

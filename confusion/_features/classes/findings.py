@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from confusion._base.labels import Label
+from confusion._base.labels import NO_CLASS, Label
 from confusion._base.sums import add_up
 from confusion._base.text import amount, listing, percent, plural
 from confusion._features.classes.confusions import confusions, taken_for, worst_first
@@ -70,7 +70,9 @@ def worst_classes(ev: Evaluation) -> Iterator[Finding]:
     ]
     # By what the counts support, so that 1 missed of 2 does not outrank 490 of 1,000.
     notable.sort(key=lambda each: -each.metrics["false_negative_rate"].low)
-    if len(ev.labels) == 2 and ev.positive is not None and not ev._multilabel:
+    has_two_classes = len(ev.labels) == 2 and ev.positive is not None and not ev._multilabel
+    # An answer that is no class is a miss of a negative row too, and no false alarm.
+    if has_two_classes and NO_CLASS not in ev.matrix._by_class:
         yield from (_two_class_error(ev, each) for each in notable)
     elif notable:
         worst, *rest = notable

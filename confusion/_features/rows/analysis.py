@@ -9,6 +9,7 @@ ROWS = Analysis(
         findings.no_rows,
         findings.same_input,
         findings.biased_by_missing_truth,
+        findings.biased_selection,
         findings.rows_excluded,
     ),
 )

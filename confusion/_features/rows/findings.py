@@ -8,7 +8,7 @@ from confusion._metrics.accuracy import accuracy
 from confusion._metrics.rates import recall
 from confusion._result.evaluation import Evaluation
 from confusion._result.records import Finding, finding
-from confusion._result.uneven_truth import UnevenTruth, uneven_truth
+from confusion._result.uneven_truth import UnevenTruth, selection_shift, uneven_truth
 
 
 def no_rows(ev: Evaluation) -> Iterator[Finding]:
@@ -39,6 +39,17 @@ def biased_by_missing_truth(ev: Evaluation) -> Iterator[Finding]:
         "The figures are biased, since the truth is missing more often for some predictions.",
         f"{cause} {_correction(ev, found)}",
     )
+
+
+def biased_selection(ev: Evaluation) -> Iterator[Finding]:
+    if ev.settings.favourable is not None and (shift := selection_shift(ev)):
+        yield finding(
+            "uneven_truth",
+            "The selection rates and impact ratios are biased, since they leave out the rows that "
+            "lack their truth.",
+            f"Over all rows, a rate differs by up to {100 * shift:.1f} points. Selection needs no "
+            "truth: for the right rates, evaluate the same rows with --no-actual.",
+        )
 
 
 def _correction(ev: Evaluation, found: UnevenTruth) -> str:

@@ -17,8 +17,10 @@ def mark_ignored_answers(
 ) -> None:
     """Changes the maps in place, so that each answer that is an ignored label is `IGNORED`."""
     actual = {label for maps in tidied for label in maps.get("actual", {}).values()} - {None}
+    named = set(map(str, reading.ignore)) - set(map(str, reading.relabel))
     for part, maps in zip(parts, tidied, strict=True):
         for role in part.query.labels[1:]:
             for answer in ignored_among(part.records.columns[role].values, reading):
-                if maps[role].get(answer) not in actual:  # or else it was relabelled as a class
+                is_named = str(answer).strip() in named
+                if is_named or maps[role].get(answer) not in actual:  # a near-twin may be a class
                     maps[role][answer] = IGNORED

@@ -18,10 +18,11 @@ _PRINTED = r"(?s)^(\[.*\]|\{.*\}|\(.*\))$"
 # What Python, NumPy, PyTorch and R print around a list, and what that comes to without it.
 _WRAPPERS = {
     r"(?s)^(?:np\.|torch\.)?(?:array|tensor)\((\[.*\])(?:,\s*\w+=[^\]]*)?\)$": "${1}",
-    r"(?s)^(?:frozenset|set|list|tuple)\((\[.*\]|\{.*\})\)$": "${1}",
-    r"(?s)^(?:c|list|frozenset|set)\((.*)\)$": "[${1}]",
+    r"(?s)^(?:frozenset|set|list|tuple|dict_keys)\((\[.*\]|\{.*\})\)$": "${1}",
+    r"(?s)^(?:c|list|frozenset|set|WrappedArray|ArraySeq)\((.*)\)$": "[${1}]",
     r"^(?:character|integer|numeric|logical)\(0\)$": "[]",
 }
+_R_RANGE = r"^(\d{1,3}):(\d{1,3})$"
 _SCALAR = re.compile(r"(?s)(?:np\.\w+|tensor)\((.*)\)")  # as NumPy and PyTorch print one item
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 _VALUES_APART = (
@@ -68,6 +69,8 @@ def items_of(cells: pl.Series, split: str | None, as_text: bool) -> Items:
 
 def _printed(cells: pl.Series) -> pl.Series:
     if cells.str.contains(r"^\s*[\w.]+\(").any():
+        if cells.str.starts_with("c(").any():
+            cells = _in_plain_r(cells)
         for wrapper, bare in _WRAPPERS.items():
             cells = cells.str.strip_chars().str.replace(wrapper, bare)
     text = pl.first().str.strip_chars()
@@ -81,6 +84,15 @@ def _printed(cells: pl.Series) -> pl.Series:
         .then(pl.concat_list(text))
     )
     return cells.to_frame().select(lists).to_series()
+
+
+def _in_plain_r(cells: pl.Series) -> pl.Series:
+    """R prints c(1, 2, 3) as 1:3, and may put an L after a whole number."""
+    low, high = (pl.first().str.extract(_R_RANGE, end).cast(pl.Int64) for end in (1, 2))
+    items = pl.int_ranges(pl.min_horizontal(low, high), pl.max_horizontal(low, high) + 1)
+    in_full = pl.format("c({})", items.cast(pl.List(pl.String)).list.join(", "))
+    without_marks = pl.first().str.replace_all(r"([( ]\d+)L([,)])", "${1}${2}")
+    return cells.to_frame().select(pl.coalesce(in_full, without_marks)).to_series()
 
 
 def _unquoted(item: Any) -> Any:

@@ -80,7 +80,10 @@ def _by_place(
     lists: Mapping[Any, Sequence[str]], part: Part, role: str, reading: EvaluationReading
 ) -> dict[Any, Label | None]:
     width = max(map(len, lists.values()))
-    labels = reading.labels or list(map(str, range(width)))
+    labels: Sequence[Label] = list(map(str, range(width)))
+    # Where the places' numbers are themselves declared or relabelled, they are the classes.
+    if reading.labels and not (reading.relabel or set(map(str, reading.labels)) == set(labels)):
+        labels = reading.labels
     if len(labels) != width:
         raise InputError(
             f"{part.name}: the column {quoted(part.query.names[role])} holds one-hot lists of "

@@ -117,6 +117,8 @@ def _times_as_text(frame: Any) -> Any:
 
 
 def select(native: Any, picker: Picker) -> Selection:
+    if nw.dependencies.is_pandas_like_dataframe(native):
+        native = _with_items(native, picker)
     names, whole = _by_position(native)
     inner = {
         name: field
@@ -156,6 +158,18 @@ def select(native: Any, picker: Picker) -> Selection:
         elif is_number:
             frame = frame.with_columns(nw.col(role).cast(nw.Float64))
     return Selection(frame.lazy(), whole.lazy(), picked, orders)
+
+
+def _with_items(frame: Any, picker: Picker) -> Any:
+    """The items that are asked for of a pandas column of Python lists, which has no list type."""
+    items = {
+        f"{name}.{place}": column.str.get(place)
+        for name, column in frame.items()
+        if isinstance(name, str) and column.dtype == object
+        for place in picker.places_asked(name)
+        if f"{name}.{place}" not in frame.columns
+    }
+    return frame.assign(**items) if items else frame
 
 
 def _safe_names(names: Sequence[object]) -> list[str]:

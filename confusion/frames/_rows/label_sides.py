@@ -132,7 +132,7 @@ def yes_or_no(rows: Rows, role: str, reading: EvaluationReading) -> Floats:
         raise InputError(
             f"{rows.locate(row)}: the column {quoted(rows.table.picked.names[role])} holds "
             f"{quoted(rows.frame[role][row])}, where a label's column has 0 or 1. Give "
-            "probabilities as --probabilities."
+            "probabilities as --probabilities, and a mark for what is unknown to --null."
         )
     return values
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from decimal import ROUND_FLOOR, Context
 from itertools import combinations
 
@@ -9,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from confusion._base.errors import InputError
+from confusion._base.labels import number_of
 from confusion._base.numeric import Floats, Ints
 from confusion._base.spelling import MISSING_WORDS, NULL_WORDS, twin_key
 from confusion._base.text import exact, quoted
@@ -104,6 +106,8 @@ class ColumnParts:
         """None for an id, for free text, and for a column that is the same throughout."""
         if not (self._numbers and len(self._numbers[0])):
             return self._of_texts()
+        if _has_versions(self._texts or ()):
+            return self._of_texts()
         values, times = self._numbers
         if _ID.fullmatch(self._name) and len(values) > _FEW_VALUES:
             # Such as clinic_id, whose order means nothing.
@@ -194,3 +198,9 @@ def _short(below: float, value: float, bits: int) -> float:
     return next(
         cut for cut in cuts if cut > below or (bits < EXACT and value - cut < 8 * (value - below))
     )
+
+
+def _has_versions(texts: Iterable[str | None]) -> bool:
+    """Whether one fraction has two spellings, as 1.1 and 1.10 do. Then they are no quantities."""
+    numbers = [number for text in texts if text and (number := number_of(text)) and number % 1]
+    return len(set(numbers)) < len(numbers)

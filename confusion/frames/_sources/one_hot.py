@@ -24,12 +24,13 @@ def from_one_hot(table: Table, reading: EvaluationReading) -> Table:
     """With one column of classes in place of each pattern's columns."""
     for role in LABEL_ROLES:
         if f"{role}0" in table.picked.names and not reading.multilabel:
-            table = _as_one_column(table, role, getattr(reading, role), reading.null)
+            table = _as_one_column(table, role, reading)
     return table
 
 
-def _as_one_column(table: Table, role: str, pattern: str, null: Sequence[str]) -> Table:
-    names = table.picked.names
+def _as_one_column(table: Table, role: str, reading: EvaluationReading) -> Table:
+    names, pattern = table.picked.names, getattr(reading, role)
+    may_be_empty = role != "actual" and reading.invalid is not None  # as an invalid answer is
     roles = [each for each in names if flag_of(each) == f"--{role}"]
     classes = class_names([names[each] for each in roles], [pattern])
     is_plain_name = classes == [pattern.strip()]  # of a column that has a * in its name
@@ -44,7 +45,9 @@ def _as_one_column(table: Table, role: str, pattern: str, null: Sequence[str]) -
             if is_plain_name:
                 column = frame[roles[0]]
             else:
-                marks = frame.select(_marks(each, null) for each in roles)
+                marks = frame.select(_marks(each, reading.null) for each in roles)
+                if may_be_empty:
+                    marks = marks.select(pl.all().replace(0, None))
                 _refuse_other_rows(marks, table, lines, pattern)
                 column = _classes(marks, labels)
             yield Batch(frame.drop(roles).with_columns(column.alias(role)).lazy(), lines)
