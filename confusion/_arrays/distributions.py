@@ -82,7 +82,9 @@ def _require_sums_of_one(values: Floats, locate: Locate) -> None:
     for digits in range(2, 7):
         rounding = min(values.shape[1] / 2 / 10**digits, _MOST_SLACK) + 1e-6
         slack = np.maximum(slack, rounding * _are_whole(rows * 10**digits, 10**digits / 1e7))
-    for row in off[np.abs(sums[off] - 1) > slack][:1]:
+    wrong = off[np.abs(sums[off] - 1) > slack]
+    if len(wrong):
+        row = wrong[0]
         raise InputError(
             f"{locate(row)}: the probabilities add up to {sums[row]:.6g}, and not to 1. Check that "
             f"every class has its column. {_REMEDY} If a row can have several labels, add "

@@ -91,12 +91,11 @@ def _side(values: Any, name: str, declared: Classes | None) -> _Side:
             f"{name}= takes a set of labels for each row, not a {type(values).__name__}."
         )
     rows = list(values.to_list() if hasattr(values, "to_list") else values)
-    for row in (
-        row for row in rows if isinstance(row, str | Mapping) or not isinstance(row, Iterable)
-    ):
+    unfit = [row for row in rows if isinstance(row, str | Mapping) or not isinstance(row, Iterable)]
+    if unfit:
         raise InputError(
-            f"Each row of {name} needs a set or a list of labels, but one is {quoted(row)}. Split "
-            "joined text first; for one label a row, use count."
+            f"Each row of {name} needs a set or a list of labels, but one is {quoted(unfit[0])}. "
+            "Split joined text first; for one label a row, use count."
         )
     flat = [label for row in rows for label in row]
     lengths = list(map(len, rows))
@@ -163,7 +162,9 @@ def _of_table(table: Any, name: str, declared: Classes | None) -> _Side:
 def _refuse_other_values(values: Any, name: str) -> None:
     if values.dtype.kind in "biu" and values.min(initial=0) >= 0 and values.max(initial=0) <= 1:
         return
-    for value in values[(values != 0) & (values != 1)][:1].tolist():
+    others = values[(values != 0) & (values != 1)]
+    if len(others):
+        value = others[:1].tolist()[0]
         raise InputError(
             f"{name} holds {quoted(value)}, where a table of labels has only 0 and 1. Cut "
             "probabilities first, as with `probabilities >= 0.5`; pass labels as sets."

@@ -141,7 +141,7 @@ def count_rankings(
         classes,
         _sides(is_other, is_own, design).regroup(lambda k: (labels[k[0]], 0.0, k[1])),
         answers.regroup(lambda k: (labels[k[0]],)),
-        Histograms.of(2 * width * bool(rows), bits, keys, layers),
+        Histograms.of(2 * width if rows else 0, bits, keys, layers),
     )
     if design.blocks is None or not rankings._cells.weights:
         return rankings

@@ -69,7 +69,7 @@ def _refuse_other_files(folder: Path, job: Path) -> None:
     if job.exists() and job.read_bytes().splitlines()[:1] == _JOB.read_bytes().splitlines()[:1]:
         return
     for pattern in (job.name, _DATA, "history", "report.*"):
-        for found in folder.glob(pattern):
+        if found := next(folder.glob(pattern), None):
             raise InputError(f"The demo would overwrite {quoted(str(found))}. Name another folder.")
 
 
@@ -89,7 +89,8 @@ def _patients(days_ago: int, date: datetime.date) -> pl.DataFrame:
             sex, age = "female" if uniform() < 0.52 else "male", 30 + int(50 * uniform())
             ill, noise = uniform() < _PREVALENCE, normal()
             signal = noise + ill * separation
-            signal += _WHEN_OLD * (age >= _OLD and not ill)
+            if age >= _OLD and not ill:
+                signal += _WHEN_OLD
             previous = 0.8 * noise + 0.6 * normal() + ill * _PREVIOUS_MODEL
             risk, old = (round(1 / (1 + math.exp(2 * (_CUT - x))), 3) for x in (signal, previous))
             classes = (

@@ -153,7 +153,8 @@ def _plain(table: Table, without: tuple[str, ...] = (), total: int = 0, width: i
     ]
     left = [place for place, i in enumerate(kept) if text.columns[i].kind != "number"]
     more = total - len(text.rows)
-    return aligned(rows, left=left) + f"\n… and {more:,} more" * (more > 0)
+    printed = aligned(rows, left=left)
+    return f"{printed}\n… and {more:,} more" if more > 0 else printed
 
 
 @contextmanager

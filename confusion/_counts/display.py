@@ -24,7 +24,7 @@ def grid(names: Sequence[str], table: Sequence[Sequence[float]]) -> Grid:
     totals = [add_up(column) for column in zip(*table, strict=True)] or [0]
     headings = [*names, "total"]
     body = [[name, *map(amount, row)] for name, row in zip(headings, [*table, totals], strict=True)]
-    invalid = [INVALID] * (len(totals) > len(headings))
+    invalid = [INVALID] if len(totals) > len(headings) else []
     return Grid([["actual ↓ predicted →", *names, *invalid, "total"], *body])
 
 

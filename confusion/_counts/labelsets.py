@@ -201,7 +201,9 @@ def _with_the_rest(own: Cells[Any], rows: Cells[tuple[()]], key: Any) -> Cells[A
 
     left = Tally(*map(rest, rows.total(), own.total()))
     tallies = [(k, Tally(*(layer[k] for layer in own.layers))) for k in own.weights]
-    cells = Cells.of([*tallies, *[(key, left)] * bool(left.rows)], weighted=rows.weighted)
+    if left.rows:
+        tallies.append((key, left))
+    cells = Cells.of(tallies, weighted=rows.weighted)
     if not rows.blocks:
         return cells
     split = own.blocks.weights.items() if own.blocks else ()

@@ -49,7 +49,8 @@ class Mean(NamedTuple):
         table[0] = rows.blocks.sums(lambda _: (1,))
         for (key, block), n in sorted(sums.blocks.weights.items()) if sums.blocks else ():
             place = rows.blocks.places[block % 2**rows.blocks.bits]
-            table[1, place] += (key == (name, 0)) * n / STEPS_IN_ONE
+            if key == (name, 0):
+                table[1, place] += n / STEPS_IN_ONE
         return Mean(weight, squares, wx, wwx, wwxx, (table, rows.blocks.bits))
 
     @property

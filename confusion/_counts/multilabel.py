@@ -40,5 +40,5 @@ class Multilabel(Bundle):
         rows = [[printable(k), *map(amount, self.counts(k)._values)] for k in shown]
         more = len(self.labels) - len(shown)
         return display.Grid(
-            [["label", *NAMES], *rows], f"And {plural(more, 'more label')}." * bool(more)
+            [["label", *NAMES], *rows], f"And {plural(more, 'more label')}." if more else ""
         )

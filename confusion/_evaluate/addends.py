@@ -83,7 +83,7 @@ def refuse_unlike(first: Addend, other: Addend) -> None:
     what = differences(first.signature, other.signature)
     ours, theirs = (set(map(spelling_key, each.classes.labels)) for each in (first, other))
     if not (what or first.reading.multilabel) and min(len(ours), len(theirs)) > 1:
-        what = "set of classes" * ours.isdisjoint(theirs)
+        what = "set of classes" if ours.isdisjoint(theirs) else ""
     if what:
         raise InputError(
             f"These results do not belong together: {other.name} has another {what} than "

@@ -77,7 +77,8 @@ def keywords(
         def call(subject: S, /, *args: P.args, **kwargs: P.kwargs) -> R:
             if args:
                 raise UsageError(f"{function.__name__} takes its options by keyword.")
-            for name in kwargs.keys() - known.keys():
+            if unknown := kwargs.keys() - known.keys():
+                name = min(unknown)
                 raise UsageError(
                     f"{function.__name__} has no option {quoted(name)}. {suggestion(name, known)}"
                 )

@@ -52,7 +52,8 @@ def flat(ev: "Evaluation") -> dict[str, float]:
     found = {"rows.read": float(ev.rows.read), "rows.counted": float(ev.rows.counted)}
     for scope, where, metric, estimate, model in figures(ev):
         places = [model, *where.by, *(key_text((part,)) for part in where.key), where.label]
-        parts = [scope] * (scope != "overall") + [_part(str(p)) for p in places if p is not None]
+        parts = [] if scope == "overall" else [scope]
+        parts += [_part(str(place)) for place in places if place is not None]
         name = ".".join([*parts, _metric_name(metric)])
         if len(name) > 4 * _LONGEST_PART or name in found:
             name = f"{name[: 3 * _LONGEST_PART].rstrip('.')}-{_mark(repr((where, metric, model)))}"

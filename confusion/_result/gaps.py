@@ -69,7 +69,9 @@ class Disparity:
     def _adverse(self) -> list[Gap]:
         """The groups that are shown to be selected less, and at under four fifths. Lowest first."""
         found = [gap for gap in self.gaps if gap.significant and gap._under_four_fifths]
-        return sorted(found * (self.metric in OF_SELECTION), key=lambda gap: gap.ratio.value)
+        if self.metric not in OF_SELECTION:
+            return []
+        return sorted(found, key=lambda gap: gap.ratio.value)
 
     def __str__(self) -> str:
         rows = [[printable(", ".join(self.by)), printable(self.metric), "of", "difference", ""]]

@@ -116,7 +116,8 @@ def explained(estimate: Estimate, scale: Scale) -> str:
         return estimate.reason or ""
     if estimate.note:
         return f"{span(estimate, scale)}; {estimate.note}"
-    return span(estimate, scale) + f": {estimate.reason}" * bool(estimate.reason)
+    ends = span(estimate, scale)
+    return f"{ends}: {estimate.reason}" if estimate.reason else ends
 
 
 def with_interval(estimate: Estimate, scale: Scale) -> str:
@@ -132,7 +133,8 @@ def gap_with_interval(estimate: Estimate, scale: Scale, *, signed: bool = False)
         points(each, scale, signed=signed) for each in (estimate.value, estimate.low, estimate.high)
     )
     ends = f"{NO_INTERVAL}: {estimate.reason}" if estimate.reason else f"{low} to {high}"
-    return f"{value}{' points' * scale.percent} ({ends})"
+    unit = " points" if scale.percent else ""
+    return f"{value}{unit} ({ends})"
 
 
 def capital(text: str) -> str:

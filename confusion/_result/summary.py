@@ -60,9 +60,8 @@ def facts(ev: Evaluation) -> list[str]:
     ]
     if ev.invalid:
         how = "left out" if ev.reading.invalid == "drop" else "counted as wrong"
-        parts.append(
-            f"{plural(ev.invalid.rows, 'invalid answer')}" + f", {how}" * bool(ev.invalid.rows)
-        )
+        answers = plural(ev.invalid.rows, "invalid answer")
+        parts.append(f"{answers}, {how}" if ev.invalid.rows else answers)
     if ev.overall._decisions:
         parts[-1:] = filter(None, ["no truth", selecting(ev) and f"counting {selecting(ev)}"])
     elif ev.positive is not None:
@@ -96,7 +95,7 @@ def selecting(ev: Evaluation) -> str:
     if decisions and (cut := ev.reading.threshold) is not None:
         return f"a score of {exact(cut)} or more" if label else f"a score under {exact(cut)}"
     what = "" if label is None else ev._phrases.name(label)
-    return f"the {'decision' if decisions else 'prediction'} {quote(what)}" * bool(what)
+    return f"the {'decision' if decisions else 'prediction'} {quote(what)}" if what else ""
 
 
 def headline_metrics(ev: Evaluation) -> list[str]:

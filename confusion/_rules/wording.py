@@ -44,15 +44,17 @@ def of_rule(rule: Rule, ev: Evaluation) -> str:
     demands = []
     for kind, limit in rule._limits.items():
         shown = limit_text(kind, limit, metric)
+        margin = f"more than {shown} " if limit else ""
+        either_way = f" by more than {shown}" if limit else ""
         demand = {
             "at_least": f"not be under {shown}",
             "at_most": f"not be over {shown}",
             "max_gap": f"not differ between groups by more than {shown}",
             "min_ratio": f"not be, in any group, under {shown} times the highest group's",
             "max_drop": (
-                f"not be {f'more than {shown} ' * bool(limit)}worse than "
+                f"not be {margin}worse than "
                 if metric.better
-                else f"not differ{f' by more than {shown}' * bool(limit)}, either way, from "
+                else f"not differ{either_way}, either way, from "
             )
             + ("the pinned result" if rule.pin else source),
         }[kind]

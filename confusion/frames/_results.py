@@ -68,7 +68,8 @@ def table(
                 values[f"{metric.name}_{end}"] = [
                     math.nan if e.reason else getattr(e, end) for e in estimates
                 ]
-    for name in values.keys() & {name for name, _ in keys}:
+    if clashes := values.keys() & {name for name, _ in keys}:
+        name = min(clashes)
         raise InputError(f"A group column and a metric are both called {quoted(name)}. Rename it.")
     columns = (pl.Series(name, each, pl.Float64).fill_nan(None) for name, each in values.items())
     return pl.DataFrame([*(pl.Series(name, each, strict=False) for name, each in keys), *columns])

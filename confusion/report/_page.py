@@ -85,10 +85,9 @@ class Page:
     def warnings(self) -> list[str]:
         texts = [clipped(note.text, 220) for note in self.evaluation.notes if note.warning]
         more = len(texts) - _MOST_WARNINGS
-        return [
-            *texts[:_MOST_WARNINGS],
-            *[f"{plural(more, 'more warning')} under Method."] * (more > 0),
-        ]
+        if more > 0:
+            return [*texts[:_MOST_WARNINGS], f"{plural(more, 'more warning')} under Method."]
+        return list(texts)
 
     @property
     def weights_note(self) -> str:

@@ -116,7 +116,8 @@ def restyled(evaluation: Evaluation, look: Look) -> Evaluation:
         raise UsageError(
             f"A report needs an Evaluation, not a {type(evaluation).__name__}: see evaluate."
         )
-    for name in look.keys() - Look.__optional_keys__:
+    if unknown := look.keys() - Look.__optional_keys__:
+        name = min(unknown)
         raise UsageError(
             f"There is no option {quoted(name)}. {suggestion(name, Look.__annotations__)}"
         )

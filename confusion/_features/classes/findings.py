@@ -34,7 +34,8 @@ def _mostly(ev: Evaluation, label: Label) -> str:
         return f", and what is given instead is most often {names} ({amount(others[0][1])})"
     if (count := others[0][1]) == counts._counts(label).fn:
         return f", mistaken always for {names}"
-    return f", mistaken most often for {names} ({amount(count)}{' each' * (len(others) > 1)})"
+    rows = f"{amount(count)} each" if len(others) > 1 else amount(count)
+    return f", mistaken most often for {names} ({rows})"
 
 
 def never_predicted(ev: Evaluation) -> Iterator[Finding]:
@@ -130,7 +131,7 @@ def uneven_classes(ev: Evaluation) -> Iterator[Finding]:
     yield finding(
         "uneven_classes",
         "The averages hide uneven labels." if ev._multilabel else "Accuracy hides uneven classes.",
-        f"Recall runs from {low} to {high}.{more * (under_half > 1)}",
+        f"Recall runs from {low} to {high}.{more if under_half > 1 else ''}",
     )
 
 

@@ -36,5 +36,5 @@ def with_one_median(counted: Counted) -> Counted:
         counted,
         samples={key: cut(sample._counts["spread"]) for key, sample in counted.samples.items()},
         periods={},
-        notes=[*counted.notes, *[lost] * bool(counted.periods)],
+        notes=[*counted.notes, lost] if counted.periods else counted.notes,
     )

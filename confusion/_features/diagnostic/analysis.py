@@ -34,7 +34,7 @@ OF_A_TEST = (
 
 
 def _measures(plan: Plan, overall: Sample) -> Measures:
-    return Measures(named=OF_A_TEST * (plan.settings.positive is not None))
+    return Measures() if plan.settings.positive is None else Measures(named=OF_A_TEST)
 
 
 def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:

@@ -30,10 +30,11 @@ def _measures(plan: Plan, overall: Sample) -> Measures:
     positive = plan.settings.positive is not None
     gaps: list[Metric] = [false_positive_rate, false_negative_rate] if positive else []
     if not overall._has(["matrix"]):
-        gaps += [micro(false_negative_rate), micro(false_positive_rate)] * (not positive)
+        if not positive:
+            gaps += [micro(false_negative_rate), micro(false_positive_rate)]
     elif not positive or len(overall.matrix.labels) > 2:
         gaps.append(error_rate)
-    favoured = [selection_rate] * (plan.settings.favourable is not None)
+    favoured = [selection_rate] if plan.settings.favourable is not None else []
     return Measures(of_slices=[*gaps, *favoured], gaps=[*gaps, *favoured])
 
 

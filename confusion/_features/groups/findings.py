@@ -92,7 +92,8 @@ def _gap(ev: Evaluation, harm: _Harm) -> Finding:
         parts = [f"{decimal(worse.ratio.value, 2)} times the {of(better)}"]
     if largest.support.rows >= _FAR_LARGER * better.support.rows:
         parts.insert(0, f"against {of(largest)}")
-    detail = f"{with_counts(ev, worse)}{',' * parts[0][0].isdigit()} {', and '.join(parts)}."
+    comma = "," if parts[0][0].isdigit() else ""
+    detail = f"{with_counts(ev, worse)}{comma} {', and '.join(parts)}."
     worst = max(judged, key=lambda gap: way * gap.estimate.value)
     if worst.estimate.value != worse.estimate.value:
         detail += f" On less evidence, it is {of(worst)}."

@@ -44,18 +44,22 @@ def _impact(ev: Evaluation, disparity: Disparity) -> Finding:
         f"{capital(group(disparity.by, worst.key))} has an impact ratio of "
         f"{impact_text(worst)}, under four fifths:",
         f"it is {selected(disparity)} at a rate of {_against(ev, disparity, worst)}."
-        + f" Also under: {also}." * bool(rest),
+        + (f" Also under: {also}." if rest else ""),
     )
 
 
 def low_by_chance(ev: Evaluation) -> Iterator[Finding]:
     """An audit publishes such a ratio, so page one must not be silent on it."""
-    for disparity in ev.disparities * ev.reading.no_actual:
+    if not ev.reading.no_actual:
+        return
+    for disparity in ev.disparities:
         shown = min((gap.ratio.value for gap in disparity._adverse), default=FOUR_FIFTHS)
         if low := [g for g in disparity.gaps if g._under_four_fifths and g.ratio.value < shown]:
             worst = min(low, key=lambda gap: gap.ratio.value)
-            more = f" Also under four fifths: {plural(len(low) - 1, 'more group')}." * (
-                len(low) > 1
+            more = (
+                f" Also under four fifths: {plural(len(low) - 1, 'more group')}."
+                if len(low) > 1
+                else ""
             )
             yield finding(
                 "unclear_ratio",
@@ -67,9 +71,13 @@ def low_by_chance(ev: Evaluation) -> Iterator[Finding]:
 
 def no_ratios(ev: Evaluation) -> Iterator[Finding]:
     """Or page one would say that nothing stands out."""
-    for each in ev.disparities * (ev.reading.no_actual and bool(ev.rows.counted)):
+    if not (ev.reading.no_actual and ev.rows.counted):
+        return
+    for each in ev.disparities:
         if not ev.metrics[each.metric].value:
-            ties = " Half of the rows or more tie at the top." * (each.metric == "scoring_rate")
+            ties = (
+                " Half of the rows or more tie at the top." if each.metric == "scoring_rate" else ""
+            )
             yield finding(
                 "no_ratios", f"No row has {selecting(ev)}.", f"So there is no impact ratio.{ties}"
             )
@@ -82,7 +90,9 @@ def no_ratios(ev: Evaluation) -> Iterator[Finding]:
 
 
 def left_out(ev: Evaluation) -> Iterator[Finding]:
-    alone = [each for each in ev.disparities * ev.reading.no_actual if len(each.by) == 1]
+    if not ev.reading.no_actual:
+        return
+    alone = [each for each in ev.disparities if len(each.by) == 1]
     lacking = [
         f"{amount(gap.support.rows)} lack {columns(each.by)}"
         for each in alone
@@ -101,7 +111,7 @@ def left_out(ev: Evaluation) -> Iterator[Finding]:
             "small_groups",
             f"{plural(len(small), 'small group')} {'have' if small[1:] else 'has'} no ratio:",
             f"{names}. The tables give each one's rate and the reason"
-            + ", for crossed groups too" * (len(ev.reading.by) > 1)
+            + (", for crossed groups too" if len(ev.reading.by) > 1 else "")
             + ".",
         )
     few = [g for d in alone for g in d.gaps if g.key == d.reference and g.support.rows < MIN_COUNT]

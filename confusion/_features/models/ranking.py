@@ -97,7 +97,9 @@ def _leads(wins: Cells[Any], usual: Estimator) -> dict[tuple[int, Label], list[i
 
 def _strays(ev: Evaluation) -> Iterator[Note]:
     actual = {each.label for each in ev.classes if actual_positives(each.counts)}
-    for name, matrix in list(model_matrices(ev).items())[1:] * (not ev._classes.declared):
+    if ev._classes.declared:
+        return
+    for name, matrix in list(model_matrices(ev).items())[1:]:
         if strays := [k for k in matrix._by_class if k not in actual and k is not NO_CLASS]:
             yield Note(
                 f"{quoted(name)} predicts {listing(map(quoted, strays), most=3)}, which no row is. "
@@ -124,7 +126,9 @@ def _order(ev: Evaluation) -> Iterator[Finding]:
         detail += f", and the next is at {percent(others[0].metrics['accuracy'].value)}"
     own = next(i for i, each in enumerate(ev.models, 1) if each.name == model_names(ev)[0])
     about = f"The rest of this report is about {quote(printable(model_names(ev)[0]))}"
-    yield finding("ranking", headline, f"{detail}. {about}{f', number {own}' * (own > 1)}.")
+    if own > 1:
+        about += f", number {own}"
+    yield finding("ranking", headline, f"{detail}. {about}.")
 
 
 def _class_difference(ev: Evaluation) -> Iterator[Finding]:

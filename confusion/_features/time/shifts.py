@@ -49,7 +49,9 @@ def watched(ev: Evaluation) -> list[Metric]:
         return [subset_accuracy]
     if ev.overall._decisions:
         return list(map(lookup, headline_metrics(ev)))
-    asked = [*ev.settings.metrics, *[selection_rate.name] * (ev.settings.favourable is not None)]
+    asked = list(ev.settings.metrics)
+    if ev.settings.favourable is not None:
+        asked.append(selection_rate.name)
     either_way = [
         m for m in (selection_rate, prevalence) if m.name in asked and m.name in ev.metrics
     ]

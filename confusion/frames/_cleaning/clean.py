@@ -48,8 +48,9 @@ def clean(
 ) -> Cleaned:
     """`known_classes` are valid answers, whether or not any row is of that class."""
     query, names = parts[0].query, parts[0].query.names
-    for part in () if reading.matrix_rows or reading.labels or not query.labels else parts:
-        refuse_rows_that_are_not_data(part)
+    if query.labels and not (reading.matrix_rows or reading.labels):
+        for part in parts:
+            refuse_rows_that_are_not_data(part)
     notes = list(check_for_counts(parts)) if query.labels else []
     notes += unknown_values(parts, reading)
     excluded = Exclusions()

@@ -69,8 +69,10 @@ class Cleaner:
             tidy |= {"said": columns["predicted"]} if "predicted" in columns else {}
         records = records.having(**tidy)
         needed = [role for role in query.keys if role not in may_lack]
+        if records.weighting:
+            needed.append("weight")
         lacking: Counter[str] = Counter()
-        for role in (*needed, *["weight"] * bool(records.weighting)):
+        for role in needed:
             lacks = (
                 np.isnan(records.weighting[0])
                 if role == "weight"

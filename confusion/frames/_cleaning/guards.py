@@ -54,7 +54,7 @@ def refuse_rows_that_are_not_data(part: Part) -> None:
 def refuse_totals(groups: Mapping[str, Collection[Label]]) -> None:
     """With no truth, a row of totals lacks nothing, and would pass for one more group."""
     for name, values in groups.items():
-        for total in (each for each in values if str(each).casefold() in TOTALS):
+        if total := next((each for each in values if str(each).casefold() in TOTALS), None):
             raise InputError(
                 f"The column {quoted(name)} holds {quoted(total)}, which looks like a row of "
                 f"totals. Remove it, or add --where {quoted(f'{name}!={total}')}. If it is a "
@@ -77,13 +77,15 @@ def refuse_mistaken_columns(
     for role, distinct in values.items():
         suspect = role not in classes or (role in labels and len(distinct) > 2 * fewest)
         if suspect and rows >= _ID_ROWS and len(distinct) >= _ID_SHARE * rows:
+            remedy = ""
+            if role not in classes:
+                remedy = " To cut a number into ranges, use --bins."
+            elif role in others and actual:
+                remedy = " If they are free answers, add --invalid wrong."
             raise InputError(
                 f"The column {quoted(names[role])} has {len(distinct):,} distinct values in "
                 f"{rows:,} rows, so it looks like an id. Give {flag_of(role)} a column of "
-                f"{'classes' if role in classes else 'groups'}."
-                + " If they are free answers, add --invalid wrong."
-                * (role in others and bool(actual))
-                + " To cut a number into ranges, use --bins." * (role not in classes)
+                f"{'classes' if role in classes else 'groups'}.{remedy}"
             )
     for role in model_roles(labels) if len(actual) == 2 else ():
         if strays := set(labels[role]) - actual:
@@ -108,7 +110,9 @@ def refuse_joined_labels(labels: Collection[Label]) -> None:
     texts = [each for each in labels if isinstance(each, str)]
     for mark in _SEPARATORS:
         joined = [t for t in texts if mark in t and number_of(t.replace(",", ".")) is None]
-        sets = {text: {part.strip() for part in text.split(mark)} for text in texts * bool(joined)}
+        if not joined:
+            continue
+        sets = {text: {part.strip() for part in text.split(mark)} for text in texts}
         uses = Counter(part for parts in sets.values() for part in parts)
         made = [t for t in joined if all(uses[part] > 1 for part in sets[t])]
         if 2 * len(made) > len(joined) and len(set(map(len, sets.values()))) > 1:

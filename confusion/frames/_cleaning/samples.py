@@ -79,7 +79,7 @@ def _with_predictions(records: Records, empty: Scores) -> Records:
 
 def groups_of(records: Records, roles: Sequence[str]) -> Coded:
     """The group columns as one, whose values are the keys that occur."""
-    groups = Coded([()] * bool(len(records.rows)), np.zeros(len(records.rows), int))
+    groups = Coded([()] if len(records.rows) else [], np.zeros(len(records.rows), int))
     for column in map(records.columns.__getitem__, roles):
         width = max(len(column.values), 1)
         found, codes = np.unique(groups.codes * width + column.codes, return_inverse=True)

@@ -99,7 +99,8 @@ def _snapped(frame: Frame, bits: int, threshold: float | None) -> Frame:
 
 def _refuse_unfit(found: nw.DataFrame[Any], query: Query) -> None:
     for role in query.numbers:
-        if set(found[f"{role}_state"]) & {"bad", *["missing"] * (role == "count")}:
+        unfit = {"bad", "missing"} if role == "count" else {"bad"}
+        if set(found[f"{role}_state"]) & unfit:
             name = quoted(query.names[role])
             raise InputError(f"The column {name} holds a value that is no {role}. {RULES[role]}")
 

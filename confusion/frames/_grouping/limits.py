@@ -29,8 +29,7 @@ def check_limits(
             raise InputError(
                 f"{column} has over {MOST_CLASSES:,} distinct values, the limit for classes. "
                 f"Is it an id? Give {flag_of(role)} the column of classes."
-                + _STRAYS
-                * (role != query.labels[0])
+                + ("" if role == query.labels[0] else _STRAYS)
             )
     if groups and distinct(groups) > MOST_GROUPS:
         raise InputError(

@@ -58,7 +58,8 @@ class Numbers:
             values = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
             self._note_spellings(text)
         # A NaN score is a fault in the model, and only --null makes it missing.
-        nulls = pl.Series([*self.null, *["NaN"] * (self.role == "weight")], dtype=pl.String)
+        null_words = [*self.null, "NaN"] if self.role == "weight" else self.null
+        nulls = pl.Series(null_words, dtype=pl.String)
         is_null = values.is_in(
             nulls.cast(pl.Float64, strict=False).drop_nulls().to_list()
         ).fill_null(False)

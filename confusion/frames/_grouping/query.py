@@ -46,7 +46,7 @@ class Query:
     @property
     def splits(self) -> list[str]:
         """What rows are counted apart by."""
-        return [*self.groups, *["time"] * ("time" in self.names)]
+        return [*self.groups, "time"] if "time" in self.names else self.groups
 
     @property
     def roles(self) -> list[str]:
@@ -60,7 +60,9 @@ class Query:
     @property
     def keys(self) -> list[str]:
         others = [r for r in ("score", "baseline_score", "cluster", "time") if r in self.names]
-        return [*self.roles, *self.filters, *others, *[_ALL] * (not self.labels)]
+        if not self.labels:
+            others.append(_ALL)
+        return [*self.roles, *self.filters, *others]
 
     def keyed(self, frame: pl.LazyFrame) -> pl.LazyFrame:
         """Without a column of labels there might be nothing to group by, so it gets a constant."""

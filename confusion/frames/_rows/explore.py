@@ -118,7 +118,8 @@ def _tables(
                 sums[i, j] += np.bincount(codes * sizes[j] + parts[j], weights, cells)
     tables = {}
     for (i, j), table in sums.items():
-        right, wrong = table.reshape(2, 2, sizes[i], *[sizes[j]] * (i != j)).swapaxes(0, 1)
+        shape = [sizes[i]] if i == j else [sizes[i], sizes[j]]
+        right, wrong = table.reshape(2, 2, *shape).swapaxes(0, 1)
         tables[i, j] = np.stack([wrong, right + wrong], axis=1)
     return tables
 

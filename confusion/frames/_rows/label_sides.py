@@ -128,7 +128,9 @@ def yes_or_no(rows: Rows, role: str, reading: EvaluationReading) -> Floats:
     values = np.where(
         is_null(rows.frame[role], reading), np.nan, column.cast(pl.Float64).to_numpy()
     )
-    for row in np.flatnonzero((values != 0) & (values != 1) & ~np.isnan(values))[:1].tolist():
+    is_other = (values != 0) & (values != 1) & ~np.isnan(values)
+    if is_other.any():
+        row = int(is_other.argmax())
         raise InputError(
             f"{rows.locate(row)}: the column {quoted(rows.table.picked.names[role])} holds "
             f"{quoted(rows.frame[role][row])}, where a label's column has 0 or 1. Give "
@@ -239,7 +241,7 @@ def _tidied(
 ) -> tuple[list[Tidied], list[Note]]:
     tidied, notes = tidy(columns, reading, reading.labels)
     labels = {label for each in tidied for label in each.values() if label is not None}
-    for label in (each for each in labels if str(each).startswith(("['", '["', "{'"))):
+    if label := next((each for each in labels if str(each).startswith(("['", '["', "{'"))), None):
         raise InputError(
             f"The label {quoted(label)} is a piece of a list. Use --multilabel, and no --split."
         )

@@ -78,8 +78,13 @@ def count_probabilities(
                 given = said.rows.places("predicted", classes)
                 agreeing += np.sum(given == said.answers) - np.sum(given < len(classes.labels)) / 2
     found = replace(gathered.in_place_of(cleaned, excluded), classes=classes or cleaned.classes)
-    notes = [_OF_TWO] * bool(reading.confidence and "score" in found.records.columns)
-    notes += [*doubts] * bool(kinds) + [_OTHER_ORDER] * bool(agreeing < 0)
+    notes = []
+    if reading.confidence and "score" in found.records.columns:
+        notes.append(_OF_TWO)
+    if kinds:
+        notes += doubts
+    if agreeing < 0:
+        notes.append(_OTHER_ORDER)
     counted = assemble(replace(found, notes=[*found.notes, *notes]), positive, kinds)
 
     def judge(_: int, rows: Rows) -> Judged:
@@ -116,7 +121,8 @@ def _confidence(
     answers = np.minimum(rows.places("predicted", classes), classes.position[NO_CLASS])
     own = values[:, 0]
     is_whole = len(classes.labels) == 2 and reading.invalid != "wrong" and all_are_classes
-    for row in np.flatnonzero(own < 0.5)[:1].tolist() if is_whole and not classes.declared else ():
+    if is_whole and not classes.declared and (own < 0.5).any():
+        row = int((own < 0.5).argmax())
         raise InputError(
             f"{rows.locate(row)}: two classes occur, but a confidence of {own[row]:g} suggests "
             "that there are more. Declare the classes, two or more, with --label (labels=)."

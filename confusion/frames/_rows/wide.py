@@ -87,7 +87,9 @@ def _of_lists(rows: Rows, column: pl.Series, reading: EvaluationReading) -> Floa
         column = column.str.extract_all(_NUMBER_IN_A_LIST)
     lists = column.arr.to_list() if column.dtype == pl.Array else column
     lengths, width = lists.list.len().fill_null(0).to_numpy(), len(reading.labels)
-    for row in np.flatnonzero((lengths != width) & (lengths > 0))[:1]:
+    is_off = (lengths != width) & (lengths > 0)
+    if is_off.any():
+        row = int(is_off.argmax())
         raise InputError(
             f"{rows.locate(row)}: the column {name} holds {plural(int(lengths[row]), 'value')}, "
             f"but there are {plural(width, 'label')}."
@@ -95,7 +97,8 @@ def _of_lists(rows: Rows, column: pl.Series, reading: EvaluationReading) -> Floa
     flat = lists.filter(lengths > 0).explode(empty_as_null=False)
     numbers = flat if flat.dtype == pl.Float32 else flat.cast(pl.Float64, strict=False)
     unread = (numbers.is_null() & flat.is_not_null()) | numbers.is_nan().fill_null(False)
-    for at in unread.arg_true()[:1]:
+    if unread.any():
+        at = unread.arg_true()[0]
         row = np.flatnonzero(lengths)[at // width]
         raise InputError(
             f"{rows.locate(row)}: the column {name} holds {quoted(flat[at])}, no number."

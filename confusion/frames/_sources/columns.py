@@ -66,7 +66,7 @@ class Picker:
             needs_rows = self.reading.no_actual or self.reading.models
             if needs_rows or not (found := self._outcomes(known, asked)):
                 raise
-        first = "0" * self.reading.multilabel  # of the columns of a wide role
+        first = "0" if self.reading.multilabel else ""  # of the columns of a wide role
         named = {role + first: name for role, name in found.items()} | asked
         at = {role: self._position(name, role, known) for role, name in named.items()}
         self._refuse_one_column_twice(at, known)
@@ -106,9 +106,9 @@ class Picker:
                 f"{len(free):,} that fit. Name fewer."
             )
         skipped = listing(quoted(known[i]) for i in wanted if i in judged)
-        notes = [Note(f"Left out of the search, for having another role: {skipped}.")] * bool(
-            skipped
-        )
+        notes = []
+        if skipped:
+            notes.append(Note(f"Left out of the search, for having another role: {skipped}."))
         ordered = sorted(free, key=lambda i: folded(known[i]))
         return more | {f"explore{n}": i for n, i in enumerate(ordered)}, notes
 
@@ -188,14 +188,17 @@ class Picker:
             ways = {tuple(map(min, sides))} if all(len(side) == 1 for side in sides) else set()
         if len(ways) == 1:
             return {needed[i]: free[name] for i, name in zip(lacking, ways.pop(), strict=True)}
+        hints = ""
+        if self.may_be_matrix and not self.reading.no_actual:
+            hints += " If it is a finished matrix, add --matrix-rows actual or predicted."
+        if 0 in lacking:
+            hints += " If there is no truth, add --no-actual."
         raise InputError(
             f"Cannot tell which {'columns hold' if lacking[1:] else 'column holds'} the "
             f"{listing(needed[i] for i in lacking)} classes in {self.where}. Say so with "
             f"{listing(flag_of(needed[i]) for i in lacking)}. "
             f"The columns are {listing(map(quoted, filter(None, known)), most=12) or 'none'}."
-            + " If it is a finished matrix, add --matrix-rows actual or predicted."
-            * (self.may_be_matrix and not self.reading.no_actual)
-            + " If there is no truth, add --no-actual." * (0 in lacking)
+            + hints
         )
 
     @staticmethod
@@ -227,9 +230,9 @@ class Picker:
         for role, i in at.items():
             other = first.setdefault(i, role)
             if other != role and (other, flag_of(role)) != ("score", "--by"):
+                are_both_sides = (other, role) == ("actual", "predicted")
+                hint = " If there is no truth, use --no-actual." if are_both_sides else ""
                 raise InputError(
                     f"The same column, {quoted(known[i])}, is given twice: for {flag_of(other)} "
-                    f"and for {flag_of(role)}. Each needs a column of its own."
-                    + " If there is no truth, use --no-actual."
-                    * ((other, role) == LABEL_ROLES[:2])
+                    f"and for {flag_of(role)}. Each needs a column of its own.{hint}"
                 )

@@ -82,7 +82,8 @@ def crosstab_table(name: str, grids: Iterable[Sequence[Row]], reading: Evaluatio
         (down, plain_rows), (along, plain_columns) = without_role(rows), without_role(columns)
         claims = [*claims, (rows[0], down), (columns[0], along and OTHER[along])]
         rows, columns = plain_rows, plain_columns
-    for heading in (heading for heading, says in claims if says == across):
+    if contrary := [heading for heading, says in claims if says == across]:
+        heading = contrary[0]
         raise InputError(
             f"In {quoted(name)}, the corner or heading {quoted(heading)} says that the rows are "
             f"{across}, but --matrix-rows says {reading.matrix_rows}. Correct the wrong one."

@@ -45,7 +45,7 @@ def unfolded(table: Table, reading: Reading, positive: Label | None) -> Table:
 
     count = ", ".join(names[role] for role in cells)
     roles = {"actual": "actual", "predicted": "predicted", "count": count, **groups}
-    notes = [*table.picked.notes, *[_ADDED] * bool(groups)]
+    notes = [*table.picked.notes, _ADDED] if groups else table.picked.notes
     picked = replace(table.picked, names=roles, notes=notes)
     return replace(table, picked=picked, batches=batches, check=lambda _: None, rows_per_line=4)
 
@@ -82,7 +82,8 @@ def _refuse_adding_rows(table: Table, groups: list[str]) -> None:
                 else ", after adding one."
             )
         )
-    for value in (v for key in keys[1:] for v in key if spelling_key(v) in TOTALS):
+    if totals := [v for key in keys[1:] for v in key if spelling_key(v) in TOTALS]:
+        value = totals[0]
         raise InputError(
             f"{quoted(table.name)} has a row for {quoted(value)}, which looks like the sum of "
             "the others. Remove it, or rename it if it is a group."

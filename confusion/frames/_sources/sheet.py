@@ -30,7 +30,8 @@ class Sheet:
             formulas = self.marks.formulas.items()
             results = {at: v for at, v in formulas if self._is_used(at, rows, [column])}
             all_zero = self.marks.awaits_calculation and set(results.values()) == {"0"}
-            for cell in (at for at, result in results.items() if all_zero or result is None):
+            if cells := [at for at, result in results.items() if all_zero or result is None]:
+                cell = cells[0]
                 raise InputError(
                     f"{self.file}, cell {cell}: the formula was never calculated. Open the "
                     "workbook in a spreadsheet program, recalculate and save it, or write values."
@@ -97,7 +98,7 @@ class Sheet:
         return replace(self, frame=frame)
 
     def hidden_notes(self, rows: Sequence[int], columns: Sequence[int]) -> Iterator[Note]:
-        hidden = ["a hidden sheet"] * self.marks.is_hidden
+        hidden = ["a hidden sheet"] if self.marks.is_hidden else []
         if found := self.marks.hidden_rows.intersection(rows):
             hidden.append(f"{plural(len(found), 'hidden row')} (first row {min(found):,})")
         spans = self.marks.hidden_columns

@@ -95,7 +95,8 @@ def _filled(drawn: "Figure", ev: Evaluation) -> "Figure":
     below = max(map(_width, _column_names(view))) * _size(view) / 100 * _is_slanted(view)
     width, height = across * len(view.names) + beside + 0.8, down * len(view.lines) + below + 1.3
     drawn.set_layout_engine("constrained")
-    drawn.set_size_inches(max(width, 4.6) + 0.85 * height * bool(section.overview), height)
+    overview_width = 0.85 * height if section.overview else 0
+    drawn.set_size_inches(max(width, 4.6) + overview_width, height)
     if section.overview:
         picture, ax = drawn.subplots(1, 2, width_ratios=[0.8 * height, across * len(view.names)])
         picture.imshow(section.overview.pixels, interpolation="none")
@@ -171,4 +172,6 @@ def _draw_matrix(ax: "Axes", section: MatrixSection, ev: Evaluation) -> None:
     ax.spines[:].set_visible(False)
     has_shares = any(box.share for line in view.lines for box in line.boxes)
     title = f"Counts, {'and' if has_shares else 'shaded by'} shares of the actual class"
-    ax.set_title("The most confused classes. " * bool(section.overview) + title, size=10)
+    if section.overview:
+        title = f"The most confused classes. {title}"
+    ax.set_title(title, size=10)

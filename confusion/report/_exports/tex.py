@@ -32,7 +32,7 @@ def tex_tables(page: Page) -> Iterator[Table]:
             if any(mark in c.text for row in text.rows for c in row[1:])
         ]
         for start in range(0, len(text.rows), _ROWS_ON_A_PAGE):
-            title = table.title + ", continued" * bool(start)
+            title = f"{table.title}, continued" if start else table.title
             yield replace(
                 text,
                 rows=text.rows[start : start + _ROWS_ON_A_PAGE],
@@ -51,5 +51,5 @@ def _matrix(view: MatrixView, classes: int) -> Table:
     return Table(
         [corner, *map(Column, (*view.headings, "total"))],
         [list(map(Cell, line)) for line in lines],
-        "Confusion matrix" + " of the most confused classes" * (classes > len(view.lines)),
+        "Confusion matrix" + (" of the most confused classes" if classes > len(view.lines) else ""),
     )

@@ -52,7 +52,7 @@ def class_tables(ev: Evaluation, room: RowLimits) -> list[Table]:
 
 def _name(ev: Evaluation, label: Label) -> Cell:
     is_positive = label == ev.positive and len(ev.labels) > 1
-    return Cell(ev._phrases.name(label), "positive class" * is_positive)
+    return Cell(ev._phrases.name(label), "positive class" if is_positive else "")
 
 
 def _main(
@@ -70,7 +70,7 @@ def _main(
         tone = "bad" if missed.value == top and top > 0 else ""
         counts = f"{amount(each.counts.fn)} of {amount(actual_positives(each.counts))}"
         others = mistaken.get(each.label, [])
-        ties = ", tied" * (len(others) > 1)
+        ties = ", tied" if len(others) > 1 else ""
         bar = Bar(round(100 * missed.value, 1), percent(missed.value)) if missed.defined else None
         bars, dots = (
             ([Cell(bar=bar, tone=tone)], [dot_cell(f1, define["f1"], tone=tone)])

@@ -40,7 +40,8 @@ def comparison_tables(ev: Evaluation, room: RowLimits) -> list[Table]:
     }
     note = "Each interval stands alone"
     if found.p_value is not None:
-        note += f", and that of {'subset ' * ev._multilabel}accuracy is McNemar's test"
+        tested = "subset accuracy" if ev._multilabel else "accuracy"
+        note += f", and that of {tested} is McNemar's test"
     lead = " ".join(_leads(ev, found))
     return [
         difference_table(ev, shown, ("Baseline", "Model"), lead, f"{note}."),

@@ -43,7 +43,9 @@ def commonest_confusions(ev: Evaluation, room: RowLimits) -> Iterator[Table]:
             else "The HTML has each class's own."
         )
     )
-    yield Table(columns, rows, title="Commonest confusions", notes=[note] * (len(rows) < total))
+    yield Table(
+        columns, rows, title="Commonest confusions", notes=[note] if len(rows) < total else []
+    )
 
 
 def rows_title(ev: Evaluation) -> str:
@@ -53,7 +55,8 @@ def rows_title(ev: Evaluation) -> str:
 def _with_whole_ties(counts: Sequence[float], most: int) -> int:
     """How many to show: about `most`, and so that equal ones are all in, or all out."""
     ends = [i for i in range(1, len(counts)) if counts[i - 1] > counts[i]]
-    ends += [len(counts)] * (len(counts) <= 2 * most)
+    if len(counts) <= 2 * most:
+        ends.append(len(counts))
     return min(ends, key=lambda end: abs(end - most), default=most)
 
 

@@ -33,8 +33,8 @@ def diagnostic_tables(ev: Evaluation, room: RowLimits) -> list[Table]:
         return [
             Cell(title),
             value_cell(estimate, metric),
-            Cell(span(estimate, metric) * estimate.defined, tone="muted"),
-            Cell(str(behind) * (behind.part is not None), tone="muted"),
+            Cell(span(estimate, metric) if estimate.defined else "", tone="muted"),
+            Cell("" if behind.part is None else str(behind), tone="muted"),
             Cell(capital(estimate.reason or says)),
         ]
 

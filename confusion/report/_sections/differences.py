@@ -25,7 +25,9 @@ def difference_table(
     for name, (before, now, difference) in shown.items():
         define = ev.definitions[name]
         word = _direction(difference, define)
-        tone = "bad" if word == "worse" else "muted" * word.startswith("not")
+        tone = "muted" if word.startswith("not") else ""
+        if word == "worse":
+            tone = "bad"
         value, low, high = (
             points(v, define, signed=True)
             for v in (difference.value, difference.low, difference.high)
@@ -36,7 +38,7 @@ def difference_table(
                 value_cell(before, define),
                 value_cell(now, define),
                 Cell(
-                    value + " points" * define.percent,
+                    value + (" points" if define.percent else ""),
                     NO_INTERVAL if difference.reason else f"{low} to {high}",
                     tone=tone,
                 )

@@ -21,14 +21,15 @@ def flow_tables(ev: Evaluation, room: RowLimits) -> list[Table]:
     most = sorted(counted, key=lambda k: (k != ev.positive, -gone.get(k, 0)))[:_MOST_CLASSES]
     shown = [label for label in counted if label in most]
     titles = [clipped(ev._phrases.name(label), 24) for label in shown]
-    titles += ["Other classes"] * (len(counted) > len(shown))
-    titles += ["Not known"] * (
-        has_classes and add_up([*counted.values(), *gone.values()]) < ev.rows.read
-    )
+    if len(counted) > len(shown):
+        titles.append("Other classes")
+    if has_classes and add_up([*counted.values(), *gone.values()]) < ev.rows.read:
+        titles.append("Not known")
 
     def row(step: str, rows: float, known: Mapping[Label, float]) -> list[Cell]:
         own = [known.get(label, 0) for label in shown]
-        own += [sum(known.values()) - sum(own)] * (len(counted) > len(shown))
+        if len(counted) > len(shown):
+            own.append(sum(known.values()) - sum(own))
         parts = [rows, *own, rows - sum(known.values())][: 1 + len(titles)]
         return [Cell(step), *(Cell(amount(n)) for n in parts)]
 
@@ -43,4 +44,4 @@ def flow_tables(ev: Evaluation, room: RowLimits) -> list[Table]:
         *(Column(t, sub="actual") for t in titles),
     ]
     note = "A row that could be left out for several reasons is under one of them."
-    return [Table(columns, rows, notes=[note] * (len(ev.rows.excluded) > 1))]
+    return [Table(columns, rows, notes=[note] if len(ev.rows.excluded) > 1 else [])]

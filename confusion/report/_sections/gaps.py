@@ -40,7 +40,7 @@ def legend(ev: Evaluation) -> str:
     best = (
         "the reference (ref.) or else the best group" if ev.settings.reference else "the best group"
     )
-    unknown = " Rows that lack a value are never the best group." * bool(unknown_rows(ev))
+    unknown = " Rows that lack a value are never the best group." if unknown_rows(ev) else ""
     of = "" if ev.positive is None else f"The positive class is {ev._phrases.label(ev.positive)}. "
     return (
         f"{of}Each dot has its {level_text(ev)} interval; the dashed line is all rows. Gaps are in "
@@ -84,7 +84,9 @@ def rows_cell(ev: Evaluation, by: Breakdown, key: Key) -> Cell:
 def rate_cells(ev: Evaluation, disparity: Disparity, gap: Gap, top: float, bad: bool) -> list[Cell]:
     define, value = ev.definitions[disparity.metric], gap.estimate.value
     tone = "bad" if bad else "muted" if gap.small or not gap.estimate.defined else ""
-    text = rate(value, ev.rows.counted) + "†" * (gap.small and gap.estimate.defined)
+    text = rate(value, ev.rows.counted)
+    if gap.small and gap.estimate.defined:
+        text += "†"
     overall = ev.metrics[disparity.metric].value
     dot = dot_cell(gap.estimate, define, line=overall, ends=(0, top), tone=tone)
     return [
@@ -141,7 +143,7 @@ def _gap_cell(ev: Evaluation, disparity: Disparity, gap: Gap) -> Cell:
         return Cell()
     text = points(gap.difference.value, ev.definitions[disparity.metric], signed=True)
     ratio = f"{decimal(gap.ratio.value, 2)}×" if gap.ratio.defined else ""
-    return Cell(text + "*" * gap.significant, ratio, sort_key(gap.difference.value))
+    return Cell(text + ("*" if gap.significant else ""), ratio, sort_key(gap.difference.value))
 
 
 def _widest(ev: Evaluation, disparity: Disparity) -> str:

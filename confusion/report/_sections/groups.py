@@ -79,7 +79,7 @@ def _breakdown(
         f"Showing the matrices of {len(matrices)} of {plural(len(groups), 'group')}; the JSON "
         "holds all."
     )
-    notes = [note] * (0 < len(matrices) < len(groups))
+    notes = [note] if 0 < len(matrices) < len(groups) else []
     if matrices and matrices[0].lines[0].key:
         keyed = zip(matrices[0].headings, ev.labels, strict=False)
         notes.append(f"{'; '.join(f'{key} is {ev._phrases.label(k)}' for key, k in keyed)}.")
@@ -150,7 +150,10 @@ def _missed_by_class(
         share, small = counts.fn / whole, actual_positives(counts._rows) < ev.settings.min_count
         sub = f"{amount(counts.fn)} of {amount(whole)}"
         return Cell(
-            percent(share, 0) + "†" * small, sub, sort_key(share), shade(share**2, right=False)
+            percent(share, 0) + ("†" if small else ""),
+            sub,
+            sort_key(share),
+            shade(share**2, right=False),
         )
 
     headings = [

@@ -47,7 +47,9 @@ def _both_ways(ev: Evaluation, answers: Answers) -> Table:
                 ev.settings._estimator.estimate(metric, subject), metric, interval=True
             )
 
-    names = [*headline_metrics(ev), *["specificity"] * (ev.positive is not None)]
+    names = list(headline_metrics(ev))
+    if ev.positive is not None:
+        names.append("specificity")
     how = "is a miss of its own class, and no class's false alarm"
     if ev.positive is not None and len(ev.labels) == 2:
         how = "is a miss on a positive row, and a false alarm on a negative one"
@@ -57,11 +59,10 @@ def _both_ways(ev: Evaluation, answers: Answers) -> Table:
     )
     ways = {"wrong": "Counted as wrong", "drop": "Left out"}
     is_same = ev.reading.invalid == "wrong" or answers.valid().total == ev.matrix.total
-    lead += " The report also leaves out the rows that another model has no answer for." * (
-        not is_same
-    )
+    if not is_same:
+        lead += " The report also leaves out the rows that another model has no answer for."
     columns = (
-        Column(t, sub="as in this report" * (is_same and way == ev.reading.invalid))
+        Column(t, sub="as in this report" if is_same and way == ev.reading.invalid else "")
         for way, t in ways.items()
     )
     return Table(

@@ -90,7 +90,9 @@ def matrix_view(
 ) -> MatrixView:
     """The classes in `shown`, and any others as one. `across` such views share the page's width."""
     n, at = len(shown), {label: i for i, label in enumerate(shown)}
-    names = [ev._phrases.name(label) for label in shown] + ["all others"] * (n < len(matrix.labels))
+    names = [ev._phrases.name(label) for label in shown]
+    if n < len(matrix.labels):
+        names.append("all others")
     positive = at.get(ev.positive) if len(names) == 2 and ev.positive is not None else None
     classes, at[NO_CLASS] = range(len(names)), len(names)
     if NO_CLASS in matrix._by_class:

@@ -124,7 +124,8 @@ def _paragraphs(ev: Evaluation) -> Iterator[str]:
             f"Intervals are at the {level_text(ev)} level: {methods}. They assume that "
             f"{'clusters' if ev.clusters else 'rows'} are independent, and show the effect of "
             "sampling alone: not of wrong labels, nor of data unlike that on which the model will "
-            "be used." + " Weighted rows count by their effective number." * ev._phrases.weighted
+            "be used."
+            + (" Weighted rows count by their effective number." if ev._phrases.weighted else "")
         )
     if ev.clusters:
         yield (
@@ -135,8 +136,12 @@ def _paragraphs(ev: Evaluation) -> Iterator[str]:
         )
     yield (
         "A figure whose denominator is zero is given as undefined, and never as 0."
-        + " Accuracy is tested against always guessing the commonest class with McNemar's test, "
-        "since both are judged on the same rows." * ev.overall._has(["matrix"])
+        + (
+            " Accuracy is tested against always guessing the commonest class with McNemar's test, "
+            "since both are judged on the same rows."
+            if ev.overall._has(["matrix"])
+            else ""
+        )
     )
 
 

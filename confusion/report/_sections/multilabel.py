@@ -39,7 +39,7 @@ def _sizes(ev: Evaluation, sets: LabelSets) -> Table:
         lambda k: (min(k[0] + k[2], _MOST_IN_A_ROW), min(k[0] + k[1], _MOST_IN_A_ROW))
     ).weights
     sizes = range(max(map(max, cells)) + 1)
-    names = [str(n) + " or more" * (n == _MOST_IN_A_ROW) for n in sizes]
+    names = [str(n) + (" or more" if n == _MOST_IN_A_ROW else "") for n in sizes]
 
     def row(a: int) -> Iterator[Cell]:
         counts = [cells.get((a, p), 0) for p in sizes]

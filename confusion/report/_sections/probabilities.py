@@ -151,7 +151,7 @@ def _bins(ev: Evaluation, found: Calibration) -> Table:
     said, seen = map(capital, _words(ev, found))
 
     def row(each: CalibrationBin) -> list[Cell]:
-        tone = "bad" * each.significant
+        tone = "bad" if each.significant else ""
         gap = points(each.observed.value - each.probability, recall, signed=True)
         return [
             Cell("All rows" if each is found.overall else f"{each.low:.0%} to {each.high:.0%}"),
@@ -159,7 +159,7 @@ def _bins(ev: Evaluation, found: Calibration) -> Table:
             Cell(percent(each.observed.value), tone=tone),
             Cell(span(each.observed, recall), tone="muted"),
             Cell(str(each.support), tone="muted"),
-            Cell(gap + "*" * each.significant, tone=tone),
+            Cell(gap + ("*" if each.significant else ""), tone=tone),
         ]
 
     titles = ("On average", seen, f"{level_text(ev)} interval", "Of", "Gap, in points")
@@ -202,7 +202,8 @@ def _selective(ev: Evaluation, found: Calibration) -> Iterator[Table]:
             Cell(percent(each.set_aside)),
             Cell(
                 f"{each.confidence:.7g}"[: 5 if each.confidence < 0.99 else 9]
-                * bool(each.set_aside)
+                if each.set_aside
+                else ""
             ),
             Cell(percent(each.accuracy.value)),
             Cell(span(each.accuracy, recall), tone="muted"),
@@ -211,14 +212,16 @@ def _selective(ev: Evaluation, found: Calibration) -> Iterator[Table]:
         for each in found.selective
     ]
     titles = ("With confidence under", "Accuracy left", f"{level_text(ev)} interval", "Right")
-    own = "Here the answer is the likeliest class, which may not be the prediction above." * bool(
-        ev.reading.probabilities and (ev.reading.predicted or ev.reading.threshold is not None)
+    own = (
+        "Here the answer is the likeliest class, which may not be the prediction above."
+        if ev.reading.probabilities and (ev.reading.predicted or ev.reading.threshold is not None)
+        else ""
     )
     if rows[1:]:
         yield Table(
             [Column("Rows set aside", "name"), *map(Column, titles)],
             rows,
             "Setting the least confident rows aside",
-            lead=[own] * bool(own),
+            lead=[own] if own else [],
             notes=["Confirm a cut on other rows before relying on it."],
         )

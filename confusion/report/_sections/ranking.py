@@ -33,7 +33,7 @@ def ranking_tables(ev: Evaluation, room: RowLimits) -> list[Table]:
             value_cell(each.metrics["accuracy"], accuracy, interval=True),
             dot_cell(each.metrics["accuracy"], accuracy, ends=scale),
             *(value_cell(each.metrics[name], define[name], interval=True) for name in names[1:]),
-            Cell(_numbers(each.beats, places) or "none", tone="muted" * (not each.beats)),
+            Cell(_numbers(each.beats, places) or "none", tone="" if each.beats else "muted"),
         ]
         for each in ev.models
     ]
@@ -51,11 +51,11 @@ def ranking_tables(ev: Evaluation, room: RowLimits) -> list[Table]:
     )
     differing = list(_by_class(ev, places, room))
     same = "On no class is one model's recall shown to be higher than another's."
-    return [Table(columns, rows, lead=[lead], notes=[same] * (not differing)), *differing]
+    return [Table(columns, rows, lead=[lead], notes=[] if differing else [same]), *differing]
 
 
 def _name(ev: Evaluation, model: Ranked, places: dict[str, int]) -> Cell:
-    own = "the rest of this report" * (model.name == model_names(ev)[0])
+    own = "the rest of this report" if model.name == model_names(ev)[0] else ""
     return Cell(f"{places[model.name]}. {clipped(printable(model.name), 60)}", own)
 
 
@@ -100,6 +100,6 @@ def _by_class(ev: Evaluation, places: dict[str, int], room: RowLimits) -> Iterat
                 [replace(_name(ev, m, places), sub=""), *(cell(m.name, k) for k in labels)]
                 for m in ev.models
             ],
-            "Recall on the classes where they differ" * (not start),
-            notes=[note, *room.left_out(len(shown), len(differing), "classes")] * is_last,
+            "" if start else "Recall on the classes where they differ",
+            notes=[note, *room.left_out(len(shown), len(differing), "classes")] if is_last else [],
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from confusion._metrics.ranking import roc_auc
 from confusion._result.evaluation import Evaluation
 from confusion._result.records import ClassResult
-from confusion.report._table import Cell, Column, RowLimits, Table, dot_cell, sort_key, value_cell
+from confusion.report._table import Cell, Column, RowLimits, Table, dot_cell, value_cell
 
 
 def rankings_table(ev: Evaluation, room: RowLimits) -> Iterator[Table]:
@@ -13,7 +13,8 @@ def rankings_table(ev: Evaluation, room: RowLimits) -> Iterator[Table]:
         return
 
     def worst(each: ClassResult) -> float:
-        return sort_key(each.metrics["roc_auc"].value) or 2 * (not each.metrics["roc_auc"].defined)
+        auc = each.metrics["roc_auc"]
+        return auc.value if auc.defined else 2  # after all the others
 
     shown, define = sorted(ev.classes, key=worst)[: room.classes], ev.definitions
     names = ("average_precision", "f1")

@@ -53,7 +53,7 @@ def _rule_view(ev: Evaluation, rule: RuleResult, room: RowLimits) -> RuleView:
             f"{listing(each, most=40 if room.on_screen else 6)}."
         )
     tally = f"{len(passed):,} of {plural(len(rule.checks), 'check')} passed" if rule.checks else ""
-    closest = "The closest: " * (len(passed) == len(rule.checks) > 1)
+    closest = "The closest: " if len(passed) == len(rule.checks) > 1 else ""
     checks = [(check.status, closest + check.text) for check in shown]
     return RuleView(
         rule.status, MARKS[rule.status], rule.text, tally, checks, list(filter(None, notes))

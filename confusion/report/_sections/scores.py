@@ -127,7 +127,7 @@ def _goal(ev: Evaluation, choice: Choice) -> str:
 
 def _columns(ev: Evaluation, first: str) -> list[Column]:
     titles = ("Missed", "False alarms", "Recall", "Specificity", "Precision", "F1")
-    cost = [Column("Cost a row")] * bool(ev.settings._cost)
+    cost = [Column("Cost a row")] if ev.settings._cost else []
     return [Column(first, "name", 2), Column("Threshold", weight=1.5), *map(Column, titles), *cost]
 
 

@@ -53,8 +53,10 @@ def selection_view(ev: Evaluation, room: RowLimits) -> SelectionView | None:
         f"Each rate has its {level_text(ev)} interval, and the dashed line is all rows. * The gap "
         "from the reference is more than chance explains, after correction for the number of "
         f"comparisons, which the ratios' intervals have too. † Under {_few(ev):,} rows, so that a "
-        "few of them move the ratio far" + "; or too small a share." * bool(ev.settings.min_share)
+        "few of them move the ratio far"
     )
+    if ev.settings.min_share:
+        key += "; or too small a share."
     leads = [_meaning(ev, ev.disparities[0]), key.removesuffix(".") + "."] if tables else []
     return SelectionView(leads, [*tables, _decisions(ev, room)])
 
@@ -111,13 +113,19 @@ def _ratio_cells(ev: Evaluation, disparity: Disparity, gap: Gap) -> list[Cell]:
     ratio, under = gap.ratio, gap._under_four_fifths
     if not ratio.defined:
         return [Cell("none", tone="muted"), Cell(ratio.reason or "", tone="muted")]
-    mark = "under four fifths" * under
+    mark = "under four fifths" if under else ""
     if gap.key == disparity.reference:
         mark = "reference" if is_named(ev, disparity) else "highest rate"
-    tone = "muted" if gap.small else "bad" * under
+    tone = "bad" if under else ""
+    if gap.small:
+        tone = "muted"
     is_few = gap.small or gap.support.rows < _few(ev)
-    ends = f"{decimal(ratio.low, 2)} to {decimal(ratio.high, 2)}" * (ratio.low < ratio.high)
-    value = impact_text(gap) + "*" * gap.significant + "†" * is_few
+    ends = f"{decimal(ratio.low, 2)} to {decimal(ratio.high, 2)}" if ratio.low < ratio.high else ""
+    value = impact_text(gap)
+    if gap.significant:
+        value += "*"
+    if is_few:
+        value += "†"
     return [Cell(value, ends, sort_key(ratio.value), tone, low_is_bad=True), Cell(mark, tone=tone)]
 
 

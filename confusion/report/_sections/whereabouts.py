@@ -34,12 +34,13 @@ def whereabouts_view(ev: Evaluation, room: RowLimits) -> WhereaboutsView | None:
     searched = bool(ev.reading.explore and ev.rows.counted)
     if not (searched or ev.periods or ev.examples):
         return None
-    notes = ["No slice is worse than the rest by more than chance explains."] * (
-        searched and not ev.slices
+    notes = (
+        ["No slice is worse than the rest by more than chance explains."]
+        if searched and not ev.slices
+        else []
     )
-    notes += ["No shift stands out from the usual variation between periods."] * (
-        sum(len(each.by) == 1 for each in ev.periods) > 1 and not ev.shifts
-    )
+    if sum(len(each.by) == 1 for each in ev.periods) > 1 and not ev.shifts:
+        notes.append("No shift stands out from the usual variation between periods.")
     return WhereaboutsView(
         list(_slices(ev)),
         _lead(ev),
@@ -62,7 +63,7 @@ def _slices(ev: Evaluation) -> Iterator[Table]:
         define = ev.definitions[each.metric]
         rows.append(
             [
-                Cell(in_words(each.where), f"Ids: {_ids(each.ids)}" * bool(each.ids)),
+                Cell(in_words(each.where), f"Ids: {_ids(each.ids)}" if each.ids else ""),
                 Cell(define.title),
                 Cell(percent(each.estimate.value), str(each.support), tone="bad"),
                 dot_cell(each.estimate, define, line=each.rest.value, ends=(0, top), tone="bad"),
@@ -129,7 +130,8 @@ def _shifts(ev: Evaluation, room: RowLimits) -> Iterator[Table]:
                 percent(each.after.value),
                 str(each.after_support),
                 tone="bad"
-                * (each.after.value < each.before.value or not ev.definitions[each.metric].better),
+                if each.after.value < each.before.value or not ev.definitions[each.metric].better
+                else "",
             ),
         ]
         for each in ev.shifts[: room.groups]
