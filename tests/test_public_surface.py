@@ -8,6 +8,7 @@ import sys
 import typing
 from pathlib import Path
 
+import pytest
 import typer
 
 import confusion as cf
@@ -102,3 +103,12 @@ def test_mypy_accepts_right_uses_and_rejects_wrong_ones(file):
     assert flagged == {
         i for i, line in enumerate(USAGE.splitlines(), 1) if line.endswith("# wrong")
     }
+
+
+@pytest.mark.parametrize("module", [cf, frames, report], ids=lambda module: module.__name__)
+def test_each_public_function_explains_its_arguments_and_has_an_example(module):
+    for name in module.__all__:
+        if inspect.isfunction(function := getattr(module, name)):
+            assert ">>> " in function.__doc__, name
+            for argument in inspect.signature(function).parameters:
+                assert f"    {argument}: " in function.__doc__, (name, argument)

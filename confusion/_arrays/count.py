@@ -33,6 +33,13 @@ def count(
     actual label is `ignore`, or among them, are left out, and predicting it is a miss. Arrays of
     one shape, such as masks, are paired value by value.
 
+    Args:
+        actual: Each row's true class.
+        predicted: Each row's predicted class.
+        labels: The classes, in order. Without it they are those that occur.
+        weights: How much each row matters. Without it, all matter equally.
+        ignore: An actual label, or several, whose rows are left out.
+
     >>> count(actual=["cat", "dog", "dog"], predicted=["dog", "dog", "dog"]).to_table()
     [[0, 1], [0, 2]]
     """
@@ -49,7 +56,20 @@ def count_paired(
     weights: Iterable[float] | None = None,
     ignore: Label | Iterable[Label] | None = None,
 ) -> Paired:
-    """Count two models' predictions for the same rows, for `mcnemar` and `difference`."""
+    """Count two models' predictions for the same rows, for `mcnemar` and `difference`.
+
+    Args:
+        actual: Each row's true class.
+        predicted: The model's prediction for each row.
+        baseline: The other model's prediction for each row.
+        labels: The classes, in order. Without it they are those that occur.
+        weights: How much each row matters. Without it, all matter equally.
+        ignore: An actual label, or several, whose rows are left out.
+
+    >>> both = count_paired(actual=[0, 1, 1], predicted=[0, 1, 1], baseline=[0, 0, 1])
+    >>> both.only_predicted_right, both.only_baseline_right
+    (1, 0)
+    """
     columns = {"actual": actual, "predicted": predicted, "baseline": baseline}
     return Paired(*_count_labels(columns, labels, weights, ignore))
 
@@ -68,6 +88,19 @@ def count_scores(
 
     A high score stands for `positive`. The counts at `threshold` stay exact however many distinct
     scores there are.
+
+    Args:
+        actual: Each row's true class.
+        score: Each row's score, on any scale.
+        positive: The class that a high score stands for. Of 0 and 1, it is 1.
+        threshold: The lowest score that is predicted positive. Without it, 0.5.
+        labels: The classes, in order. Without it they are those that occur.
+        weights: How much each row matters. Without it, all matter equally.
+        ignore: An actual label, or several, whose rows are left out.
+
+    >>> from confusion import roc_auc
+    >>> roc_auc(count_scores(actual=[0, 1, 0, 1], score=[0.1, 0.3, 0.4, 0.9]))
+    0.75
     """
     if threshold is not None and not math.isfinite(threshold):
         raise InputError(f"A threshold is a finite number, not {threshold}.")

@@ -44,6 +44,16 @@ def count_multilabel(
 
     Each side is a sequence of sets or lists of labels, or a 0/1 array, dense or sparse, with a
     column for each of `labels`. The columns of a data frame are matched by name.
+
+    Args:
+        actual: Each row's true labels.
+        predicted: Each row's predicted labels.
+        labels: The labels, in order. Without it they are those that occur.
+        weights: How much each row matters. Without it, all matter equally.
+
+    >>> tags = count_multilabel(actual=[{"red", "big"}, {"red"}], predicted=[{"red"}, {"big"}])
+    >>> tags.counts("red")
+    Counts(tp=1, fp=0, fn=1, tn=0)
     """
     declared = None if labels is None else classes_of((), labels)
     sides = [_side(actual, "actual", declared), _side(predicted, "predicted", declared)]

@@ -43,6 +43,18 @@ def count_probabilities(
 
     The columns of a data frame are matched by name. Of two classes, one value for each row is the
     probability of the second label.
+
+    Args:
+        actual: Each row's true class.
+        probabilities: A table whose rows add up to 1, or one value for each row.
+        labels: The class of each column.
+        logits: Whether the values are logits, and not probabilities.
+        weights: How much each row matters. Without it, all matter equally.
+        ignore: An actual label, or several, whose rows are left out.
+
+    >>> from confusion import brier
+    >>> brier(count_probabilities(actual=[0, 1], probabilities=[0.5, 1.0], labels=[0, 1]))
+    0.125
     """
     classes = classes_of((), labels)
     values = as_table(probabilities, classes)

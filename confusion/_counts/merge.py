@@ -20,6 +20,9 @@ _KINDS = {Counts, Matrix, Groups, Paired, Scores, Probabilities, Multilabel}
 def merge(parts: Iterable[Value], /) -> Value:
     """Add values of one kind. The result equals counting all their rows at once.
 
+    Args:
+        parts: Counts of one kind, such as the matrices of several batches.
+
     >>> from confusion import count
     >>> merge([count(actual=["a"], predicted=["a"]), count(actual=["b"], predicted=["a"])]).labels
     ('a', 'b')

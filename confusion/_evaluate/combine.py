@@ -58,6 +58,17 @@ def combine(evaluations: Iterable[Evaluation], /, *, overlap: Overlap | None = N
 
     Results that share a period of their `time` column need `overlap`: "add" if their rows are
     different ones, or "latest" if each holds the same rows again.
+
+    Args:
+        evaluations: Results of different rows, such as those of several days.
+        overlap: What to do with a period that several results hold.
+
+    >>> from datetime import date
+    >>> from confusion import Counts, evaluate
+    >>> monday = evaluate(Counts(tp=8, fp=1, fn=2, tn=9), as_of=date(2026, 3, 2))
+    >>> tuesday = evaluate(Counts(tp=6, fp=1, fn=4, tn=9), as_of=date(2026, 3, 3))
+    >>> combine([monday, tuesday]).metrics["recall"].value
+    0.7
     """
     if overlap not in (None, *get_args(Overlap)):
         raise InputError(f'overlap is "add" or "latest", not {quoted(overlap)}.')

@@ -39,6 +39,9 @@ def evaluate(counts: Countable, settings: Settings, /) -> Evaluation:
 
     It is pure: the result has a date only if `as_of` gives one.
 
+    Args:
+        counts: What `count`, or another of the counting functions, gave.
+
     >>> from confusion import count
     >>> m = count(actual=["cat"] * 5 + ["dog"] * 95, predicted=["dog"] * 100)
     >>> evaluate(m).findings[0].headline

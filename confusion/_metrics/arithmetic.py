@@ -13,6 +13,10 @@ from confusion._counts.counts import Counts
 def ratio(numerator: float, denominator: float, /) -> float:
     """Divide, giving `nan` where the denominator is zero.
 
+    Args:
+        numerator: What is divided.
+        denominator: What it is divided by.
+
     >>> ratio(1, 4), ratio(0, 0)
     (0.25, nan)
     """
@@ -35,6 +39,13 @@ def proportion(part: float, whole: float, /) -> float:
 
     Such a metric gets a Wilson interval, is reported as "k of n", and is judged too small by its
     own denominator. Both terms must be plain sums of cells, with each row counted at most once.
+
+    Args:
+        part: The rows that have some outcome.
+        whole: The rows that could have had it.
+
+    >>> float(proportion(1, 4))
+    0.25
     """
     value = ratio(part, whole)
     if not isinstance(value, float):

@@ -35,7 +35,17 @@ _TREATMENT = {"undefined": "", "skip": ", where defined", "zero": ", undefined a
 
 
 def per_class(metric: OfOneClass, matrix: Matrix | Bundle, /) -> dict[Label, float]:
-    """The metric of each class against the rest, in label order."""
+    """The metric of each class against the rest, in label order.
+
+    Args:
+        metric: A metric of one class, such as `f1`.
+        matrix: A matrix, or the counts of probabilities or of several labels a row.
+
+    >>> from confusion import count, recall
+    >>> m = count(actual=["cat", "dog", "dog", "dog"], predicted=["dog"] * 4)
+    >>> per_class(recall, m)
+    {'cat': 0.0, 'dog': 1.0}
+    """
     require_metric(metric, "per_class")
     if not isinstance(matrix, Matrix | Bundle):
         raise UsageError(f"per_class takes a Matrix, not a {type(matrix).__name__}.")
@@ -44,6 +54,10 @@ def per_class(metric: OfOneClass, matrix: Matrix | Bundle, /) -> dict[Label, flo
 
 def for_class(metric: OfOneClass, label: Label, /) -> MatrixMetric:
     """The metric of one class, as a metric of the whole matrix.
+
+    Args:
+        metric: A metric of one class, such as `f1`.
+        label: The class.
 
     >>> from confusion import count, recall
     >>> for_class(recall, "dog")(count(actual=["dog", "dog"], predicted=["dog", "cat"]))
@@ -71,19 +85,47 @@ def macro(metric: OfOneClass, /, undefined: Undefined = "undefined") -> MatrixMe
 
     A class that is in neither column is ignored. Any other class whose value is undefined makes
     the mean undefined, unless `undefined` is "skip" (leave it out) or "zero" (count it as 0).
+
+    Args:
+        metric: A metric of one class, such as `f1`.
+        undefined: What an undefined term does: "undefined", "skip" or "zero".
+
+    >>> from confusion import count, recall
+    >>> m = count(actual=["cat", "dog", "dog", "dog"], predicted=["dog"] * 4)
+    >>> macro(recall)(m)
+    0.5
     """
     _require_one_class(metric, "macro")
     return _average(macro, metric, undefined)
 
 
 def weighted(metric: OfOneClass, /, undefined: Undefined = "undefined") -> MatrixMetric:
-    """The mean over the classes, each weighted by its support. `undefined` is as for `macro`."""
+    """The mean over the classes, each weighted by its support. `undefined` is as for `macro`.
+
+    Args:
+        metric: A metric of one class, such as `f1`.
+        undefined: What an undefined term does: "undefined", "skip" or "zero".
+
+    >>> from confusion import count, precision
+    >>> m = count(actual=["cat", "dog", "dog", "dog"], predicted=["dog"] * 4)
+    >>> weighted(precision, "zero")(m)
+    0.5625
+    """
     _require_one_class(metric, "weighted")
     return _average(weighted, metric, undefined)
 
 
 def micro(metric: OfCounts, /) -> MatrixMetric:
-    """The metric of all the classes' counts added together."""
+    """The metric of all the classes' counts added together.
+
+    Args:
+        metric: A metric of one class, such as `f1`.
+
+    >>> from confusion import count, recall
+    >>> m = count(actual=["cat", "dog", "dog", "dog"], predicted=["dog"] * 4)
+    >>> micro(recall)(m)
+    0.75
+    """
     _require_one_class(metric, "micro")
     if isinstance(metric, ScoresMetric):
         raise InputError(f"{metric.name} has a macro and a weighted average, and no micro one.")
@@ -148,6 +190,14 @@ def samples(metric: CountsMetric, /, undefined: Undefined = "undefined") -> Rows
     """For several labels a row: the mean over the rows, of the metric of each row's labels.
 
     A row with no label, actual or predicted, has no F1. `undefined` is as for `macro`.
+
+    Args:
+        metric: A metric of one class, such as `f1`.
+        undefined: What an undefined term does: "undefined", "skip" or "zero".
+
+    >>> from confusion import count_multilabel, recall
+    >>> samples(recall)(count_multilabel(actual=[{"a", "b"}, {"a"}], predicted=[{"a"}, {"a"}]))
+    0.75
     """
     require_metric(metric, "samples")
     if not isinstance(metric, CountsMetric):

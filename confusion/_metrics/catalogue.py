@@ -67,6 +67,9 @@ _HABITS = {
 def lookup(name: str, /) -> Metric:
     """The metric with this name or alias. The name is parsed, and never run as code.
 
+    Args:
+        name: A name as `confusion metrics` lists it, or a call such as `macro(f1)`.
+
     >>> lookup("macro(fbeta(2))"), lookup("sensitivity")
     (macro(fbeta(2)), recall)
     """

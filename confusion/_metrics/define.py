@@ -35,6 +35,9 @@ def metric(**facts: Unpack[Facts]) -> Callable[[Callable[[Counts], float]], Coun
 
     It then works wherever a built-in does. `range` is unbounded unless given.
 
+    Args:
+        facts: Its `formula`, and whether "higher" or "lower" is `better`; and perhaps its `range`.
+
     >>> from confusion import interval, proportion
     >>> @metric(formula="(tp + fp + fn) / n", better="lower", range=(0, 1))
     ... def workload(c):
@@ -47,7 +50,19 @@ def metric(**facts: Unpack[Facts]) -> Callable[[Callable[[Counts], float]], Coun
 
 
 def matrix_metric(**facts: Unpack[Facts]) -> Callable[[Callable[[Matrix], float]], MatrixMetric]:
-    """Make a metric from a function of a whole `Matrix`, as `metric` does for one class."""
+    """Make a metric from a function of a whole `Matrix`, as `metric` does for one class.
+
+    Args:
+        facts: Its `formula`, and whether "higher" or "lower" is `better`; and perhaps its `range`.
+
+    >>> from confusion import count
+    >>> @matrix_metric(formula="classes that are predicted", better="higher")
+    ... def classes_used(m):
+    ...     '''How many classes the model ever predicts.'''
+    ...     return sum(rows > 0 for rows in m.totals("predicted").values())
+    >>> classes_used(count(actual=["cat", "dog"], predicted=["dog", "dog"]))
+    1.0
+    """
     return lambda function: _define(MatrixMetric, function, facts)
 
 

@@ -56,6 +56,9 @@ def prevalence_threshold(c: Counts, /) -> float:
 def ppv_at_prevalence(prevalence: float, /) -> CountsMetric:
     """The precision that this recall and specificity give where positives are this common.
 
+    Args:
+        prevalence: The share of positives where the model will be used.
+
     >>> round(ppv_at_prevalence(0.01)(Counts(tp=90, fn=10, fp=10, tn=90)), 4)
     0.0833
     """
@@ -67,7 +70,14 @@ def ppv_at_prevalence(prevalence: float, /) -> CountsMetric:
 
 
 def npv_at_prevalence(prevalence: float, /) -> CountsMetric:
-    """The negative predictive value that this recall and specificity give at a prevalence."""
+    """The negative predictive value that this recall and specificity give at a prevalence.
+
+    Args:
+        prevalence: The share of positives where the model will be used.
+
+    >>> round(npv_at_prevalence(0.5)(Counts(tp=80, fn=20, fp=20, tn=80)), 4)
+    0.8
+    """
     return replace(
         _at_prevalence(negative_predictive_value, "npv", prevalence),
         formula="specificity (1 - p) / (specificity (1 - p) + fnr p)",
@@ -98,6 +108,10 @@ def _at_prevalence(observed: CountsMetric, short: str, prevalence: float) -> Cou
 
 def expected_cost(*, fp: float, fn: float) -> CountsMetric:
     """The mean cost of a row, given the cost of one false positive and of one false negative.
+
+    Args:
+        fp: The cost of one false positive.
+        fn: The cost of one false negative.
 
     >>> expected_cost(fp=1, fn=5)(Counts(tp=10, fp=35, fn=40, tn=15))
     2.35

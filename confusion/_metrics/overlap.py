@@ -24,6 +24,9 @@ def f1(c: Counts, /) -> float:
 def fbeta(beta: float, /) -> CountsMetric:
     """The F-score in which recall counts `beta` times as much as precision.
 
+    Args:
+        beta: Over 1 favours recall, and under 1 precision.
+
     >>> fbeta(2)(Counts(tp=1, fp=1, fn=1, tn=0))
     0.5
     """

@@ -47,6 +47,14 @@ def top_k_accuracy(k: int) -> LossMetric:
     """The share of rows whose actual class is among the `k` likeliest.
 
     A tie for the last place counts by its share.
+
+    Args:
+        k: How many classes the model may name.
+
+    >>> from confusion import count_probabilities
+    >>> p = count_probabilities(actual=[1, 2], probabilities=[[0.5, 0.3, 0.2]] * 2, labels=range(3))
+    >>> top_k_accuracy(2)(p)
+    0.5
     """
     if not isinstance(k, Integral) or k < 1:
         raise InputError(f"k is a whole number of classes, one or more, not {quoted(k)}.")

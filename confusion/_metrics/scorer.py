@@ -100,6 +100,15 @@ def scorer(metric: Metric | str, /, *, positive: Label | None = None) -> Scorer:
 
     Greater is always better, so a metric such as `log_loss` is negated. A metric of one class
     means the `positive` class. An undefined value is `nan`, with a warning that says why.
+
+    Args:
+        metric: A metric, or its name.
+        positive: The class that a metric of one class is about. Of 0 and 1, it is 1.
+
+    >>> from sklearn.dummy import DummyClassifier
+    >>> features, actual = [[0]] * 4, [0, 1, 1, 1]
+    >>> scorer("balanced_accuracy")(DummyClassifier().fit(features, actual), features, actual)
+    0.5
     """
     chosen = resolve(metric)
     direction(chosen, "scorer")

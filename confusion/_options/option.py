@@ -87,6 +87,14 @@ def keywords(
         signature = inspect.signature(function)
         first = next(iter(signature.parameters.values()))
         call.__dict__["__signature__"] = signature.replace(parameters=[first, *known.values()])
+        call.__doc__ = _with_options(function.__doc__ or "", options)
         return call
 
     return decorate
+
+
+def _with_options(docstring: str, options: Any) -> str:
+    """A docstring with a line for each option at the end of its arguments."""
+    lines = "".join(f"\n    {each.name}: {each.metadata[Option].help}" for each in fields(options))
+    arguments, gap, example = inspect.cleandoc(docstring).partition("\n\n>>>")
+    return f"{arguments}{lines}{gap}{example}"

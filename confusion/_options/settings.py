@@ -52,9 +52,8 @@ class Settings:
     )
     level: float = option(0.95, "The confidence level of intervals and tests.", STATISTICS, "LEVEL")
     interval: Method = option("wilson", "The interval for proportions.", STATISTICS)
-    min_count: int = (
-        MIN_COUNT  # `Options` has its flag, since its default there follows --no-actual
-    )
+    # `Options` has the flag, since the default there follows --no-actual.
+    min_count: int = option(MIN_COUNT, "A rate over fewer rows is not compared.", GROUPS, "ROWS")
     min_share: float = option(
         0.0, "A group under this share of the rows is never the reference.", GROUPS, "SHARE"
     )

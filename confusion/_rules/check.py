@@ -55,7 +55,11 @@ def check(
 ) -> Outcome:
     """Judge an evaluation by some rules. It is pure, and made for `assert`.
 
-    `history` holds earlier, dated evaluations for `max_drop`; `pinned` holds those that rules name.
+    Args:
+        evaluation: What `evaluate` or `frames.evaluate` gave.
+        rules: What must hold.
+        history: Earlier, dated evaluations, which `max_drop` compares with.
+        pinned: The evaluations that rules name as their `pin`.
 
     >>> from confusion import Counts, evaluate
     >>> check(evaluate(Counts(tp=10, fp=35, fn=40, tn=15)), [Rule(metric="recall", at_least=0.8)])

@@ -23,6 +23,12 @@ def interval(
     Rows are taken to be independent, unless they were counted with `cluster=`. `method` applies to
     proportions and F1. Other metrics have one method each, which the result names.
 
+    Args:
+        metric: Any metric.
+        counts: What that metric takes.
+        level: The confidence level of the intervals.
+        method: "wilson" or "clopper-pearson".
+
     >>> from confusion import recall
     >>> print(interval(recall, Counts(tp=2, fp=0, fn=0, tn=0)))
     1.000 (0.342 to 1.000)
@@ -36,6 +42,9 @@ def majority_test(matrix: Matrix | Counts, /) -> float:
 
     It is the one-sided exact binomial test, and `nan` where there are no rows.
 
+    Args:
+        matrix: The counts of one model.
+
     >>> round(majority_test(Counts(tp=231, fp=32, fn=27, tn=54)), 7)
     0.0003097
     """
@@ -47,6 +56,15 @@ def mcnemar(paired: Paired, /, *, method: McNemarMethod = "exact") -> float:
 
     "chi-squared" is the approximation that many papers print, and "corrected" the same with a
     continuity correction. Where the models are never right on different rows, it is 1.
+
+    Args:
+        paired: Both models' counts, from `count_paired`.
+        method: "exact", "chi-squared" or "corrected".
+
+    >>> from confusion import count_paired
+    >>> both = count_paired(actual=[1] * 8, predicted=[1] * 8, baseline=[0] * 6 + [1] * 2)
+    >>> round(mcnemar(both), 5)  # six differing rows, all one way: 2 / 2**6
+    0.03125
     """
     _require_paired(paired, "mcnemar")
     if method not in get_args(McNemarMethod):
@@ -61,6 +79,17 @@ def difference(
     """The model's metric less the baseline's, with an interval that uses the pairing.
 
     A metric of one class means the `positive` class.
+
+    Args:
+        metric: What the models are compared on.
+        paired: Both models' counts, from `count_paired`.
+        positive: The class that a metric of one class is about. Of 0 and 1, it is 1.
+        level: The confidence level of the intervals.
+
+    >>> from confusion import accuracy, count_paired
+    >>> both = count_paired(actual=[1] * 8, predicted=[1] * 8, baseline=[0] * 6 + [1] * 2)
+    >>> difference(accuracy, both).value
+    0.75
     """
     require_metric(metric, "difference")
     _require_paired(paired, "difference")

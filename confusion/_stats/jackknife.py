@@ -24,7 +24,7 @@ _MOST_BIAS = 4  # in standard errors, where the jackknife finds only a part of t
 # In a mean over classes of few rows, the jackknife finds too little bias and variance. These two
 # were chosen by benchmarks/rare_classes.py.
 _WHOLE_BIAS, _WIDER_IF_LONE = 1.3, 0.2
-_FEWEST_ROWS_A_CLASS = 4  # on average, for a metric that every cell bears on
+_FEWEST_ROWS_A_CLASS = 6  # on average, for a metric that every cell bears on
 _LEAST_FREEDOM = 10  # with less, the made-up rows already carry the doubt
 _WORTH_A_NOTE = 0.002
 _FEW_ROWS = "the classes have too few rows"
@@ -160,7 +160,10 @@ class Jackknife:
 
 
 def _is_sparse(cells: Cells[Any]) -> bool:
-    rows, classes = list(cells.layers[1].values()), {key[0] for key in cells.weights}
+    rows, classes = (
+        list(cells.layers[1].values()),
+        {label for key in cells.weights for label in key},
+    )
     if sum(rows) < _FEWEST_ROWS_A_CLASS * len(classes):
         return True
     return bool(rows.count(1) > _MOST_SINGLES * sum(rows) ** 0.5)

@@ -23,6 +23,10 @@ from confusion.frames._read import read
 def count(source: object, reading: Reading, /) -> Matrix:
     """Count a file or a frame into a matrix.
 
+    Args:
+        source: A path, a pattern or a list of them; or a Polars, pandas, PyArrow, DuckDB or PySpark
+            frame.
+
     >>> import polars as pl
     >>> count(pl.DataFrame({"y": [0, 1, 1], "p": [0, 1, 0]}), actual="y", predicted="p").to_table()
     [[1, 0], [1, 1]]
@@ -33,7 +37,17 @@ def count(source: object, reading: Reading, /) -> Matrix:
 
 @keywords(GroupReading)
 def count_by(source: object, reading: GroupReading, /) -> Groups:
-    """Count a matrix for each combination of the `by` columns, in one pass."""
+    """Count a matrix for each combination of the `by` columns, in one pass.
+
+    Args:
+        source: A path, a pattern or a list of them; or a Polars, pandas, PyArrow, DuckDB or PySpark
+            frame.
+
+    >>> import polars as pl
+    >>> rows = pl.DataFrame({"actual": [0, 1, 1], "predicted": [0, 1, 0], "site": [*"aab"]})
+    >>> [(key, matrix.total) for key, matrix in count_by(rows, by="site").items()]
+    [(('a',), 2), (('b',), 1)]
+    """
     if not reading.by:
         raise InputError("count_by needs by=, the columns to group by.")
     counted = _read_and_warn(source, reading)
@@ -44,7 +58,17 @@ def count_by(source: object, reading: GroupReading, /) -> Groups:
 
 @keywords(Options)
 def evaluate(source: object, options: Options, /) -> Evaluation:
-    """Count a file or a frame and evaluate it. The options are those of `confusion report`."""
+    """Count a file or a frame and evaluate it. The options are those of `confusion report`.
+
+    Args:
+        source: A path, a pattern or a list of them; or a Polars, pandas, PyArrow, DuckDB or PySpark
+            frame.
+
+    >>> import polars as pl
+    >>> rows = pl.DataFrame({"actual": [0, 1, 1], "predicted": [0, 1, 0], "site": [*"aab"]})
+    >>> evaluate(rows, by="site").metrics["recall"].value
+    0.5
+    """
     counted = read(source, as_reading(options), options.positive)
     refuse_no_rows(counted)
     return evaluate_counted(counted, dated(options))

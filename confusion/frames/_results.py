@@ -48,6 +48,17 @@ def table(
     For groups, a metric of one class means the `positive` class. An undefined value is null,
     since Polars takes NaN to be larger than any number. `intervals` adds the ends of each 95%
     interval, as NAME_low and NAME_high.
+
+    Args:
+        counts: A matrix, a matrix for each group, or the counts of several labels a row.
+        metrics: Metrics, or their names.
+        positive: The class that a metric of one class is about. Of 0 and 1, it is 1.
+        intervals: Whether to add the intervals' ends.
+
+    >>> from confusion import count
+    >>> m = count(actual=["cat", "dog", "dog", "dog"], predicted=["dog"] * 4)
+    >>> table(m, ["recall"])["recall"].to_list()
+    [0.0, 1.0]
     """
     chosen = list(dict.fromkeys(map(resolve, metrics)))
     subjects: dict[Metric, list[Subject]]
@@ -91,6 +102,18 @@ def history(folder: str | os.PathLike[str], /) -> pl.DataFrame:
     """A job's history, with a row for each date, place and metric.
 
     `by` and `group` are null for all rows, and `class` is null but for the metrics of each class.
+
+    Args:
+        folder: The `history` folder of a job.
+
+    >>> from tempfile import TemporaryDirectory
+    >>> from datetime import date
+    >>> from confusion import Counts, evaluate, report
+    >>> night = evaluate(Counts(tp=8, fp=1, fn=2, tn=9), as_of=date(2026, 3, 2))
+    >>> with TemporaryDirectory() as folder:
+    ...     report.write(night, f"{folder}/2026-03-02.json")
+    ...     history(folder).filter(metric="accuracy")["value"].to_list()
+    [0.85]
     """
     from confusion._store.history import read_history
 

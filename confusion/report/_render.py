@@ -33,13 +33,35 @@ class Look(TypedDict, total=False):
 
 
 def html(evaluation: Evaluation, /, **look: Unpack[Look]) -> str:
-    """The report as one self-contained page, with every class and group."""
+    """The report as one self-contained page, with every class and group.
+
+    Args:
+        evaluation: What `evaluate` or `frames.evaluate` gave.
+        look: `title`, `paper` and `display_rows` override the evaluation's. `templates` is a folder
+            whose files override ours.
+
+    >>> from confusion import Counts, evaluate
+    >>> result = evaluate(Counts(tp=10, fp=35, fn=40, tn=15))
+    >>> "<title>Spring audit" in html(result, title="Spring audit")
+    True
+    """
     view = Page(restyled(evaluation, look), SCREEN)
     return render_template("report.html", look.get("templates"), page=view, contents=True)
 
 
 def pdf(evaluation: Evaluation, /, **look: Unpack[Look]) -> bytes:
-    """The report as a tagged PDF, with the worst classes and groups. Needs Pango."""
+    """The report as a tagged PDF, with the worst classes and groups. Needs Pango.
+
+    Args:
+        evaluation: What `evaluate` or `frames.evaluate` gave.
+        look: `title`, `paper` and `display_rows` override the evaluation's. `templates` is a folder
+            whose files override ours.
+
+    >>> from confusion import Counts, evaluate
+    >>> result = evaluate(Counts(tp=10, fp=35, fn=40, tn=15))
+    >>> pdf(result)[:5]  # doctest: +SKIP
+    b'%PDF-'
+    """
     view = Page(restyled(evaluation, look), PAPER)
 
     def markup(contents: bool) -> str:
@@ -49,7 +71,18 @@ def pdf(evaluation: Evaluation, /, **look: Unpack[Look]) -> bytes:
 
 
 def markdown(evaluation: Evaluation, /, **look: Unpack[Look]) -> str:
-    """Page one, for a pull request or a chat."""
+    """Page one, for a pull request or a chat.
+
+    Args:
+        evaluation: What `evaluate` or `frames.evaluate` gave.
+        look: `title`, `paper` and `display_rows` override the evaluation's. `templates` is a folder
+            whose files override ours.
+
+    >>> from confusion import Counts, evaluate
+    >>> result = evaluate(Counts(tp=10, fp=35, fn=40, tn=15))
+    >>> "Spring audit" in markdown(result, title="Spring audit").splitlines()[0]
+    True
+    """
     view = Page(restyled(evaluation, look), PAPER)
     return render_template("summary.md", look.get("templates"), page=view)
 
@@ -90,6 +123,20 @@ def write(evaluation: Evaluation, path: str | os.PathLike[str], /, **look: Unpac
 
     That is the report as .html, .pdf or .md; the result as .json; its tables as .xlsx, .csv or
     .tex; the matrix as .png or .svg; or the rules as JUnit .xml.
+
+    Args:
+        evaluation: What `evaluate` or `frames.evaluate` gave.
+        path: Where to write. A file of data that is there already is never replaced.
+        look: `title`, `paper` and `display_rows` override the evaluation's. `templates` is a folder
+            whose files override ours.
+
+    >>> from tempfile import TemporaryDirectory
+    >>> from confusion import Counts, evaluate
+    >>> result = evaluate(Counts(tp=10, fp=35, fn=40, tn=15))
+    >>> with TemporaryDirectory() as folder:
+    ...     write(result, f"{folder}/report.html")
+    ...     os.listdir(folder)
+    ['report.html']
     """
     content = render(evaluation, Path(path), look)
     refuse_overwriting([Path(path)], [Path(source.name) for source in evaluation.sources])

@@ -42,6 +42,22 @@ def disparity(
 
     A metric of one class means the `positive` class. A group is small if the metric's own
     denominator is under `min_count` rows, or the group is under `min_share` of all rows.
+
+    Args:
+        metric: What the groups are compared on.
+        groups: A matrix for each group, as `frames.count_by` gives.
+        positive: The class that a metric of one class is about. Of 0 and 1, it is 1.
+        reference: The group that the others are measured from.
+        min_count: The fewest rows with which a group is compared.
+        min_share: The least share of all rows with which a group is compared.
+        level: The confidence level of the intervals.
+
+    >>> from confusion import Groups, Matrix, recall
+    >>> north = Matrix.from_table([[90, 10], [20, 80]], labels=[0, 1], rows="actual")
+    >>> south = Matrix.from_table([[90, 10], [50, 50]], labels=[0, 1], rows="actual")
+    >>> groups = Groups({("north",): north, ("south",): south}, by="site")
+    >>> round(disparity(recall, groups).difference.value, 2)
+    0.3
     """
     require_metric(metric, "disparity")
     if not isinstance(groups, Groups):
@@ -54,19 +70,54 @@ def disparity(
 
 
 def demographic_parity(groups: Groups, /, **options: Unpack[GapOptions]) -> Disparity:
-    """The gap in how often groups are predicted positive. Takes the keywords of `disparity`."""
+    """The gap in how often groups are predicted positive.
+
+    Args:
+        groups: A matrix for each group, as `frames.count_by` gives.
+        options: The keywords of `disparity`.
+
+    >>> from confusion import Groups, Matrix
+    >>> north = Matrix.from_table([[90, 10], [20, 80]], labels=[0, 1], rows="actual")
+    >>> south = Matrix.from_table([[90, 10], [50, 50]], labels=[0, 1], rows="actual")
+    >>> groups = Groups({("north",): north, ("south",): south}, by="site")
+    >>> round(demographic_parity(groups).difference.value, 2)
+    0.15
+    """
     return disparity(selection_rate, groups, **options)
 
 
 def equal_opportunity(groups: Groups, /, **options: Unpack[GapOptions]) -> Disparity:
-    """The gap in recall. Takes the keywords of `disparity`."""
+    """The gap in recall.
+
+    Args:
+        groups: A matrix for each group, as `frames.count_by` gives.
+        options: The keywords of `disparity`.
+
+    >>> from confusion import Groups, Matrix
+    >>> north = Matrix.from_table([[90, 10], [20, 80]], labels=[0, 1], rows="actual")
+    >>> south = Matrix.from_table([[90, 10], [50, 50]], labels=[0, 1], rows="actual")
+    >>> groups = Groups({("north",): north, ("south",): south}, by="site")
+    >>> round(equal_opportunity(groups).difference.value, 2)
+    0.3
+    """
     return disparity(recall, groups, **options)
 
 
 def equalized_odds(groups: Groups, /, **options: Unpack[GapOptions]) -> Disparity:
     """The wider of the gaps in recall and in false positive rate; undefined if either is.
 
-    Takes the keywords of `disparity`. Each gap gets half of the chance of error.
+    Each gap gets half of the chance of error.
+
+    Args:
+        groups: A matrix for each group, as `frames.count_by` gives.
+        options: The keywords of `disparity`.
+
+    >>> from confusion import Groups, Matrix
+    >>> north = Matrix.from_table([[90, 10], [20, 80]], labels=[0, 1], rows="actual")
+    >>> south = Matrix.from_table([[90, 10], [50, 50]], labels=[0, 1], rows="actual")
+    >>> groups = Groups({("north",): north, ("south",): south}, by="site")
+    >>> round(equalized_odds(groups).difference.value, 2)
+    0.3
     """
     level = options.get("level", 0.95)
     check_level(level)

@@ -25,8 +25,12 @@ def best_threshold(
 ) -> Threshold:
     """The threshold at which the metric is best; of equals, the one with the fewest errors.
 
-    `keep` maps other metrics to the worst value that each may have. A threshold chosen on some
-    rows flatters itself on them: confirm it on others.
+    The threshold is chosen on these rows, so it will do a little worse on new ones.
+
+    Args:
+        metric: What to make as good as it can be.
+        scores: From `count_scores`.
+        keep: Other metrics, each with the worst value that it may have.
 
     >>> from confusion import count_scores, recall, specificity
     >>> s = count_scores(actual=[0, 1, 0, 1, 1], score=[0.1, 0.3, 0.4, 0.7, 0.9])

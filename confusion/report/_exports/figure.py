@@ -48,6 +48,15 @@ def figure(matrix: Matrix | Evaluation, /, ax: "Axes | None" = None) -> "Figure"
 
     Past 20 classes it shows the most confused ones and, unless it is drawn in your `ax`, a picture
     of them all beside that.
+
+    Args:
+        matrix: A matrix, or an evaluation.
+        ax: Matplotlib axes to draw in. Without them, there is a new figure.
+
+    >>> from confusion import count
+    >>> m = count(actual=["cat", "dog", "dog", "dog"], predicted=["dog"] * 4)
+    >>> type(figure(m)).__name__
+    'Figure'
     """
     load_matplotlib()
     ev = _as_evaluation(matrix)
