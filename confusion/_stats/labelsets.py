@@ -29,8 +29,7 @@ from confusion._stats.means import cluster_effect
 from confusion._stats.paired import Discordant, difference_ends, of_many_classes, within_evidence
 
 _STEP = 1e-6
-# A mean over labels leans on the rare ones, which go together more than the typical label does.
-_MORE_FOR_RARE_LABELS = 1.6  # chosen by benchmarks/multilabel.py
+_MOST_FOR_RARE_LABELS = 1.6  # chosen by benchmarks/multilabel.py
 
 
 class _OverLabels(Jackknife):
@@ -79,7 +78,10 @@ def average_over_labels(metric: Metric, sets: LabelSets, level: float) -> Ends:
     drift = (cells.squares @ cells.real) * (of_rows.total / (cells.weights @ cells.real)) ** 2
     shared = of_rows.variance * of_rows.weight**2 - (apart - drift)  # the jackknife's is centred
     if metric._plain_mean and shared > 0:
-        shared *= _MORE_FOR_RARE_LABELS
+        # The typical weight is exact for labels of one size. Otherwise the mean leans on the rare
+        # ones, which go together more than the typical label does.
+        exact = (gains**2 / cells.squares) @ cells.real
+        shared *= float(np.clip(np.nan_to_num(exact / apart), 1, _MOST_FOR_RARE_LABELS))
     return jackknife.ends(metric, "jackknife", float(shared))
 
 

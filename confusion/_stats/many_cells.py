@@ -10,6 +10,8 @@ from confusion._counts.cells import Cells
 from confusion._counts.matrix import Matrix
 from confusion._counts.paired import Paired
 
+_FEWEST_FOR_A_WEIGHT = 3  # rows in a cell; with fewer, its weight may differ by chance
+
 
 @dataclass(frozen=True)
 class Units:
@@ -108,9 +110,10 @@ class ManyCells:
         overall = self.by_subject(self.squares) / self.by_subject(self.weights)
         of_class = np.where(weight > 0, squares / weight, overall[self.subject])
         units, lightest = self.squares / self.weights, np.full(slots, np.inf)
-        np.minimum.at(lightest, actual, units)
+        is_sure = self.weights >= _FEWEST_FOR_A_WEIGHT * units
+        np.minimum.at(lightest, actual[is_sure], units[is_sure])
         spread, heaviest = np.ones(len(self.bits)), np.zeros(len(self.bits))
-        np.maximum.at(spread, self.subject[actual], units / lightest[actual])
+        np.maximum.at(spread, self.subject[actual], np.where(is_sure, units / lightest[actual], 1))
         np.maximum.at(heaviest, self.subject[actual], units)
         return of_class, np.minimum(of_class * spread[self.subject], heaviest[self.subject])
 

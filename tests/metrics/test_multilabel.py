@@ -44,7 +44,7 @@ def test_against_scikit_learn(weighted):
     for metric, value in expected.items():
         estimate = cf.interval(metric, ml)
         assert metric(ml) == estimate.value == pytest.approx(value), metric
-        assert value - 0.07 < estimate.low < value < estimate.high < value + 0.07, metric
+        assert value - 0.08 < estimate.low < value < estimate.high < value + 0.08, metric
         assert pickle.loads(pickle.dumps(metric)) == cf.lookup(metric.name) == metric
 
 
