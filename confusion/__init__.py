@@ -13,13 +13,12 @@ from confusion._arrays.multilabel import count_multilabel
 from confusion._arrays.probabilities import count_probabilities
 from confusion._base.errors import ConfusionError
 from confusion._base.labels import Label
+from confusion._counts.bundles import Multilabel, Probabilities
 from confusion._counts.counts import Counts
 from confusion._counts.groups import Groups
 from confusion._counts.matrix import Matrix
 from confusion._counts.merge import merge
-from confusion._counts.multilabel import Multilabel
 from confusion._counts.paired import Paired
-from confusion._counts.probabilities import Probabilities
 from confusion._counts.scores import Scores
 from confusion._evaluate.combine import combine
 from confusion._evaluate.evaluate import evaluate
@@ -56,6 +55,7 @@ from confusion._metrics.association import (
 )
 from confusion._metrics.averages import for_class, macro, micro, per_class, samples, weighted
 from confusion._metrics.catalogue import catalogue, lookup
+from confusion._metrics.curves import average_precision, roc_auc
 from confusion._metrics.define import matrix_metric, metric
 from confusion._metrics.diagnostic import (
     diagnostic_odds_ratio,
@@ -78,7 +78,6 @@ from confusion._metrics.overlap import (
     markedness,
 )
 from confusion._metrics.probabilities import brier, calibration_error, log_loss, top_k_accuracy
-from confusion._metrics.ranking import average_precision, roc_auc
 from confusion._metrics.rates import (
     detection_rate,
     false_discovery_rate,

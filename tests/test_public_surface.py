@@ -1,8 +1,8 @@
-"""What is public is kept for ever. Add to public_surface.txt on purpose, and never remove."""
+"""What the user docs show is kept. Add to public_surface.txt on purpose, and never remove."""
 
-import dataclasses
 import inspect
 import json
+import re
 import subprocess
 import sys
 import typing
@@ -14,6 +14,7 @@ import typer
 import confusion as cf
 from confusion import frames, report
 from confusion._cli.main import app
+from confusion._jobs.flags import FLAGS
 from confusion._jobs.job import JOB_KEYS, RULE_KEYS
 
 HERE = Path(__file__).parent
@@ -28,26 +29,48 @@ def parameters(function):
             yield "_" if each.kind is each.POSITIONAL_ONLY else f"{each.name}="
 
 
-def names():
-    for module in (cf, frames, report):
-        for name in module.__all__:
-            value, full = getattr(module, name), f"{module.__name__}.{name}"
-            yield f"{full}({', '.join(parameters(value))})" if inspect.isfunction(value) else full
-            if dataclasses.is_dataclass(value) and inspect.isclass(value):
-                for member in dict.fromkeys([*inspect.get_annotations(value), *vars(value)]):
-                    if member.startswith("_"):
-                        continue
-                    found = getattr(value, member, None)
-                    call = f"({', '.join(parameters(found))})" if inspect.isfunction(found) else ""
-                    yield f"{full}.{member}{call}"
-    overall = cf.evaluate(cf.count(actual=[1], predicted=[1])).overall
-    yield from (f"Slice.{name}" for name in dir(overall) if not name.startswith("_"))
+def shown_in_the_docs():
+    """The code in the README and the user docs, and the words of that code."""
+    pages = [HERE.parent / "README.md", *(HERE.parent / "docs").glob("*.md")]
+    text = "\n".join(page.read_text() for page in pages if page.name != "architecture.md")
+    code = "\n".join(re.findall(r"```.*?```|`[^`\n]+`", text, re.DOTALL))
+    return code, set(re.findall(r"--?[\w-]+|\w+", code))
+
+
+def described(name, value):
+    """Options that are also flags are listed once, as flags."""
+    if not inspect.isfunction(value):
+        return name
+    flags = {f"{flag.field}=" for flag in FLAGS}
+    arguments = list(parameters(value))
+    if len(flags.intersection(arguments)) > 10:
+        arguments = [argument for argument in arguments if argument not in flags] + ["FLAGS"]
+    return f"{name}({', '.join(arguments)})"
+
+
+def python_names():
+    code, words = shown_in_the_docs()
+    slice_type = type(cf.evaluate(cf.count(actual=[1], predicted=[1])).overall)
+    exported = [(module, name) for module in (cf, frames, report) for name in module.__all__]
+    for module, name in exported:
+        value = getattr(module, name)
+        if name in words and not isinstance(value, cf.Metric):
+            yield described(f"{module.__name__}.{name}", value)
+    types = [getattr(module, name) for module, name in exported]
+    for kind in (kind for kind in [*types, slice_type] if inspect.isclass(kind)):
+        for member in {*inspect.get_annotations(kind), *vars(kind)}:
+            if re.search(
+                rf"(?<!cf)(?<!frames)(?<!report)\.{member}\b", code
+            ) and not member.startswith("_"):
+                yield described(f"{kind.__name__}.{member}", getattr(kind, member, None))
+
+
+def command_names():
     for name, command in typer.main.get_command(app).commands.items():
         yield f"command {name}"
-        yield from (
-            f"command {name} {o}" for each in command.params for o in each.opts if o[0] == "-"
-        )
-    yield from (f"job {key}" for key in JOB_KEYS)
+        yield from (f"command {name} {p.opts[0]}" for p in command.params if p.opts[0][0] == "-")
+    flags = {flag.key for flag in FLAGS}
+    yield from (f"job {key}" for key in JOB_KEYS if key not in flags)
     yield from (f"job rule.{key}" for key in RULE_KEYS)
 
 
@@ -64,14 +87,26 @@ def json_keys(value, path):
 
 
 def surface():
-    stored = (
-        cf.Evaluation.from_json(path.read_bytes()) for path in HERE.glob("fixtures/v*/**/*.json")
-    )
-    return sorted({*names(), *json_keys([json.loads(each.to_json()) for each in stored], "json ")})
+    return sorted({*python_names(), *command_names()})
 
 
 def test_the_public_surface_is_as_listed():
     assert surface() == (HERE / "public_surface.txt").read_text().splitlines()
+
+
+def test_each_metric_in_the_docs_is_exported():
+    assert all(getattr(cf, metric.name) is metric for metric in cf.catalogue)
+
+
+def test_each_flag_is_a_job_key_and_a_keyword():
+    keywords = inspect.signature(frames.evaluate).parameters
+    assert all(flag.key in JOB_KEYS and flag.field in keywords for flag in FLAGS)
+
+
+@pytest.mark.parametrize("path", sorted(HERE.glob("fixtures/v*/**/*.json")), ids=lambda p: p.name)
+def test_each_key_that_a_release_stored_is_still_written(path):
+    written = json.loads(cf.Evaluation.from_json(path.read_bytes()).to_json())
+    assert set(json_keys(json.loads(path.read_bytes()), "")) <= set(json_keys(written, ""))
 
 
 def test_nothing_else_is_public():

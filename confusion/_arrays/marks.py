@@ -9,7 +9,7 @@ from confusion._arrays.rows import RowDesign
 from confusion._base.labels import Classes, Label
 from confusion._base.numeric import Ints, Mask, np
 from confusion._counts.cells import Cells
-from confusion._counts.kinds import Count
+from confusion._counts.kinds import AnyCount
 from confusion._counts.labelsets import (
     ACTUAL,
     BASELINE,
@@ -74,7 +74,7 @@ class Marks(NamedTuple):
 
 def count_sets(
     classes: Classes, marks: Marks, size: int, design: RowDesign, *, paired: bool = False
-) -> dict[str, Count]:
+) -> dict[str, AnyCount]:
     """Of `size` rows, of which those without an entry have no label at all."""
     labels, (rows, places, flags) = classes.labels, marks.known()
     unknown_rows, unknown_places = marks.having(UNKNOWN)
@@ -93,7 +93,7 @@ def count_sets(
     wrong = wrong[_stretches(ends - times, times)]
     instead = replace(design, blocks=None).at(rows[wrong])
     pairs = instead.cells(np.repeat(places[missed], times), places[wrong])
-    kinds: dict[str, Count] = {
+    kinds: dict[str, AnyCount] = {
         "labelsets": LabelSets(
             classes,
             design.cells(*sizes[:3]),

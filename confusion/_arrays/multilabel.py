@@ -14,8 +14,8 @@ from confusion._base.labels import Classes, Label, as_label, classes_of
 from confusion._base.numeric import Ints, np
 from confusion._base.spelling import twin_key
 from confusion._base.text import plural, quoted
+from confusion._counts.bundles import Multilabel
 from confusion._counts.guards import TAG_SEQUENCES, refuse_scores_as_predictions
-from confusion._counts.multilabel import Multilabel
 
 BROKEN_MARKS = (
     "holds 0 or 1 more than once, as a mark for each label would. Such lists need one length, and "

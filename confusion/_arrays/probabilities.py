@@ -20,8 +20,8 @@ from confusion._base.frozen import FrozenMap
 from confusion._base.labels import NO_CLASS, Classes, Label, as_label, classes_of, spelling_key
 from confusion._base.numeric import Floats, Ints, np
 from confusion._base.text import listing, plural, quoted
+from confusion._counts.bundles import Probabilities
 from confusion._counts.matrix import Matrix
-from confusion._counts.probabilities import Probabilities
 
 VALUES_AT_ONCE = 1 << 22
 MAY_BE_NO_LOGITS = (
@@ -86,14 +86,14 @@ def count_probabilities(
             answers,
             shares,
             design,
-            total._kinds if total else None,
+            total.kinds if total else None,
             log_losses=log_losses(chunk, columns, own) if logits else None,
             ignored=ignored,
         )
         more = Probabilities(FrozenMap({"matrix": Matrix(classes, pairs), **kinds}))
         total = total + more if total else more
     assert total is not None
-    if clipped := total._kinds["losses"].clipped:
+    if clipped := total.kinds["losses"].clipped:
         warnings.warn(clipped_text(clipped), stacklevel=2)
     if could_be_shares:
         warnings.warn(MAY_BE_NO_LOGITS, stacklevel=2)

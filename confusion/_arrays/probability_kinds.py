@@ -9,12 +9,12 @@ from confusion._base.labels import Classes, Label, natural_key
 from confusion._base.numeric import Floats, Ints, Mask, np
 from confusion._counts.blocks import Blocks
 from confusion._counts.cells import Cells
+from confusion._counts.class_rankings import Rankings
 from confusion._counts.confidence import LEVELS, Confidence, bin_of
-from confusion._counts.grid import snap
-from confusion._counts.histograms import FINEST, Histograms, keys_of, next_histogram
-from confusion._counts.kinds import Count
+from confusion._counts.grid import FINEST, snap
+from confusion._counts.histograms import Histograms, keys_of, next_histogram
+from confusion._counts.kinds import AnyCount
 from confusion._counts.losses import CLIPPED, Losses
-from confusion._counts.rankings import Rankings
 
 _MASKED = 1e6  # a loss that only a logit of minus infinity, or its stand-in, gives
 
@@ -37,7 +37,7 @@ def count_kinds(
     *,
     log_losses: "Floats | None" = None,
     ignored: Collection[Label] = (),
-) -> dict[str, Count]:
+) -> dict[str, AnyCount]:
     """The counts `so_far` of other rows only say how fine a grid is worth keeping.
 
     `log_losses` are the rows' exact ones, where logits gave them. An `ignored` class may have a
@@ -127,7 +127,7 @@ def count_rankings(
     labels, (rows, width) = classes.labels, values.shape
     keys = keys_of(values, 2 * _natural_places(classes))
     keys[actual] = next_histogram(keys[actual])
-    bits = so_far["rankings"]._histograms.bits if so_far else FINEST
+    bits = so_far["rankings"].histograms.bits if so_far else FINEST
     keys, layers = keys.ravel(), [np.repeat(layer, width) for layer in design.layers]
     is_own = np.zeros(values.shape, bool)
     is_own[actual] = True
@@ -143,18 +143,18 @@ def count_rankings(
         answers.regroup(lambda k: (labels[k[0]],)),
         Histograms.of(2 * width if rows else 0, bits, keys, layers),
     )
-    if design.blocks is None or not rankings._cells.weights:
+    if design.blocks is None or not rankings.tallies.weights:
         return rankings
     weights = {}
     for column, label in enumerate(labels):
         kept = np.flatnonzero(is_own[:, column] | is_other[:, column])
-        snapped = snap(values[kept, column], rankings._block_bits[label], None)
+        snapped = snap(values[kept, column], rankings.block_bits[label], None)
         scores, codes = np.unique(snapped, return_inverse=True)
         sides, blocks = is_own[kept, column].astype(int), design.blocks[kept]
         cells = replace(design, blocks=None).at(kept).cells(codes, sides, blocks)
         for (code, side, block), weight in cells.weights.items():
             weights[(label, float(scores[code]), side), block] = weight
-    return replace(rankings, _cells=replace(rankings._cells, blocks=Blocks(weights, design.bits)))
+    return replace(rankings, tallies=replace(rankings.tallies, blocks=Blocks(weights, design.bits)))
 
 
 def _sides(is_other: Mask, is_own: Mask, design: RowDesign) -> Cells[Any]:

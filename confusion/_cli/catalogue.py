@@ -18,7 +18,7 @@ _OF = {
 
 def facts(metric: Metric) -> dict[str, str]:
     low, high = (f"{end:.3g}".replace("inf", "∞") for end in metric.range)
-    takes = _OF.get(metric._reads[0], "one class" if metric._of_one_class else "all classes")
+    takes = _OF.get(metric.reads[0], "one class" if metric.of_one_class else "all classes")
     return {
         "Formula": metric.formula,
         "Of": takes,

@@ -31,7 +31,16 @@ def print_summary(ev: Evaluation) -> None:
     page = Page(ev, _ROOM)
     console = _Console(markup=False, highlight=False, emoji=False)
     console.width = min(console.width, 120) if console.is_terminal else _PIPED_WIDTH
-    for section in (_opening, _findings, _classes, _groups, _whereabouts, _models, _rules, _notes):
+    for section in (
+        _opening,
+        _findings,
+        _classes,
+        _groups,
+        _slices_and_shifts,
+        _models,
+        _rules,
+        _notes,
+    ):
         for part in section(page):
             for line in (
                 [Text(part)] if isinstance(part, str) else part.wrap(console, console.width)
@@ -64,7 +73,7 @@ def _findings(page: Page) -> Parts:
 
 def _classes(page: Page) -> Parts:
     count = len(page.evaluation.labels)
-    if 0 < count <= _MOST_IN_MATRIX and page.evaluation.overall._has(["matrix"]):
+    if 0 < count <= _MOST_IN_MATRIX and page.evaluation.overall.has(["matrix"]):
         yield _heading("Confusion matrix")
         yield _matrix(page.evaluation)
     for table in page.classes[:1]:
@@ -82,7 +91,7 @@ def _groups(page: Page) -> Parts:
         yield _heading(table.title)
         yield _plain(table)
         yield from (Text(note, "dim") for note in table.notes)
-    for view, (by, groups) in zip(page.breakdowns, ev._breakdowns.items(), strict=False):
+    for view, (by, groups) in zip(page.breakdowns, ev.breakdowns.items(), strict=False):
         for table in view.rates if len(by) == 1 else ():
             yield _heading(table.title or view.title)
             yield _plain(table, ("Gap",), len(groups))
@@ -90,8 +99,8 @@ def _groups(page: Page) -> Parts:
                 yield Text("† Too few rows to set a gap.", "dim")
 
 
-def _whereabouts(page: Page) -> Parts:
-    if view := page.whereabouts:
+def _slices_and_shifts(page: Page) -> Parts:
+    if view := page.slices_and_shifts:
         for table in (*view.slices, *view.shifts, *view.examples):
             yield _heading(table.title)
             yield _plain(table, width=120)

@@ -11,12 +11,12 @@ class Answers(Matrix):
     """Every row with the answer that it got, whatever then became of the invalid ones."""
 
     def as_wrong(self, positive: Label | None) -> Matrix:
-        cells = invalid_as_wrong(self._cells, self._classes, positive)
-        return Matrix(self._classes, ignored_as_missed(cells))
+        cells = invalid_as_wrong(self.tallies, self.classes, positive)
+        return Matrix(self.classes, ignored_as_missed(cells))
 
     def valid(self) -> Matrix:
-        parts = self._cells.split(lambda pair: pair[1] is NO_CLASS)
-        return Matrix(self._classes, ignored_as_missed(parts.get(False, Cells({}))))
+        parts = self.tallies.split(lambda pair: pair[1] is NO_CLASS)
+        return Matrix(self.classes, ignored_as_missed(parts.get(False, Cells({}))))
 
 
 def ignored_as_missed(cells: Cells[Any]) -> Cells[Any]:

@@ -38,20 +38,20 @@ class Bin(NamedTuple):
 
 @dataclass(frozen=True)
 class Confidence:
-    _classes: Classes
-    _cells: Cells[ConfidenceKey]
-    _sums: Cells[tuple[int, int]]  # of the exact confidence, by bin and answer
+    classes: Classes
+    tallies: Cells[ConfidenceKey]
+    sums: Cells[tuple[int, int]]  # of the exact confidence, by bin and answer
 
     @staticmethod
-    def _merge(parts: Sequence["Confidence"]) -> "Confidence":
+    def merge(parts: Sequence["Confidence"]) -> "Confidence":
         return Confidence(
-            unite(part._classes for part in parts),
-            Cells.merge([part._cells for part in parts]),
-            Cells.merge([part._sums for part in parts]),
+            unite(part.classes for part in parts),
+            Cells.merge([part.tallies for part in parts]),
+            Cells.merge([part.sums for part in parts]),
         )
 
-    def _among(self, classes: Classes) -> "Confidence":
-        return replace(self, _classes=classes)
+    def among(self, classes: Classes) -> "Confidence":
+        return replace(self, classes=classes)
 
     @property
     def binned(self) -> Label | None:
@@ -59,13 +59,13 @@ class Confidence:
 
         Bins of the confidence would join 30% with 70%, whose errors can cancel.
         """
-        labels = self._classes.labels
+        labels = self.classes.labels
         return max(labels, key=natural_key) if len(labels) == 2 else None
 
     def seen_from(self, label: Label | None) -> Cells[tuple[int, bool]]:
         """By bin, and whether it came true: the answer or, of two classes, this `label`."""
         other = self._other_than(label)
-        return self._cells.regroup(
+        return self.tallies.regroup(
             lambda k: (
                 (BINS - 1 - bin_of(k[0]), not k[2]) if k[1] == other else (bin_of(k[0]), bool(k[2]))
             )
@@ -73,9 +73,9 @@ class Confidence:
 
     def bins(self, label: Label | None = None) -> list[Bin]:
         other, said = self._other_than(label), [0.0] * BINS
-        weights = self._cells.regroup(lambda k: (bin_of(k[0]), k[1])).weights
+        weights = self.tallies.regroup(lambda k: (bin_of(k[0]), k[1])).weights
         for (number, answer), weight in sorted(weights.items()):
-            own = self._sums.weights.get((number, answer), 0) / STEPS_IN_ONE
+            own = self.sums.weights.get((number, answer), 0) / STEPS_IN_ONE
             said[BINS - 1 - number if answer == other else number] += (
                 weight - own if answer == other else own
             )
@@ -85,9 +85,9 @@ class Confidence:
 
     def at_least(self, level: float) -> Counts:
         """Right answers as tp and wrong ones as fn. Rows under the level are the negatives."""
-        return counts_of(self._cells.regroup(lambda k: (k[0] >= level, bool(k[2]))))
+        return counts_of(self.tallies.regroup(lambda k: (k[0] >= level, bool(k[2]))))
 
     def _other_than(self, label: Label | None) -> int | None:
         if label is None:
             return None
-        return 1 - sorted(self._classes.labels, key=natural_key).index(label)
+        return 1 - sorted(self.classes.labels, key=natural_key).index(label)

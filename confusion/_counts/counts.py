@@ -33,11 +33,11 @@ class Counts(display.Tabular):
     tn: float
 
     if TYPE_CHECKING:  # not fields, so `asdict` and `replace` see the four counts alone
-        _weighting: "tuple[Counts, Counts] | None" = field(init=False)
+        weighting: "tuple[Counts, Counts] | None" = field(init=False)
         # The blocks of the matrix that these are one class of, and that class.
-        _clustered: tuple[Blocks[Any], Label] | None = field(init=False)
-    _weighting = None
-    _clustered = None
+        clustered: tuple[Blocks[Any], Label] | None = field(init=False)
+    weighting = None
+    clustered = None
 
     def __post_init__(self) -> None:
         for name in NAMES:
@@ -46,60 +46,60 @@ class Counts(display.Tabular):
     @property
     def total(self) -> float:
         """All four counts together."""
-        return add_up(self._values)
+        return add_up(self.as_tuple)
 
     def __add__(self, other: "Counts") -> "Counts":
-        return self._merge([self, other]) if isinstance(other, Counts) else NotImplemented
+        return self.merge([self, other]) if isinstance(other, Counts) else NotImplemented
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Counts):
             return NotImplemented
-        if self._clustered or other._clustered:
-            return self._cells == other._cells
-        return (self._values, self._weighting) == (other._values, other._weighting)
+        if self.clustered or other.clustered:
+            return self.tallies == other.tallies
+        return (self.as_tuple, self.weighting) == (other.as_tuple, other.weighting)
 
     def __hash__(self) -> int:
-        return hash(self._values)
+        return hash(self.as_tuple)
 
     @staticmethod
-    def _merge(parts: Sequence["Counts"]) -> "Counts":
-        return counts_of(Cells.merge([part._cells for part in parts]))
+    def merge(parts: Sequence["Counts"]) -> "Counts":
+        return counts_of(Cells.merge([part.tallies for part in parts]))
 
     @property
-    def _values(self) -> tuple[float, float, float, float]:
+    def as_tuple(self) -> tuple[float, float, float, float]:
         return self.tp, self.fp, self.fn, self.tn
 
     @property
-    def _rows(self) -> "Counts":
-        return self._weighting[0] if self._weighting else self
+    def unweighted(self) -> "Counts":
+        return self.weighting[0] if self.weighting else self
 
     @property
-    def _squares(self) -> "Counts":
-        return self._weighting[1] if self._weighting else self
+    def squares(self) -> "Counts":
+        return self.weighting[1] if self.weighting else self
 
     @property
-    def _cells(self) -> Cells[tuple[bool, bool]]:
-        tallies = map(Tally, self._values, self._rows._values, self._squares._values)
-        cells = Cells.of(zip(OUTCOMES, tallies, strict=True), weighted=bool(self._weighting))
-        if not self._clustered:
+    def tallies(self) -> Cells[tuple[bool, bool]]:
+        tallies = map(Tally, self.as_tuple, self.unweighted.as_tuple, self.squares.as_tuple)
+        cells = Cells.of(zip(OUTCOMES, tallies, strict=True), weighted=bool(self.weighting))
+        if not self.clustered:
             return cells
-        blocks, label = self._clustered
+        blocks, label = self.clustered
         return replace(cells, blocks=blocks.regroup(lambda k: (k[0] == label, k[1] == label)))
 
-    def _within(self, blocks: Blocks[Any] | None, label: Label) -> "Counts":
+    def within(self, blocks: Blocks[Any] | None, label: Label) -> "Counts":
         if blocks is None:
             return self
-        counts = unchecked(*self._values, self._weighting)
-        counts.__dict__["_clustered"] = blocks, label
+        counts = unchecked(*self.as_tuple, self.weighting)
+        counts.__dict__["clustered"] = blocks, label
         return counts
 
     @property
-    def _flipped(self) -> "Counts":
+    def flipped(self) -> "Counts":
         """The same rows, seen from the negative class."""
-        weighting = self._weighting and (self._rows._flipped, self._squares._flipped)
+        weighting = self.weighting and (self.unweighted.flipped, self.squares.flipped)
         return unchecked(self.tn, self.fn, self.fp, self.tp, weighting)
 
-    def _grid(self) -> display.Grid:
+    def as_text_table(self) -> display.TextTable:
         return display.grid(["negative", "positive"], [[self.tn, self.fp], [self.fn, self.tp]])
 
 
@@ -108,7 +108,7 @@ def unchecked(
 ) -> Counts:
     """Counts that we derived, so need no checks. Each may be an array of simulated counts."""
     counts = object.__new__(Counts)
-    counts.__dict__.update(tp=tp, fp=fp, fn=fn, tn=tn, _weighting=weighting)
+    counts.__dict__.update(tp=tp, fp=fp, fn=fn, tn=tn, weighting=weighting)
     return counts
 
 
@@ -117,4 +117,4 @@ def counts_of(cells: Cells[tuple[bool, bool]]) -> Counts:
     layers = (cells.weights, cells.rows or {}, cells.squares or {})
     (tp, fp, fn, tn), rows, squares = ([each.get(key, 0) for key in OUTCOMES] for each in layers)
     weighting = (unchecked(*rows), unchecked(*squares)) if cells.weighted else None  # type: ignore[arg-type]
-    return unchecked(tp, fp, fn, tn, weighting)._within(cells.blocks, True)
+    return unchecked(tp, fp, fn, tn, weighting).within(cells.blocks, True)

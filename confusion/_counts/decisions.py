@@ -11,33 +11,33 @@ from typing import Self
 from confusion._base.labels import Classes, Label
 from confusion._counts.counts import Counts
 from confusion._counts.matrix import Matrix
-from confusion._counts.plain import Plain
+from confusion._counts.plain_count import PlainCount
 
 NO_TRUTH = ("decisions", "standings")  # the kinds, one of which such rows have
 BELOW_AND_ABOVE = Classes((0, 1), declared=True)  # of a cut through scores
 
 
-class Decisions(Plain):
+class Decisions(PlainCount):
     """How many rows were given each class."""
 
     @property
     def total(self) -> float:
         return self._as_if_right.total
 
-    def _counts(self, label: Label) -> Counts:
+    def against_rest(self, label: Label) -> Counts:
         """Only tp + fp and the total mean anything."""
-        return self._as_if_right._counts(label)
+        return self._as_if_right.against_rest(label)
 
     @property
-    def _by_class(self) -> Mapping[Label, Counts]:
-        return self._as_if_right._by_class
+    def by_class(self) -> Mapping[Label, Counts]:
+        return self._as_if_right.by_class
 
     @cached_property
     def _as_if_right(self) -> Matrix:
-        return Matrix(self._classes, self._cells.regroup(lambda key: key * 2))
+        return Matrix(self.classes, self.tallies.regroup(lambda key: key * 2))
 
-    def _relabelled(self, classes: Classes, new: Mapping[Label, Label]) -> Self:
-        return type(self)(classes, self._cells.regroup(lambda key: (new[key[0]],)))
+    def relabelled(self, classes: Classes, new: Mapping[Label, Label]) -> Self:
+        return type(self)(classes, self.tallies.regroup(lambda key: (new[key[0]],)))
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,9 @@ class Standings(Decisions):
     median: float | None = None
 
     @classmethod
-    def _merge(cls, parts: Sequence[Self]) -> Self:
+    def merge(cls, parts: Sequence[Self]) -> Self:
         medians = {part.median for part in parts}
-        return replace(super()._merge(parts), median=None if len(medians) > 1 else medians.pop())
+        return replace(super().merge(parts), median=None if len(medians) > 1 else medians.pop())
 
 
 def middle_scores(weights: Mapping[float, float]) -> tuple[float, float]:

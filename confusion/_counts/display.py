@@ -11,21 +11,21 @@ MOST_SHOWN = 20
 INVALID = "(invalid)"
 
 
-class Grid(NamedTuple):
+class TextTable(NamedTuple):
     """Text cells whose first row and first column are headings."""
 
     rows: Sequence[Sequence[str]]
     caption: str = ""
 
 
-def grid(names: Sequence[str], table: Sequence[Sequence[float]]) -> Grid:
+def grid(names: Sequence[str], table: Sequence[Sequence[float]]) -> TextTable:
     """A table whose rows are actual, with its totals. One more column is of invalid answers."""
     table = [[*row, add_up(row)] for row in table]
     totals = [add_up(column) for column in zip(*table, strict=True)] or [0]
     headings = [*names, "total"]
     body = [[name, *map(amount, row)] for name, row in zip(headings, [*table, totals], strict=True)]
     invalid = [INVALID] if len(totals) > len(headings) else []
-    return Grid([["actual ↓ predicted →", *names, *invalid, "total"], *body])
+    return TextTable([["actual ↓ predicted →", *names, *invalid, "total"], *body])
 
 
 class Tabular:
@@ -34,12 +34,12 @@ class Tabular:
     def __radd__(self, other: int) -> Self:
         return self if isinstance(other, int) and other == 0 else NotImplemented
 
-    def _grid(self) -> Grid:
+    def as_text_table(self) -> TextTable:
         raise NotImplementedError
 
     def __str__(self) -> str:
-        rows, caption = self._grid()
+        rows, caption = self.as_text_table()
         return "\n".join(filter(None, [aligned(rows), caption]))
 
     def _repr_html_(self) -> str:
-        return hooks.notebook_html(self._grid())
+        return hooks.notebook_html(self.as_text_table())

@@ -67,7 +67,7 @@ class Groups(display.Tabular, Mapping[Key, Matrix]):
 
     by: tuple[str, ...]
     _matrices: FrozenMap[Key, Matrix]
-    _orders: Orders = field(default=FrozenMap(), compare=False)
+    orders: Orders = field(default=FrozenMap(), compare=False)
 
     def __init__(self, matrices: Mapping[Key, Matrix], *, by: Sequence[str]) -> None:
         by = (by,) if isinstance(by, str) else tuple(by)
@@ -77,16 +77,16 @@ class Groups(display.Tabular, Mapping[Key, Matrix]):
                     f"A group's key is a tuple with a value for {listing(map(quoted, by))}, "
                     f"but one is {quoted(key)}."
                 )
-        classes = unite(matrix._classes for matrix in matrices.values())
+        classes = unite(matrix.classes for matrix in matrices.values())
         plain = collect((tuple(map(_key_part, key)), m) for key, m in matrices.items())
-        shared = {key: Matrix(classes, Matrix._merge(ms)._cells) for key, ms in plain.items()}
+        shared = {key: Matrix(classes, Matrix.merge(ms).tallies) for key, ms in plain.items()}
         object.__setattr__(self, "by", by)
         object.__setattr__(self, "_matrices", FrozenMap(shared))
 
     @cached_property
     def overall(self) -> Matrix:
         """All the groups together."""
-        return Matrix._merge(list(self.values()))
+        return Matrix.merge(list(self.values()))
 
     def marginal(self, *by: str) -> "Groups":
         """The groups of some of the columns, adding over the others."""
@@ -97,11 +97,11 @@ class Groups(display.Tabular, Mapping[Key, Matrix]):
                 )
         kept = [self.by.index(name) for name in by]
         items = ((tuple(key[i] for i in kept), m) for key, m in self.items())
-        return _merged(items, by)._ordered(self._orders)
+        return _merged(items, by).ordered(self.orders)
 
-    def _ordered(self, orders: Orders) -> "Groups":
+    def ordered(self, orders: Orders) -> "Groups":
         ordered = copy(self)
-        object.__setattr__(ordered, "_orders", FrozenMap(orders))
+        object.__setattr__(ordered, "orders", FrozenMap(orders))
         object.__setattr__(ordered, "_matrices", FrozenMap(in_order(self, self.by, orders)))
         return ordered
 
@@ -120,27 +120,27 @@ class Groups(display.Tabular, Mapping[Key, Matrix]):
         return len(self._matrices)
 
     def __add__(self, other: "Groups") -> "Groups":
-        return self._merge([self, other]) if isinstance(other, Groups) else NotImplemented
+        return self.merge([self, other]) if isinstance(other, Groups) else NotImplemented
 
     def __repr__(self) -> str:
         return str(self)
 
     @staticmethod
-    def _merge(parts: Sequence["Groups"]) -> "Groups":
+    def merge(parts: Sequence["Groups"]) -> "Groups":
         if len(columns := {part.by for part in parts}) > 1:
             raise InputError(f"Groups by {listing(sorted(map(quoted, columns)))} do not add.")
         merged = _merged((item for part in parts for item in part.items()), parts[0].by)
-        orders = {part._orders for part in parts if part._orders}
-        return merged._ordered(orders.pop()) if len(orders) == 1 else merged
+        orders = {part.orders for part in parts if part.orders}
+        return merged.ordered(orders.pop()) if len(orders) == 1 else merged
 
-    def _grid(self) -> display.Grid:
+    def as_text_table(self) -> display.TextTable:
         rows = [[printable(", ".join(self.by)), "total", "right", "wrong"]]
         for key in list(self)[: display.MOST_SHOWN]:
-            classes = self[key]._by_class.values()
+            classes = self[key].by_class.values()
             right, wrong = add_up([c.tp for c in classes]), add_up([c.fn for c in classes])
             rows.append([key_text(key), *map(amount, (self[key].total, right, wrong))])
         more = len(self) - display.MOST_SHOWN
-        return display.Grid(rows, f"And {plural(more, 'more group')}." if more > 0 else "")
+        return display.TextTable(rows, f"And {plural(more, 'more group')}." if more > 0 else "")
 
 
 def _key_part(value: object) -> Label | None:
@@ -149,6 +149,6 @@ def _key_part(value: object) -> Label | None:
 
 def _merged(items: Iterable[tuple[Key, Matrix]], by: Sequence[str]) -> Groups:
     pairs = list(items)
-    classes = unite(matrix._classes for _, matrix in pairs)  # once, and not once a group
-    shared = collect((key, Matrix(classes, matrix._cells)) for key, matrix in pairs)
-    return Groups({key: Matrix._merge(parts) for key, parts in shared.items()}, by=by)
+    classes = unite(matrix.classes for _, matrix in pairs)  # once, and not once a group
+    shared = collect((key, Matrix(classes, matrix.tallies)) for key, matrix in pairs)
+    return Groups({key: Matrix.merge(parts) for key, parts in shared.items()}, by=by)

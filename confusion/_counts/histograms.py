@@ -1,21 +1,17 @@
 """Many histograms of probabilities, as sorted arrays: a thousand classes have a million cells.
 
-A key is the number of its histogram, and then the leading binary digits of a probability, or of
-its distance from 1 where that is smaller. The most digits are kept that fit a budget. Dropping
-digits in steps equals dropping them at once, so parts add to the same value in any order.
+They lie on the same grids as scores do (see `grid`). A key is the number of its histogram, followed
+by the code of a point of the grid. The finest grid is kept that fits a budget.
 """
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from confusion._base.numeric import Floats, Ints, np
+from confusion._counts.grid import FINEST, codes_of, middles_of, search_grids
 
-FINEST = 32  # digits, which hold any float32 and nine decimals
 _WIDTH = 43  # of a probability's part of a key
-_DROPPED = 53 - FINEST
-_HALF = 1022 << FINEST - 1  # the code of 0.5
 _MOST_EACH = 10_000  # cells, on average
 _BUDGET = 12_000_000  # cells times their digits, which is about what it takes to store them
 _DIGITS_OF_WEIGHTS = 24
@@ -23,10 +19,7 @@ _DIGITS_OF_WEIGHTS = 24
 
 def keys_of(probabilities: Floats, numbers: Ints) -> Ints:
     """For float64 values from 0 to 1, each in the histogram with that number."""
-    keys: Ints = np.abs(probabilities).view(np.int64)  # -0.0 has a sign
-    high = np.nonzero(probabilities >= 0.5)
-    keys >>= _DROPPED
-    keys[high] = 2 * _HALF - ((1 - probabilities[high]).view(np.int64) >> _DROPPED)
+    keys = codes_of(probabilities)
     keys += numbers << _WIDTH
     return keys
 
@@ -42,7 +35,7 @@ class Histograms:
     number: int
     bits: int
     _keys: bytes
-    _layers: tuple[bytes, ...]  # the weights and, if rows have any, their squares
+    layer_bytes: tuple[bytes, ...]  # the weights and, if rows have any, their squares
 
     @staticmethod
     def of(number: int, bits: int, keys: Ints, layers: Sequence[Floats] = ()) -> "Histograms":
@@ -60,7 +53,7 @@ class Histograms:
 
     @staticmethod
     def merge(parts: Sequence["Histograms"], bits: int = FINEST) -> "Histograms":
-        depth = max(len(part._layers) for part in parts)
+        depth = max(len(part.layer_bytes) for part in parts)
         return Histograms.of(
             parts[0].number,
             min(bits, *(part.bits for part in parts)),
@@ -74,7 +67,7 @@ class Histograms:
 
     @property
     def layers(self) -> tuple[Floats, Floats]:
-        return np.frombuffer(self._layers[0]), np.frombuffer(self._layers[-1])
+        return np.frombuffer(self.layer_bytes[0]), np.frombuffer(self.layer_bytes[-1])
 
     def pair(self, first: int, second: int) -> tuple[Floats, Floats, Floats]:
         """The probabilities that either has, lowest first, and both's weights and squares there."""
@@ -84,9 +77,7 @@ class Histograms:
         found = np.zeros((2, 2, len(codes)))
         for side, part in enumerate(parts):
             found[:, side, np.searchsorted(codes, own[side])] = [x[part] for x in self.layers]
-        middles = codes + (1 << FINEST - self.bits) // 2 * (codes > 0)
-        nearer = (np.maximum(np.minimum(middles, 2 * _HALF - middles), 0) << _DROPPED).view(float)
-        return np.where(middles < _HALF, nearer, 1 - nearer), found[0], found[1]
+        return middles_of(codes, self.bits), found[0], found[1]
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -99,7 +90,7 @@ class Histograms:
         """Each key as its step from the last, which takes a digit or two."""
         weights, squares = self.layers
         found = {"bits": self.bits, "steps": np.diff(self.keys >> FINEST - self.bits, prepend=0)}
-        if len(self._layers) == 1:
+        if len(self.layer_bytes) == 1:
             found["weights"] = weights.astype(np.int64)
         else:
             found |= {"weights": weights, "squares": squares}
@@ -125,8 +116,14 @@ def _added(keys: Ints, layers: Sequence[Floats]) -> tuple[Ints, list[Floats]]:
 def _finest(keys: Ints, number: int, start: int, weighted: bool) -> int:
     differences = keys[1:] ^ keys[:-1]
 
-    def overflows(bits: int) -> bool:
+    def excess(bits: int) -> float:
         cells = 1 + int(np.count_nonzero(differences >= 1 << FINEST - bits))
-        return cells > min(_MOST_EACH * number, _BUDGET / (bits + _DIGITS_OF_WEIGHTS * weighted))
+        return cells - most_cells(number, bits, weighted)
 
-    return 1 + bisect_left(range(2, start), True, key=overflows) if overflows(start) else start
+    return search_grids(excess, start, most=0)
+
+
+def most_cells(histograms: int, bits: int, weighted: bool) -> float:
+    """How many cells so many histograms may have together, on this grid."""
+    digits_a_cell = bits + _DIGITS_OF_WEIGHTS if weighted else bits
+    return min(_MOST_EACH * histograms, _BUDGET / digits_a_cell)

@@ -8,19 +8,19 @@ from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Classes, Label
 from confusion._counts.answers import Answers
 from confusion._counts.cells import Cells
+from confusion._counts.class_rankings import Rankings
 from confusion._counts.confidence import Confidence
 from confusion._counts.decisions import Decisions, Standings
 from confusion._counts.labelsets import LabelSets, PairedSets
 from confusion._counts.losses import Losses
 from confusion._counts.matrix import Matrix
 from confusion._counts.paired import Paired
-from confusion._counts.plain import Plain
-from confusion._counts.rankings import Rankings
+from confusion._counts.plain_count import PlainCount
 from confusion._counts.score_pairs import ScorePairs
 from confusion._counts.scores import Scores, scores_of
 
-Count: TypeAlias = (
-    Matrix | Paired | Scores | LabelSets | PairedSets | Losses | Confidence | Rankings | Plain
+AnyCount: TypeAlias = (
+    Matrix | Paired | Scores | LabelSets | PairedSets | Losses | Confidence | Rankings | PlainCount
 )
 
 
@@ -36,9 +36,9 @@ class Kind:
     columns: tuple[str, ...]  # what a cell's key is made of; it is counted if there are all these
     stored_as: str | None  # its key in a stored slice; the matrix lies in the slice itself
     # From the classes, the cells, the positive class and the `facts`.
-    build: Callable[[Classes, Cells[Any], Label | None, Mapping[str, Any]], Count]
+    build: Callable[[Classes, Cells[Any], Label | None, Mapping[str, Any]], AnyCount]
     facts: Callable[[Any], Mapping[str, object]] = lambda count: {}
-    # Further cells, with their columns. The count has each as _NAME, and `build` among its facts.
+    # Further cells, with their columns. Each is an attribute of the count, and a fact for `build`.
     parts: Mapping[str, tuple[str, ...]] = FrozenMap()
 
 
@@ -78,7 +78,7 @@ KINDS = (
         lambda k, cells, _, facts: Standings(k, cells, facts["median"]),
         lambda s: {"median": s.median},
     ),
-    Kind("spread", ("exact_score",), "spread_counts", lambda k, c, *_: Plain(k, c)),
+    Kind("spread", ("exact_score",), "spread_counts", lambda k, c, *_: PlainCount(k, c)),
     Kind("answers", ("actual", "answer"), "answer_counts", lambda k, c, *_: Answers(k, c)),
     Kind(
         "paired",
@@ -91,24 +91,29 @@ KINDS = (
         ("score", "actual"),
         "score_counts",
         _scores,
-        lambda s: {"threshold": s.threshold, "grid_bits": s._bits},
+        lambda s: {"threshold": s.threshold, "grid_bits": s.grid_bits},
     ),
     Kind(
         "baseline_scores",
         ("old_score", "actual"),
         "baseline_score_counts",
         _scores,
-        lambda s: {"grid_bits": s._bits},
+        lambda s: {"grid_bits": s.grid_bits},
     ),
     Kind(
         "score_pairs",
         ("score", "old_score", "side"),
         "score_pair_counts",
         lambda k, cells, _, facts: ScorePairs(k, cells, facts["grids"]),
-        lambda s: {"grids": s._bits},
+        lambda s: {"grids": s.grid_bits},
     ),
-    Kind("models", ("model", "actual", "predicted"), "model_counts", lambda k, c, *_: Plain(k, c)),
-    Kind("wins", ("winner", "loser", "actual"), "win_counts", lambda k, c, *_: Plain(k, c)),
+    Kind(
+        "models",
+        ("model", "actual", "predicted"),
+        "model_counts",
+        lambda k, c, *_: PlainCount(k, c),
+    ),
+    Kind("wins", ("winner", "loser", "actual"), "win_counts", lambda k, c, *_: PlainCount(k, c)),
     Kind(
         "losses",
         ("likelier", "tied"),
@@ -127,14 +132,16 @@ KINDS = (
         "rankings",
         ("class", "level", "own"),
         "ranking_counts",
-        lambda k, cells, _, facts: Rankings._from_stored(k, cells, facts),
-        lambda rankings: rankings._facts,
+        lambda k, cells, _, facts: Rankings.from_stored(k, cells, facts),
+        lambda rankings: rankings.stored_facts,
         parts={"predicted": ("class",)},
     ),
 )
 
 
-def respelled_count(key: str, count: Any, classes: Classes, changes: Mapping[Any, Label]) -> Count:
+def respelled_count(
+    key: str, count: Any, classes: Classes, changes: Mapping[Any, Label]
+) -> AnyCount:
     """A count of the kind `key`, with some labels spelled anew. Their order must stay the same."""
     kind = next(kind for kind in KINDS if kind.key == key)
 
@@ -146,9 +153,9 @@ def respelled_count(key: str, count: Any, classes: Classes, changes: Mapping[Any
             )
         )
 
-    parts = {"cells": kind.columns, **kind.parts}.items()
-    new = {f"_{name}": respelled(getattr(count, f"_{name}"), columns) for name, columns in parts}
-    result: Count = replace(count, _classes=classes, **new)
+    parts = {"tallies": kind.columns, **kind.parts}.items()
+    new = {name: respelled(getattr(count, name), columns) for name, columns in parts}
+    result: AnyCount = replace(count, classes=classes, **new)
     if isinstance(result, Scores):
         return replace(result, positive=changes.get(result.positive, result.positive))
     return result

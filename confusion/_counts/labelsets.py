@@ -21,43 +21,43 @@ NO_CELLS: Cells[Any] = Cells({})
 
 @dataclass(frozen=True)
 class LabelSets:
-    _classes: Classes
-    _cells: Cells[Sizes]
-    _outcomes: Cells[tuple[Label, int]]  # each label's tp, fp and fn, by their places
-    _instead: Cells[Pair]  # a missed label, and each wrong one in the same row
-    _unknown: Cells[tuple[Label]] = NO_CELLS  # the rows that are left out for one label alone
+    classes: Classes
+    tallies: Cells[Sizes]
+    outcomes: Cells[tuple[Label, int]]  # each label's tp, fp and fn, by their places
+    instead: Cells[Pair]  # a missed label, and each wrong one in the same row
+    unknown: Cells[tuple[Label]] = NO_CELLS  # the rows that are left out for one label alone
 
     @property
     def labels(self) -> tuple[Label, ...]:
-        return self._classes.labels
+        return self.classes.labels
 
     @cached_property
     def total(self) -> float:
-        return add_up(self._cells.weights.values())
+        return add_up(self.tallies.weights.values())
 
     @staticmethod
-    def _merge(parts: Sequence["LabelSets"]) -> "LabelSets":
+    def merge(parts: Sequence["LabelSets"]) -> "LabelSets":
         return LabelSets(
-            unite(part._classes for part in parts),
-            Cells.merge([part._cells for part in parts]),
-            Cells.merge([part._outcomes for part in parts]),
-            Cells.merge([part._instead for part in parts]),
-            Cells.merge([part._unknown for part in parts]),
+            unite(part.classes for part in parts),
+            Cells.merge([part.tallies for part in parts]),
+            Cells.merge([part.outcomes for part in parts]),
+            Cells.merge([part.instead for part in parts]),
+            Cells.merge([part.unknown for part in parts]),
         )
 
-    def _among(self, classes: Classes) -> "LabelSets":
-        return replace(self, _classes=classes)
+    def among(self, classes: Classes) -> "LabelSets":
+        return replace(self, classes=classes)
 
-    def _counts(self, label: Label) -> Counts:
-        return self._by_class.get(label) or self._with_negatives(label, NO_CELLS)
+    def against_rest(self, label: Label) -> Counts:
+        return self.by_class.get(label) or self._with_negatives(label, NO_CELLS)
 
     @cached_property
-    def _by_class(self) -> Mapping[Label, Counts]:
+    def by_class(self) -> Mapping[Label, Counts]:
         """Each label that occurs."""
-        outcomes = self._outcomes.split(lambda key: key[0])
+        outcomes = self.outcomes.split(lambda key: key[0])
         return {
             label: self._with_negatives(label, outcomes[label].regroup(lambda k: OUTCOMES[k[1]]))
-            for label in sorted(outcomes, key=self._classes.position.__getitem__)
+            for label in sorted(outcomes, key=self.classes.position.__getitem__)
         }
 
     def _with_negatives(self, label: Label, outcomes: Cells[Any]) -> Counts:
@@ -66,25 +66,25 @@ class LabelSets:
 
     @cached_property
     def _unknown_by_label(self) -> Mapping[Label, Cells[Any]]:
-        return self._unknown.split(lambda key: key[0])
+        return self.unknown.split(lambda key: key[0])
 
     @cached_property
     def _all(self) -> Cells[tuple[()]]:
-        return self._cells.regroup(lambda _: ())
+        return self.tallies.regroup(lambda _: ())
 
     @property
-    def _mistakes(self) -> Matrix:
-        return Matrix(self._classes, self._instead)
+    def mistakes(self) -> Matrix:
+        return Matrix(self.classes, self.instead)
 
     @property
     def unlabelled(self) -> Tally:
         """The rows that really have no label."""
-        return self._cells.total(lambda sizes: not sizes[0] + sizes[2])
+        return self.tallies.total(lambda sizes: not sizes[0] + sizes[2])
 
     @property
     def of_rows(self) -> Matrix:
         """By whether the whole set is right."""
-        return Matrix(YES_OR_NO, self._cells.regroup(lambda k: (True, not k[1] + k[2])))
+        return Matrix(YES_OR_NO, self.tallies.regroup(lambda k: (True, not k[1] + k[2])))
 
     @property
     def as_matrix(self) -> Matrix:
@@ -94,7 +94,7 @@ class LabelSets:
             actual, predicted = (key[0] if has else NO_CLASS for has in OUTCOMES[key[1]])
             return actual, predicted
 
-        return Matrix(self._classes, self._outcomes.regroup(pair))
+        return Matrix(self.classes, self.outcomes.regroup(pair))
 
     def row_counts(self, sizes: Sequence[int]) -> Counts:
         """The labels of one row, as that row's four counts.
@@ -105,7 +105,7 @@ class LabelSets:
 
     @cached_property
     def _known_in_a_row(self) -> float:
-        unknown = self._unknown.total().weight
+        unknown = self.unknown.total().weight
         return len(self.labels) - (unknown / self.total if unknown else 0)
 
 
@@ -113,22 +113,22 @@ class LabelSets:
 class PairedSets:
     """Two models' sets of labels for the same rows. It answers as a `Paired` does."""
 
-    _classes: Classes
-    _cells: Cells[tuple[int, ...]]  # the model's `Sizes`, and then the baseline's
-    _marks: Cells[tuple[Label, int]]
-    _unknown: Cells[tuple[Label]] = NO_CELLS
+    classes: Classes
+    tallies: Cells[tuple[int, ...]]  # the model's `Sizes`, and then the baseline's
+    marks: Cells[tuple[Label, int]]
+    unknown: Cells[tuple[Label]] = NO_CELLS
 
     @staticmethod
-    def _merge(parts: Sequence["PairedSets"]) -> "PairedSets":
+    def merge(parts: Sequence["PairedSets"]) -> "PairedSets":
         return PairedSets(
-            unite(part._classes for part in parts),
-            Cells.merge([part._cells for part in parts]),
-            Cells.merge([part._marks for part in parts]),
-            Cells.merge([part._unknown for part in parts]),
+            unite(part.classes for part in parts),
+            Cells.merge([part.tallies for part in parts]),
+            Cells.merge([part.marks for part in parts]),
+            Cells.merge([part.unknown for part in parts]),
         )
 
-    def _among(self, classes: Classes) -> "PairedSets":
-        return replace(self, _classes=classes)
+    def among(self, classes: Classes) -> "PairedSets":
+        return replace(self, classes=classes)
 
     @cached_property
     def predicted(self) -> LabelSets:
@@ -139,43 +139,43 @@ class PairedSets:
         return self._model(BASELINE, 3)
 
     @property
-    def _baseline_kinds(self) -> dict[str, Any]:
+    def baseline_kinds(self) -> dict[str, Any]:
         return {"labelsets": self.baseline}
 
     @cached_property
-    def _of_rows(self) -> Paired:
+    def of_rows(self) -> Paired:
         """By whether each model has the whole set right."""
-        exact = self._cells.regroup(lambda k: (True, not k[1] + k[2], not k[4] + k[5]))
+        exact = self.tallies.regroup(lambda k: (True, not k[1] + k[2], not k[4] + k[5]))
         return Paired(YES_OR_NO, exact)  # type: ignore[arg-type]
 
     @cached_property
-    def _by_class(self) -> Mapping[Label, Cells[Any]]:
+    def by_class(self) -> Mapping[Label, Cells[Any]]:
         """For each label that occurs: whether it is actual, predicted, and so by the baseline."""
-        rows = self._cells.regroup(lambda _: ())
-        unknown = self._unknown.split(lambda key: key[0])
+        rows = self.tallies.regroup(lambda _: ())
+        unknown = self.unknown.split(lambda key: key[0])
         return {
             label: _among_known(
                 own.regroup(lambda k: _has(k[1])), unknown.get(label), rows, _has(0)
             )
-            for label, own in self._marks.split(lambda key: key[0]).items()
+            for label, own in self.marks.split(lambda key: key[0]).items()
         }
 
     @property
     def as_paired(self) -> Paired:
         """Like `LabelSets.as_matrix`."""
-        triples: Cells[Any] = self._marks.regroup(
+        triples: Cells[Any] = self.marks.regroup(
             lambda k: tuple(k[0] if has else NO_CLASS for has in _has(k[1]))
         )
-        return Paired(self._classes, triples)
+        return Paired(self.classes, triples)
 
     def _model(self, mark: int, start: int) -> LabelSets:
-        own = self._marks.split(lambda key: bool(key[1] & (ACTUAL | mark))).get(True, Cells({}))
+        own = self.marks.split(lambda key: bool(key[1] & (ACTUAL | mark))).get(True, Cells({}))
         return LabelSets(
-            self._classes,
-            self._cells.regroup(lambda k: (k[start], k[start + 1], k[start + 2])),
+            self.classes,
+            self.tallies.regroup(lambda k: (k[start], k[start + 1], k[start + 2])),
             own.regroup(lambda k: (k[0], OUTCOMES.index((bool(k[1] & ACTUAL), bool(k[1] & mark))))),
             NO_CELLS,
-            self._unknown,
+            self.unknown,
         )
 
 

@@ -12,26 +12,26 @@ CLIPPED = ("clipped", 0)  # the key of the number of rows whose loss had to be c
 
 @dataclass(frozen=True)
 class Losses:
-    _classes: Classes
-    _cells: Cells[tuple[int, int]]  # how many classes were likelier, and how many as likely
-    _sums: Cells[tuple[str, int]]  # as `Mean.of_sums` takes them
+    classes: Classes
+    tallies: Cells[tuple[int, int]]  # how many classes were likelier, and how many as likely
+    sums: Cells[tuple[str, int]]  # as `Mean.of_sums` takes them
 
     @staticmethod
-    def _merge(parts: Sequence["Losses"]) -> "Losses":
+    def merge(parts: Sequence["Losses"]) -> "Losses":
         return Losses(
-            unite(part._classes for part in parts),
-            Cells.merge([part._cells for part in parts]),
-            Cells.merge([part._sums for part in parts]),
+            unite(part.classes for part in parts),
+            Cells.merge([part.tallies for part in parts]),
+            Cells.merge([part.sums for part in parts]),
         )
 
-    def _among(self, classes: Classes) -> "Losses":
-        return replace(self, _classes=classes)
+    def among(self, classes: Classes) -> "Losses":
+        return replace(self, classes=classes)
 
     def mean(self, name: str) -> Mean:
-        mean = Mean.of_sums(self._cells, self._sums, name)
-        if_wrong = self._sums.weights.get((f"{name}_if_wrong", 0), 0) / STEPS_IN_ONE
+        mean = Mean.of_sums(self.tallies, self.sums, name)
+        if_wrong = self.sums.weights.get((f"{name}_if_wrong", 0), 0) / STEPS_IN_ONE
         return mean._replace(large=if_wrong / mean.weight) if if_wrong else mean
 
     @property
     def clipped(self) -> int:
-        return round(self._sums.weights.get(CLIPPED, 0) / STEPS_IN_ONE)
+        return round(self.sums.weights.get(CLIPPED, 0) / STEPS_IN_ONE)

@@ -36,8 +36,8 @@ class Matrix(display.Tabular):
     Counts(tp=10, fp=35, fn=40, tn=15)
     """
 
-    _classes: Classes
-    _cells: Cells[Pair]
+    classes: Classes
+    tallies: Cells[Pair]
 
     @staticmethod
     def from_table(
@@ -62,40 +62,40 @@ class Matrix(display.Tabular):
     @property
     def labels(self) -> tuple[Label, ...]:
         """The classes, in order."""
-        return self._classes.labels
+        return self.classes.labels
 
     @cached_property
     def total(self) -> float:
         """The number of rows, or the sum of their weights."""
-        return add_up(self._cells.weights.values())
+        return add_up(self.tallies.weights.values())
 
     @property
     def cells(self) -> Mapping[Pair, float]:
         """The non-zero counts by (actual, predicted), in label order. An invalid answer is None."""
-        at, spelled = self._classes.position, self._classes.answers
-        weights = self._cells.weights
+        at, spelled = self.classes.position, self.classes.answers
+        weights = self.tallies.weights
         order = sorted(weights, key=lambda pair: (at[pair[0]], at[pair[1]]))
         return FrozenMap(((spelled[at[a]], spelled[at[p]]), weights[a, p]) for a, p in order)
 
     def cell(self, *, actual: Label, predicted: Label) -> float:
         """The count of one pair."""
-        find = self._classes.find
-        return self._cells.weights.get((find(actual), find(predicted)), 0)
+        find = self.classes.find
+        return self.tallies.weights.get((find(actual), find(predicted)), 0)
 
     def counts(self, label: Label, /) -> Counts:
         """One class against the rest."""
-        return self._counts(self._classes.find(label))
+        return self.against_rest(self.classes.find(label))
 
     def totals(self, axis: Axis, /) -> dict[Label, float]:
         """How often each class is the actual one, or the predicted one."""
         _check_choice("axis", axis, get_args(Axis))
-        each = ((label, self._by_class.get(label) or self._absent) for label in self.labels)
+        each = ((label, self.by_class.get(label) or self._absent) for label in self.labels)
         return {label: c.tp + (c.fn if axis == "actual" else c.fp) for label, c in each}
 
     def to_table(self, *, rows: Axis = "actual") -> list[list[float]]:
         """Every count, zeros included, in label order. Invalid answers have no column here."""
         _check_choice("rows", rows, get_args(Axis))
-        get = self._cells.weights.get
+        get = self.tallies.weights.get
         if rows == "actual":
             return [[get((a, p), 0) for p in self.labels] for a in self.labels]
         return [[get((a, p), 0) for a in self.labels] for p in self.labels]
@@ -122,85 +122,85 @@ class Matrix(display.Tabular):
         >>> m.relabel({"pug": "dog", "lab": "dog"}).to_table()
         [[1, 0], [0, 1]]
         """
-        return self._relabelled(*renamed_classes(self._classes, changes))
+        return self.relabelled(*renamed_classes(self.classes, changes))
 
-    def _relabelled(self, classes: Classes, new: Mapping[Label, Label]) -> Self:
-        return type(self)(classes, self._cells.regroup(lambda k: (new[k[0]], new[k[1]])))
+    def relabelled(self, classes: Classes, new: Mapping[Label, Label]) -> Self:
+        return type(self)(classes, self.tallies.regroup(lambda k: (new[k[0]], new[k[1]])))
 
     @property
-    def _mistakes(self) -> "Matrix":
+    def mistakes(self) -> "Matrix":
         """What each class that is missed is taken for."""
         return self
 
     def __add__(self, other: "Matrix") -> "Matrix":
-        return self._merge([self, other]) if isinstance(other, Matrix) else NotImplemented
+        return self.merge([self, other]) if isinstance(other, Matrix) else NotImplemented
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         """The actual classes are its rows. Any invalid answers are a last column, as in print."""
         if copy is False:
             raise UsageError("A matrix holds only its non-zero cells, so an array is a copy.")
-        return np.array(self._with_invalid(), dtype, ndmin=2)[: len(self.labels)]
+        return np.array(self.table_with_invalid(), dtype, ndmin=2)[: len(self.labels)]
 
-    def _with_invalid(self) -> list[list[float]]:
-        answers = self._classes.answers[: len(self.labels) + (NO_CLASS in self._by_class)]
-        return [[self._cells.weights.get((a, p), 0) for p in answers] for a in self.labels]
+    def table_with_invalid(self) -> list[list[float]]:
+        answers = self.classes.answers[: len(self.labels) + (NO_CLASS in self.by_class)]
+        return [[self.tallies.weights.get((a, p), 0) for p in answers] for a in self.labels]
 
     def __hash__(self) -> int:
-        return hash(self._cells)  # not the labels, which may be far more than the cells
+        return hash(self.tallies)  # not the labels, which may be far more than the cells
 
     def __repr__(self) -> str:
         return str(self)
 
     @staticmethod
-    def _merge(parts: Sequence["Matrix"]) -> "Matrix":
-        classes = unite(part._classes for part in parts)
-        return type(parts[0])(classes, Cells.merge([part._cells for part in parts]))
+    def merge(parts: Sequence["Matrix"]) -> "Matrix":
+        classes = unite(part.classes for part in parts)
+        return type(parts[0])(classes, Cells.merge([part.tallies for part in parts]))
 
-    def _among(self, classes: Classes) -> "Matrix":
-        return type(self)(classes, self._cells)
+    def among(self, classes: Classes) -> "Matrix":
+        return type(self)(classes, self.tallies)
 
     @staticmethod
-    def _of(counts: Counts) -> "Matrix":
+    def of(counts: Counts) -> "Matrix":
         """The two-class matrix behind some counts."""
-        return Matrix(YES_OR_NO, counts._cells)  # type: ignore[arg-type]
+        return Matrix(YES_OR_NO, counts.tallies)  # type: ignore[arg-type]
 
     @cached_property
-    def _by_class(self) -> Mapping[Label, Counts]:
+    def by_class(self) -> Mapping[Label, Counts]:
         """Each class that occurs, and `NO_CLASS`, against the rest. It takes one pass."""
-        cells, at = self._cells, self._classes.position
+        cells, at = self.tallies, self.classes.position
         counts = _one_against_rest(cells.weights)
         if cells.rows and cells.squares:
             rows, squares = _one_against_rest(cells.rows), _one_against_rest(cells.squares)
-            counts = {k: unchecked(*c._values, (rows[k], squares[k])) for k, c in counts.items()}
+            counts = {k: unchecked(*c.as_tuple, (rows[k], squares[k])) for k, c in counts.items()}
         return {
-            self._classes.answers[at[label]]: counts[label]
+            self.classes.answers[at[label]]: counts[label]
             for label in sorted(counts, key=at.__getitem__)
         }
 
     @cached_property
-    def _wrong_cells(self) -> Mapping[Pair, float]:
+    def wrong_cells(self) -> Mapping[Pair, float]:
         """Those of one class taken for another."""
-        return {k: n for k, n in self._cells.weights.items() if NO_CLASS is not k[1] != k[0]}
+        return {k: n for k, n in self.tallies.weights.items() if NO_CLASS is not k[1] != k[0]}
 
     @cached_property
     def _absent(self) -> Counts:
         """The counts of any class that does not occur."""
-        weight, rows, squares = self._cells.total()
+        weight, rows, squares = self.tallies.total()
         weighting = unchecked(0, 0, 0, rows), unchecked(0, 0, 0, squares)
-        return unchecked(0, 0, 0, weight, weighting if self._cells.weighted else None)
+        return unchecked(0, 0, 0, weight, weighting if self.tallies.weighted else None)
 
-    def _counts(self, label: Label) -> Counts:
-        return (self._by_class.get(label) or self._absent)._within(self._cells.blocks, label)
+    def against_rest(self, label: Label) -> Counts:
+        return (self.by_class.get(label) or self._absent).within(self.tallies.blocks, label)
 
-    def _grid(self) -> display.Grid:
+    def as_text_table(self) -> display.TextTable:
         if len(self.labels) <= display.MOST_SHOWN:
             names = [clipped(printable(k), 24) for k in self.labels]
-            return display.grid(names, self._with_invalid())
+            return display.grid(names, self.table_with_invalid())
         largest = sorted(self.cells.items(), key=lambda cell: -cell[1])[: display.MOST_SHOWN]
         rows = [[printable(a), printable(p), amount(count)] for (a, p), count in largest]
-        return display.Grid(
+        return display.TextTable(
             [["actual", "predicted", "count"], *rows],
-            f"The largest of {plural(len(self._cells.weights), 'non-zero cell')}; "
+            f"The largest of {plural(len(self.tallies.weights), 'non-zero cell')}; "
             f"{plural(len(self.labels), 'class')}, total {amount(self.total)}.",
         )
 

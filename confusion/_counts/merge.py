@@ -5,12 +5,11 @@ from typing import TypeVar
 
 from confusion._base.errors import InputError, UsageError
 from confusion._base.text import listing
+from confusion._counts.bundles import Multilabel, Probabilities
 from confusion._counts.counts import Counts
 from confusion._counts.groups import Groups
 from confusion._counts.matrix import Matrix
-from confusion._counts.multilabel import Multilabel
 from confusion._counts.paired import Paired
-from confusion._counts.probabilities import Probabilities
 from confusion._counts.scores import Scores
 
 Value = TypeVar("Value", Counts, Matrix, Groups, Paired, Scores, Probabilities, Multilabel)
@@ -36,4 +35,4 @@ def merge(parts: Iterable[Value], /) -> Value:
             "merge takes counts of one kind, such as a list of matrices, "
             f"but got {listing(sorted(kind.__name__ for kind in kinds))}."
         )
-    return values[0]._merge(values)
+    return values[0].merge(values)

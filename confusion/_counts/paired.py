@@ -25,71 +25,71 @@ class Paired(display.Tabular):
     wrong                       0      0
     """
 
-    _classes: Classes
-    _cells: Cells[Triple]
+    classes: Classes
+    tallies: Cells[Triple]
 
     @cached_property
     def predicted(self) -> Matrix:
         """The matrix of the model under test."""
-        return Matrix(self._classes, self._cells.regroup(lambda key: (key[0], key[1])))
+        return Matrix(self.classes, self.tallies.regroup(lambda key: (key[0], key[1])))
 
     @cached_property
     def baseline(self) -> Matrix:
         """The matrix of the model that it is compared with."""
-        return Matrix(self._classes, self._cells.regroup(lambda key: (key[0], key[2])))
+        return Matrix(self.classes, self.tallies.regroup(lambda key: (key[0], key[2])))
 
     @property
     def only_predicted_right(self) -> float:
         """Rows that the model gets right and the baseline gets wrong."""
-        return self._where(predicted=True, baseline=False).weight
+        return self.where(predicted=True, baseline=False).weight
 
     @property
     def only_baseline_right(self) -> float:
         """Rows that the baseline gets right and the model gets wrong."""
-        return self._where(predicted=False, baseline=True).weight
+        return self.where(predicted=False, baseline=True).weight
 
     def __add__(self, other: "Paired") -> "Paired":
-        return self._merge([self, other]) if isinstance(other, Paired) else NotImplemented
+        return self.merge([self, other]) if isinstance(other, Paired) else NotImplemented
 
     def __hash__(self) -> int:
-        return hash(self._cells)
+        return hash(self.tallies)
 
     def __repr__(self) -> str:
         return str(self)
 
     @staticmethod
-    def _merge(parts: Sequence["Paired"]) -> "Paired":
-        classes = unite(part._classes for part in parts)
-        return Paired(classes, Cells.merge([part._cells for part in parts]))
+    def merge(parts: Sequence["Paired"]) -> "Paired":
+        classes = unite(part.classes for part in parts)
+        return Paired(classes, Cells.merge([part.tallies for part in parts]))
 
-    def _among(self, classes: Classes) -> "Paired":
-        return Paired(classes, self._cells)
+    def among(self, classes: Classes) -> "Paired":
+        return Paired(classes, self.tallies)
 
-    def _relabelled(self, classes: Classes, new: Mapping[Label, Label]) -> "Paired":
-        return Paired(classes, self._cells.regroup(lambda k: (new[k[0]], new[k[1]], new[k[2]])))
+    def relabelled(self, classes: Classes, new: Mapping[Label, Label]) -> "Paired":
+        return Paired(classes, self.tallies.regroup(lambda k: (new[k[0]], new[k[1]], new[k[2]])))
 
     @property
-    def _of_rows(self) -> "Paired":
+    def of_rows(self) -> "Paired":
         """By whether each row is right as a whole, which with one label a row it is already."""
         return self
 
     @property
-    def _baseline_kinds(self) -> dict[str, Any]:
+    def baseline_kinds(self) -> dict[str, Any]:
         return {"matrix": self.baseline}
 
     @cached_property
-    def _by_class(self) -> Mapping[Label, Cells[Triple]]:
+    def by_class(self) -> Mapping[Label, Cells[Triple]]:
         """The rows on which a class can have got worse."""
-        return self._cells.split(lambda key: key[0])
+        return self.tallies.split(lambda key: key[0])
 
-    def _where(self, *, predicted: bool, baseline: bool) -> Tally:
+    def where(self, *, predicted: bool, baseline: bool) -> Tally:
         """The rows on which each model is right, or not, as stated."""
-        return self._cells.total(lambda k: (k[0] == k[1], k[0] == k[2]) == (predicted, baseline))
+        return self.tallies.total(lambda k: (k[0] == k[1], k[0] == k[2]) == (predicted, baseline))
 
-    def _grid(self) -> display.Grid:
+    def as_text_table(self) -> display.TextTable:
         sides = {"right": True, "wrong": False}
         body = [
-            [name, *(amount(self._where(predicted=p, baseline=b).weight) for b in sides.values())]
+            [name, *(amount(self.where(predicted=p, baseline=b).weight) for b in sides.values())]
             for name, p in sides.items()
         ]
-        return display.Grid([["predicted ↓ baseline →", *sides], *body])
+        return display.TextTable([["predicted ↓ baseline →", *sides], *body])

@@ -6,7 +6,7 @@ from typing import Self, TypeAlias
 
 from confusion._base.numeric import Floats, np
 from confusion._counts.grid import EXACT, MOST_SCORES, finest_grid, snap
-from confusion._counts.plain import Plain
+from confusion._counts.plain_count import PlainCount
 
 Grids: TypeAlias = tuple[int, int]  # the bits of each model's
 BOTH_EXACT = (EXACT, EXACT)
@@ -14,37 +14,37 @@ _MOST_OF_EACH = 512
 
 
 @dataclass(frozen=True)
-class ScorePairs(Plain):
+class ScorePairs(PlainCount):
     """Counts by the model's score, the baseline's, and 1 for a positive row.
 
     Past `MOST_SCORES` cells, each score is rounded to a grid of its own.
     """
 
-    _bits: Grids = BOTH_EXACT
+    grid_bits: Grids = BOTH_EXACT
 
     @classmethod
-    def _merge(cls, parts: Sequence[Self]) -> Self:
-        bits = min(part._bits[0] for part in parts), min(part._bits[1] for part in parts)
-        merged = replace(super()._merge([part._on_grids(bits) for part in parts]), _bits=bits)
-        return merged._on_grids(pair_grids(merged._keys, bits))
+    def merge(cls, parts: Sequence[Self]) -> Self:
+        bits = min(part.grid_bits[0] for part in parts), min(part.grid_bits[1] for part in parts)
+        merged = replace(super().merge([part.on_grids(bits) for part in parts]), grid_bits=bits)
+        return merged.on_grids(pair_grids(merged.key_array, bits))
 
-    def _like(self, whole: Self) -> Self:
-        return self._on_grids(whole._bits)
+    def on_grids_of(self, whole: Self) -> Self:
+        return self.on_grids(whole.grid_bits)
 
     @property
-    def _keys(self) -> Floats:
-        return np.array(list(self._cells.weights), float).reshape(-1, 3).T
+    def key_array(self) -> Floats:
+        return np.array(list(self.tallies.weights), float).reshape(-1, 3).T
 
-    def _on_grids(self, bits: Grids) -> Self:
-        if bits == self._bits:
+    def on_grids(self, bits: Grids) -> Self:
+        if bits == self.grid_bits:
             return self
-        scores = map(np.unique, self._keys[:2])
+        scores = map(np.unique, self.key_array[:2])
         new, old = (
             dict(zip(each.tolist(), snap(each, own, None).tolist(), strict=True))
             for each, own in zip(scores, bits, strict=True)
         )
-        cells = self._cells.regroup(lambda k: (new[k[0]], old[k[1]], k[2]))
-        return replace(self, _cells=cells, _bits=bits)
+        cells = self.tallies.regroup(lambda k: (new[k[0]], old[k[1]], k[2]))
+        return replace(self, tallies=cells, grid_bits=bits)
 
 
 def pair_grids(keys: Floats, start: Grids) -> Grids:

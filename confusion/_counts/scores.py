@@ -20,7 +20,7 @@ from confusion._counts.cells import Cells
 from confusion._counts.counts import Counts, counts_of, unchecked
 from confusion._counts.grid import EXACT, MOST_SCORES, block_grid, finest_grid, snap
 from confusion._counts.matrix import Matrix
-from confusion._counts.ranking import Ranking
+from confusion._counts.ranked_rows import Ranking
 
 ScoreKey: TypeAlias = tuple[float, Label]  # the score and the actual class
 DEFAULT_THRESHOLD = 0.5
@@ -41,36 +41,36 @@ class Scores(display.Tabular):
 
     positive: Label
     threshold: float | None
-    _classes: Classes
-    _cells: Cells[ScoreKey]
-    _bits: int = EXACT
+    classes: Classes
+    tallies: Cells[ScoreKey]
+    grid_bits: int = EXACT
 
     @property
     def exact(self) -> bool:
         """False once there were over 20,000 distinct scores, which were rounded down to a grid."""
-        return self._bits == EXACT
+        return self.grid_bits == EXACT
 
     @cached_property
     def thresholds(self) -> tuple[float, ...]:
         """The distinct scores, lowest first."""
-        return tuple(self._places[0].tolist())
+        return tuple(self.places[0].tolist())
 
     @property
     def matrix(self) -> Matrix:
         """The matrix at `threshold`, which defaults to 0.5 only for scores within 0 to 1."""
         cut = operating_threshold(self.threshold, self.thresholds)
-        negative = self._negative
-        cells = self._cells.regroup(lambda k: (k[1], self.positive if k[0] >= cut else negative))
-        return Matrix(self._classes, cells)
+        negative = self.negative
+        cells = self.tallies.regroup(lambda k: (k[1], self.positive if k[0] >= cut else negative))
+        return Matrix(self.classes, cells)
 
     def counts(self, threshold: float, /) -> Counts:
         """The exact counts at a threshold."""
         self._refuse_inexact(threshold := as_written(threshold))
-        return counts_of(self._cells.regroup(lambda k: (k[1] == self.positive, k[0] >= threshold)))
+        return counts_of(self.tallies.regroup(lambda k: (k[1] == self.positive, k[0] >= threshold)))
 
     def curve(self) -> list[tuple[float, Counts]]:
         """The counts at each of `thresholds`: any metric over them is a curve."""
-        layers = filter(None, (self._cells.weights, self._cells.rows, self._cells.squares))
+        layers = filter(None, (self.tallies.weights, self.tallies.rows, self.tallies.squares))
         steps = zip(self.thresholds, *map(self._sweep, layers), strict=True)
         return [
             (score, unchecked(c.tp, c.fp, c.fn, c.tn, (rest[0], rest[1])) if rest else c)
@@ -78,86 +78,86 @@ class Scores(display.Tabular):
         ]
 
     def __add__(self, other: "Scores") -> "Scores":
-        return self._merge([self, other]) if isinstance(other, Scores) else NotImplemented
+        return self.merge([self, other]) if isinstance(other, Scores) else NotImplemented
 
     def __repr__(self) -> str:
         return str(self)
 
     @staticmethod
-    def _merge(parts: Sequence["Scores"]) -> "Scores":
+    def merge(parts: Sequence["Scores"]) -> "Scores":
         if len({(part.positive, part.threshold) for part in parts}) > 1:
             raise InputError("Scores add only if they have the same positive class and threshold.")
-        bits = min(part._bits for part in parts)
-        parts = [part._on_grid(bits) for part in parts]
+        bits = min(part.grid_bits for part in parts)
+        parts = [part.on_grid(bits) for part in parts]
         merged = parts[0]
         if parts[1:]:
-            classes = two_classes(unite(part._classes for part in parts))
-            merged = replace(merged, _classes=classes, _cells=_added(parts))
-        if len(merged._cells.weights) > MOST_SCORES:
+            classes = two_classes(unite(part.classes for part in parts))
+            merged = replace(merged, classes=classes, tallies=_added(parts))
+        if len(merged.tallies.weights) > MOST_SCORES:
             bits = finest_grid(np.array(merged.thresholds), merged.threshold, bits)
-        merged = merged._on_grid(bits)
-        return merged._like(merged)
+        merged = merged.on_grid(bits)
+        return merged.on_grids_of(merged)
 
-    def _among(self, classes: Classes) -> "Scores":
-        return replace(self, _classes=two_classes(classes))
+    def among(self, classes: Classes) -> "Scores":
+        return replace(self, classes=two_classes(classes))
 
-    def _like(self, whole: "Scores") -> "Scores":
+    def on_grids_of(self, whole: "Scores") -> "Scores":
         """On the grids of the rows that these are a part of."""
-        scores = self._on_grid(whole._bits)
-        if not (blocks := scores._cells.blocks):
+        scores = self.on_grid(whole.grid_bits)
+        if not (blocks := scores.tallies.blocks):
             return scores
         old = list({score for (score, _), _ in blocks.weights})
-        new = snap(np.array(old), whole._block_bits, self.threshold).tolist()
+        new = snap(np.array(old), whole.block_bits, self.threshold).tolist()
         if new == old:
             return scores
         moved = dict(zip(old, new, strict=True))
         blocks = blocks.regroup(lambda k: (moved[k[0]], k[1]))
-        return replace(scores, _cells=replace(scores._cells, blocks=blocks))
+        return replace(scores, tallies=replace(scores.tallies, blocks=blocks))
 
     @cached_property
-    def _ranking(self) -> Ranking:
-        weights = squares = self._table.astype(float)
-        if self._cells.squares:
-            squares = self._split(self._cells.squares).astype(float)
-        sides = (self.positive, self._negative)
-        return Ranking(self._places[0], weights, squares, self._cells, sides)
+    def ranking(self) -> Ranking:
+        weights = squares = self.table.astype(float)
+        if self.tallies.squares:
+            squares = self._split(self.tallies.squares).astype(float)
+        sides = (self.positive, self.negative)
+        return Ranking(self.places[0], weights, squares, self.tallies, sides)
 
     @cached_property
-    def _places(self) -> tuple[Floats, Ints, Ints]:
+    def places(self) -> tuple[Floats, Ints, Ints]:
         """The distinct scores; and for each cell its side, 0 if positive, and its score's place."""
-        keys = self._cells.weights
+        keys = self.tallies.weights
         scores = np.fromiter(map(itemgetter(0), keys), float, len(keys))
         sides = np.fromiter(map(itemgetter(1), keys), object, len(keys)) != self.positive
         distinct, places = np.unique(scores, return_inverse=True)
         return distinct, sides.astype(np.int8), places.astype(np.int32)
 
     @cached_property
-    def _table(self) -> Any:
-        return self._split(self._cells.weights)
+    def table(self) -> Any:
+        return self._split(self.tallies.weights)
 
     @cached_property
-    def _block_bits(self) -> int:
-        return block_grid(np.array(self.thresholds), self.threshold, self._cells.row_count)
+    def block_bits(self) -> int:
+        return block_grid(np.array(self.thresholds), self.threshold, self.tallies.row_count)
 
-    def _on_grid(self, bits: int) -> "Scores":
-        if bits >= self._bits:
+    def on_grid(self, bits: int) -> "Scores":
+        if bits >= self.grid_bits:
             return self
         snapped = snap(np.array(self.thresholds), bits, self.threshold).tolist()
         moved = dict(zip(self.thresholds, snapped, strict=True))
-        cells = replace(self._cells, blocks=None).regroup(lambda k: (moved[k[0]], k[1]))
-        return replace(self, _cells=replace(cells, blocks=self._cells.blocks), _bits=bits)
+        cells = replace(self.tallies, blocks=None).regroup(lambda k: (moved[k[0]], k[1]))
+        return replace(self, tallies=replace(cells, blocks=self.tallies.blocks), grid_bits=bits)
 
     @property
-    def _ceiling(self) -> float:
+    def ceiling(self) -> float:
         """No score is above this, though the grid may have rounded the highest one down."""
         top = self.thresholds[-1]
-        return top if self.exact else top + abs(top) * 2.0 ** (1 - self._bits)
+        return top if self.exact else top + abs(top) * 2.0 ** (1 - self.grid_bits)
 
     @property
-    def _negative(self) -> Label:
-        return next(label for label in self._classes.labels if label != self.positive)
+    def negative(self) -> Label:
+        return next(label for label in self.classes.labels if label != self.positive)
 
-    def _shortest(self, threshold: float) -> float:
+    def shortest_threshold(self, threshold: float) -> float:
         """The number with the fewest digits that cuts these scores as `threshold` does."""
         at = bisect_left(self.thresholds, threshold)
         if at == len(self.thresholds):
@@ -174,7 +174,7 @@ class Scores(display.Tabular):
     def _refuse_inexact(self, threshold: float) -> None:
         if not np.isfinite(threshold):
             raise InputError(f"A threshold is a finite number, not {threshold}.")
-        below = float(snap(np.array([float(threshold)]), self._bits, self.threshold)[0])
+        below = float(snap(np.array([float(threshold)]), self.grid_bits, self.threshold)[0])
         at = bisect_left(self.thresholds, below)
         if below < threshold and self.thresholds[at : at + 1] == (below,):
             raise InputError(
@@ -184,8 +184,8 @@ class Scores(display.Tabular):
 
     def _split(self, layer: Mapping[ScoreKey, float]) -> Any:
         """An array of the positives and of the negatives at each of `thresholds`. It is exact."""
-        (scores, sides, places), total = self._places, sum(layer.values())
-        keys = self._cells.weights
+        (scores, sides, places), total = self.places, sum(layer.values())
+        keys = self.tallies.weights
         values = layer.values() if layer is keys else map(layer.__getitem__, keys)
         kind = np.int64 if isinstance(total, int) and total < _MOST_AS_INT64 else object
         table = np.zeros((2, len(scores)), kind)
@@ -199,24 +199,24 @@ class Scores(display.Tabular):
         fn, tn = (accumulate(side, initial=0) for side in split)
         return map(unchecked, tp, fp, fn, tn)
 
-    def _grid(self) -> display.Grid:
+    def as_text_table(self) -> display.TextTable:
         rows = [["actual", "total", "lowest score", "highest score"]]
-        for label in self._classes.labels:
-            found = {s: n for (s, actual), n in self._cells.weights.items() if actual == label}
+        for label in self.classes.labels:
+            found = {s: n for (s, actual), n in self.tallies.weights.items() if actual == label}
             ends = [f"{end(found):g}" if found else "" for end in (min, max)]
             rows.append([printable(label), amount(sum(found.values())), *ends])
-        return display.Grid(rows, f"Positive class: {printable(self.positive)}.")
+        return display.TextTable(rows, f"Positive class: {printable(self.positive)}.")
 
 
 def _added(parts: Sequence[Scores]) -> Cells[ScoreKey]:
     """Plain counts add on arrays, since each of many groups has thousands of cells."""
-    if any(p._cells.weighted or p._cells.blocks or p._table.dtype != np.int64 for p in parts):
-        return Cells.merge([part._cells for part in parts])
-    scores = np.unique(np.concatenate([part._places[0] for part in parts]))
+    if any(p.tallies.weighted or p.tallies.blocks or p.table.dtype != np.int64 for p in parts):
+        return Cells.merge([part.tallies for part in parts])
+    scores = np.unique(np.concatenate([part.places[0] for part in parts]))
     table = np.zeros((2, len(scores)), np.int64)
     for part in parts:
-        table[:, np.searchsorted(scores, part._places[0])] += part._table
-    (places, sides), labels = np.nonzero(table.T), (parts[0].positive, parts[0]._negative)
+        table[:, np.searchsorted(scores, part.places[0])] += part.table
+    (places, sides), labels = np.nonzero(table.T), (parts[0].positive, parts[0].negative)
     keys = zip(scores[places].tolist(), (labels[side] for side in sides.tolist()), strict=True)
     return Cells(dict(zip(keys, table[sides, places].tolist(), strict=True)))
 

@@ -10,23 +10,24 @@ from confusion._base.labels import Classes, Label, spelling_key
 from confusion._base.spelling import respelled
 from confusion._base.text import quoted
 from confusion._counts.census import Census
+from confusion._counts.row_type import RowType
 from confusion._evaluate.analyses import notes
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._options.settings import Settings
-from confusion._result.counted import Invalid, Note, Rows, Source
+from confusion._result.counted import Invalid, Note, RowCounts, Source
 from confusion._result.evaluation import Evaluation
-from confusion._result.likeness import Signature, differences, signature_of
 from confusion._result.phrases import capital
 from confusion._result.respell import group_values
+from confusion._result.signature import Signature, differences, signature_of
+from confusion._result.slices_and_shifts import Example
 from confusion._result.verdicts import Verdict
-from confusion._result.whereabouts import Example
 
 
 @dataclass(frozen=True, kw_only=True)
 class Addend:
     """All but a result's counts and figures, so that a year of results takes little room."""
 
-    rows: Rows
+    rows: RowCounts
     classes: Classes
     reading: EvaluationReading
     settings: Settings
@@ -47,7 +48,7 @@ class Addend:
         made_anew = notes(ev)
         return Addend(
             rows=ev.rows,
-            classes=ev._classes,
+            classes=ev.overall.classes,
             reading=ev.reading,
             settings=ev.settings,
             signature={
@@ -56,14 +57,14 @@ class Addend:
                 "baseline score column": (ev.reading.baseline_score or "").casefold(),
                 "set of models": [name.casefold() for name in ev.reading.models],
                 "kind of period": bool(ev.reading.time) and ev.reading.every,
-                "number of models": bool(ev.overall._both_models),
+                "number of models": bool(ev.overall.both_models),
             },
             first_date=ev.first_date or ev.settings.as_of,
             verdict=ev.verdict,
             sources=ev.sources,
             notes=[note for note in ev.notes if note not in made_anew],
             invalid=ev.invalid,
-            census=Census(ev.clusters.count, ev._cluster_sketch) if ev.clusters else None,
+            census=Census(ev.clusters.count, ev.cluster_sketch) if ev.clusters else None,
             examples=ev.examples,
             groups=list(group_values(ev).values()),
             periods=[
@@ -82,7 +83,10 @@ class Addend:
 def refuse_unlike(first: Addend, other: Addend) -> None:
     what = differences(first.signature, other.signature)
     ours, theirs = (set(map(spelling_key, each.classes.labels)) for each in (first, other))
-    if not (what or first.reading.multilabel) and min(len(ours), len(theirs)) > 1:
+    if (
+        not (what or first.reading.row_type is RowType.SEVERAL_LABELS)
+        and min(len(ours), len(theirs)) > 1
+    ):
         what = "set of classes" if ours.isdisjoint(theirs) else ""
     if what:
         raise InputError(
@@ -115,7 +119,7 @@ def refuse_repeats(parts: Sequence[Addend]) -> None:
         own = own or [((part.settings.as_of, part.fingerprint), None)]
         for mark, source in own:
             for earlier, other in seen[mark]:
-                if not (source and other) or source._overlaps(other):
+                if not (source and other) or source.overlaps(other):
                     raise InputError(
                         f"The same input is there twice: {earlier.name} and {part.name} both "
                         f"hold {quoted(source.name) if source else 'the same rows'}. Leave one out."

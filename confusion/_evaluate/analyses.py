@@ -1,17 +1,17 @@
 """The questions that an evaluation answers, and how their findings rank."""
 
 from confusion._features.classes.analysis import CLASSES
-from confusion._features.clusters.analysis import CLUSTERS
-from confusion._features.decisions.analysis import DECISIONS
-from confusion._features.diagnostic.analysis import DIAGNOSTIC
+from confusion._features.clusters import CLUSTERS
+from confusion._features.decisions import DECISIONS
+from confusion._features.diagnostic import DIAGNOSTIC
 from confusion._features.groups.analysis import GROUPS
-from confusion._features.invalid.analysis import INVALID, STRAYS
+from confusion._features.invalid import INVALID, STRAYS
 from confusion._features.models.analysis import AUCS, MODELS
-from confusion._features.models.ranking import RANKING
-from confusion._features.multilabel.analysis import MULTILABEL
-from confusion._features.overall.analysis import OVERALL
+from confusion._features.models.leaderboard import RANKING
+from confusion._features.multilabel import MULTILABEL
+from confusion._features.overall import OVERALL
 from confusion._features.probabilities.analysis import CALIBRATION, LOSSES, RANKINGS
-from confusion._features.rows.analysis import ROWS
+from confusion._features.rows import ROWS
 from confusion._features.scores.analysis import SCORES
 from confusion._features.slices.analysis import SLICES
 from confusion._features.time.analysis import TIME
@@ -75,7 +75,7 @@ _MUCH_EXCLUDED = 0.25
 
 
 def analyses_of(sample: Sample) -> list[Analysis]:
-    return [analysis for analysis in ANALYSES if sample._has_any(analysis.needs)]
+    return [analysis for analysis in ANALYSES if sample.has_any(analysis.needs)]
 
 
 def notes(ev: Evaluation) -> list[Note]:

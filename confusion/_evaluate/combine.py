@@ -27,16 +27,16 @@ from confusion._evaluate.overlap import (
     shared_periods,
 )
 from confusion._evaluate.provenance import about_all, refuse_two_models, warnings_about
-from confusion._features.decisions.median import with_one_median
+from confusion._features.decisions import with_one_median
 from confusion._metrics.catalogue import resolve
 from confusion._metrics.types import Metric
 from confusion._options.settings import Settings
 from confusion._result.counted import Counted, Excluded, Invalid, Note
 from confusion._result.evaluation import Evaluation
-from confusion._result.likeness import united
 from confusion._result.respell import Spellings
 from confusion._result.sample import Sample, pool_by_key
-from confusion._result.whereabouts import Example, some_ids
+from confusion._result.signature import united
+from confusion._result.slices_and_shifts import Example, some_ids
 
 _AT_ONCE = 16  # results whose counts are held before they are added
 
@@ -95,9 +95,9 @@ def added(results: Iterable[Evaluation], overlap: Overlap | None = None) -> Sum:
         with_rows.append(parts[-1])
         refuse_unlike(with_rows[0], with_rows[-1])
         by = tuple(ev.reading.by)
-        finest = ev._breakdowns[by].values() if by else [ev.overall]
-        samples += ((group.key, Sample(group._counts)) for group in finest)
-        its_periods = [(p.key, Sample(p._counts)) for p in ev.periods if p.by[1:] == by]
+        finest = ev.breakdowns[by].values() if by else [ev.overall]
+        samples += ((group.key, Sample(group.kinds)) for group in finest)
+        its_periods = [(p.key, Sample(p.kinds)) for p in ev.periods if p.by[1:] == by]
         periods += its_periods
         if overlap == "latest":
             latest_periods.offer(ev.settings.as_of, its_periods)
@@ -134,9 +134,9 @@ def _of_periods_alone(total: Sum, periods: Samples) -> Sum:
     """A sum made anew from some periods, which keep the counts of their labels and no others."""
     counted, settings = total.counted, total.settings
     samples = pool_by_key(((key[1:], sample) for key, sample in periods), counted.classes)
-    kinds = set(periods[0][1]._counts)
+    kinds = set(periods[0][1].kinds)
     notes = [Note("Where results share a period, it is counted from the latest of them alone.")]
-    if counted.excluded or kinds != set(next(iter(counted.samples.values()))._counts):
+    if counted.excluded or kinds != set(next(iter(counted.samples.values())).kinds):
         text = (
             "Only counted rows and their labels are stored by period. So this leaves out any "
             "scores, probabilities and other models, and cannot say how many rows were excluded."
@@ -151,7 +151,7 @@ def _of_periods_alone(total: Sum, periods: Samples) -> Sum:
         excluded=(),
         notes=[*counted.notes, *notes],
     )
-    metrics = [name for name in settings.metrics if not kinds.isdisjoint(resolve(name)._reads)]
+    metrics = [name for name in settings.metrics if not kinds.isdisjoint(resolve(name).reads)]
     return Sum(counted, replace(settings, metrics=metrics, keep={}), total.first_date)
 
 
@@ -169,7 +169,7 @@ def _described(counted: Counted, parts: Sequence[Addend], with_rows: Sequence[Ad
         examples=_examples(
             [e for each in with_rows if each.reading.id == latest.reading.id for e in each.examples]
         ),
-        excluded=Excluded._added(reason for each in parts for reason in each.rows.excluded),
+        excluded=Excluded.added(reason for each in parts for reason in each.rows.excluded),
         sources=[source for each in parts for source in each.sources],
         notes=[
             *warnings_about(parts),
@@ -196,7 +196,7 @@ def _order(values: Sequence[Sequence[Label]]) -> tuple[Label, ...]:
 
 
 def _invalid(parts: Sequence[Invalid]) -> Invalid | None:
-    return Invalid._added(parts) if parts else None
+    return Invalid.added(parts) if parts else None
 
 
 def _examples(parts: Sequence[Example]) -> list[Example]:

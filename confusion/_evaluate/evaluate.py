@@ -8,7 +8,7 @@ from confusion._base.errors import InputError, UsageError
 from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Classes, classes_of
 from confusion._base.text import plural, quoted
-from confusion._counts.bundle import Bundle
+from confusion._counts.bundles import Bundle
 from confusion._counts.cells import Cells
 from confusion._counts.counts import Counts
 from confusion._counts.decisions import Decisions, Standings
@@ -16,13 +16,14 @@ from confusion._counts.groups import Groups, Key, in_order
 from confusion._counts.labelsets import LabelSets
 from confusion._counts.matrix import Matrix
 from confusion._counts.paired import Paired
+from confusion._counts.row_type import RowType
 from confusion._counts.scores import Scores
 from confusion._evaluate.analyses import analyses_of, findings, notes
 from confusion._metrics.catalogue import resolve
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._options.option import keywords
 from confusion._options.settings import Settings
-from confusion._result.counted import Counted, Note, Rows
+from confusion._result.counted import Counted, Note, RowCounts
 from confusion._result.evaluation import Breakdown, Evaluation, breakdowns
 from confusion._result.phrases import names_for
 from confusion._result.plan import Measures, Plan, joined
@@ -56,28 +57,28 @@ def _as_counted(counts: Countable) -> Counted:
             samples = {key: Sample({"matrix": matrix}) for key, matrix in counts.items()}
             reading = EvaluationReading(by=counts.by)
             return Counted(
-                classes=counts.overall._classes,
+                classes=counts.overall.classes,
                 samples=samples,
                 reading=reading,
-                group_orders=counts._orders,
+                group_orders=counts.orders,
             )
         case Matrix():
             sample = Sample({"matrix": counts})
         case Counts():
-            sample = Sample({"matrix": Matrix._of(counts)})
+            sample = Sample({"matrix": Matrix.of(counts)})
         case Paired():
             sample = Sample({"matrix": counts.predicted, "paired": counts})
         case Scores():
             sample = Sample({"matrix": counts.matrix, "scores": counts})
         case Bundle():
-            sample = Sample(dict(counts._kinds))
+            sample = Sample(dict(counts.kinds))
         case _:
             raise UsageError(
                 f"evaluate takes counts, not a {type(counts).__name__}. For a frame or a file, "
                 "use confusion.frames.evaluate."
             )
-    reading = EvaluationReading(multilabel=sample._has(["labelsets"]))
-    return Counted(classes=sample._first._classes, samples={(): sample}, reading=reading)
+    reading = EvaluationReading(multilabel=sample.row_type is RowType.SEVERAL_LABELS)
+    return Counted(classes=sample.classes, samples={(): sample}, reading=reading)
 
 
 def evaluate_counted(counted: Counted, options: Settings) -> Evaluation:
@@ -92,15 +93,15 @@ def evaluate_counted(counted: Counted, options: Settings) -> Evaluation:
         places |= {(by, key): sample for key, sample in samples.items()}
     summary, *groups = _slices(places, plan)
     used = (*plan.measures.of_classes, *plan.measures.of_slices, *plan.measures.named)
-    rows = overall._rows
+    rows = overall.row_count
     ev = Evaluation(
-        rows=Rows(
+        rows=RowCounts(
             rows + sum(each.rows for each in counted.excluded), rows, tuple(counted.excluded)
         ),
         positive=settings.positive,
         notes=tuple(dict.fromkeys([*counted.notes, *_assumptions(options, settings, counted)])),
         clusters=Clusters(counted.census.count) if counted.census else None,
-        _cluster_sketch=counted.census.sketch if counted.census else (),
+        cluster_sketch=counted.census.sketch if counted.census else (),
         invalid=counted.invalid,
         examples=tuple(counted.examples),
         overall=summary,
@@ -108,7 +109,7 @@ def evaluate_counted(counted: Counted, options: Settings) -> Evaluation:
         sources=tuple(counted.sources),
         reading=counted.reading,
         settings=settings,
-        definitions=FrozenMap((metric.name, Definition._of(metric)) for metric in used),
+        definitions=FrozenMap((metric.name, Definition.of(metric)) for metric in used),
         made_with=f"confusion {VERSION}",
     )
     for analysis in analyses_of(overall):
@@ -119,24 +120,24 @@ def evaluate_counted(counted: Counted, options: Settings) -> Evaluation:
 def _no_rows(counted: Counted) -> Sample | None:
     """For rows that would have had no matrix."""
     reading, none = counted.reading, Cells[Any]({})
-    if reading.no_actual and reading.score and reading.threshold is None:
+    if reading.row_type is RowType.DECISION and reading.score and reading.threshold is None:
         return Sample({"standings": Standings(counted.classes, none)})
-    if reading.no_actual:
+    if reading.row_type is RowType.DECISION:
         return Sample({"decisions": Decisions(counted.classes, none)})
     sets = LabelSets(counted.classes, none, none, none)
-    return Sample({"labelsets": sets}) if reading.multilabel else None
+    return Sample({"labelsets": sets}) if reading.row_type is RowType.SEVERAL_LABELS else None
 
 
 def _plan(plan: Plan, overall: Sample) -> Plan:
     settings, asked = plan.settings, plan.asked
-    if settings._cost and settings.positive is None:
+    if settings.cost_metric and settings.positive is None:
         raise InputError("Costs are of false positives and negatives: name the --positive class.")
     if settings.keep and not overall.scores:
         raise InputError("--keep chooses a threshold. Name the column of scores with --score.")
-    whole = [metric for metric in asked if not metric._of_one_class]
+    whole = [metric for metric in asked if not metric.of_one_class]
     wishes = [analysis.measures(plan, overall) for analysis in analyses_of(overall)]
-    measures = joined([*wishes, Measures([*whole, *filter(None, [settings._cost])])])
-    rests = [rest for m in measures.of_slices if (rest := m._over_the_rest())]
+    measures = joined([*wishes, Measures([*whole, *filter(None, [settings.cost_metric])])])
+    rests = [rest for m in measures.of_slices if (rest := m.where_defined())]
     return replace(plan, measures=joined([Measures(named=rests), measures]))
 
 
@@ -144,23 +145,25 @@ def _slices(places: Mapping[tuple[Breakdown, Key], Sample], plan: Plan) -> list[
     samples = list(places.values())
     metrics = plan.measure(plan.measures.of_slices, samples)
     for average in plan.measures.of_slices:
-        if samples[0]._decisions or not (others := average._over_the_rest()):
+        if not samples[0].row_type.has_truth or not (others := average.where_defined()):
             continue
         lacking = [
-            i for i, own in enumerate(metrics) if not own[average.name].defined and samples[i]._rows
+            i
+            for i, own in enumerate(metrics)
+            if not own[average.name].defined and samples[i].row_count
         ]
         rests = plan.measure([others], [samples[i] for i in lacking])
         for i, rest in zip(lacking, rests, strict=True):
             metrics[i] |= rest
     return [
-        Slice(sample._counts, by=by, key=key, metrics=FrozenMap(own))
+        Slice(sample.kinds, by=by, key=key, metrics=FrozenMap(own))
         for ((by, key), sample), own in zip(places.items(), metrics, strict=True)
     ]
 
 
 def _all_classes(counted: Counted, options: Settings) -> Classes:
     """The classes, with any that is known to exist though it did not occur."""
-    if counted.reading.multilabel:
+    if counted.reading.row_type is RowType.SEVERAL_LABELS:
         return counted.classes
     if counted.classes.labels:
         return counted.classes.completed()
@@ -170,13 +173,13 @@ def _all_classes(counted: Counted, options: Settings) -> Classes:
 
 def _settled(options: Settings, classes: Classes, overall: Sample) -> Settings:
     """The settings as they are stored: with our own labels, and names in place of metrics."""
-    is_named = options.positive is not None or not overall._has(["labelsets"])
+    is_named = options.positive is not None or overall.row_type is not RowType.SEVERAL_LABELS
     positive = classes.positive(options.positive) if is_named else None
     if overall.scores:
         if options.positive is not None and positive != overall.scores.positive:
             raise InputError("The scores were counted for another positive class.")
         positive = overall.scores.positive
-    favourable = positive if overall._decisions else None
+    favourable = None if overall.row_type.has_truth else positive
     if options.favourable is not None:
         favourable = classes.find(options.favourable)
     return replace(
@@ -191,7 +194,7 @@ def _settled(options: Settings, classes: Classes, overall: Sample) -> Settings:
 def _assumptions(options: Settings, settings: Settings, counted: Counted) -> Iterator[Note]:
     classes, usual = counted.classes, counted.classes.positive(None)
     is_assumed = options.positive is None and usual is not None and usual == settings.positive
-    if is_assumed and counted.reading.no_actual:
+    if is_assumed and counted.reading.row_type is RowType.DECISION:
         if options.favourable is None and not counted.reading.score:
             text = f"The favourable decision is taken to be {quoted(str(usual))}."
             yield Note(f"{text} --favourable names another.")
@@ -204,7 +207,9 @@ def _assumptions(options: Settings, settings: Settings, counted: Counted) -> Ite
 
 
 def _breakdowns(counted: Counted, overall: Sample) -> dict[Breakdown, dict[Key, Sample]]:
-    samples = [(key, s._like(overall)) for key, s in counted.samples.items() if counted.reading.by]
+    samples = [
+        (key, s.on_grids_of(overall)) for key, s in counted.samples.items() if counted.reading.by
+    ]
     result = {}
     for by in breakdowns(counted.reading):
         kept = [counted.reading.by.index(name) for name in by]

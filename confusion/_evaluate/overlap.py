@@ -73,7 +73,7 @@ class LatestPeriods:
         for key, sample in samples:
             by_period[str(key[0])].append((key, sample))
         for period, within in by_period.items():
-            rows = sum(sample._rows for _, sample in within)
+            rows = sum(sample.row_count for _, sample in within)
             version = _Version(date or datetime.date.min, rows, period == min(by_period), within)
             versions = [*self._versions[period], version]
             whole = max((v.date for v in versions if not v.may_be_cut), default=datetime.date.min)

@@ -9,6 +9,7 @@ from confusion._base.labels import match
 from confusion._base.naming import renamed_classes
 from confusion._base.text import listing, quoted
 from confusion._counts.answers import invalid_as_wrong
+from confusion._counts.row_type import RowType
 from confusion._evaluate.combine import Sum, added
 from confusion._metrics.catalogue import resolve
 from confusion._result.counted import Excluded, Note
@@ -18,24 +19,24 @@ from confusion._result.sample import Sample
 
 def relabelled(result: Evaluation, changes: Mapping[str, str]) -> Evaluation:
     """With some classes renamed or merged. Only matrices hold what that takes."""
-    if result._multilabel:
+    if result.row_type is RowType.SEVERAL_LABELS:
         raise InputError("Several labels a row are relabelled as they are read, and not later.")
-    if result.reading.no_actual and result.reading.score:
+    if result.reading.row_type is RowType.DECISION and result.reading.score:
         raise InputError("A cut of scores has no classes to relabel.")
     counted, settings, _ = added([result])
     classes, new = renamed_classes(counted.classes, changes)
-    kept = [kind for kind, count in result.overall._counts.items() if hasattr(count, "_relabelled")]
+    kept = [kind for kind, count in result.overall.kinds.items() if hasattr(count, "relabelled")]
     positive = classes.positive(None if settings.positive is None else new[settings.positive])
 
     def coarser(kind: str, count: Any) -> Any:
-        own = count._relabelled(classes, new)
+        own = count.relabelled(classes, new)
         if kind == "answers" or not result.invalid:
             return own
-        return replace(own, _cells=invalid_as_wrong(own._cells, classes, positive))
+        return replace(own, tallies=invalid_as_wrong(own.tallies, classes, positive))
 
     samples, periods = (
         {
-            key: Sample({k: coarser(k, count) for k, count in sample._counts.items() if k in kept})
+            key: Sample({k: coarser(k, count) for k, count in sample.kinds.items() if k in kept})
             for key, sample in each.items()
         }
         for each in (counted.samples, counted.periods)
@@ -45,7 +46,7 @@ def relabelled(result: Evaluation, changes: Mapping[str, str]) -> Evaluation:
     ]
     if result.rules:
         said.append(Note("The rules are not judged again."))
-    if len(kept) < len(result.overall._counts):
+    if len(kept) < len(result.overall.kinds):
         text = (
             "Scores, probabilities and further models are left out. To keep them, relabel as the "
             "rows are read."
@@ -64,7 +65,7 @@ def relabelled(result: Evaluation, changes: Mapping[str, str]) -> Evaluation:
         samples=samples,
         periods=periods,
         examples=(),
-        excluded=Excluded._added(
+        excluded=Excluded.added(
             replace(
                 each,
                 by_actual=tuple((new[k], n) for k, n in each.by_actual),
@@ -82,7 +83,7 @@ def relabelled(result: Evaluation, changes: Mapping[str, str]) -> Evaluation:
         positive=new.get(settings.positive),  # type: ignore[arg-type]
         favourable=new.get(settings.favourable),  # type: ignore[arg-type]
         names={k: name for k, name in settings.names.items() if new[k] == k},
-        metrics=[m for m in settings.metrics if not set(kept).isdisjoint(resolve(m)._reads)],
+        metrics=[m for m in settings.metrics if not set(kept).isdisjoint(resolve(m).reads)],
         keep={},
     )
     return Sum(counted, settings, result.first_date).evaluated()

@@ -1,1 +1,1 @@
-"""A folder for each question, with its analysis and its findings. None imports another."""
+"""A file or a folder for each question, with its analysis and findings. None imports another."""

@@ -41,7 +41,7 @@ def backfill(job: Job, progress: Progress) -> Iterator[Filled]:
     periods = read_periods(
         job.files,
         as_reading(options),
-        options._looked_for,
+        options.expected_class,
         progress,
         job.base,
         known_classes(job, history),

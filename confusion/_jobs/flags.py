@@ -35,15 +35,15 @@ def is_list(kind: object) -> bool:
 
 
 def options_from(written: Mapping[str, Any]) -> Options:
-    """Options from values by field name, in their written forms."""
+    """Options from values by field name.
+
+    A mapping, such as a job's table, is taken as it is. A flag gives it as texts like NAME=VALUE.
+    """
     values = dict(written)
     values["metrics"] = list(map(lookup, values.get("metrics", ())))
-    values["keep"] = dict(_limits(values.get("keep", ())))
-    values["relabel"] = relabelling(values.get("relabel", ()))
-    bins = (text.rpartition("=") for text in values.get("bins", ()))
-    values["bins"] = {name or edges: edges.split(",") * bool(name) for name, _, edges in bins}
-    if len(values["bins"]) < len(written.get("bins", ())):
-        raise InputError("--bins names one column twice. Give all its edges at once: age=25,45,65.")
+    for name, parse in (("keep", _limits), ("relabel", relabelling), ("bins", _bins)):
+        if name in values and not isinstance(values[name], Mapping):
+            values[name] = parse(values[name])
     if names := values.get("names"):
         from confusion.frames._class_names import read_names
 
@@ -63,12 +63,28 @@ def relabelling(texts: Iterable[str]) -> dict[str, str]:
     return changes
 
 
-def _limits(texts: Iterable[str]) -> Iterable[tuple[str, float]]:
+def _limits(texts: Iterable[str]) -> dict[str, float]:
+    limits = {}
     for text in texts:
         name, _, limit = text.rpartition("=")
         try:
-            yield name.rstrip("<>"), float(limit if name else "")
+            limits[name.rstrip("<>")] = float(limit if name else "")
         except ValueError:
             raise InputError(
                 f"Cannot read --keep {quoted(text)}. Write it like recall=0.95."
             ) from None
+    return limits
+
+
+def _bins(texts: Iterable[str]) -> dict[str, list[str]]:
+    edges_by_column: dict[str, list[str]] = {}
+    for text in texts:
+        column, _, edges = text.rpartition("=")
+        if not column:
+            raise InputError(f"The bins of {quoted(text)} need rising numbers, as in age=25,45,65.")
+        if column in edges_by_column:
+            raise InputError(
+                "--bins names one column twice. Give all its edges at once: age=25,45,65."
+            )
+        edges_by_column[column] = edges.split(",")
+    return edges_by_column

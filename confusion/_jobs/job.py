@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 
 from confusion._base.errors import InputError, suggestion
+from confusion._base.labels import Label
 from confusion._base.text import printable, quoted
 from confusion._jobs.flags import FLAGS, is_list, options_from
 from confusion._options.option import as_tuple, choices_of
@@ -30,6 +31,13 @@ JOB_KEYS: Keys = {
     "history": ("history", str),
     "templates": ("templates", str),
     "rule": ("rules", list[dict[str, object]]),
+}
+# The keys that can also be written as a table, such as bins = {age = [25, 45]}.
+_TABLES: Mapping[str, Any] = {
+    "bins": dict[str, list[float] | float],
+    "keep": dict[str, float],
+    "reference": dict[str, Label],
+    "relabel": dict[str, Label],
 }
 # Under [about], these are refused. Other keys get a warning, as jobs may have such facts.
 _NEVER_FACTS = (
@@ -156,10 +164,8 @@ def _typed(written: Mapping[str, object], keys: Keys) -> dict[str, Any]:
         name, kind = keys[key]
         if name in values:
             raise InputError(f"The key {quoted(key)} is given twice.")
-        if key in ("bins", "relabel", "keep", "reference") and isinstance(
-            value, dict
-        ):  # bins = {age = [25, 45]}
-            value = [f"{k}={_as_text(v)}" for k, v in value.items()]
+        if key in _TABLES and isinstance(value, dict):
+            kind = _TABLES[key]
         is_one_of_many = is_list(kind) and not isinstance(value, list)
         try:
             values[name] = msgspec.convert([value] if is_one_of_many else value, kind)

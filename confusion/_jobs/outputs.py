@@ -43,7 +43,7 @@ def check_outputs(
     for path in outputs:
         renderer_for(path)
         if path.suffix.casefold() in (".png", ".svg"):
-            if reading.multilabel or reading.no_actual:
+            if not reading.row_type.has_matrix:
                 raise InputError(
                     f"{quoted(str(path))} would show a confusion matrix, and with "
                     f"{'--multilabel' if reading.multilabel else '--no-actual'} there is none."

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from confusion._base.text import amount, listing, plural, quoted
 from confusion._result.counted import Counted, Note
 from confusion._result.evaluation import Evaluation
-from confusion._result.likeness import differences, signature_of
+from confusion._result.signature import differences, signature_of
 from confusion._store.history import REPLACED
 
 
@@ -54,7 +54,7 @@ def why_to_keep(stored: Evaluation, period: Counted, *, is_at_an_end: bool) -> s
     new_days = {day for source in period.sources for day in source.days}
     if lacking := stored_days - new_days:
         return f"it covers {plural(len(lacking), 'day')} that the input lacks"
-    rows = sum(sample._rows for sample in period.samples.values())
+    rows = sum(sample.row_count for sample in period.samples.values())
     rows += sum(excluded.rows for excluded in period.excluded)
     if is_at_an_end and stored.rows.read > rows:
         return f"it has {plural(stored.rows.read, 'row')}, and the input has only {amount(rows)}"

@@ -6,6 +6,7 @@ from pathlib import Path
 from confusion._base.errors import InputError
 from confusion._base.labels import Label, classes_of, match
 from confusion._base.text import quoted
+from confusion._counts.row_type import RowType
 from confusion._evaluate.evaluate import evaluate_counted
 from confusion._jobs.job import Job
 from confusion._jobs.outputs import Written, check_outputs, write_outputs
@@ -92,8 +93,12 @@ def finish_run(job: Job, counted: Counted, history: History | None) -> tuple[Eva
 
 def _with_positive_class(counted: Counted, job: Job, history: History) -> Counted:
     """A rare positive class may miss a day. If the history knows it, it is no typing mistake."""
-    wanted, labels = job.options._looked_for, counted.classes.completed().labels
-    if wanted is None or counted.reading.multilabel or counted.classes.declared:
+    wanted, labels = job.options.expected_class, counted.classes.completed().labels
+    if (
+        wanted is None
+        or counted.reading.row_type is RowType.SEVERAL_LABELS
+        or counted.classes.declared
+    ):
         return counted
     if not labels or match(wanted, labels) is not None or not history.runs:
         return counted

@@ -8,8 +8,9 @@ from confusion._counts.counts import Counts
 from confusion._counts.matrix import Matrix
 from confusion._metrics.arithmetic import actual_positives, proportion, ratio
 from confusion._metrics.define import UNIT, kind_metric, matrix_metric, mean_metric, sum_metric
-from confusion._metrics.more_types import AnswersMetric
+from confusion._metrics.needs import INVALID_ANSWERS
 from confusion._metrics.rates import recall
+from confusion._metrics.types import MatrixMetric
 
 
 def right_and_wrong(c: Counts) -> tuple[float, float]:
@@ -29,12 +30,13 @@ def error_rate(right: float, wrong: float) -> float:
     return proportion(wrong, right + wrong)
 
 
-@kind_metric(AnswersMetric, formula="invalid answers / n", better="lower", range=UNIT,
+@kind_metric(MatrixMetric, INVALID_ANSWERS, "formula",
+             formula="invalid answers / n", better="lower", range=UNIT,
              undefined_when="there are no rows, or they were counted without --invalid",
              percent=True)  # fmt: skip
 def invalid_rate(m: Matrix, /) -> float:
     """The share of rows whose prediction is missing, or is none of the classes."""
-    invalid = m._by_class.get(NO_CLASS)
+    invalid = m.by_class.get(NO_CLASS)
     is_known = invalid or isinstance(m, Answers)
     return proportion(invalid.fp if invalid else 0, m.total) if is_known else math.nan
 
@@ -50,9 +52,9 @@ def balanced_accuracy(recalls: float, classes: float) -> float:
                title="No-information rate", aliases=("nir", "majority_rate"))  # fmt: skip
 def no_information_rate(m: Matrix, /) -> float:
     """The accuracy of always guessing the commonest class."""
-    return ratio(max(map(actual_positives, m._by_class.values()), default=0), m.total)
+    return ratio(max(map(actual_positives, m.by_class.values()), default=0), m.total)
 
 
 def commonest(m: Matrix) -> Label:
     """The class with the most rows. The matrix must have some."""
-    return max(m._by_class, key=lambda label: actual_positives(m._by_class[label]))
+    return max(m.by_class, key=lambda label: actual_positives(m.by_class[label]))

@@ -62,7 +62,7 @@ def scott_pi(wrong: float, n: float, unlike: float) -> float:
 @whole(formula="1 - (1 - Scott's pi)(2 n - 1) / (2 n)", title="Krippendorff's alpha")
 def krippendorff_alpha(m: Matrix, /) -> float:
     """Scott's pi corrected for a small sample: Krippendorff's alpha for unordered classes."""
-    return 1 - (1 - scott_pi(m)) * (1 - ratio(1, 2 * m._cells.total().size))
+    return 1 - (1 - scott_pi(m)) * (1 - ratio(1, 2 * m.tallies.total().size))
 
 
 @whole(formula="(q accuracy - 1) / (q - 1), for q classes", title="Bennett's S",
@@ -77,14 +77,14 @@ def bennett_s(m: Matrix, /) -> float:
        title="Gwet's AC1", undefined_when=_ONE_LABEL)  # fmt: skip
 def gwet_ac1(m: Matrix, /) -> float:
     """Agreement beyond chance that, unlike kappa, stays high when one class dominates."""
-    unlike = add_up([_pooled(c)[2] for c in m._by_class.values()])
-    categories = len({*m.labels, *m._by_class})  # answers that are no class are one more
+    unlike = add_up([_pooled(c)[2] for c in m.by_class.values()])
+    categories = len({*m.labels, *m.by_class})  # answers that are no class are one more
     scale = 4 * m.total * (categories - 1)
     return 1 - ratio(scale * _wrong(m), scale * m.total - unlike)
 
 
 def _wrong(m: Matrix) -> float:
-    return add_up([c.fn for c in m._by_class.values()])
+    return add_up([c.fn for c in m.by_class.values()])
 
 
 of_distances = partial(whole, undefined_when=f"{_ONE_CLASS}, or an answer is invalid")
@@ -94,14 +94,14 @@ of_distances = partial(whole, undefined_when=f"{_ONE_CLASS}, or an answer is inv
 def linear_kappa(m: Matrix, /) -> float:
     """Kappa for ordered classes: an error counts as much as it is far."""
     at = _positions(m)
-    observed = add_up([n * abs(at[a] - at[p]) for (a, p), n in m._cells.weights.items()])
+    observed = add_up([n * abs(at[a] - at[p]) for (a, p), n in m.tallies.weights.items()])
     # Each step between neighbours is crossed by every pair with one end on each side of it.
     order = sorted(at, key=at.__getitem__)
     steps: list[float] = []
     actual = predicted = 0.0
     for left, right in pairwise(order):
-        actual += actual_positives(m._by_class[left])
-        predicted += predicted_positives(m._by_class[left])
+        actual += actual_positives(m.by_class[left])
+        predicted += predicted_positives(m.by_class[left])
         crossing = actual * (m.total - predicted) + predicted * (m.total - actual)
         steps.append(crossing * (at[right] - at[left]))
     return 1 - ratio(observed * m.total, add_up(steps))
@@ -111,9 +111,9 @@ def linear_kappa(m: Matrix, /) -> float:
 def quadratic_kappa(m: Matrix, /) -> float:
     """Kappa for ordered classes: an error counts as the square of how far it is."""
     at = _positions(m)
-    observed = add_up([n * (at[a] - at[p]) ** 2 for (a, p), n in m._cells.weights.items()])
+    observed = add_up([n * (at[a] - at[p]) ** 2 for (a, p), n in m.tallies.weights.items()])
     (actual, actual2), (predicted, predicted2) = (
-        [add_up([rows(c) * at[k] ** power for k, c in m._by_class.items()]) for power in (1, 2)]
+        [add_up([rows(c) * at[k] ** power for k, c in m.by_class.items()]) for power in (1, 2)]
         for rows in (actual_positives, predicted_positives)
     )
     return 1 - ratio(observed * m.total, m.total * (actual2 + predicted2) - 2 * actual * predicted)
@@ -122,16 +122,16 @@ def quadratic_kappa(m: Matrix, /) -> float:
 def _positions(m: Matrix) -> Mapping[Label, float]:
     """Where each class that occurs lies: its place in a declared order, else its own value."""
     at: dict[Label, float]
-    if NO_CLASS in m._by_class:  # which is no distance from anything
-        return dict.fromkeys(m._by_class, math.nan)
-    if m._classes.declared or len(m.labels) <= 2:
-        at = {label: m._classes.position[label] for label in m._by_class}
+    if NO_CLASS in m.by_class:  # which is no distance from anything
+        return dict.fromkeys(m.by_class, math.nan)
+    if m.classes.declared or len(m.labels) <= 2:
+        at = {label: m.classes.position[label] for label in m.by_class}
     elif words := [label for label in m.labels if number_of(label) is None]:
         raise InputError(
             f"Linear and quadratic kappa need the order of {listing(map(quoted, words))}. "
             "Declare it with --label (labels=)."
         )
     else:
-        at = {label: number_of(label) or 0 for label in m._by_class}
+        at = {label: number_of(label) or 0 for label in m.by_class}
     lowest = min(at.values(), default=math.nan)
     return {label: position - lowest for label, position in at.items()}

@@ -34,6 +34,10 @@ class Proportion(float):
     whole: float
 
 
+def is_proportion(value: float) -> bool:
+    return isinstance(value, Proportion)
+
+
 def proportion(part: float, whole: float, /) -> float:
     """`ratio`, for a metric that is some rows out of more rows.
 

@@ -12,8 +12,8 @@ from confusion._metrics.define import POSITIVE, SIGNED, UNIT, cells_metric, matr
 def _margins(m: Matrix) -> tuple[dict[Label, float], dict[Label, float]]:
     """The totals of the actual and of the predicted classes that occur."""
     return (
-        {label: n for label, c in m._by_class.items() if (n := actual_positives(c))},
-        {label: n for label, c in m._by_class.items() if (n := predicted_positives(c))},
+        {label: n for label, c in m.by_class.items() if (n := actual_positives(c))},
+        {label: n for label, c in m.by_class.items() if (n := predicted_positives(c))},
     )
 
 
@@ -23,7 +23,7 @@ def _margins(m: Matrix) -> tuple[dict[Label, float], dict[Label, float]]:
 def cramers_v(m: Matrix, /) -> float:
     """The strength of any association between actual and predicted, from 0 to 1."""
     actual, predicted = _margins(m)
-    shares = [n * n / (actual[a] * predicted[p]) for (a, p), n in m._cells.weights.items()]
+    shares = [n * n / (actual[a] * predicted[p]) for (a, p), n in m.tallies.weights.items()]
     freedom = max(min(len(actual), len(predicted)) - 1, 0)
     return root(ratio(min(max(math.fsum(shares) - 1, 0), freedom), freedom))
 
@@ -34,11 +34,11 @@ def cramers_v(m: Matrix, /) -> float:
 def adjusted_rand(m: Matrix, /) -> float:
     """How well the model keeps together the rows that belong together, under any names."""
     # A row makes no pair with itself: its squared weight comes off each sum of squares.
-    _, rows, own = m._cells.total()
+    _, rows, own = m.tallies.total()
     actual, predicted = _margins(m)
     both, by_actual, by_predicted, pairs = (
         add_up([n * n for n in counts]) - own
-        for counts in (m._cells.weights.values(), actual.values(), predicted.values(), [m.total])
+        for counts in (m.tallies.weights.values(), actual.values(), predicted.values(), [m.total])
     )
     if len(actual) == len(predicted) and len(actual) in (1, rows):
         return math.nan
@@ -51,7 +51,7 @@ def adjusted_rand(m: Matrix, /) -> float:
 def mutual_information(m: Matrix, /) -> float:
     """The bits that the prediction gives about the actual class."""
     actual, predicted = _margins(m)
-    cells = m._cells.weights.items()
+    cells = m.tallies.weights.items()
     bits = math.fsum(n * math.log2(n * m.total / (actual[a] * predicted[p])) for (a, p), n in cells)
     return ratio(max(bits, 0), m.total)
 
@@ -63,7 +63,7 @@ def confusion_entropy(m: Matrix, /) -> float:
     """How widely the errors are scattered: 0 when there are none. It can pass 1 for two classes."""
     if len(m.labels) < 2:
         return math.nan
-    touch = {label: 2 * c.tp + c.fp + c.fn for label, c in m._by_class.items()}
-    errors = ((a, p, n) for (a, p), n in m._cells.weights.items() if a != p)
+    touch = {label: 2 * c.tp + c.fp + c.fn for label, c in m.by_class.items()}
+    errors = ((a, p, n) for (a, p), n in m.tallies.weights.items() if a != p)
     entropy = math.fsum(n * math.log(touch[a] * touch[p] / (n * n)) for a, p, n in errors)
     return ratio(entropy, 2 * m.total * math.log(2 * len(m.labels) - 2))

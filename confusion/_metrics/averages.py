@@ -1,31 +1,32 @@
 """From a metric of one class to all the classes of a matrix."""
 
-import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, TypeAlias, get_args
 
 from confusion._base.errors import InputError, UsageError, suggestion
 from confusion._base.labels import Label, as_label
-from confusion._base.text import listing, printable, quoted
-from confusion._counts.bundle import Bundle
+from confusion._base.text import printable
+from confusion._counts.bundles import Bundle
 from confusion._counts.counts import Counts, unchecked
-from confusion._counts.labelsets import LabelSets
 from confusion._counts.matrix import Matrix
-from confusion._counts.ranking import Ranking
+from confusion._counts.ranked_rows import Ranking
 from confusion._metrics.arithmetic import actual_positives, ratio
 from confusion._metrics.checks import require_metric
-from confusion._metrics.more_types import ClassRankingMetric, OfRankings, RowsMetric
-from confusion._metrics.over_classes import ClassMetric, ClassSelectionMetric, OverClasses
+from confusion._metrics.composite import ClassMetric, RowsMetric, SumMetric, in_sentence
+from confusion._metrics.needs import (
+    EACH_CLASS_RANKING,
+    EACH_LABELS_COUNTS,
+    EACH_LABELS_PREDICTIONS,
+    PREDICTIONS,
+    STANDINGS,
+    Needs,
+)
 from confusion._metrics.types import (
     CountsMetric,
     MatrixMetric,
     Metric,
     ScoresMetric,
-    ScoringMetric,
-    SelectionMetric,
-    Subject,
     Undefined,
 )
 
@@ -52,7 +53,7 @@ def per_class(metric: OfOneClass, matrix: Matrix | Bundle, /) -> dict[Label, flo
     return {label: for_class(metric, label)(matrix) for label in matrix.labels}
 
 
-def for_class(metric: OfOneClass, label: Label, /) -> MatrixMetric:
+def for_class(metric: Metric, label: Label, /) -> MatrixMetric:
     """The metric of one class, as a metric of the whole matrix.
 
     Args:
@@ -65,19 +66,25 @@ def for_class(metric: OfOneClass, label: Label, /) -> MatrixMetric:
     """
     _require_one_class(metric, "for_class")
     label = as_label(label, "for_class")
-    kinds = {ScoresMetric: ClassRankingMetric, SelectionMetric: ClassSelectionMetric}
-    made: type[ClassMetric] = kinds.get(type(metric), ClassMetric)
-    return made(
+    return ClassMetric(
         name=f"for_class({metric.name}, {label!r})",
         title=f"{metric.title} of {printable(label)}",
         meaning=metric.meaning,
         formula=metric.formula,
         **_inherited(metric),
-        _function=metric._function,
-        _recipe=(for_class, (metric, label)),
-        _metric=metric,
-        _label=label,
+        function=metric.function,
+        recipe=(for_class, (metric, label)),
+        inner=metric,
+        label=label,
+        needs=_needs_of_a_class(metric),
     )
+
+
+def _needs_of_a_class(metric: Metric) -> Needs:
+    """What `for_class` takes one class from."""
+    if metric.form == "ranking":
+        return EACH_CLASS_RANKING
+    return EACH_LABELS_PREDICTIONS if metric.needs is PREDICTIONS else EACH_LABELS_COUNTS
 
 
 def macro(metric: OfOneClass, /, undefined: Undefined = "undefined") -> MatrixMetric:
@@ -127,63 +134,22 @@ def micro(metric: OfCounts, /) -> MatrixMetric:
     0.75
     """
     _require_one_class(metric, "micro")
-    if isinstance(metric, ScoresMetric):
+    if metric.form == "ranking":
         raise InputError(f"{metric.name} has a macro and a weighted average, and no micro one.")
-    return OverClasses(
+    return SumMetric(
         name=f"micro({metric.name})",
         title=f"Micro {in_sentence(metric.title)}",
         meaning=f"{metric.title} of all the classes' counts added together.",
         formula=f"{metric.formula}, of the summed counts",
         **_inherited(metric),
         # A row is in the sums once for each class, so the result is no proportion of rows.
-        _function=lambda *sums: metric._value(unchecked(*sums)) + 0.0,
-        _term=lambda c: c._values,
-        _takes_arrays=_on_arrays(metric),
-        _recipe=(micro, (metric,)),
+        function=lambda *sums: metric.value_of(unchecked(*sums)) + 0.0,
+        term=lambda c: c.as_tuple,
+        takes_arrays=_on_arrays(metric),
+        recipe=(micro, (metric,)),
+        needs=EACH_LABELS_COUNTS,
+        classes_only=True,
     )
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Average(OverClasses):
-    """A mean over the classes, which can say which of them leave it undefined."""
-
-    _metric: Metric
-
-    def _undefined_classes(self, subject: Subject) -> list[Label]:
-        classes = self._classes(subject).items()
-        return [label for label, c in classes if math.isnan(self._metric._value(c))]
-
-    def _why_undefined(self, subject: Subject) -> str:
-        if not (labels := self._undefined_classes(subject)):
-            return (
-                "there are no rows with a label"
-                if isinstance(self._part(subject), LabelSets)
-                else "there are no rows"
-            )
-        return (
-            f"{in_sentence(self._metric.title)} is undefined for {listing(map(quoted, labels))} "
-            f"({self._metric.undefined_when})"
-        )
-
-    def _over_the_rest(self) -> Metric:
-        assert self._recipe is not None
-        return self._recipe[0](self._metric, "skip")
-
-
-class RankingAverage(OfRankings, Average): ...
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class RowAverage(RowsMetric):
-    _metric: CountsMetric
-
-    def _why_undefined(self, subject: Subject) -> str:
-        if not self._checked(subject).total:
-            return "there are no rows"
-        return f"some rows have no {in_sentence(self._metric.title)}, as when they have no label"
-
-    def _over_the_rest(self) -> Metric:
-        return samples(self._metric, "skip")
 
 
 def samples(metric: CountsMetric, /, undefined: Undefined = "undefined") -> RowsMetric:
@@ -200,19 +166,19 @@ def samples(metric: CountsMetric, /, undefined: Undefined = "undefined") -> Rows
     0.75
     """
     require_metric(metric, "samples")
-    if not isinstance(metric, CountsMetric):
+    if not metric.of_four_counts:
         raise InputError(f"samples takes a metric of one class, such as f1, and not {metric.name}.")
-    return RowAverage(
+    return RowsMetric(
         name=_name("samples", metric, undefined),
         title=f"{metric.title} of a row{_TREATMENT[undefined]}",
         meaning=f"The mean over the rows of {in_sentence(metric.title)}, among each row's labels.",
         formula=f"mean of {metric.formula}",
         **_inherited(metric),
-        _function=metric._value,
-        _undefined=undefined,
-        _takes_arrays=True,
-        _recipe=(samples, (metric, undefined)),
-        _metric=metric,
+        function=metric.value_of,
+        undefined=undefined,
+        takes_arrays=True,
+        recipe=(samples, (metric, undefined)),
+        inner=metric,
     )
 
 
@@ -225,9 +191,9 @@ def _name(kind: str, metric: Metric, undefined: Undefined) -> str:
 
 def _require_one_class(metric: Metric, caller: str) -> None:
     require_metric(metric, caller)
-    if isinstance(metric, ScoringMetric):
+    if metric.needs is STANDINGS:
         raise InputError(f"{metric.name} has no classes, so {caller} cannot take it.")
-    if not (metric._of_one_class or "matrix" in metric._reads):
+    if not (metric.of_one_class or "matrix" in metric.reads):
         raise InputError(f"{metric.name} is of all classes together, so {caller} cannot take it.")
 
 
@@ -242,32 +208,29 @@ def _average(
     kind = maker.__name__
     weight: Callable[[Counts], float] = (lambda _: 1) if maker is macro else _support
     how = "with every class counting equally" if maker is macro else "weighted by their support"
-    return (RankingAverage if isinstance(metric, ScoresMetric) else Average)(
+    of_scores = metric.form == "ranking"
+    return SumMetric(
         name=_name(kind, metric, undefined),
         title=f"{kind.title()} {in_sentence(metric.title)}{_TREATMENT[undefined]}",
         meaning=f"The mean of {in_sentence(metric.title)} over the classes, {how}.",
         formula=f"mean of {metric.formula}",
         **_inherited(metric),
-        _function=ratio,
-        _term=lambda c: (weight(c) * metric._value(c), weight(c)),
-        _undefined=undefined,
-        _every_class=undefined == "undefined",
-        _plain_mean=maker is macro,
-        _takes_arrays=_on_arrays(metric),
-        _recipe=(maker, (metric, undefined)),
-        _metric=metric,
+        needs=EACH_CLASS_RANKING if of_scores else EACH_LABELS_COUNTS,
+        form="ranking average" if of_scores else "class sums",
+        classes_only=True,
+        function=ratio,
+        term=lambda c: (weight(c) * metric.value_of(c), weight(c)),
+        undefined=undefined,
+        every_class=undefined == "undefined",
+        plain_mean=maker is macro,
+        takes_arrays=_on_arrays(metric),
+        recipe=(maker, (metric, undefined)),
+        inner=metric,
     )
 
 
-def in_sentence(title: str) -> str:
-    """A title in the middle of a sentence: recall, but F1 and Scott's pi."""
-    first = title.split()[0]
-    keeps_capital = not first[1:].islower() or "'" in first or "-" in first
-    return title if keeps_capital else title[0].lower() + title[1:]
-
-
 def _on_arrays(metric: Metric) -> bool:
-    return metric._takes_arrays and metric._of_one_class
+    return metric.takes_arrays and metric.of_one_class
 
 
 def _inherited(metric: Metric) -> dict[str, Any]:

@@ -10,11 +10,11 @@ from confusion._metrics import (
     accuracy,
     agreement,
     association,
+    curves,
     diagnostic,
     multilabel,
     overlap,
     probabilities,
-    ranking,
     rates,
 )
 from confusion._metrics.averages import for_class, macro, micro, samples, weighted
@@ -27,7 +27,7 @@ _MODULES = {
     "Diagnostic value": diagnostic,
     "Agreement": agreement,
     "Association": association,
-    "Scores": ranking,
+    "Scores": curves,
     "Probabilities": probabilities,
     "Several labels a row": multilabel,
 }

@@ -2,12 +2,12 @@
 
 from confusion._base.errors import InputError, UsageError
 from confusion._base.labels import Classes, Label
-from confusion._metrics.types import CountsMetric, Metric
+from confusion._metrics.types import Metric
 
 
 def class_for(metric: Metric, classes: Classes, positive: Label | None) -> Label | None:
     """The class that a metric of one class stands for; None for any other metric."""
-    if not isinstance(metric, CountsMetric):
+    if not metric.of_four_counts:
         return None
     if (label := classes.positive(positive)) is None:
         raise InputError(f"{metric.name} describes one class. Name it with positive=.")

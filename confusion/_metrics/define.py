@@ -11,8 +11,9 @@ from confusion._base.frozen import FrozenMap
 from confusion._counts.counts import Counts
 from confusion._counts.matrix import Matrix
 from confusion._metrics.arithmetic import Term
-from confusion._metrics.over_classes import SumMetric
-from confusion._metrics.types import Better, CountsMetric, MatrixMetric, Metric, ScoresMetric
+from confusion._metrics.composite import SumMetric
+from confusion._metrics.needs import Needs
+from confusion._metrics.types import Better, CountsMetric, Form, MatrixMetric, Metric, ScoresMetric
 
 M = TypeVar("M", bound=Metric)
 UNIT, SIGNED, POSITIVE = (0.0, 1.0), (-1.0, 1.0), (0.0, math.inf)
@@ -71,25 +72,28 @@ def scores_metric(**facts: Unpack[Facts]) -> Callable[[Callable[..., float]], Sc
 
 
 def cells_metric(**facts: Unpack[Facts]) -> Callable[[Callable[[Matrix], float]], MatrixMetric]:
-    return lambda function: _define(MatrixMetric, function, facts, _of_each_cell=True)
+    return lambda function: _define(MatrixMetric, function, facts, of_each_cell=True)
 
 
-def kind_metric(kind: type[M], **facts: Unpack[Facts]) -> Callable[[Callable[..., Any]], M]:
-    return lambda function: _define(kind, function, facts)
+def kind_metric(
+    kind: type[M], needs: Needs, form: Form, **facts: Unpack[Facts]
+) -> Callable[[Callable[..., Any]], M]:
+    """Make a metric that is computed from other counts than is usual for its `kind`."""
+    return lambda function: _define(kind, function, facts, needs=needs, form=form)
 
 
 def sum_metric(
     term: Term, **facts: Unpack[Facts]
 ) -> Callable[[Callable[..., float]], MatrixMetric]:
     """Make a metric from a function whose arguments are `term` summed over the classes."""
-    return lambda function: _define(SumMetric, function, facts, _term=term)
+    return lambda function: _define(SumMetric, function, facts, term=term)
 
 
 def mean_metric(
     of: Metric, **facts: Unpack[Facts]
 ) -> Callable[[Callable[..., float]], MatrixMetric]:
     """`sum_metric` for a metric's sum over the classes that it is defined for, and their number."""
-    how = {"_term": lambda c: (of._function(c), 1), "_undefined": "skip", "_plain_mean": True}
+    how = {"term": lambda c: (of.function(c), 1), "undefined": "skip", "plain_mean": True}
     return lambda function: _define(SumMetric, function, facts, **how)
 
 
@@ -123,12 +127,12 @@ def _define(kind: type[M], function: Callable[..., float], facts: Facts, **more:
         "range": (-math.inf, math.inf),
     }
     if function.__module__ == "__main__":
-        more["_recipe"] = _define, (kind, _found_by_pickle(function), FrozenMap(facts))
+        more["recipe"] = _define, (kind, _found_by_pickle(function), FrozenMap(facts))
     made = kind(
         name=name,
         meaning=" ".join(doc.split("\n\n")[0].split()),
-        _function=function if ours else _undefined_on_zero(function),
-        _takes_arrays=ours,
+        function=function if ours else _undefined_on_zero(function),
+        takes_arrays=ours,
         **{**defaults, **facts, **more},
     )
     # help(), doctest and pickle find a metric as they would the function.

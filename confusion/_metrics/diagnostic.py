@@ -65,7 +65,7 @@ def ppv_at_prevalence(prevalence: float, /) -> CountsMetric:
     return replace(
         _at_prevalence(precision, "ppv", prevalence),
         formula="recall p / (recall p + fpr (1 - p))",
-        _recipe=(ppv_at_prevalence, (prevalence,)),
+        recipe=(ppv_at_prevalence, (prevalence,)),
     )
 
 
@@ -81,7 +81,7 @@ def npv_at_prevalence(prevalence: float, /) -> CountsMetric:
     return replace(
         _at_prevalence(negative_predictive_value, "npv", prevalence),
         formula="specificity (1 - p) / (specificity (1 - p) + fnr p)",
-        _recipe=(npv_at_prevalence, (prevalence,)),
+        recipe=(npv_at_prevalence, (prevalence,)),
     )
 
 
@@ -92,7 +92,7 @@ def _at_prevalence(observed: CountsMetric, short: str, prevalence: float) -> Cou
     def reweighted(c: Counts) -> float:
         positive, negative = prevalence * (c.fp + c.tn), (1 - prevalence) * (c.tp + c.fn)
         counts = unchecked(c.tp * positive, c.fp * negative, c.fn * positive, c.tn * negative)
-        return observed._function(counts) + 0.0  # no longer a proportion of the rows
+        return observed.value_of(counts) + 0.0  # no longer a proportion of the rows
 
     return replace(
         observed,
@@ -101,8 +101,8 @@ def _at_prevalence(observed: CountsMetric, short: str, prevalence: float) -> Cou
         meaning=f"{observed.title} where a share p of the rows is positive.",
         aliases=(),
         undefined_when=f"{ONE_ACTUAL_CLASS}, or {observed.undefined_when}",
-        _function=reweighted,
-        _of_positive_only=True,
+        function=reweighted,
+        of_positive_only=True,
     )
 
 
@@ -125,9 +125,9 @@ def expected_cost(*, fp: float, fn: float) -> CountsMetric:
         formula=f"({exact(float(fp))} fp + {exact(float(fn))} fn) / n",
         better="lower",
         range=(0, max(fp, fn)),
-        _function=lambda c: ratio(fp * c.fp + fn * c.fn, c.total),
-        _takes_arrays=True,
-        _recipe=(_expected_cost, (fp, fn)),
+        function=lambda c: ratio(fp * c.fp + fn * c.fn, c.total),
+        takes_arrays=True,
+        recipe=(_expected_cost, (fp, fn)),
     )
 
 

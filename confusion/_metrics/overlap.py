@@ -42,8 +42,8 @@ def fbeta(beta: float, /) -> CountsMetric:
         aliases=(),
         meaning="The F-score in which recall counts β times as much as precision.",
         formula="(1 + β²) tp / ((1 + β²) tp + β² fn + fp)",
-        _function=lambda c: ratio((1 + square) * c.tp, (1 + square) * c.tp + square * c.fn + c.fp),
-        _recipe=(fbeta, (beta,)),
+        function=lambda c: ratio((1 + square) * c.tp, (1 + square) * c.tp + square * c.fn + c.fp),
+        recipe=(fbeta, (beta,)),
     )
 
 

@@ -12,24 +12,28 @@ from confusion._counts.losses import Losses
 from confusion._counts.mean import Mean
 from confusion._metrics.arithmetic import ratio
 from confusion._metrics.define import POSITIVE, UNIT, kind_metric
-from confusion._metrics.more_types import LossMetric, ProbabilitiesMetric
+from confusion._metrics.needs import CONFIDENCE, ROW_LOSSES
+from confusion._metrics.types import ProbabilitiesMetric
 
 
-@kind_metric(LossMetric, formula="mean of -ln(probability of the actual class)", better="lower",
+@kind_metric(ProbabilitiesMetric, ROW_LOSSES, "row mean",
+             formula="mean of -ln(probability of the actual class)", better="lower",
              range=POSITIVE, aliases=("cross_entropy", "nll"))  # fmt: skip
 def log_loss(p: Losses, /) -> Mean:
     """How surprised the model is by the truth. A confident mistake costs much."""
     return p.mean("log_loss")
 
 
-@kind_metric(LossMetric, formula="mean of Σ (probability - 1 if actual, else 0)²", better="lower",
+@kind_metric(ProbabilitiesMetric, ROW_LOSSES, "row mean",
+             formula="mean of Σ (probability - 1 if actual, else 0)²", better="lower",
              range=(0.0, 2.0), title="Brier score", aliases=("brier_score",))  # fmt: skip
 def brier(p: Losses, /) -> Mean:
     """The squared error of the probabilities: of all classes, or of one where there are two."""
     return p.mean("brier")
 
 
-@kind_metric(ProbabilitiesMetric, better="lower", range=UNIT,
+@kind_metric(ProbabilitiesMetric, CONFIDENCE, "calibration",
+             better="lower", range=UNIT,
              formula="mean over 15 equal bins, by size, of |share true - probability|")  # fmt: skip
 def calibration_error(p: Confidence, /) -> float:
     """How far probabilities are from coming true: one class's of two, or else each answer's.
@@ -43,7 +47,7 @@ def calibration_error(p: Confidence, /) -> float:
     )
 
 
-def top_k_accuracy(k: int) -> LossMetric:
+def top_k_accuracy(k: int) -> ProbabilitiesMetric:
     """The share of rows whose actual class is among the `k` likeliest.
 
     A tie for the last place counts by its share.
@@ -60,9 +64,9 @@ def top_k_accuracy(k: int) -> LossMetric:
         raise InputError(f"k is a whole number of classes, one or more, not {quoted(k)}.")
 
     def mean(p: Losses) -> Any:
-        return Mean.of(p._cells, lambda rank: min(max((k - rank[0]) / (rank[1] + 1), 0), 1))
+        return Mean.of(p.tallies, lambda rank: min(max((k - rank[0]) / (rank[1] + 1), 0), 1))
 
-    return LossMetric(
+    return ProbabilitiesMetric(
         name=f"top_k_accuracy({k})",
         title=f"Top-{k} accuracy",
         meaning=f"The share of rows whose actual class is among the {k} likeliest.",
@@ -70,7 +74,7 @@ def top_k_accuracy(k: int) -> LossMetric:
         better="higher",
         range=UNIT,
         percent=True,
-        _function=mean,
-        _takes_arrays=True,
-        _recipe=(top_k_accuracy, (int(k),)),
+        function=mean,
+        takes_arrays=True,
+        recipe=(top_k_accuracy, (int(k),)),
     )

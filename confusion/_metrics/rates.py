@@ -5,7 +5,8 @@ from functools import partial
 from confusion._counts.counts import Counts
 from confusion._metrics.arithmetic import proportion
 from confusion._metrics.define import UNIT, kind_metric, metric
-from confusion._metrics.types import ScoringMetric, SelectionMetric
+from confusion._metrics.needs import PREDICTIONS, STANDINGS
+from confusion._metrics.types import CountsMetric
 
 NO_POSITIVES = "there are no actual positives"
 NO_NEGATIVES = "there are no actual negatives"
@@ -78,14 +79,16 @@ def prevalence(c: Counts, /) -> float:
     return proportion(c.tp + c.fn, c.total)
 
 
-@kind_metric(SelectionMetric, formula="(tp + fp) / n", better=None, range=UNIT, percent=True,
+@kind_metric(CountsMetric, PREDICTIONS, "formula",
+             formula="(tp + fp) / n", better=None, range=UNIT, percent=True,
              aliases=("detection_prevalence",))  # fmt: skip
 def selection_rate(c: Counts, /) -> float:
     """The share of all rows that are predicted to be the class."""
     return proportion(c.tp + c.fp, c.total)
 
 
-@kind_metric(ScoringMetric, formula="rows above the median / n", better=None, range=UNIT,
+@kind_metric(CountsMetric, STANDINGS, "formula",
+             formula="rows above the median / n", better=None, range=UNIT,
              percent=True)  # fmt: skip
 def scoring_rate(c: Counts, /) -> float:
     """The share of rows whose score is strictly above the median of all rows."""

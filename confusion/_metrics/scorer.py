@@ -14,7 +14,7 @@ from confusion._base.labels import Classes, Label, as_label, classes_of
 from confusion._base.numeric import np
 from confusion._metrics.catalogue import resolve
 from confusion._metrics.checks import direction
-from confusion._metrics.types import CountsMetric, Metric, ScoresMetric, Subject
+from confusion._metrics.types import Metric, Subject
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,9 +24,9 @@ class Scorer:
 
     def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:  # noqa: N803
         subject = self._counted(estimator, X, y, sample_weight)
-        value = float(self._metric._value(subject))
+        value = float(self._metric.value_of(subject))
         if math.isnan(value):
-            why = self._metric._why_undefined(subject)
+            why = self._metric.why_undefined(subject)
             warnings.warn(f"{self._metric.name} is undefined here: {why}.", stacklevel=2)
         return direction(self._metric, "scorer") * value
 
@@ -46,29 +46,25 @@ class Scorer:
             sets = count_multilabel(
                 actual=actual, predicted=predicted, labels=range(shape[1]), weights=weights
             )
-            return (
-                sets.counts(self._class(sets._classes))
-                if isinstance(metric, CountsMetric)
-                else sets
-            )
+            return sets.counts(self._class(sets.classes)) if metric.of_four_counts else sets
         actual, known = np.ravel(actual), np.ravel(getattr(estimator, "classes_", [])).tolist()
         # The rows that the model learnt from may have lacked a class, as these rows may.
         seen = (as_label(each, "the classes") for each in (*known, *dict.fromkeys(actual.tolist())))
         classes = classes_of(seen).completed()
-        if isinstance(metric, ScoresMetric):
+        if metric.form == "ranking":
             positive = self._class(classes)
             scores = _scores(estimator, rows, known, positive)
             return count_scores(
                 actual=actual == positive, score=scores, positive=True, weights=weights
             )
-        if "matrix" not in metric._reads:
+        if "matrix" not in metric.reads:
             given = _probabilities(estimator, rows, known, classes.labels)
             return count_probabilities(
                 actual=actual, probabilities=given, labels=classes.labels, weights=weights
             )
         matrix = count(actual=actual, predicted=np.ravel(estimator.predict(rows)), weights=weights)
-        matrix = matrix._among(classes_of([*classes.labels, *matrix.labels]))
-        return matrix.counts(self._class(matrix._classes)) if metric._of_one_class else matrix
+        matrix = matrix.among(classes_of([*classes.labels, *matrix.labels]))
+        return matrix.counts(self._class(matrix.classes)) if metric.of_one_class else matrix
 
     def _class(self, classes: Classes) -> Label:
         if (label := classes.positive(self._positive)) is None:
@@ -112,8 +108,8 @@ def scorer(metric: Metric | str, /, *, positive: Label | None = None) -> Scorer:
     """
     chosen = resolve(metric)
     direction(chosen, "scorer")
-    if chosen._reads == ("answers",):
-        raise InputError(f"{chosen.name} needs {chosen._needs}")
-    if positive is not None and not chosen._of_one_class:
+    if chosen.reads == ("answers",):
+        raise InputError(f"{chosen.name} needs {chosen.needs.description}")
+    if positive is not None and not chosen.of_one_class:
         raise InputError(f"{chosen.name} is of all classes together, so it takes no positive=.")
     return Scorer(chosen, None if positive is None else as_label(positive, "positive="))

@@ -3,20 +3,23 @@
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, TypeAlias, TypeVar, cast
+from typing import Any, Literal, TypeAlias, TypeVar, cast
 
 from confusion._base.errors import UsageError
-from confusion._counts.bundle import Bundle
+from confusion._base.labels import Label
+from confusion._counts.bundles import Bundle, Probabilities
+from confusion._counts.class_rankings import Rankings
 from confusion._counts.confidence import Confidence
 from confusion._counts.counts import Counts
 from confusion._counts.decisions import Decisions
 from confusion._counts.labelsets import LabelSets
 from confusion._counts.losses import Losses
 from confusion._counts.matrix import Matrix
-from confusion._counts.multilabel import Multilabel
-from confusion._counts.ranking import Ranking
-from confusion._counts.rankings import Rankings
+from confusion._counts.mean import Mean
+from confusion._counts.ranked_rows import Ranking
 from confusion._counts.scores import Scores
+from confusion._metrics.arithmetic import Term
+from confusion._metrics.needs import FOUR_COUNTS, MATRIX, ROW_LOSSES, SCORES_OF_A_CLASS, Needs
 
 Better: TypeAlias = Literal["higher", "lower"] | None
 Undefined: TypeAlias = Literal["undefined", "skip", "zero"]
@@ -33,12 +36,16 @@ Subject: TypeAlias = (
     | Decisions
 )
 
-BY_LABEL = ("matrix", "labelsets")  # the kinds that have the four counts of each label
-OF_SEVERAL = (
-    "With several labels a row it could mean three things: ask for subset_accuracy, hamming_loss "
-    "or an average such as micro(f1), macro(f1) or samples(jaccard)."
-)
-
+# How a metric is put together, which decides how its interval is found.
+Form: TypeAlias = Literal[
+    "formula",  # any function of four counts, or of a matrix
+    "class sums",  # a function of sums over the classes
+    "row mean",  # the mean of something that each row has
+    "ranking",  # a function of one class's scores
+    "ranking average",  # the mean of such over the classes
+    "calibration",
+    "named class",  # another metric, of the class that `for_class` names
+]
 
 Call = TypeVar("Call", bound=Callable[..., float])
 
@@ -60,7 +67,11 @@ def of_counts_alone(call: Call) -> Call:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Metric:
-    """A named function of counts. `str(metric)` is the name that `lookup` takes."""
+    """A named function of counts. `str(metric)` is the name that `lookup` takes.
+
+    The subclasses here differ in what their call accepts, for type checkers. Whatever else other
+    code needs to know about a metric is a field.
+    """
 
     name: str
     title: str
@@ -71,16 +82,27 @@ class Metric:
     aliases: tuple[str, ...] = ()
     undefined_when: str = "there are no rows"
     percent: bool = False
-    _function: Callable[..., float]
-    _takes_arrays: bool = False
-    _of_each_cell: bool = False  # whether it is biased by every cell that the sample lacks
-    _of_positive_only: bool = False  # whether it rests on a given fact about the positive class
-    # The kinds of count that it can be taken from, and what to say where there is none of them.
-    _reads: ClassVar[tuple[str, ...]] = ("matrix",)
-    _needs: ClassVar[str] = f"one actual and one predicted class for each row. {OF_SEVERAL}"
-    _of_one_class: ClassVar[bool] = False
+
+    function: Callable[..., Any]
+    needs: Needs = MATRIX
+    form: Form = "formula"
+    of_one_class: bool = False
+    takes_arrays: bool = False  # whether `function` also runs on arrays of simulated counts
+    of_each_cell: bool = False  # whether it is biased by every cell that the sample lacks
+    of_positive_only: bool = False  # whether it rests on a given fact about the positive class
     # How to make it again from its parts, if it was not defined at the top of a module.
-    _recipe: tuple[Callable[..., "Metric"], tuple[object, ...]] | None = None
+    recipe: tuple[Callable[..., "Metric"], tuple[object, ...]] | None = None
+
+    # For an average, or a metric of a named class.
+    inner: "Metric | None" = None  # the metric of one class that it is made from
+    label: Label | None = None
+    undefined: Undefined = "undefined"  # what becomes of a class or a row that has no value
+
+    # For class sums.
+    term: Term = lambda counts: ()  # what a class adds to each sum; first `nan` if it has no value
+    every_class: bool = True  # whether a class that this sample lacks could belong in the sums
+    classes_only: bool = False  # if not, invalid answers add a term as well
+    plain_mean: bool = False  # whether a class of one row counts as much as any other
 
     def __repr__(self) -> str:
         return self.name
@@ -88,74 +110,91 @@ class Metric:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Metric):
             return NotImplemented
-        return (self._recipe or self._function) == (other._recipe or other._function)
+        return (self.recipe or self.function) == (other.recipe or other.function)
 
     def __hash__(self) -> int:
         return hash(self.name)
 
     def __reduce__(self) -> str | tuple[Any, ...]:
-        return self._recipe or self._function.__qualname__
+        return self.recipe or self.function.__qualname__
 
-    def _value(self, subject: Subject) -> float:
+    @property
+    def reads(self) -> tuple[str, ...]:
+        """The kinds of count that it can be taken from, the best first."""
+        return self.needs.kinds
+
+    @property
+    def of_four_counts(self) -> bool:
+        """Whether it is a function of one class's tp, fp, fn and tn, as recall is."""
+        return self.of_one_class and "matrix" in self.reads
+
+    @property
+    def sums_classes(self) -> bool:
+        return self.form == "class sums"
+
+    @property
+    def named_class(self) -> "tuple[Metric, Label] | None":
+        """The two arguments of `for_class`, if that made it."""
+        if self.inner is None or self.label is None:
+            return None
+        return self.inner, self.label
+
+    def value_of(self, subject: Subject) -> float:
         """The result as the function gave it, so that a proportion still has its terms."""
-        raise NotImplementedError
+        if self.form == "row mean":
+            return self.mean_of(subject).value
+        value: float = self.function(self.taken_from(subject))
+        return value
 
-    def _why_undefined(self, subject: Subject) -> str:
+    def mean_of(self, subject: Subject) -> Mean:
+        """For a row mean: the sums that its value and its interval come from."""
+        mean: Mean = self.function(self.taken_from(subject))
+        return mean
+
+    def why_undefined(self, subject: Subject) -> str:
         return self.undefined_when
 
-    def _over_the_rest(self) -> "Metric | None":
-        """For an average that one undefined term leaves undefined: that of the other terms."""
-        return None
+    def where_defined(self) -> "Metric | None":
+        """For an average: the same one over only those terms that are defined."""
+        if self.inner is None or self.recipe is None or self.named_class:
+            return None
+        make_average, _ = self.recipe
+        return make_average(self.inner, "skip")
 
-    def _part(self, subject: Subject) -> Any:
+    def part_of(self, subject: Subject) -> Any:
         """Of a value with several kinds of count, the one that this metric reads."""
-        kinds = subject._kinds if isinstance(subject, Bundle) else {}
-        return next((kinds[kind] for kind in self._reads if kind in kinds), subject)
+        kinds = subject.kinds if isinstance(subject, Bundle) else {}
+        return next((kinds[kind] for kind in self.reads if kind in kinds), subject)
 
-    def _refusal(self, subject: object, remedy: str) -> UsageError:
-        return UsageError(f"{self.name} cannot take a {type(subject).__name__}. {remedy}")
+    def taken_from(self, subject: Subject) -> Any:
+        """The subject as a type that the metric accepts; or an error that says what to pass."""
+        if isinstance(subject, self.needs.types):
+            return subject
+        part = self.part_of(subject)
+        if isinstance(part, self.needs.types):
+            return part
+        if isinstance(part, Counts) and Matrix in self.needs.types:
+            return Matrix.of(part)
+        remedy = self.needs.remedy(self.name, part)
+        raise UsageError(f"{self.name} cannot take a {type(subject).__name__}. {remedy}")
+
+    def one_class(self, subject: Subject) -> Subject:
+        """For a metric of a named class: the counts of that class against the rest."""
+        whole = self.taken_from(subject)
+        counts: Subject = whole.against_rest(whole.classes.find(self.label))
+        return counts
 
 
-class OfFourCounts(Metric):
-    """A function of one `Counts`."""
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class CountsMetric(Metric):
+    """A metric of one class against the rest. Takes a `Counts`."""
 
-    _of_one_class = True
-    _remedy: ClassVar[str]  # for a caller who gives it anything else
+    needs: Needs = FOUR_COUNTS
+    of_one_class: bool = True
 
     @of_counts_alone
     def __call__(self, counts: Counts, /) -> float:
-        return float(self._value(counts))
-
-    def _value(self, subject: Subject) -> float:
-        if isinstance(subject, Counts):
-            return self._function(subject)
-        raise self._refusal(subject, self._remedy.format(name=self.name))
-
-
-class CountsMetric(OfFourCounts):
-    """A metric of one class against the rest. Takes a `Counts`."""
-
-    _reads: ClassVar[tuple[str, ...]] = BY_LABEL
-    _remedy = (
-        "It describes one class: call {name}(m.counts(label)), per_class({name}, m) or "
-        "macro({name})(m)."
-    )
-
-
-class SelectionMetric(CountsMetric):
-    """A metric of the predictions alone, which needs no truth."""
-
-    # The matrix may have turned an invalid answer into a false alarm, which is no selection.
-    _reads = ("answers", *BY_LABEL, "decisions")
-    _needs = "--predicted or a --threshold. A score alone has a scoring_rate."
-
-
-class ScoringMetric(OfFourCounts):
-    """A metric of scores with no truth. In its `Counts`, the high ones are predicted positive."""
-
-    _reads = ("standings",)
-    _needs = "--no-actual and a --score, with no --threshold."
-    _remedy = f"It needs {_needs}"
+        return float(self.value_of(counts))
 
 
 class MatrixMetric(Metric):
@@ -163,38 +202,29 @@ class MatrixMetric(Metric):
 
     @of_counts_alone
     def __call__(self, matrix: Matrix | Counts | Bundle, /) -> float:
-        return float(self._value(matrix))
-
-    def _value(self, subject: Subject) -> float:
-        return self._function(self._matrix(subject))
-
-    def _matrix(self, subject: Subject) -> Matrix:
-        if isinstance(subject := self._part(subject), Matrix):
-            return subject
-        if isinstance(subject, Counts):
-            return Matrix._of(subject)
-        if isinstance(subject, Multilabel):
-            raise self._refusal(subject, OF_SEVERAL)
-        raise self._refusal(
-            subject, "Pass a Matrix or a Counts, such as count(actual=..., predicted=...) gives."
-        )
+        return float(self.value_of(matrix))
 
 
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ScoresMetric(Metric):
     """A metric of one class over all thresholds. Takes a `Scores`."""
 
-    _reads = ("scores", "rankings")
-    _needs = "scores. Name their column with --score, or give --probabilities."
-    _of_one_class = True
+    needs: Needs = SCORES_OF_A_CLASS
+    form: Form = "ranking"
+    of_one_class: bool = True
 
     @of_counts_alone
     def __call__(self, scores: Scores, /) -> float:
-        return float(self._value(scores))
+        return float(self.value_of(scores))
 
-    def _value(self, subject: Subject) -> float:
-        if isinstance(subject, Scores | Ranking):
-            return self._function(subject)
-        if isinstance(self._part(subject), Rankings):
-            remedy = f"call per_class({self.name}, p) or macro({self.name})(p)"
-            raise self._refusal(subject, f"It describes one class: {remedy}.")
-        raise self._refusal(subject, "It needs scores: see count_scores, or --score.")
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ProbabilitiesMetric(Metric):
+    """A metric of all classes' probabilities. Takes a `Probabilities`."""
+
+    needs: Needs = ROW_LOSSES
+    form: Form = "row mean"
+
+    @of_counts_alone
+    def __call__(self, probabilities: Probabilities, /) -> float:
+        return float(self.value_of(probabilities))

@@ -11,6 +11,7 @@ from confusion._base.floats import as_written
 from confusion._base.frozen import FrozenMap
 from confusion._base.labels import as_text
 from confusion._base.text import quoted
+from confusion._counts.row_type import RowType
 from confusion._options.option import as_tuple, option
 from confusion._options.reading import (
     GROUPS,
@@ -148,10 +149,16 @@ class EvaluationReading(GroupReading):
         }
         for name, value in plain.items():
             object.__setattr__(self, name, value)
-        _ = self._filters  # a fault in one is found before any data is read
+        _ = self.filters  # a fault in one is found before any data is read
 
     @property
-    def _filters(self) -> list[tuple[str, bool, list[str]]]:
+    def row_type(self) -> RowType:
+        if self.multilabel:
+            return RowType.SEVERAL_LABELS
+        return RowType.DECISION if self.no_actual else RowType.ONE_LABEL
+
+    @property
+    def filters(self) -> list[tuple[str, bool, list[str]]]:
         """Each column, whether its values are those to keep, and those values."""
         found: dict[tuple[str, bool], list[str]] = {}
         for text in self.where:

@@ -26,9 +26,9 @@ class Options(Settings, EvaluationReading):
             object.__setattr__(self, "min_count", 0 if self.no_actual else MIN_COUNT)
         Settings.__post_init__(self)
         EvaluationReading.__post_init__(self)
-        self._references(self.by)
+        self.references(self.by)
 
     @property
-    def _looked_for(self) -> Label | None:
+    def expected_class(self) -> Label | None:
         """The class that is known to exist, though a day may lack it."""
         return self.favourable if self.positive is None and self.no_actual else self.positive

@@ -120,16 +120,16 @@ class Settings:
             object.__setattr__(self, name, value)
 
     @property
-    def _cost(self) -> CountsMetric | None:
+    def cost_metric(self) -> CountsMetric | None:
         if self.cost_fp is None or self.cost_fn is None:
             return None
         return expected_cost(fp=self.cost_fp, fn=self.cost_fn)
 
     @property
-    def _estimator(self) -> Estimator:
+    def estimator(self) -> Estimator:
         return Estimator(self.level, self.interval)
 
-    def _references(self, by: Sequence[str]) -> dict[str, str]:
+    def references(self, by: Sequence[str]) -> dict[str, str]:
         """The reference group of each of these columns that has one."""
         columns = {name.strip().casefold(): name for name in by}
         found = {}
@@ -142,11 +142,11 @@ class Settings:
             found[columns[name.casefold()]] = value
         return found
 
-    def _label_for(self, metric: Metric) -> Label | None:
+    def label_for(self, metric: Metric) -> Label | None:
         """The class that a metric of one class stands for, where none is named."""
         if self.favourable is not None and metric in (selection_rate, scoring_rate):
             return self.favourable
-        return self.positive if metric._of_one_class else None
+        return self.positive if metric.of_one_class else None
 
 
 def as_date(value: object) -> datetime.date:

@@ -25,14 +25,14 @@ class CalibrationBin:
     significant: bool
 
     @property
-    def _gap(self) -> float:
+    def gap(self) -> float:
         return self.observed.value - self.probability
 
     @property
-    def _matters(self) -> bool:
+    def matters(self) -> bool:
         rarer = min(self.probability, 1 - self.probability)
         least = min(_WORTH_SAYING, max(_WORTH_SAYING / 4, _LARGE_PART * rarer))
-        return self.significant and abs(self._gap) >= least
+        return self.significant and abs(self.gap) >= least
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +43,7 @@ class ClassBin(CalibrationBin):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Kept:
+class SelectiveAccuracy:
     """The accuracy of the rows with at least this confidence, and the share that has less."""
 
     confidence: float
@@ -65,5 +65,5 @@ class Calibration:
     error_if_calibrated: float
     slope: Estimate | None = None
     observed_to_expected: Estimate | None = None
-    selective: tuple[Kept, ...]
+    selective: tuple[SelectiveAccuracy, ...]
     classes: tuple[ClassBin, ...] = ()

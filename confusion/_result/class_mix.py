@@ -33,10 +33,10 @@ def class_mix(
     metric: Metric, label: Label | None, before: Sample, after: Sample
 ) -> ClassMix | None:
     """What happened to the mix, if that explains the move. `label` is the metric's class."""
-    if not ("matrix" in metric._reads and before._has(["matrix"]) and after._has(["matrix"])):
+    if not ("matrix" in metric.reads and before.has(["matrix"]) and after.has(["matrix"])):
         return None
-    classes = unite([before.matrix._classes, after.matrix._classes])
-    old, new = before.matrix._among(classes), after.matrix._among(classes)
+    classes = unite([before.matrix.classes, after.matrix.classes])
+    old, new = before.matrix.among(classes), after.matrix.among(classes)
     old_totals, new_totals = old.totals("actual"), new.totals("actual")
     # A class that is new has no earlier error rates, so it keeps its own.
     cells = {pair: n for pair, n in new.cells.items() if not old_totals[pair[0]]}
@@ -44,7 +44,7 @@ def class_mix(
         if new_totals[actual]:
             cells[actual, predicted] = n * new_totals[actual] / old_totals[actual]
     was, now, expected = (
-        metric._value(Sample({"matrix": matrix})._subject(metric, label))
+        metric.value_of(Sample({"matrix": matrix}).subject(metric, label))
         for matrix in (old, new, Matrix(classes, Cells(cells)))
     )
     if math.isnan(expected) or not abs(now - expected) < _MOST_UNEXPLAINED * abs(now - was):

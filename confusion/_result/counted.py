@@ -13,7 +13,7 @@ from confusion._counts.census import Census
 from confusion._counts.groups import Key
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.sample import Sample
-from confusion._result.whereabouts import Example, Search
+from confusion._result.slices_and_shifts import Example, Search
 
 _MOST_ANSWERS = 10
 _FEWEST_ALIKE = 5
@@ -35,11 +35,11 @@ class Excluded:
     selection_shift: float = 0.0
 
     @staticmethod
-    def _of(reason: str, actual: Label | None, rows: int) -> "Excluded":
+    def of(reason: str, actual: Label | None, rows: int) -> "Excluded":
         return Excluded(reason, rows, () if actual is None else ((actual, rows),))
 
     @staticmethod
-    def _added(parts: Iterable["Excluded"]) -> list["Excluded"]:
+    def added(parts: Iterable["Excluded"]) -> list["Excluded"]:
         by_reason: dict[str, list[Excluded]] = {}
         for part in parts:
             by_reason.setdefault(part.reason, []).append(part)
@@ -55,7 +55,7 @@ class Excluded:
 
 
 @dataclass(frozen=True)
-class Rows:
+class RowCounts:
     """Rows read = rows counted + rows excluded. A row with a `count` stands for that many."""
 
     read: Number
@@ -73,7 +73,7 @@ class Source:
     period: datetime.date | None = None  # where only the rows of that period were taken
     days: tuple[datetime.date, ...] = ()  # of that period, those on which the input has rows
 
-    def _overlaps(self, other: "Source") -> bool:
+    def overlaps(self, other: "Source") -> bool:
         whole_or_same = None in (self.period, other.period) or self.period == other.period
         return self.sha256 == other.sha256 and whole_or_same
 
@@ -104,7 +104,7 @@ class Invalid:
     commonest: tuple[tuple[str | None, int], ...] = ()
 
     @staticmethod
-    def _of(rows: int, answers: Iterable[tuple[str | None, int]], *, keeps_rare: bool) -> "Invalid":
+    def of(rows: int, answers: Iterable[tuple[str | None, int]], *, keeps_rare: bool) -> "Invalid":
         """A rare answer may hold a name or an address, so its text is kept only on request."""
         ranked = sorted(summed(answers).items(), key=lambda each: (-each[1], each[0] or ""))
         kept = takewhile(
@@ -114,20 +114,20 @@ class Invalid:
         return Invalid(int(rows), tuple((text, int(n)) for text, n in kept))
 
     @staticmethod
-    def _added(parts: Sequence["Invalid"]) -> "Invalid":
+    def added(parts: Sequence["Invalid"]) -> "Invalid":
         """It lists an answer only if its rows are known, and no other answer could have more."""
         least = summed(answer for part in parts for answer in part.commonest)
-        most = {text: sum(part._most_rows(text) for part in parts) for text in least}
+        most = {text: sum(part.most_rows(text) for part in parts) for text in least}
         unsure = [most[text] for text in least if most[text] > least[text]]
-        bar = max([sum(part._most_unlisted for part in parts), *unsure])
+        bar = max([sum(part.most_unlisted for part in parts), *unsure])
         sure = ((text, int(n)) for text, n in least.items() if most[text] == n >= bar)
-        return Invalid._of(sum(part.rows for part in parts), sure, keeps_rare=True)
+        return Invalid.of(sum(part.rows for part in parts), sure, keeps_rare=True)
 
-    def _most_rows(self, answer: str | None) -> int:
-        return dict(self.commonest).get(answer, self._most_unlisted)
+    def most_rows(self, answer: str | None) -> int:
+        return dict(self.commonest).get(answer, self.most_unlisted)
 
     @property
-    def _most_unlisted(self) -> int:
+    def most_unlisted(self) -> int:
         listed = [rows for _, rows in self.commonest]
         return min([self.rows - sum(listed), *listed])
 
@@ -151,6 +151,6 @@ class Counted:
     group_orders: Mapping[str, tuple[Label, ...]] = field(default_factory=dict)
 
     def among(self, classes: Classes) -> "Counted":
-        samples = {key: sample._among(classes) for key, sample in self.samples.items()}
-        periods = {key: sample._among(classes) for key, sample in self.periods.items()}
+        samples = {key: sample.among(classes) for key, sample in self.samples.items()}
+        periods = {key: sample.among(classes) for key, sample in self.periods.items()}
         return replace(self, classes=classes, samples=samples, periods=periods)

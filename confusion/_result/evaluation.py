@@ -7,13 +7,14 @@ from functools import cached_property
 
 from confusion._base import hooks
 from confusion._base.frozen import FrozenMap
-from confusion._base.labels import Classes, Label
+from confusion._base.labels import Label
 from confusion._counts.groups import Key
 from confusion._counts.matrix import Matrix
+from confusion._counts.row_type import RowType
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._options.settings import Settings
 from confusion._result.calibration import Calibration
-from confusion._result.counted import Invalid, Note, Rows, Source
+from confusion._result.counted import Invalid, Note, RowCounts, Source
 from confusion._result.figures import flat
 from confusion._result.gaps import Disparity
 from confusion._result.phrases import Phrases
@@ -28,8 +29,8 @@ from confusion._result.records import (
     ScoreSummary,
     Slice,
 )
+from confusion._result.slices_and_shifts import Example, Shift, WeakSlice
 from confusion._result.verdicts import RuleResult, Trend, Verdict
-from confusion._result.whereabouts import Example, Shift, WeakSlice
 
 Breakdown = tuple[str, ...]
 
@@ -41,7 +42,7 @@ class Evaluation:
     Make one with `evaluate` or `frames.evaluate`. It holds counts, and never a row.
     """
 
-    rows: Rows
+    rows: RowCounts
     clusters: Clusters | None = None
     invalid: Invalid | None = None
     positive: Label | None
@@ -70,12 +71,12 @@ class Evaluation:
     settings: Settings
     definitions: FrozenMap[str, Definition]
     made_with: str
-    _cluster_sketch: tuple[int, ...] = ()
+    cluster_sketch: tuple[int, ...] = ()
 
     @property
     def labels(self) -> tuple[Label, ...]:
         """The classes, in order."""
-        return self._classes.labels
+        return self.overall.classes.labels
 
     @property
     def matrix(self) -> Matrix:
@@ -116,27 +117,25 @@ class Evaluation:
         return hooks.notebook_html(self)
 
     @property
-    def _classes(self) -> Classes:
-        return self.overall._first._classes
-
-    @property
-    def _multilabel(self) -> bool:
-        return self.overall._has(["labelsets"])
+    def row_type(self) -> RowType:
+        return self.overall.row_type
 
     @cached_property
-    def _phrases(self) -> Phrases:
-        return Phrases.of(self.labels, self.settings.names, self.overall._first._cells.weighted)
+    def phrases(self) -> Phrases:
+        return Phrases.of(
+            self.labels, self.settings.names, self.overall.main_count.tallies.weighted
+        )
 
     @cached_property
-    def _breakdowns(self) -> Mapping[Breakdown, Mapping[Key, Slice]]:
+    def breakdowns(self) -> Mapping[Breakdown, Mapping[Key, Slice]]:
         """The groups of each column alone, and then of all crossed."""
         found: dict[Breakdown, dict[Key, Slice]] = {by: {} for by in breakdowns(self.reading)}
         for group in self.groups:
             found[group.by][group.key] = group
         return found
 
-    def _slice(self, by: Breakdown, key: Key) -> Slice | None:
-        return self._breakdowns.get(by, {}).get(key) if by else self.overall
+    def slice_at(self, by: Breakdown, key: Key) -> Slice | None:
+        return self.breakdowns.get(by, {}).get(key) if by else self.overall
 
 
 def breakdowns(reading: EvaluationReading) -> list[Breakdown]:

@@ -31,11 +31,11 @@ class Gap:
     unknown: bool = False
 
     @property
-    def _under_four_fifths(self) -> bool:
+    def under_four_fifths(self) -> bool:
         return self.ratio.value < FOUR_FIFTHS - 1e-12  # 0.4 / 0.5 must not round to under
 
     @property
-    def _sets_a_gap(self) -> bool:
+    def sets_a_gap(self) -> bool:
         return self.estimate.defined and not (self.small or self.unknown)
 
 
@@ -62,13 +62,13 @@ class Disparity:
         """The groups for which the metric has no value."""
         return tuple(gap.key for gap in self.gaps if not gap.estimate.defined)
 
-    def _gap(self, key: Key | None) -> Gap:
+    def gap_of(self, key: Key | None) -> Gap:
         return next(gap for gap in self.gaps if gap.key == key)
 
     @property
-    def _adverse(self) -> list[Gap]:
+    def adverse(self) -> list[Gap]:
         """The groups that are shown to be selected less, and at under four fifths. Lowest first."""
-        found = [gap for gap in self.gaps if gap.significant and gap._under_four_fifths]
+        found = [gap for gap in self.gaps if gap.significant and gap.under_four_fifths]
         if self.metric not in OF_SELECTION:
             return []
         return sorted(found, key=lambda gap: gap.ratio.value)

@@ -12,8 +12,8 @@ from confusion._result.counted import Counted, Note
 from confusion._result.evaluation import Evaluation
 from confusion._result.records import Finding
 from confusion._result.sample import Sample
-from confusion._stats.batch import Batch
 from confusion._stats.estimate import Estimate
+from confusion._stats.subjects import Subjects
 
 
 class Measures(NamedTuple):
@@ -38,15 +38,15 @@ class Plan:
         self, metrics: Iterable[Metric], samples: Sequence[Sample]
     ) -> list[dict[str, Estimate]]:
         """Each sample's estimates, by name. Metrics of the same subjects share their arrays."""
-        batches: dict[object, Batch] = {}
+        batches: dict[object, Subjects] = {}
         columns = {}
         for metric in metrics if samples else ():
-            label = self.settings._label_for(metric)
-            subjects = (sample._subject(metric, label) for sample in samples)
-            key = samples[0]._kind_for(metric, label)
-            kind = (key, key in metric._reads, "answers" in metric._reads, label)
-            batch = batches.get(kind) or batches.setdefault(kind, Batch(subjects))
-            columns[metric.name] = self.settings._estimator.estimates(metric, batch)
+            label = self.settings.label_for(metric)
+            subjects = (sample.subject(metric, label) for sample in samples)
+            key = samples[0].kind_for(metric, label)
+            kind = (key, key in metric.reads, "answers" in metric.reads, label)
+            batch = batches.get(kind) or batches.setdefault(kind, Subjects(subjects))
+            columns[metric.name] = self.settings.estimator.estimates(metric, batch)
         return by_subject(columns, len(samples))
 
 

@@ -57,7 +57,7 @@ class Definition:
     percent: bool
 
     @staticmethod
-    def _of(metric: Metric) -> "Definition":
+    def of(metric: Metric) -> "Definition":
         return Definition(
             metric.title, metric.meaning, metric.formula, metric.better, metric.percent
         )

@@ -16,7 +16,7 @@ from confusion._counts.kinds import respelled_count
 from confusion._result.counted import Counted, Excluded
 from confusion._result.evaluation import Evaluation
 from confusion._result.sample import Sample
-from confusion._result.whereabouts import Example
+from confusion._result.slices_and_shifts import Example
 
 SampleT = TypeVar("SampleT", bound=Sample)
 Changes = Mapping[Any, Any]
@@ -73,9 +73,9 @@ class Respelling:
             return sample
         counts = {
             kind: respelled_count(kind, count, classes, self.labels)
-            for kind, count in sample._counts.items()
+            for kind, count in sample.kinds.items()
         }
-        return replace(sample, _counts=counts)
+        return replace(sample, kinds=counts)
 
     def excluded(self, excluded: Excluded) -> Excluded:
         by_actual = tuple((self.label(label), rows) for label, rows in excluded.by_actual)
@@ -93,7 +93,7 @@ class Respelling:
         """All of it that is added to, or compared with, other results."""
         if not self:
             return ev
-        classes = self.classes(ev._classes)
+        classes = self.classes(ev.overall.classes)
         groups, periods = (
             tuple(replace(self.sample(s, classes), key=self.key(s.by, s.key)) for s in slices)
             for slices in (ev.groups, ev.periods)
@@ -131,7 +131,7 @@ class Respelling:
 def group_values(ev: Evaluation) -> dict[str, list[Label]]:
     """The values of each `by` column, in order."""
     return {
-        name: [value for (value,) in ev._breakdowns[name,] if value is not None]
+        name: [value for (value,) in ev.breakdowns[name,] if value is not None]
         for name in ev.reading.by
     }
 

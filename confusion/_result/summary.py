@@ -14,6 +14,7 @@ from confusion._base.text import (
 )
 from confusion._counts.decisions import Standings
 from confusion._counts.labelsets import LabelSets
+from confusion._counts.row_type import RowType
 from confusion._metrics.accuracy import commonest, no_information_rate
 from confusion._metrics.types import Metric
 from confusion._result.evaluation import Evaluation
@@ -54,18 +55,18 @@ def facts(ev: Evaluation) -> list[str]:
     """What was counted."""
     parts = [
         f"{plural(ev.rows.read, 'row')} read, {amount(ev.rows.counted)} counted",
-        *(["weighted"] if ev._phrases.weighted else []),
+        *(["weighted"] if ev.phrases.weighted else []),
         *filter(None, [clusters_text(ev)]),
-        plural(len(ev.labels), "label" if ev._multilabel else "class"),
+        plural(len(ev.labels), ev.row_type.class_noun),
     ]
     if ev.invalid:
         how = "left out" if ev.reading.invalid == "drop" else "counted as wrong"
         answers = plural(ev.invalid.rows, "invalid answer")
         parts.append(f"{answers}, {how}" if ev.invalid.rows else answers)
-    if ev.overall._decisions:
+    if ev.row_type is RowType.DECISION:
         parts[-1:] = filter(None, ["no truth", selecting(ev) and f"counting {selecting(ev)}"])
     elif ev.positive is not None:
-        parts.append(f"positive is {ev._phrases.label(ev.positive)}")
+        parts.append(f"positive is {ev.phrases.label(ev.positive)}")
     if ev.scores and ev.scores.threshold is not None:
         parts.append(f"threshold {exact(ev.scores.threshold)}")
     return [*parts, f"{level_text(ev)} intervals"]
@@ -82,29 +83,29 @@ def clusters_text(ev: Evaluation) -> str:
 
 def unknown_rows(ev: Evaluation) -> float:
     """Those that lack a value for any of the columns of groups."""
-    finest = ev._breakdowns.get(tuple(ev.reading.by), {})
-    return sum(finest[key]._rows for key in unknown_groups(finest))
+    finest = ev.breakdowns.get(tuple(ev.reading.by), {})
+    return sum(finest[key].row_count for key in unknown_groups(finest))
 
 
 def selecting(ev: Evaluation) -> str:
     """What it takes for a row to count as selected."""
-    decisions, label = ev.overall._decisions, ev.settings.favourable
+    decisions, label = ev.overall.decisions, ev.settings.favourable
     if isinstance(decisions, Standings):
         median = "" if decisions.median is None else f", {exact(decisions.median)}"
         return f"a score above the median of all rows{median}"
     if decisions and (cut := ev.reading.threshold) is not None:
         return f"a score of {exact(cut)} or more" if label else f"a score under {exact(cut)}"
-    what = "" if label is None else ev._phrases.name(label)
+    what = "" if label is None else ev.phrases.name(label)
     return f"the {'decision' if decisions else 'prediction'} {quote(what)}" if what else ""
 
 
 def headline_metrics(ev: Evaluation) -> list[str]:
-    if ev.overall._decisions:
+    if ev.row_type is RowType.DECISION:
         return [name for name in ev.metrics if name.startswith((*OF_SELECTION, "for_class(sel"))]
     names = ["accuracy", "recall", "precision", "f1" if len(ev.labels) <= 2 else "macro(f1)"]
     if ev.positive is None:
         names = ["accuracy", "balanced_accuracy", "macro(f1)"]
-    if ev._multilabel:
+    if ev.row_type is RowType.SEVERAL_LABELS:
         names = ["subset_accuracy", "micro(f1)", "macro(f1)", "hamming_loss"]
     return [name for name in names if name in ev.metrics] or list(ev.metrics)[:4]
 
@@ -116,17 +117,17 @@ def headlines(ev: Evaluation) -> list[Headline]:
         detail = explained(estimate, metric)
         title = both_names(ev, name)
         if ev.positive is not None and len(ev.labels) > 2 and name in ("recall", "precision"):
-            title += f" of {ev._phrases.label(ev.positive)}"
+            title += f" of {ev.phrases.label(ev.positive)}"
         found.append(Headline(title, figure(estimate.value, metric), detail))
-    if ev.overall._decisions:
+    if ev.row_type is RowType.DECISION:
         found += [_lowest_ratio(each) for each in ev.disparities[: _MOST_HEADLINES - 1]]
     elif ev.rows.counted and "accuracy" in ev.metrics:
-        guess = f"Always guessing {ev._phrases.label(commonest(ev.matrix))}"
+        guess = f"Always guessing {ev.phrases.label(commonest(ev.matrix))}"
         found.insert(
             1, Headline(guess, percent(no_information_rate(ev.matrix)), "the accuracy to beat")
         )
-    elif ev.rows.counted and ev._multilabel:
-        sets: LabelSets = ev.overall._counts["labelsets"]
+    elif ev.rows.counted and ev.row_type is RowType.SEVERAL_LABELS:
+        sets: LabelSets = ev.overall.kinds["labelsets"]
         if empty := sets.unlabelled.weight:
             found.insert(
                 1,
@@ -151,7 +152,7 @@ def _lowest_ratio(disparity: Disparity) -> Headline:
 def impact_text(gap: Gap) -> str:
     """It reads as four fifths only where it is not under that."""
     return decimal(
-        min(gap.ratio.value, FOUR_FIFTHS - 0.001) if gap._under_four_fifths else gap.ratio.value
+        min(gap.ratio.value, FOUR_FIFTHS - 0.001) if gap.under_four_fifths else gap.ratio.value
     )
 
 
@@ -200,4 +201,4 @@ def misreads_selections(ev: Evaluation, metric: Metric) -> bool:
     Only the first model's answers are kept as they were given.
     """
     turns_invalid_answers = ev.reading.invalid == "wrong" and len(ev.labels) == 2
-    return turns_invalid_answers and ev.positive is not None and "answers" in metric._reads
+    return turns_invalid_answers and ev.positive is not None and "answers" in metric.reads

@@ -51,22 +51,22 @@ class UnevenTruth:
         if unseen > _MOVE * (self.matrix.total + sum(self.unlabelled.values())):
             return None
         shares = self.shares
-        cells = self.answered._cells.weights
+        cells = self.answered.tallies.weights
         weighted = Cells({pair: n / (1 - shares[pair[1]]) for pair, n in cells.items()})
-        classes = self.matrix._classes
+        classes = self.matrix.classes
         return Matrix(classes, invalid_as_wrong(weighted, classes, self.turned))
 
     def values(self, metric: Metric, label: Label | None) -> tuple[float, float]:
         """As it was counted, and corrected; `nan` for what the labelled rows cannot tell."""
 
         def value(matrix: Matrix) -> float:
-            return float(metric._value(matrix if label is None else matrix._counts(label)))
+            return float(metric.value_of(matrix if label is None else matrix.against_rest(label)))
 
         corrected = self.corrected
         return value(self.matrix), math.nan if corrected is None else value(corrected)
 
     def biases(self, metric: Metric, label: Label | None) -> bool:
-        if "matrix" not in metric._reads:  # one of scores or probabilities, which has no correction
+        if "matrix" not in metric.reads:  # one of scores or probabilities, which has no correction
             return True
         if self.corrected is None:
             return not _stays_within_a_prediction(metric, label, self.matrix)
@@ -79,9 +79,9 @@ def _stays_within_a_prediction(metric: Metric, label: Label | None, matrix: Matr
     """As precision does, for which it does not matter how many rows got another prediction."""
     if label is None:
         return False
-    counts = matrix._counts(label)
+    counts = matrix.against_rest(label)
     more = Counts(tp=counts.tp, fp=counts.fp, fn=counts.fn + 1, tn=counts.tn + 2)
-    return metric._value(counts) == metric._value(more)
+    return metric.value_of(counts) == metric.value_of(more)
 
 
 def uneven_truth(ev: Evaluation) -> UnevenTruth | None:
@@ -89,19 +89,21 @@ def uneven_truth(ev: Evaluation) -> UnevenTruth | None:
     unlabelled: Mapping[Any, float] = summed(
         pair for each in ev.rows.excluded for pair in each.by_predicted
     )
-    if not (unlabelled and ev.rows.counted and ev.overall._has(["matrix"])):
+    if not (unlabelled and ev.rows.counted and ev.overall.has(["matrix"])):
         return None
-    answered = ev.overall._as_answered
-    labelled = answered._cells.regroup(lambda pair: pair[1]).weights
-    estimator = ev.settings._estimator
+    answered = ev.overall.as_answered
+    labelled = answered.tallies.regroup(lambda pair: pair[1]).weights
+    estimator = ev.settings.estimator
     if not estimator.among(_CAUTION).rejects(estimator.are_alike(labelled, unlabelled, ev.matrix)):
         return None
-    turned = ev.positive if ev.overall._counts_invalid_answers else None
+    turned = ev.positive if ev.overall.counts_invalid_answers else None
     found = UnevenTruth(ev.matrix, answered, turned, labelled, unlabelled)
     corrected = found.corrected
     if corrected is None or abs(accuracy(corrected) - accuracy(ev.matrix)) >= _MOVE:
         return found
-    moves = (recall(corrected._counts(k)) - recall(ev.matrix._counts(k)) for k in ev.labels)
+    moves = (
+        recall(corrected.against_rest(k)) - recall(ev.matrix.against_rest(k)) for k in ev.labels
+    )
     return found if any(abs(move) >= _MOVE for move in moves) else None
 
 
@@ -113,7 +115,7 @@ def selection_shift(ev: Evaluation) -> float:
 
 def is_biased(ev: Evaluation, metric: Metric, label: Label | None) -> bool:
     """Whether the rows that lack their truth leave this metric too far off to judge."""
-    if "decisions" in metric._reads and selection_shift(ev):
+    if "decisions" in metric.reads and selection_shift(ev):
         return True
     found = uneven_truth(ev)
     return found is not None and found.biases(metric, label)

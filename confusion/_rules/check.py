@@ -85,7 +85,11 @@ def with_rules(
     pinned = {name: spelled_like(result, today) for name, result in pinned.items()}
     scopes = [Scope(rule, today, previous_runs(rule, today, runs, pinned)) for rule in rules]
     results = tuple(_dated(judge(scope), today, runs) for scope in scopes)
-    used = {rule._metric.name: Definition._of(rule._metric) for rule in rules if rule.metric}
+    used = {
+        rule.resolved_metric.name: Definition.of(rule.resolved_metric)
+        for rule in rules
+        if rule.metric
+    }
     judged = replace(
         today,
         rules=results,

@@ -88,14 +88,14 @@ def course_of(
     out of the level without being tested again.
     """
     today = previous.today
-    if (now := today._slice(where.by, where.key)) is None:
+    if (now := today.slice_at(where.by, where.key)) is None:
         return None
     if previous.accepted:
         failed = [has_failed and i != previous.first for i, has_failed in enumerate(failed)]
     positions = runs_to_read(failed, max(RUNS_FOR_VARIATION, previous.window))
     if previous.last_pass is not None:
         positions = sorted({*positions, previous.last_pass})
-    label = today.settings._label_for(metric) if where.label is None else where.label
+    label = today.settings.label_for(metric) if where.label is None else where.label
     classes = previous.classes(positions) if label is None else None
     terms = Terms(metric, label, classes).shared_with(now)
 
@@ -130,7 +130,7 @@ def course_of(
 def _against_a_pin(
     pinned: Evaluation, terms: Terms, where: Where, now: Sample, variation: Variation
 ) -> Course | None:
-    before = pinned._slice(where.by, where.key)
+    before = pinned.slice_at(where.by, where.key)
     if before is None or not support(terms.metric, terms.subject(before)).rows:
         return None
     dates = list(filter(None, [pinned.settings.as_of]))
@@ -144,7 +144,7 @@ def _read(
     """Of some runs, those in which the metric has a value at this place; and those values."""
     samples = {i: sample for i in positions if (sample := previous.sample(i, where))}
     subjects = list(map(terms.subject, samples.values()))
-    readings = previous.today.settings._estimator.readings(terms.metric, subjects)
+    readings = previous.today.settings.estimator.readings(terms.metric, subjects)
     usable = readings.usable()
     present = list(samples)
     return [present[i] for i in usable], readings[usable]

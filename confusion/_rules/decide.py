@@ -23,7 +23,7 @@ def excess(kind: str, value: float, limit: float) -> float:
 
 def decided(rule: Rule, kind: Limit, where: Where, estimate: Estimate, behind: Support) -> Check:
     """A check of one of a rule's limits. Its text is added later."""
-    limit, decide = rule._limits[kind], rule._decide(kind)
+    limit, decide = rule.limits[kind], rule.decision_method(kind)
     value_breaks, *ends_break = (
         excess(kind, value, limit) > _SLACK
         for value in (estimate.value, estimate.low, estimate.high)
@@ -41,7 +41,7 @@ def decided(rule: Rule, kind: Limit, where: Where, estimate: Estimate, behind: S
         kind=kind,
         limit=limit,
         decide=decide,
-        against=rule._against if kind == "max_drop" else None,
+        against=rule.compared_with if kind == "max_drop" else None,
         status=status,
         estimate=estimate,
         support=behind,

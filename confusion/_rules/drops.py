@@ -8,7 +8,7 @@ from dataclasses import replace
 from confusion._base.calendar import span_of_dates
 from confusion._base.errors import InputError
 from confusion._base.text import listing, plural
-from confusion._metrics.over_classes import lacks_truth
+from confusion._metrics.composite import lacks_truth
 from confusion._metrics.types import Metric, Subject
 from confusion._result.class_mix import mix_sentence
 from confusion._result.phrases import figure
@@ -27,39 +27,41 @@ _ALL_FAILED = "Every earlier run failed here. To accept this level, set accept t
 
 def course_at(scope: Scope, where: Where) -> Course | None:
     """The place beside its previous runs, less those in which this rule found an incident."""
-    decide = scope.rule._decide("max_drop")
+    decide = scope.rule.decision_method("max_drop")
     failed = _failures(scope, where)
     trusts_failures = decide != "significant"
     return course_of(
-        scope.rule._metric, where, scope.previous, failed, trusts_failures=trusts_failures
+        scope.rule.resolved_metric, where, scope.previous, failed, trusts_failures=trusts_failures
     )
 
 
 def _failures(scope: Scope, where: Where) -> list[bool]:
     rule = scope.rule
-    demand = Demand("max_drop", rule._limits["max_drop"], rule._decide("max_drop"), rule._against)
+    demand = Demand(
+        "max_drop", rule.limits["max_drop"], rule.decision_method("max_drop"), rule.compared_with
+    )
     return [
-        run.status(rule._metric.name, where, demand, any_limit=True) == "fail"
+        run.status(rule.resolved_metric.name, where, demand, any_limit=True) == "fail"
         for run in scope.previous.runs
     ]
 
 
 def against_baseline_model(scope: Scope, where: Where, sample: Sample, checks: int) -> Check:
-    metric, usual = scope.rule._metric, scope.today.settings._estimator
+    metric, usual = scope.rule.resolved_metric, scope.today.settings.estimator
     deciding = usual
-    if scope.rule._decide("max_drop") == "significant":
+    if scope.rule.decision_method("max_drop") == "significant":
         # Each check is one-sided, so two of them use up one two-sided interval's chance of error.
         deciding = usual.among(checks * _sides(metric) / 2)
-    both = sample._both_models
+    both = sample.both_models
     assert both is not None
-    new, old = scope.subject(sample, where), scope.subject(Sample(both._baseline_kinds), where)
+    new, old = scope.subject(sample, where), scope.subject(Sample(both.baseline_kinds), where)
     return _compared(scope, where, new, old, deciding.difference(metric, both, scope.label(where)))
 
 
 def against_previous_runs(
     scope: Scope, where: Where, sample: Sample, course: Course | None, checks: int
 ) -> Check:
-    metric, usual = scope.rule._metric, scope.today.settings._estimator
+    metric, usual = scope.rule.resolved_metric, scope.today.settings.estimator
     subject = scope.subject(sample, where)
     now = usual.estimate(metric, subject)
     if course is None or not now.defined:
@@ -71,7 +73,7 @@ def against_previous_runs(
         return replace(check, status="pass")  # a new group is on its first run
 
     _refuse_a_total(metric, subject)
-    is_tested = scope.rule._decide("max_drop") == "significant"
+    is_tested = scope.rule.decision_method("max_drop") == "significant"
     change = course.change(usual.for_alarms(checks * _sides(metric)) if is_tested else usual)
     check = _compared(scope, where, *course.subjects, change)
     remarks = [_terms_sentence(course)]
@@ -83,7 +85,7 @@ def against_previous_runs(
             "one is not yet half-way back."
         )
     if check.status == "fail":
-        remarks.append(mix_sentence(course.mix(), metric, scope.today._phrases))
+        remarks.append(mix_sentence(course.mix(), metric, scope.today.phrases))
         if is_tested and not course.variation.is_measured:
             remarks.append("With so few previous runs, this may be day-to-day variation.")
     deviation = course.variation.deviation if course.variation.is_measured else None
@@ -95,7 +97,7 @@ def _sides(metric: Metric) -> int:
 
 
 def _compared(scope: Scope, where: Where, new: Subject, old: Subject, gain: Estimate) -> Check:
-    metric, usual = scope.rule._metric, scope.today.settings._estimator
+    metric, usual = scope.rule.resolved_metric, scope.today.settings.estimator
     drop = _drop(gain, metric)
     return replace(
         decided(scope.rule, "max_drop", where, drop, support(metric, new)),
@@ -128,8 +130,8 @@ def _goes_on(check: Check, course: Course) -> bool:
 
 def _refuse_a_total(metric: Metric, subject: Subject) -> None:
     """A user's metric that grows with the rows cannot be compared with several runs pooled."""
-    if not (metric._takes_arrays or lacks_truth(metric, subject)):
-        once, twice = metric._value(subject), metric._value(subject._merge([subject, subject]))  # type: ignore[union-attr,list-item]
+    if not (metric.takes_arrays or lacks_truth(metric, subject)):
+        once, twice = metric.value_of(subject), metric.value_of(subject.merge([subject, subject]))  # type: ignore[union-attr,list-item]
         if once and math.isclose(twice, 2 * once):
             raise InputError(
                 f"max_drop needs a rate or a score, but {metric.name} grows with the rows."
@@ -141,15 +143,15 @@ def _terms_sentence(course: Course) -> str:
     terms, metric = course.terms, course.terms.metric
     if terms.classes is None:
         return ""
-    noun = "label" if course.now._has(["labelsets"]) else "class"
+    noun = course.now.row_type.class_noun
     if terms.averaged is not None:
         whole = replace(terms, averaged=None)
         if course.subjects == (whole.subject(course.now), whole.subject(course.before)):
             return ""
         return f"Both figures are over the {plural(len(terms.averaged), noun)} that both have."
-    if noun == "label" and course.now._first._classes != terms.classes:
-        reported = metric._value(course.now._subject(metric, None))
-        if reported != metric._value(terms.subject(course.now)):
+    if noun == "label" and course.now.classes != terms.classes:
+        reported = metric.value_of(course.now.subject(metric, None))
+        if reported != metric.value_of(terms.subject(course.now)):
             labels = plural(len(terms.classes.labels), noun)
             return f"Both figures are over the {labels} of all the runs."
     return ""
@@ -162,7 +164,7 @@ def basis_note(courses: Mapping[Where, Course], scope: Scope) -> str:
         usual = max((list(course.dates) for course in courses.values()), key=_recency)
         sentences.append(f"The comparison pools {_runs(usual)}.")
         others = [
-            f"for {scope.today._phrases.where(where)} it pools {_runs(course.dates)}"
+            f"for {scope.today.phrases.where(where)} it pools {_runs(course.dates)}"
             for where, course in courses.items()
             if course.dates != usual
         ]
@@ -171,7 +173,7 @@ def basis_note(courses: Mapping[Where, Course], scope: Scope) -> str:
                 f"Runs in which a place had dropped, or had no rows, are left out, so "
                 f"{listing(others, most=2)}."
             )
-    if courses and scope.rule._decide("max_drop") != "value":
+    if courses and scope.rule.decision_method("max_drop") != "value":
         sentences.append(variation_note(list(courses.values())))
     return " ".join(sentences)
 

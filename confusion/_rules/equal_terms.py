@@ -11,7 +11,6 @@ from confusion._base.labels import NO_CLASS, Classes, Label, unite
 from confusion._counts.cells import Cells
 from confusion._counts.labelsets import LabelSets
 from confusion._counts.matrix import Matrix
-from confusion._metrics.over_classes import SumMetric
 from confusion._metrics.types import Metric, Subject
 from confusion._result.sample import Sample
 
@@ -26,16 +25,16 @@ class Terms:
     averaged: Set[Label] | None = None
 
     def subject(self, sample: Sample) -> Subject:
-        if self.classes is not None and sample._first._classes != self.classes:
-            sample = sample._among(_covering(self.classes, sample._first._classes))
-        subject = sample._subject(self.metric, self.label)
+        if self.classes is not None and sample.classes != self.classes:
+            sample = sample.among(_covering(self.classes, sample.classes))
+        subject = sample.subject(self.metric, self.label)
         if self.averaged is None or not isinstance(subject, Matrix | LabelSets):
             return subject
         return subject if _occurring(subject) <= self.averaged else _only(subject, self.averaged)
 
     def shared_with(self, sample: Sample) -> "Terms":
         """The terms on which a plain mean covers only classes that this sample has too."""
-        if not (isinstance(self.metric, SumMetric) and self.metric._plain_mean):
+        if not self.metric.plain_mean:
             return self
         subject = self.subject(sample)
         if not isinstance(subject, Matrix | LabelSets):
@@ -48,14 +47,14 @@ def _covering(classes: Classes, more: Classes) -> Classes:
 
 
 def _occurring(counts: Matrix | LabelSets) -> Set[Label]:
-    return counts._by_class.keys() - {NO_CLASS}
+    return counts.by_class.keys() - {NO_CLASS}
 
 
 def _only(counts: Matrix | LabelSets, kept: Set[Label]) -> Matrix | LabelSets:
     """Without the other classes. A row that was taken for one of them is still a miss."""
     if isinstance(counts, LabelSets):
-        outcomes = counts._outcomes.split(lambda key: key[0] in kept).get(True, Cells({}))
-        return replace(counts, _outcomes=outcomes)
-    rows = counts._cells.split(lambda pair: pair[0] in kept).get(True, Cells({}))
+        outcomes = counts.outcomes.split(lambda key: key[0] in kept).get(True, Cells({}))
+        return replace(counts, outcomes=outcomes)
+    rows = counts.tallies.split(lambda pair: pair[0] in kept).get(True, Cells({}))
     cells = rows.regroup(lambda pair: (pair[0], pair[1] if pair[1] in kept else NO_CLASS))
-    return Matrix(counts._classes, cells)
+    return Matrix(counts.classes, cells)

@@ -42,39 +42,40 @@ def judge(scope: Scope) -> RuleResult:
 def _of_metric(scope: Scope) -> RuleResult:
     rule, today, previous = scope.rule, scope.today, scope.previous
     result = RuleResult(
-        metric=rule._metric.name,
+        metric=rule.resolved_metric.name,
         text=wording.of_rule(rule, today),
         status="undetermined",
         checks=(),
     )
     if not today.rows.counted:
         return replace(result, note="There are no rows to judge.")
-    if rule.against == "baseline" and not today.overall._both_models:
+    if rule.against == "baseline" and not today.overall.both_models:
         raise InputError(
             'A rule has against = "baseline". Name the other model\'s column as baseline.'
         )
-    if rule.against == "baseline" and misreads_selections(today, rule._metric):
+    if rule.against == "baseline" and misreads_selections(today, rule.resolved_metric):
         raise InputError(
-            f"With invalid answers counted as wrong, the baseline's {rule._metric.name} is not "
+            f"With invalid answers counted as wrong, the baseline's "
+            f"{rule.resolved_metric.name} is not "
             'known. To compare the two, set invalid = "drop".'
         )
 
-    kinds = [kind for kind in rule._limits if kind not in _GAPS]
+    kinds = [kind for kind in rule.limits if kind not in _GAPS]
     judged, skipped = _sort_places(scope) if kinds else ([], [])
     statuses: list[Verdict] = ["undetermined"] if kinds and not judged else []
     notes = [f"No place has the {rule.min_count} rows that the rule asks for."] if statuses else []
-    if rule._looks_back and previous.missing:
+    if rule.looks_back and previous.missing:
         kinds.remove("max_drop")
         statuses.append(previous.missing)
     courses = {}
-    if rule._looks_back and not previous.missing:
+    if rule.looks_back and not previous.missing:
         courses = {where: course for where in judged if (course := drops.course_at(scope, where))}
-    if rule._looks_back:
+    if rule.looks_back:
         notes += filter(None, [drops.basis_note(courses, scope), previous.note])
 
     pairs = [(kind, where) for kind in kinds for where in judged]
     checks = [_check(scope, kind, where, courses.get(where), len(pairs)) for kind, where in pairs]
-    for found in _gap_checks(scope) if rule._between_groups else ():
+    for found in _gap_checks(scope) if rule.between_groups else ():
         if isinstance(found, Check):
             checks.append(found)
         else:
@@ -91,8 +92,8 @@ def _of_metric(scope: Scope) -> RuleResult:
 
 
 def _unless_biased(checks: Sequence[Check], scope: Scope) -> list[Check]:
-    metric, today = scope.rule._metric, scope.today
-    usual = today.settings._label_for(metric) if any(c.label is None for c in checks) else None
+    metric, today = scope.rule.resolved_metric, scope.today
+    usual = today.settings.label_for(metric) if any(c.label is None for c in checks) else None
     biased = {
         label
         for label in {check.label for check in checks}
@@ -116,31 +117,31 @@ def _gravity(check: Check) -> tuple[int, float]:
 def _sort_places(scope: Scope) -> tuple[list[Where], list[NotJudged]]:
     """The places to judge, and those with too few rows."""
     judged, skipped = [], []
-    metric, least = scope.rule._metric, scope.rule.min_count or 0
+    metric, least = scope.rule.resolved_metric, scope.rule.min_count or 0
     for where in scope.places():
-        sample = scope.today._slice(where.by, where.key)
+        sample = scope.today.slice_at(where.by, where.key)
         subject = None if sample is None else scope.subject(sample, where)
         behind = Support(0) if subject is None else support(metric, subject)
         vanished = not behind.rows and scope.was_judged(where, least)
         if vanished or (subject is not None and behind.rows >= least):
             judged.append(where)
         elif subject is not None:
-            estimate = scope.today.settings._estimator.estimate(metric, subject)
+            estimate = scope.today.settings.estimator.estimate(metric, subject)
             skipped.append(NotJudged(**vars(where), estimate=estimate, support=behind))
     return judged, skipped
 
 
 def _check(scope: Scope, kind: Limit, where: Where, course: Course | None, checks: int) -> Check:
     """One of a rule's so many `checks`. `course` is for a rule that looks back."""
-    rule, estimator = scope.rule, scope.today.settings._estimator
-    metric, sample = rule._metric, scope.today._slice(where.by, where.key)
+    rule, estimator = scope.rule, scope.today.settings.estimator
+    metric, sample = rule.resolved_metric, scope.today.slice_at(where.by, where.key)
     if sample is None:
         return decided(rule, kind, where, _VANISHED, Support(0))
     if kind == "max_drop" and rule.against == "baseline":
         return drops.against_baseline_model(scope, where, sample, checks)
     if kind == "max_drop":
         return drops.against_previous_runs(scope, where, sample, course, checks)
-    if rule._decide(kind) == "significant":
+    if rule.decision_method(kind) == "significant":
         # Each check is one-sided, so two of them use up one two-sided interval's chance of error.
         estimator = estimator.among(checks / 2)
     subject = scope.subject(sample, where)
@@ -150,13 +151,13 @@ def _check(scope: Scope, kind: Limit, where: Where, course: Course | None, check
 def _gap_checks(scope: Scope) -> Iterator[Check | NotJudged]:
     rule, today = scope.rule, scope.today
     places = [Where(by=by, label=label) for by in scope.breakdowns() for label in scope.labels()]
-    kinds = [kind for kind in _GAPS if kind in rule._limits]
+    kinds = [kind for kind in _GAPS if kind in rule.limits]
     # Never less corrected than the report's own gaps, so that one gap has one interval.
     standards = Standards.of(today, max(len(places), len(today.disparities)), rule.min_count)
     for where in places:
-        subjects = {k: scope.subject(s, where) for k, s in today._breakdowns[where.by].items()}
-        found = compare_groups(rule._metric, subjects, where.by, standards)
-        ends = sorted((g for g in found.gaps if g._sets_a_gap), key=lambda g: g.estimate.value)
+        subjects = {k: scope.subject(s, where) for k, s in today.breakdowns[where.by].items()}
+        found = compare_groups(rule.resolved_metric, subjects, where.by, standards)
+        ends = sorted((g for g in found.gaps if g.sets_a_gap), key=lambda g: g.estimate.value)
         behind = Support(sum(gap.support.rows for gap in ends))
         for kind in kinds:
             estimate = found.difference if kind == "max_gap" else found.ratio

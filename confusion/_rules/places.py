@@ -25,17 +25,17 @@ class Scope:
     previous: PreviousRuns
 
     def subject(self, sample: Sample, where: Where) -> Subject:
-        return sample._subject(self.rule._metric, self.label(where))
+        return sample.subject(self.rule.resolved_metric, self.label(where))
 
     def label(self, where: Where) -> Label | None:
-        default = self.today.settings._label_for(self.rule._metric)
+        default = self.today.settings.label_for(self.rule.resolved_metric)
         return default if where.label is None else where.label
 
     def breakdowns(self) -> list[Breakdown]:
-        known = list(self.today._breakdowns)
+        known = list(self.today.breakdowns)
         if not known:
             raise InputError(
-                f"The rule on {self.rule._metric.name} is about groups. Name them with by."
+                f"The rule on {self.rule.resolved_metric.name} is about groups. Name them with by."
             )
         wanted = {name.strip().casefold() for name in self.rule.by}
         found = [by for by in known if not wanted or {name.casefold() for name in by} == wanted]
@@ -47,17 +47,19 @@ class Scope:
     def labels(self) -> list[Label | None]:
         rule, today = self.rule, self.today
         if rule.each == "class":  # as for averages, a class that is in neither column is ignored
-            seen = [each.overall._by_label._by_class for each in (today, *self.previous.known)]
+            seen = [each.overall.by_label.by_class for each in (today, *self.previous.known)]
             return list(
                 dict.fromkeys(label for labels in seen for label in labels if label is not NO_CLASS)
             )
         if rule.label is not None:
             known = match(rule.label, today.labels)
             known = match(rule.label, self.previous.classes().labels) if known is None else known
-            return [today._classes.find(rule.label) if known is None else known]
-        if rule._metric._of_one_class and self.label(Where()) is None:
-            today.overall._kind_for(rule._metric)  # a lack of scores is the better thing to report
-            name = rule._metric.name
+            return [today.overall.classes.find(rule.label) if known is None else known]
+        if rule.resolved_metric.of_one_class and self.label(Where()) is None:
+            today.overall.kind_for(
+                rule.resolved_metric
+            )  # a lack of scores is the better thing to report
+            name = rule.resolved_metric.name
             raise InputError(
                 f"{name} describes one class. Name the positive class, give the rule a class or "
                 f'each = "class", or use macro({name}).'
@@ -75,13 +77,13 @@ class Scope:
 
     def groups(self, by: Breakdown, label: Label | None) -> list[Where]:
         results = (self.today, *self.previous.known)
-        keys = {key for each in results for key in each._breakdowns.get(by, ())}
+        keys = {key for each in results for key in each.breakdowns.get(by, ())}
         return [Where(by=by, key=key, label=label) for key in sorted(keys, key=key_order)]
 
     def was_judged(self, where: Where, min_count: int) -> bool:
         """Whether an earlier run had rows enough there, so that their absence is news."""
-        samples = (each._slice(where.by, where.key) for each in self.previous.known)
+        samples = (each.slice_at(where.by, where.key) for each in self.previous.known)
         return any(self._rows(each, where) >= max(min_count, 1) for each in samples if each)
 
     def _rows(self, sample: Sample, where: Where) -> float:
-        return support(self.rule._metric, self.subject(sample, where)).rows
+        return support(self.rule.resolved_metric, self.subject(sample, where)).rows

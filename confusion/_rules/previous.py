@@ -10,9 +10,9 @@ from confusion._base.errors import InputError
 from confusion._base.labels import Classes
 from confusion._base.text import plural, quoted
 from confusion._result.evaluation import Evaluation
-from confusion._result.likeness import signature_of, united_classes
 from confusion._result.records import Where
 from confusion._result.sample import Sample, pool
+from confusion._result.signature import signature_of, united_classes
 from confusion._result.verdicts import Verdict
 from confusion._rules.rule import WINDOW, Rule
 from confusion._rules.runs import Run, comparable, earlier, mismatch
@@ -59,7 +59,7 @@ class PreviousRuns:
         return united_classes([self.today, *self.known, *more])
 
     def sample(self, position: int, where: Where) -> Sample | None:
-        return self.runs[position].evaluation._slice(where.by, where.key)
+        return self.runs[position].evaluation.slice_at(where.by, where.key)
 
     def pooled(self, positions: Sequence[int], where: Where) -> Sample:
         key = (where.by, where.key, *positions)

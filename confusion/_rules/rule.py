@@ -9,11 +9,10 @@ from typing import Literal, get_args
 from confusion._base.errors import InputError
 from confusion._base.labels import Label
 from confusion._base.text import listing
-from confusion._metrics.averages import Average
 from confusion._metrics.catalogue import resolve
-from confusion._metrics.over_classes import ClassMetric
+from confusion._metrics.needs import BY_LABEL
 from confusion._metrics.rates import scoring_rate
-from confusion._metrics.types import BY_LABEL, Metric
+from confusion._metrics.types import Metric
 from confusion._options.option import as_tuple, check_choices
 from confusion._options.settings import as_date
 from confusion._result.verdicts import INPUT_LIMITS, Against, Decide, Limit
@@ -62,29 +61,29 @@ class Rule:
         self._check_baseline()
 
     @property
-    def _metric(self) -> Metric:
+    def resolved_metric(self) -> Metric:
         assert self.metric is not None
         return resolve(self.metric)
 
     @property
-    def _limits(self) -> dict[Limit, float]:
+    def limits(self) -> dict[Limit, float]:
         given = ((kind, getattr(self, kind)) for kind in get_args(Limit))
         return {kind: float(limit) for kind, limit in given if limit is not None}
 
     @property
-    def _between_groups(self) -> bool:
+    def between_groups(self) -> bool:
         return self.max_gap is not None or self.min_ratio is not None
 
     @property
-    def _against(self) -> Against:
+    def compared_with(self) -> Against:
         return "pin" if self.pin is not None else self.against
 
     @property
-    def _looks_back(self) -> bool:
+    def looks_back(self) -> bool:
         """Whether it compares with previous runs, or with a pinned one."""
         return self.max_drop is not None and self.against == "history"
 
-    def _decide(self, kind: Limit) -> Decide:
+    def decision_method(self, kind: Limit) -> Decide:
         return self.decide or ("significant" if kind == "max_drop" else "value")
 
     def _check_input(self) -> None:
@@ -102,12 +101,12 @@ class Rule:
             )
 
     def _check_limits(self) -> None:
-        metric = self._metric
-        if not self._limits:
+        metric = self.resolved_metric
+        if not self.limits:
             raise InputError(f"The rule on {metric.name} needs one of {listing(get_args(Limit))}.")
         width = (0, metric.range[1] - metric.range[0])
         ranges = {"max_gap": width, "max_drop": width, "min_ratio": (0, 1)}
-        for kind, limit in self._limits.items():
+        for kind, limit in self.limits.items():
             low, high = ranges.get(kind, metric.range)
             if not (math.isfinite(limit) and low <= limit <= high):
                 raise InputError(
@@ -120,16 +119,20 @@ class Rule:
             raise InputError('A rule is for each = "class" or for one class, not both.')
         of_one_class = self.each == "class" or self.label is not None
         if of_one_class and (
-            isinstance(self._metric, Average | ClassMetric)
-            or not (self._metric._of_one_class or "matrix" in self._metric._reads)
+            self.resolved_metric.inner
+            or not (self.resolved_metric.of_one_class or "matrix" in self.resolved_metric.reads)
         ):
-            raise InputError(f"{self._metric.name} cannot be taken class by class.")
-        if self._metric == scoring_rate and self.max_drop is not None and self.each != "group":
+            raise InputError(f"{self.resolved_metric.name} cannot be taken class by class.")
+        if (
+            self.resolved_metric == scoring_rate
+            and self.max_drop is not None
+            and self.each != "group"
+        ):
             raise InputError(
                 "Each run is cut at its own median, so the scoring_rate of all rows does not move. "
                 'Add each = "group", or give a threshold and watch selection_rate.'
             )
-        if self.by and not (self.each == "group" or self._between_groups):
+        if self.by and not (self.each == "group" or self.between_groups):
             raise InputError('by chooses the groups of a rule with each = "group" or a gap.')
         if self.min_count is not None and self.min_count < 0:
             raise InputError(f"min_count is a number of rows, not {self.min_count}.")
@@ -153,5 +156,7 @@ class Rule:
             raise InputError(
                 f"max_drop compares with one thing, but this rule has {listing(ways)}."
             )
-        if self.against == "baseline" and set(BY_LABEL).isdisjoint(self._metric._reads):
-            raise InputError(f"A baseline model has no scores, and so no {self._metric.name}.")
+        if self.against == "baseline" and set(BY_LABEL).isdisjoint(self.resolved_metric.reads):
+            raise InputError(
+                f"A baseline model has no scores, and so no {self.resolved_metric.name}."
+            )

@@ -11,8 +11,8 @@ from confusion._base.numerals import without_decimals
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Source
 from confusion._result.evaluation import Evaluation
-from confusion._result.likeness import Signature, differences, signature_of
 from confusion._result.records import Where
+from confusion._result.signature import Signature, differences, signature_of
 from confusion._result.verdicts import INPUT_LIMITS, Verdict
 
 _Place: TypeAlias = tuple[object, ...]  # a metric's name, a group and a class
@@ -108,7 +108,7 @@ def first_with_same_input(today: Evaluation, runs: Sequence[Run]) -> datetime.da
     alike = (
         run for run in earlier(today, runs) if run.counted and len(run.files) == len(files) > 0
     )
-    return next((r.date for r in alike if all(map(Source._overlaps, files, r.files))), None)
+    return next((r.date for r in alike if all(map(Source.overlaps, files, r.files))), None)
 
 
 def earlier(today: Evaluation, runs: Sequence[Run]) -> list[Run]:

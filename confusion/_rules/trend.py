@@ -16,8 +16,8 @@ from confusion._rules.equal_terms import Terms
 from confusion._rules.places import Scope
 from confusion._rules.previous import PreviousRuns
 from confusion._rules.runs import Run, comparable
-from confusion._stats.batch import Batch
 from confusion._stats.estimate import Estimate
+from confusion._stats.subjects import Subjects
 
 MOST_RUNS = 30
 _MOST_FAILING, _MOST_SERIES = 2, 4
@@ -34,7 +34,7 @@ def trend(
     courses = _headline_courses(headline, previous) if judged.rows.counted else {}
     shown: dict[tuple[Metric, Where], Course | None] = {}
     for scope, where in list(_failing(judged, scopes))[:_MOST_FAILING]:
-        shown[scope.rule._metric, where] = _course_of_a_check(scope, where, previous)
+        shown[scope.rule.resolved_metric, where] = _course_of_a_check(scope, where, previous)
     for metric in headline:
         shown.setdefault((metric, Where()), courses.get(metric))
     dates = sorted({date for course in courses.values() for date in course.dates})
@@ -60,10 +60,10 @@ def _failing(judged: Evaluation, scopes: Sequence[Scope]) -> Iterator[tuple[Scop
 
 
 def _course_of_a_check(scope: Scope, where: Where, previous: PreviousRuns) -> Course | None:
-    if scope.rule._looks_back:
+    if scope.rule.looks_back:
         return course_at(scope, where)
     failed = [run.verdict == "fail" for run in previous.runs]
-    return course_of(scope.rule._metric, where, previous, failed)
+    return course_of(scope.rule.resolved_metric, where, previous, failed)
 
 
 def _headline_courses(metrics: Sequence[Metric], previous: PreviousRuns) -> dict[Metric, Course]:
@@ -83,24 +83,24 @@ def _headline_courses(metrics: Sequence[Metric], previous: PreviousRuns) -> dict
 
 
 def _change(course: Course, judged: Evaluation, metrics: int) -> Change:
-    metric, usual = course.terms.metric, judged.settings._estimator
-    now, before = usual.estimates(metric, Batch(course.subjects))
+    metric, usual = course.terms.metric, judged.settings.estimator
+    now, before = usual.estimates(metric, Subjects(course.subjects))
     difference = course.change(usual.for_alarms(2 * metrics))
-    mix = course.mix() if difference._excludes_zero else None
+    mix = course.mix() if difference.excludes_zero else None
     return Change(metric.name, before, difference, now, mix)
 
 
 def _series(metric: Metric, where: Where, course: Course | None, runs: Sequence[Run]) -> Series:
     settings = runs[-1].evaluation.settings
-    label = settings._label_for(metric) if where.label is None else where.label
+    label = settings.label_for(metric) if where.label is None else where.label
     terms = course.terms if course else Terms(metric, label)
-    samples = {run.date: run.evaluation._slice(where.by, where.key) for run in runs}
+    samples = {run.date: run.evaluation.slice_at(where.by, where.key) for run in runs}
     subjects = {date: terms.subject(s) for date, s in samples.items() if s is not None}
-    measured = settings._estimator.estimates(metric, Batch(subjects.values()))
+    measured = settings.estimator.estimates(metric, Subjects(subjects.values()))
     estimates = dict(zip(subjects, measured, strict=True))
     # A rule may name the positive class, or leave it to be understood.
     places = {where, replace(where, label=label)}
-    if label == settings._label_for(metric):
+    if label == settings.label_for(metric):
         places.add(replace(where, label=None))
     points = (
         Point(
@@ -110,5 +110,5 @@ def _series(metric: Metric, where: Where, course: Course | None, runs: Sequence[
         )
         for run in runs
     )
-    usual = course.usual_range(settings._estimator) if course else None
+    usual = course.usual_range(settings.estimator) if course else None
     return Series(**vars(where), metric=metric.name, points=tuple(points), usual=usual)

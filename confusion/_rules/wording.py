@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from confusion._base.text import exact, listing
 from confusion._counts.groups import key_text
-from confusion._metrics.averages import in_sentence
+from confusion._metrics.composite import in_sentence
 from confusion._metrics.types import Metric
 from confusion._result.evaluation import Evaluation
 from confusion._result.gaps import Gap
@@ -39,10 +39,10 @@ def limit_text(kind: str, limit: float, metric: Metric) -> str:
 
 
 def of_rule(rule: Rule, ev: Evaluation) -> str:
-    metric = rule._metric
+    metric = rule.resolved_metric
     source = "the baseline model" if rule.against == "baseline" else "earlier runs"
     demands = []
-    for kind, limit in rule._limits.items():
+    for kind, limit in rule.limits.items():
         shown = limit_text(kind, limit, metric)
         margin = f"more than {shown} " if limit else ""
         either_way = f" by more than {shown}" if limit else ""
@@ -58,8 +58,8 @@ def of_rule(rule: Rule, ev: Evaluation) -> str:
             )
             + ("the pinned result" if rule.pin else source),
         }[kind]
-        demands.append(demand + _HOW[rule._decide(kind)])
-    scope = "" if rule.label is None else f" of {ev._phrases.label(rule.label)}"
+        demands.append(demand + _HOW[rule.decision_method(kind)])
+    scope = "" if rule.label is None else f" of {ev.phrases.label(rule.label)}"
     by = f" by {columns(rule.by)}" if rule.by else ""
     scope += f" {'of' if rule.each == 'class' else 'in'} each {rule.each}" if rule.each else ""
     return f"{metric.title}{scope}{by} must {listing(demands)}."
@@ -68,7 +68,8 @@ def of_rule(rule: Rule, ev: Evaluation) -> str:
 def of_extremes(ordered: Sequence[Gap], rule: Rule) -> str:
     """The lowest and the highest group, with their counts."""
     ends = [
-        f"{figure(gap.estimate.value, rule._metric)} for {quote(key_text(gap.key))} ({gap.support})"
+        f"{figure(gap.estimate.value, rule.resolved_metric)} "
+        f"for {quote(key_text(gap.key))} ({gap.support})"
         for gap in (*ordered[:1], *ordered[1:][-1:])
     ]
     return f"It runs from {ends[0]} to {ends[1]}." if len(ends) == 2 else ""
@@ -76,11 +77,11 @@ def of_extremes(ordered: Sequence[Gap], rule: Rule) -> str:
 
 def of_check(check: Check, rule: Rule, ev: Evaluation) -> str:
     """What, where, the value, its interval, the limit and the counts. Any `text` goes last."""
-    metric, estimate = rule._metric, check.estimate
+    metric, estimate = rule.resolved_metric, check.estimate
     limit = limit_text(check.kind, check.limit, metric)
-    what = f"{in_sentence(metric.title)} for {ev._phrases.where(check)}"
+    what = f"{in_sentence(metric.title)} for {ev.phrases.where(check)}"
     if check.kind in ("max_gap", "min_ratio") and not check.key:
-        label = "" if check.label is None else f" of {ev._phrases.label(check.label)}"
+        label = "" if check.label is None else f" of {ev.phrases.label(check.label)}"
         noun = "gap" if check.kind == "max_gap" else "lowest ratio"
         what = f"the {noun} in {in_sentence(metric.title)}{label} by {columns(check.by)}"
     if not estimate.defined:
@@ -96,7 +97,8 @@ def of_check(check: Check, rule: Rule, ev: Evaluation) -> str:
         if check.baseline is None or check.drop is None:
             return capital(f"{what} is {value}, with no baseline yet. {check.text}".rstrip())
         value += (
-            f", against {figure(check.baseline.value, metric)} {_COMPARED_WITH[rule._against]}: "
+            f", against {figure(check.baseline.value, metric)} "
+            f"{_COMPARED_WITH[rule.compared_with]}: "
             f"a {_WORSE[metric.better]} of "
             f"{gap_with_interval(check.drop, metric)}"
         )

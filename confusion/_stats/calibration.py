@@ -8,7 +8,7 @@ from confusion._base.numeric import Floats, np, special
 from confusion._base.sums import add_up
 from confusion._counts.confidence import Bin, Confidence
 from confusion._counts.mean import Mean
-from confusion._counts.ranking import Ranking
+from confusion._counts.ranked_rows import Ranking
 from confusion._stats.estimate import Estimate, bounded, z_for
 from confusion._stats.means import cluster_effect, score_ends
 
@@ -48,7 +48,7 @@ def error_if_calibrated(p: Confidence, level: float) -> float:
 def _chance(bins: Sequence[Bin], effect: float) -> tuple[Floats, Floats]:
     """Each bin's share of the rows, and the standard error of its gap if it is calibrated."""
     weights, squares, said = np.array(
-        [(each.counts.total, each.counts._squares.total, each.said) for each in bins], float
+        [(each.counts.total, each.counts.squares.total, each.said) for each in bins], float
     ).T
     spread = np.maximum(said * (1 - said), _LEAST)
     return weights / weights.sum(), np.sqrt(effect * spread * squares) / weights

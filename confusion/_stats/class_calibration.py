@@ -10,9 +10,9 @@ from confusion._base.labels import Label
 from confusion._base.numeric import Floats, np
 from confusion._base.sums import summed
 from confusion._counts.cells import Cells
+from confusion._counts.class_rankings import Rankings
 from confusion._counts.mean import Mean
-from confusion._counts.ranking import Ranking
-from confusion._counts.rankings import Rankings
+from confusion._counts.ranked_rows import Ranking
 from confusion._stats.binomial import clopper_pearson, wilson
 from confusion._stats.estimate import Estimate, bounded
 from confusion._stats.means import cluster_effect
@@ -44,7 +44,7 @@ class _Bins(NamedTuple):
 
 def bins_that_are_off(rankings: Rankings, level: float, claim_level: float) -> Iterator[OffBin]:
     """All the classes' bins together are tested at `claim_level`. Intervals are at `level`."""
-    classes = {label: _bins(one, level) for label, one in rankings._by_class.items()}
+    classes = {label: _bins(one, level) for label, one in rankings.by_class.items()}
     tests = sum(len(bins.numbers) for bins in classes.values())
     for label, bins in classes.items():
         shares = bins.true / bins.weights
@@ -73,7 +73,7 @@ def _bins(one: Ranking, level: float) -> _Bins:
 
 def _effect_of_clusters(one: Ranking, level: float) -> float:
     """That on the class's residuals as a whole, which is seldom less than within one bin."""
-    if not (blocks := one._cells.blocks):
+    if not (blocks := one.tallies.blocks):
         return 1
     weights = summed((key, weight) for (key, _), weight in blocks.weights.items())
     unit = one.squares.sum() / one.weights.sum()

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from confusion._base.numeric import Floats, Ints, Mask, np
 from confusion._metrics.arithmetic import ratio
-from confusion._metrics.over_classes import SumMetric
+from confusion._metrics.types import Metric
 from confusion._stats.few_cells import counted_terms, finish, on_arrays
 from confusion._stats.many_cells import ManyCells, Units, less
 
@@ -19,7 +19,7 @@ _SMALL = 4.5  # classes under this size lend their bias to those of one unit
 _EVEN = 0.25  # sizes whose variance is under this share of their mean were not left to chance
 
 
-class Left(NamedTuple):
+class LeaveOneOut(NamedTuple):
     """A statistic, and what leaving out each unit does to it."""
 
     value: Floats  # by subject
@@ -77,15 +77,15 @@ class ClassSums:
         unit, slot, taken = self._entries
         return less(self._observed[:, slot], taken * self.units.real[unit])
 
-    def leave_out(self, metric: SumMetric) -> Left:
+    def leave_out(self, metric: Metric) -> LeaveOneOut:
         cells, units, (unit, slot, _) = self.cells, self.units, self._entries
         subjects = len(cells.bits)
 
         def terms(counts: Floats, counted: Mask) -> Floats:
-            return np.where(counted, on_arrays(metric._term, counts, metric), 0)
+            return np.where(counted, on_arrays(metric.term, counts, metric), 0)
 
         counted = counted_terms(metric, self._observed)
-        counted &= cells.is_class | (not metric._classes_only)
+        counted &= cells.is_class | (not metric.classes_only)
         whole = terms(self._smooth, counted)
         sums = _totals(cells.subject, whole, subjects)
         value = finish(metric, sums)
@@ -97,10 +97,10 @@ class ClassSums:
         untouched -= _totals(unit, as_negative[:, slot], len(units.weight)) * units.weight
 
         stays = counted[:, slot]
-        if metric._function is ratio or metric._plain_mean:
+        if metric.function is ratio or metric.plain_mean:
             stays = stays & counted_terms(metric, self._observed_left)
         own = whole[:, slot] - terms(self._smooth_left, stays)
-        if metric._plain_mean:
+        if metric.plain_mean:
             gone = counted[0, slot] & ~stays[0]
             return self._of_a_mean(metric, value, sums[1], own, untouched[0], gone, counted[0])
         left = sums[:, units.subject] - untouched - _totals(unit, own, len(units.weight))
@@ -108,14 +108,14 @@ class ClassSums:
 
     def _of_a_mean(
         self,
-        metric: SumMetric,
+        metric: Metric,
         value: Floats,
         classes: Floats,
         own: Floats,
         untouched: Floats,
         gone: Mask,
         counted: Mask,
-    ) -> Left:
+    ) -> LeaveOneOut:
         """Each class is jackknifed by its own size. Lone ones stand for those unseen."""
         units, (unit, slot, _), owner = self.units, self._entries, self.cells.subject
         subject = owner[slot]
@@ -123,7 +123,7 @@ class ClassSums:
         def of_classes(values: Any) -> Floats:
             return np.bincount(owner, values * counted, len(value))
 
-        behind = ~np.isnan(on_arrays(metric._term, np.eye(4), metric)[0])
+        behind = ~np.isnan(on_arrays(metric.term, np.eye(4), metric)[0])
         sizes = self._sizes(behind if behind.any() else np.arange(4) < 3)
         fall = own[0] - own[1] * value[subject]
         shrink = np.where(gone, 1, 1 - 1 / sizes[slot])
@@ -145,7 +145,7 @@ class ClassSums:
         # Curvature is only the first term of that. Where it wins, allow for the next.
         added += (added < 0) * of_classes(fixed * 4 / sizes**2)
         freedom = of_classes(1 / sizes) ** 2 / of_classes(sizes**-2.0 / np.maximum(sizes - 1, 1))
-        return Left(
+        return LeaveOneOut(
             value,
             falls / classes[units.subject],
             added / (classes + unseen),
@@ -153,7 +153,7 @@ class ClassSums:
             np.nan_to_num(freedom, nan=math.inf),
         )
 
-    def _if_sizes_were_fixed(self, metric: SumMetric) -> Floats:
+    def _if_sizes_were_fixed(self, metric: Metric) -> Floats:
         """The part of each class's bias that comes from chance in its size, where there is none.
 
         A benchmark takes as many rows of every class, and the jackknife does not know.
@@ -169,7 +169,7 @@ class ClassSums:
             return np.zeros(len(owner))
         step = actual[:, None] * self._smooth / np.sqrt(np.maximum(sizes, 2))
         fewer, same, more = (
-            on_arrays(metric._term, self._smooth + k * step, metric)[0] for k in (-1, 0, 1)
+            on_arrays(metric.term, self._smooth + k * step, metric)[0] for k in (-1, 0, 1)
         )
         return np.where(fixed, np.nan_to_num((fewer + more) / 2 - same), 0)
 
@@ -186,12 +186,12 @@ class ClassSums:
         return np.fmax(once**2 / twice, 1)
 
 
-def jackknifed(units: Units, value: Floats, falls: Floats) -> Left:
+def jackknifed(units: Units, value: Floats, falls: Floats) -> LeaveOneOut:
     number = np.bincount(units.subject, units.weight * units.times) ** 2 / np.bincount(
         units.subject, units.weight**2 * units.times
     )
     bias = np.bincount(units.subject, units.times * falls) * (1 - 1 / number)
-    return Left(value, falls, bias, np.zeros(len(value)))
+    return LeaveOneOut(value, falls, bias, np.zeros(len(value)))
 
 
 def _totals(places: Ints, values: Floats, size: int) -> Floats:

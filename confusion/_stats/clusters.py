@@ -11,7 +11,7 @@ _UNEVENNESS = 1.5  # a block's variance goes as this power of its size: 1 to 2, 
 _MOST_FORGIVEN = 1.5  # how far under the independent variance a measured one is believed
 
 
-class Falls(NamedTuple):
+class BlockInfluences(NamedTuple):
     """For each block of some subjects, how far a statistic falls when the block is left out."""
 
     subject: Ints
@@ -28,7 +28,7 @@ class Variance(NamedTuple):
     squares: Floats  # the squared weights of the rows that it rests on
 
 
-def design_effects(falls: Falls, independent: Variance, level: float) -> Floats:
+def design_effects(falls: BlockInfluences, independent: Variance, level: float) -> Floats:
     """How many rows are worth one independent row, for each subject. Never less than one.
 
     It is the variance by leaving out a block at a time, over the independent one. Where few blocks

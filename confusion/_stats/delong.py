@@ -5,16 +5,16 @@ import math
 from confusion._base.numeric import Floats, Ints, np, special
 from confusion._counts.score_pairs import BOTH_EXACT, ScorePairs
 from confusion._counts.scores import Scores
-from confusion._metrics.ranking import roc_auc
-from confusion._stats.clusters import Falls, Variance, design_effects
+from confusion._metrics.curves import roc_auc
+from confusion._stats.auc_intervals import block_falls, score_slopes
+from confusion._stats.clusters import BlockInfluences, Variance, design_effects
 from confusion._stats.estimate import Estimate, bounded, withheld, z_for
-from confusion._stats.ranking import block_falls, score_slopes
 
 
 def delong_test(
     new: Scores, old: Scores, pairs: ScorePairs, level: float
 ) -> tuple[Estimate, float]:
-    value = roc_auc._value(new) - roc_auc._value(old)
+    value = roc_auc.value_of(new) - roc_auc.value_of(old)
     if math.isnan(value):
         return Estimate(reason=roc_auc.undefined_when), math.nan
     if not 0 < (error := _error(new, old, pairs, level)) < math.inf:
@@ -30,10 +30,10 @@ def _error(new: Scores, old: Scores, pairs: ScorePairs, level: float) -> float:
 
     What a coarse grid hides of each model's variance is added, as if the two shared none of it.
     """
-    *scores, is_positive = pairs._keys
+    *scores, is_positive = pairs.key_array
     weights, rows, squares = (
-        np.array([layer[key] for key in pairs._cells.weights], float)
-        for layer in pairs._cells.layers
+        np.array([layer[key] for key in pairs.tallies.weights], float)
+        for layer in pairs.tallies.layers
     )
     side = (1 - is_positive).astype(int)
 
@@ -43,16 +43,16 @@ def _error(new: Scores, old: Scores, pairs: ScorePairs, level: float) -> float:
     slopes = [_slopes(each, side, weights) for each in scores]
     terms = squares * (slopes[0] - slopes[1]) ** 2
     variances = by_side(terms)
-    for whole, coarse in zip((new._ranking, old._ranking), slopes, strict=True):
+    for whole, coarse in zip((new.ranking, old.ranking), slopes, strict=True):
         fine = (whole.squares * score_slopes(roc_auc, whole.weights) ** 2).sum(axis=1)
         variances += np.maximum(fine - by_side(squares * coarse**2), 0) * (
-            pairs._bits != BOTH_EXACT
+            pairs.grid_bits != BOTH_EXACT
         )
     sizes = by_side(weights) ** 2 / by_side(squares)
     variance = float((variances * sizes / (sizes - 1)).sum())
     if variance < 1e-24:  # what rounding leaves of nothing
         return 0
-    if pairs._cells.weighted:  # a few heavy rows may carry the variance, so it reaches Student's
+    if pairs.tallies.weighted:  # a few heavy rows may carry the variance, so it reaches Student's
         freedom = 2 * math.fsum(terms) ** 2 / math.fsum(terms**2 / rows)
         variance *= (special.stdtrit(np.fmax(freedom, 2), (1 - level) / 2) / z_for(level)) ** 2
     return math.sqrt(variance * _cluster_effect(new, old, variance, level))
@@ -68,12 +68,12 @@ def _slopes(scores: Floats, side: Ints, weights: Floats) -> Floats:
 
 
 def _cluster_effect(new: Scores, old: Scores, variance: float, level: float) -> float:
-    if not (blocks := new._cells.blocks):
+    if not (blocks := new.tallies.blocks):
         return 1
-    tables = [each._ranking.by_block() for each in (new, old)]
+    tables = [each.ranking.by_block() for each in (new, old)]
     fall = block_falls(roc_auc, tables[0]) - block_falls(roc_auc, tables[1])
-    falls = Falls(
+    falls = BlockInfluences(
         np.zeros(len(fall), int), fall, tables[0].sum(axis=(0, 2)), np.array([blocks.bits])
     )
-    independent = Variance(*np.array([[variance], [0], [new._ranking.squares.sum()]]))
+    independent = Variance(*np.array([[variance], [0], [new.ranking.squares.sum()]]))
     return float(design_effects(falls, independent, level)[0])

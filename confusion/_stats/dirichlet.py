@@ -12,9 +12,8 @@ from confusion._base.numeric import Floats, Ints, np
 from confusion._counts.cells import Cells, Tally
 from confusion._counts.counts import OUTCOMES, unchecked
 from confusion._counts.matrix import Matrix
-from confusion._metrics.over_classes import SumMetric
-from confusion._metrics.types import CountsMetric, Metric
-from confusion._stats.clusters import Falls, Variance, design_effects
+from confusion._metrics.types import Metric
+from confusion._stats.clusters import BlockInfluences, Variance, design_effects
 from confusion._stats.estimate import z_for
 from confusion._stats.few_cells import FewCells, Statistic, counted_terms, finish, on_arrays
 
@@ -80,7 +79,7 @@ def _cluster_effects(cells: FewCells, statistic: Statistic, level: float) -> Flo
     squared = slopes(cells, statistic) ** 2
     unseen = (squared * (cells.weights == 0) * cells.units**2 / 2).sum(axis=0)
     independent = Variance((squared * cells.squares).sum(axis=0), unseen, cells.squares.sum(axis=0))
-    falls = Falls(blocks.subject, fall, blocks.weights.sum(axis=0), blocks.bits)
+    falls = BlockInfluences(blocks.subject, fall, blocks.weights.sum(axis=0), blocks.bits)
     return design_effects(falls, independent, level)
 
 
@@ -89,18 +88,18 @@ def statistic_of(metric: Metric, observed: FewCells, matrices: Sequence[Matrix] 
 
     Where the cells come from `matrices`, the positive class of each is the first that occurs.
     """
-    if isinstance(metric, CountsMetric):
-        return lambda cells, _: on_arrays(metric._function, cells, metric)
-    if not isinstance(metric, SumMetric):
+    if metric.of_four_counts:
+        return lambda cells, _: on_arrays(metric.function, cells, metric)
+    if not metric.sums_classes:
         return partial(_recomputed, metric, observed, matrices)
     sides = (slice(None), slice(None, None, -1))  # reversed, the counts are the other class's
     counted = np.array([counted_terms(metric, observed.weights[side]) for side in sides])
-    if metric._every_class:  # of two classes, a rare one that the sample missed is the larger doubt
-        counted |= np.array([len(m._classes.completed().labels) == 2 for m in matrices] or True)
+    if metric.every_class:  # of two classes, a rare one that the sample missed is the larger doubt
+        counted |= np.array([len(m.classes.completed().labels) == 2 for m in matrices] or True)
 
     def statistic(cells: Floats, subjects: Ints) -> Floats:
         kept = np.expand_dims(counted[..., subjects], tuple(range(2, cells.ndim)))
-        terms = (on_arrays(metric._term, cells[side], metric) for side in sides)
+        terms = (on_arrays(metric.term, cells[side], metric) for side in sides)
         first, second = map(np.where, kept, terms, (0, 0))
         return finish(metric, first + second)
 
@@ -113,21 +112,21 @@ def _recomputed(
     values = np.empty(cells.shape[1:])
     for column, subject in enumerate(subjects.tolist()):
         classes, side = _two_sides(
-            matrices[subject] if matrices else Matrix._of(unchecked(0, 0, 0, 0))
+            matrices[subject] if matrices else Matrix.of(unchecked(0, 0, 0, 0))
         )
         pairs = [(side[actual], side[predicted]) for actual, predicted in OUTCOMES]
         unit = float(observed.squares[:, subject].sum() / observed.weights[:, subject].sum())
         for place in np.ndindex(values.shape[:-1]):
             drawn = (Tally(n, n / unit, n * unit) for n in cells[:, *place, column].tolist())
             own = Cells.of(zip(pairs, drawn, strict=True), weighted=unit != 1)
-            values[*place, column] = metric._value(Matrix(classes, own))
+            values[*place, column] = metric.value_of(Matrix(classes, own))
     return values
 
 
 def _two_sides(matrix: Matrix) -> tuple[Classes, tuple[Label, Label]]:
     """The classes, and the negative and positive one, of a matrix in which at most two occur."""
-    classes = matrix._classes
+    classes = matrix.classes
     if len(classes.labels) < 2:
         classes = Classes((*classes.labels, f"not {classes.labels[0]}"), declared=True)
-    first, second, *_ = dict.fromkeys([*matrix._by_class, *classes.labels[1::-1]])
+    first, second, *_ = dict.fromkeys([*matrix.by_class, *classes.labels[1::-1]])
     return classes, (second, first)

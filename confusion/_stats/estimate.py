@@ -39,7 +39,7 @@ class Estimate:
         return not math.isnan(self.value)
 
     @property
-    def _excludes_zero(self) -> bool:
+    def excludes_zero(self) -> bool:
         return self.low > 0 or self.high < 0
 
     @property

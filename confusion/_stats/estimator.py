@@ -1,7 +1,7 @@
 """The one maker of intervals and tests."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -9,26 +9,25 @@ from confusion._base.errors import InputError, suggestion
 from confusion._base.labels import Label
 from confusion._base.numeric import Floats, np
 from confusion._counts.cells import Cells
+from confusion._counts.class_rankings import Rankings
 from confusion._counts.confidence import Confidence
 from confusion._counts.counts import Counts
-from confusion._counts.labelsets import LabelSets, PairedSets
+from confusion._counts.labelsets import PairedSets
 from confusion._counts.matrix import Matrix
 from confusion._counts.paired import Paired, Triple
-from confusion._counts.ranking import Ranking
-from confusion._counts.rankings import Rankings
+from confusion._counts.ranked_rows import Ranking
 from confusion._counts.score_pairs import ScorePairs
 from confusion._counts.scores import Scores
 from confusion._metrics.accuracy import accuracy, commonest, no_information_rate
-from confusion._metrics.arithmetic import Proportion
-from confusion._metrics.more_types import MeanMetric
+from confusion._metrics.arithmetic import is_proportion
+from confusion._metrics.composite import lacks_truth
+from confusion._metrics.curves import roc_auc
 from confusion._metrics.multilabel import hamming_loss
-from confusion._metrics.over_classes import ClassMetric, lacks_truth
 from confusion._metrics.overlap import f1, jaccard
 from confusion._metrics.probabilities import brier
-from confusion._metrics.ranking import roc_auc
-from confusion._metrics.types import Metric, Subject
+from confusion._metrics.types import Form, Metric, Subject
 from confusion._stats import dirichlet
-from confusion._stats.batch import Batch, has_many_classes
+from confusion._stats.auc_intervals import average_ends, ranking_ends
 from confusion._stats.binomial import at_least, clopper_pearson, wilson
 from confusion._stats.calibration import (
     calibration_ends,
@@ -59,8 +58,8 @@ from confusion._stats.proportions import (
     sides_of_matrices,
     with_a_heavy_row,
 )
-from confusion._stats.ranking import average_ends, ranking_ends
 from confusion._stats.search import fisher
+from confusion._stats.subjects import Subjects, has_many_classes
 from confusion._stats.support import support
 from confusion._stats.variation import Readings
 
@@ -102,9 +101,9 @@ class Estimator:
         return p_value < 1 - self.level
 
     def estimate(self, metric: Metric, subject: Subject) -> Estimate:
-        return self.estimates(metric, Batch([subject]))[0]
+        return self.estimates(metric, Subjects([subject]))[0]
 
-    def estimates(self, metric: Metric, batch: Batch) -> list[Estimate]:
+    def estimates(self, metric: Metric, batch: Subjects) -> list[Estimate]:
         if any(lacks_truth(metric, each) for each in batch.subjects[:1]):
             return [Estimate(reason="there is no truth to compare with")] * len(batch.subjects)
         metric, batch = batch.narrowed(metric)
@@ -119,52 +118,41 @@ class Estimator:
                     for i, estimate in zip(places, estimates, strict=True):
                         found[i] = estimate
         for i in undefined:
-            found[i] = Estimate(reason=metric._why_undefined(batch.subjects[i]))
+            found[i] = Estimate(reason=metric.why_undefined(batch.subjects[i]))
         return found
 
     def _ends(
-        self, metric: Metric, batch: Batch, values: Sequence[float]
+        self, metric: Metric, batch: Subjects, values: Sequence[float]
     ) -> Iterator[tuple[Sequence[int], Ends]]:
         """The method for each kind of metric and subject, with the places that it covers."""
-        first, every = batch.subjects[0], range(len(values))
-        if isinstance(first, LabelSets) and not isinstance(metric, MeanMetric):
-            for i in (i for i in every if not math.isnan(values[i])):
-                yield [i], average_over_labels(metric, batch.subjects[i], self.level)
-        elif not isinstance(first, Counts | Matrix):
-            places = [i for i in every if not math.isnan(values[i])]
-            pairs, methods = zip(
-                *(self._of_one(metric, batch.subjects[i], values[i]) for i in places), strict=True
-            )
+        every = range(len(values))
+        defined = [i for i in every if not math.isnan(values[i])]
+        if one_at_a_time := _METHODS_BY_FORM.get(metric.form):
+            pairs = [
+                one_at_a_time(metric, batch.subjects[i], values[i], self.level) for i in defined
+            ]
             low, high = np.array(pairs).T
-            yield places, Ends(low, high, methods[0])
-        elif isinstance(first, Counts):
+            yield defined, Ends(low, high, _method_name(metric))
+        elif batch.holds == "label sets":
+            for i in defined:
+                yield [i], average_over_labels(metric, batch.subjects[i], self.level)
+        elif batch.holds == "four counts":
             yield every, self._of_counts(metric, batch.few_cells)
-        elif any(isinstance(value, Proportion) for value in values):
+        elif any(map(is_proportion, values)):
             yield every, self._of_proportions(sides_of_matrices(metric, batch.subjects, values))
         else:
-            for own, part in batch.by_width:
-                if has_many_classes(part.subjects[0]):
-                    yield own, part.jackknife(self.level).ends(metric, "jackknife")
-                elif part.subjects[0].total:
-                    yield own, self._of_two_classes(metric, part.few_cells, part.subjects)
-                else:
-                    unknown = np.full(len(own), np.nan)
-                    yield own, Ends(unknown, unknown, "dirichlet")
+            for places, part in batch.by_width:
+                yield places, self._of_matrices(metric, part)
 
-    def _of_one(self, metric: Any, subject: Any, value: float) -> tuple[tuple[float, float], str]:
-        """The methods that take one subject at a time."""
-        if isinstance(metric, MeanMetric):
-            is_halved = metric == brier and len(subject._classes.labels) == 2
-            limits = (0, 1) if is_halved else metric.range
-            step = 1 / len(subject._classes.labels) if metric == hamming_loss else None
-            return mean_ends(metric._mean(subject), limits, step, self.level), "score"
-        if isinstance(subject, Confidence):
-            return calibration_ends(subject, value, self.level), "binned"
-        if isinstance(subject, Rankings):
-            return average_ends(metric, subject, value, self.level), "influence-average"
-        one = subject._ranking if isinstance(subject, Scores) else subject
-        method = "delong" if metric == roc_auc else "influence"
-        return ranking_ends(metric, one, value, self.level), method
+    def _of_matrices(self, metric: Metric, batch: Subjects) -> Ends:
+        """Of matrices that are alike in whether no class occurs, at most two, or more."""
+        first = batch.subjects[0]
+        if has_many_classes(first):
+            return batch.jackknife(self.level).ends(metric, "jackknife")
+        if first.total:
+            return self._of_two_classes(metric, batch.few_cells, batch.subjects)
+        unknown = np.full(len(batch.subjects), np.nan)
+        return Ends(unknown, unknown, "dirichlet")
 
     def _of_counts(self, metric: Metric, cells: FewCells) -> Ends:
         if metric == f1:  # F1 = 2J / (1 + J), and J is a proportion
@@ -202,7 +190,7 @@ class Estimator:
         The variance is read from an interval of one standard error, so it follows the design.
         Where that is withheld it is 0, which takes all of the days' spread for real variation.
         """
-        estimates = Estimator(_ONE_STANDARD_ERROR).estimates(metric, Batch(subjects))
+        estimates = Estimator(_ONE_STANDARD_ERROR).estimates(metric, Subjects(subjects))
         errors = np.array([(estimate.high - estimate.low) / 2 for estimate in estimates])
         return Readings(
             values=np.array([estimate.value for estimate in estimates]),
@@ -215,20 +203,18 @@ class Estimator:
         self, metric: Metric, paired: Paired | PairedSets, label: Label | None = None
     ) -> Estimate:
         """The model's metric less the baseline's; that of one class, if there is a `label`."""
-        if isinstance(metric, ClassMetric):
-            return self.difference(metric._metric, paired, paired._classes.find(metric._label))
+        if metric.named_class:
+            inner, named = metric.named_class
+            return self.difference(inner, paired, paired.classes.find(named))
         values = []
         for name, matrix in (("model", paired.predicted), ("baseline", paired.baseline)):
-            subject: Subject = matrix if label is None else matrix._counts(label)
-            values.append(metric._value(subject))
+            subject: Subject = matrix if label is None else matrix.against_rest(label)
+            values.append(metric.value_of(subject))
             if math.isnan(values[-1]):
-                return Estimate(reason=f"for the {name}, {metric._why_undefined(subject)}")
+                return Estimate(reason=f"for the {name}, {metric.why_undefined(subject)}")
         span = metric.range[1] - metric.range[0]
         with np.errstate(all="ignore"):
-            if isinstance(paired, PairedSets):
-                ends = difference_over_labels(metric, paired, label, self.level)
-            else:
-                ends = difference_ends(metric, paired, label, self.level)
+            ends = _DIFFERENCES[type(paired)](metric, paired, label, self.level)
         return all_bounded([values[0] - values[1]], ends, (-span, span))[0]
 
     def mcnemar(self, cells: Cells[Triple], method: McNemarMethod = "exact") -> float:
@@ -247,10 +233,10 @@ class Estimator:
         A side may lack the few bad clusters by chance, and then look as if its rows were
         independent. So neither is worth more than its share of both together.
         """
-        sides: list[Any] = [metric._value(each) for each in (one, other)]
+        sides: list[Any] = [metric.value_of(each) for each in (one, other)]
         sizes = [self.worth(metric, each) for each in (one, other)]
-        if one._cells.blocks:
-            each = self.worth(metric, one._merge([one, other])) / (sides[0].whole + sides[1].whole)
+        if one.tallies.blocks:
+            each = self.worth(metric, one.merge([one, other])) / (sides[0].whole + sides[1].whole)
             sizes = [min(size, each * side.whole) for size, side in zip(sizes, sides, strict=True)]
         return self.rejects(fisher(sides[0] * sizes[0], sizes[0], sides[1] * sizes[1], sizes[1]))
 
@@ -262,9 +248,9 @@ class Estimator:
 
     def majority_test(self, matrix: Matrix) -> float:
         """The one-sided p-value for "accuracy is no more than the no-information rate"."""
-        if math.isnan(right := accuracy._value(matrix)):
+        if math.isnan(right := accuracy.value_of(matrix)):
             return math.nan
-        _require_rows(Batch([matrix]))
+        _require_rows(Subjects([matrix]))
         size = self.worth(accuracy, matrix)
         return at_least(right * size, size, no_information_rate(matrix))
 
@@ -278,9 +264,9 @@ class Estimator:
         """McNemar's test against always guessing the commonest class, or 1 if that does better."""
         if not matrix.total:
             return math.nan
-        _require_rows(Batch([matrix]))
+        _require_rows(Subjects([matrix]))
         guess = commonest(matrix)
-        return self.is_ahead(matrix._cells.regroup(lambda pair: (*pair, guess)))
+        return self.is_ahead(matrix.tallies.regroup(lambda pair: (*pair, guess)))
 
     def is_ahead(self, cells: Cells[Triple]) -> float:
         """McNemar's p-value if the model is right more often than the baseline, and else 1."""
@@ -313,7 +299,34 @@ class Estimator:
         return measured_design_effect(sides) if sides.blocks else None
 
 
-def _require_rows(batch: Batch) -> None:
+def _of_a_row_mean(metric: Metric, subject: Any, _: float, level: float) -> tuple[float, float]:
+    classes = len(subject.classes.labels)
+    limits = (0, 1) if metric == brier and classes == 2 else metric.range  # it is halved there
+    step = 1 / classes if metric == hamming_loss else None
+    return mean_ends(metric.mean_of(subject), limits, step, level)
+
+
+# Each takes the metric, one subject, its value and the level, and gives the interval's ends.
+_METHODS_BY_FORM: Mapping[Form, Callable[[Metric, Any, float, float], tuple[float, float]]] = {
+    "row mean": _of_a_row_mean,
+    "calibration": lambda _, subject, value, level: calibration_ends(subject, value, level),
+    "ranking": lambda m, subject, value, level: ranking_ends(m, subject.ranking, value, level),
+    "ranking average": average_ends,
+}
+_DIFFERENCES: Mapping[type, Callable[..., Ends]] = {
+    Paired: difference_ends,
+    PairedSets: difference_over_labels,
+}
+
+
+def _method_name(metric: Metric) -> str:
+    if metric.form == "ranking":
+        return "delong" if metric == roc_auc else "influence"
+    names = {"row mean": "score", "calibration": "binned", "ranking average": "influence-average"}
+    return names[metric.form]
+
+
+def _require_rows(batch: Subjects) -> None:
     if not batch.rows_are_known:
         raise InputError(
             "These counts are not whole, and do not say how many rows lie behind them, so they "

@@ -9,7 +9,6 @@ from confusion._base.numeric import Floats, Ints, Mask, np
 from confusion._counts.cells import Cells
 from confusion._counts.counts import OUTCOMES, Counts, unchecked
 from confusion._metrics.arithmetic import ratio
-from confusion._metrics.over_classes import SumMetric
 from confusion._metrics.types import Metric
 
 # From arrays of cells whose last axis runs over the given subjects, to a value for each.
@@ -42,10 +41,10 @@ class FewCells:
 
     @staticmethod
     def of_counts(counts: Sequence[Counts]) -> "FewCells":
-        weights = squares = np.array([c._values for c in counts], float).T
-        if any(c._weighting for c in counts):
-            squares = np.array([c._squares._values for c in counts], float).T
-        tables = [(k := c._clustered) and (k[0].outcomes(k[1]), k[0].bits) for c in counts]
+        weights = squares = np.array([c.as_tuple for c in counts], float).T
+        if any(c.weighting for c in counts):
+            squares = np.array([c.squares.as_tuple for c in counts], float).T
+        tables = [(k := c.clustered) and (k[0].outcomes(k[1]), k[0].bits) for c in counts]
         return FewCells(weights, squares, BlockTable.of(tables, 4), [a for a, _ in OUTCOMES])
 
     @staticmethod
@@ -89,7 +88,7 @@ class FewCells:
 
 def on_arrays(function: Callable[[Counts], Any], cells: Floats, metric: Metric) -> Floats:
     """A metric's function of arrays of tp, fp, fn and tn. Several results lie along axis 0."""
-    if not metric._takes_arrays:
+    if not metric.takes_arrays:
         each = map(unchecked, *cells.reshape(4, -1).tolist())
         found: Floats = np.array(list(map(function, each)), float)
         return found.T.reshape(found.shape[1:] + cells.shape[1:])
@@ -97,16 +96,16 @@ def on_arrays(function: Callable[[Counts], Any], cells: Floats, metric: Metric) 
     return np.array(np.broadcast_arrays(*result) if isinstance(result, tuple) else result, float)
 
 
-def finish(metric: SumMetric, sums: Floats) -> Floats:
+def finish(metric: Metric, sums: Floats) -> Floats:
     """A metric from arrays of its sums over the classes."""
-    if metric._takes_arrays or metric._function is ratio:
-        return np.asarray(metric._function(*sums), float)
-    return on_arrays(lambda c: metric._function(*c._values), sums, metric)  # a user's, by `micro`
+    if metric.takes_arrays or metric.function is ratio:
+        return np.asarray(metric.function(*sums), float)
+    return on_arrays(lambda c: metric.function(*c.as_tuple), sums, metric)  # a user's, by `micro`
 
 
-def counted_terms(metric: SumMetric, observed: Floats) -> Mask:
+def counted_terms(metric: Metric, observed: Floats) -> Mask:
     """Which terms of which classes are in the sums, as the observed counts settle it."""
-    terms = on_arrays(metric._term, observed, metric)
+    terms = on_arrays(metric.term, observed, metric)
     counted = np.broadcast_to(observed[:3].any(axis=0), terms.shape).copy()
-    counted[: 1 if metric._undefined == "zero" else None] &= ~np.isnan(terms[0])
+    counted[: 1 if metric.undefined == "zero" else None] &= ~np.isnan(terms[0])
     return counted

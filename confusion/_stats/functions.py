@@ -48,7 +48,7 @@ def majority_test(matrix: Matrix | Counts, /) -> float:
     >>> round(majority_test(Counts(tp=231, fp=32, fn=27, tn=54)), 7)
     0.0003097
     """
-    return Estimator().majority_test(accuracy._matrix(matrix))
+    return Estimator().majority_test(accuracy.taken_from(matrix))
 
 
 def mcnemar(paired: Paired, /, *, method: McNemarMethod = "exact") -> float:
@@ -70,7 +70,7 @@ def mcnemar(paired: Paired, /, *, method: McNemarMethod = "exact") -> float:
     if method not in get_args(McNemarMethod):
         near = suggestion(method, get_args(McNemarMethod))
         raise InputError(f"There is no method {method!r}. {near}")
-    return Estimator().mcnemar(paired._cells, method)
+    return Estimator().mcnemar(paired.tallies, method)
 
 
 def difference(
@@ -93,7 +93,7 @@ def difference(
     """
     require_metric(metric, "difference")
     _require_paired(paired, "difference")
-    label = class_for(metric, paired._classes, positive)
+    label = class_for(metric, paired.classes, positive)
     return Estimator(level).difference(metric, paired, label)
 
 

@@ -8,10 +8,9 @@ from confusion._counts.cells import Cells
 from confusion._counts.matrix import Matrix
 from confusion._counts.paired import Paired
 from confusion._metrics.accuracy import accuracy
-from confusion._metrics.over_classes import SumMetric
 from confusion._metrics.types import Metric
-from confusion._stats.class_sums import ClassSums, Left, jackknifed
-from confusion._stats.clusters import Falls, Variance, design_effects
+from confusion._stats.class_sums import ClassSums, LeaveOneOut, jackknifed
+from confusion._stats.clusters import BlockInfluences, Variance, design_effects
 from confusion._stats.estimate import Ends, withheld, z_for
 from confusion._stats.many_cells import ManyCells, Units, less
 from confusion._stats.proportions import cluster_effects, sides_of_matrices
@@ -50,7 +49,7 @@ class Jackknife:
         chance or fixed, and the counts cannot tell. `within_rows` is the variance that comes from
         several of these units being labels of one row.
         """
-        if not isinstance(metric, SumMetric) and len(self._counts) > 1:
+        if not metric.sums_classes and len(self._counts) > 1:
             each = [
                 Jackknife(self._counts[i : i + 1], self._level).ends(metric, method)
                 for i in range(len(self._counts))
@@ -62,7 +61,7 @@ class Jackknife:
                 method,
                 {i: own[0] for i, own in enumerate(said) if own},
             )
-        if metric._of_each_cell and _is_sparse(self._counts[0]._cells):
+        if metric.of_each_cell and _is_sparse(self._counts[0].tallies):
             return Ends(np.zeros(1), np.zeros(1), method, {0: withheld(_FEW_ROWS)})
         left, variance = self._by_rows(metric)
         reach = -special.stdtrit(np.clip(left.freedom, _LEAST_FREEDOM, 1e9), (1 - self._level) / 2)
@@ -70,8 +69,8 @@ class Jackknife:
             seen=np.maximum(variance.seen + within_rows, variance.seen / 4)
         )
         if blocks := self.cells.blocks:
-            left = self._leave_out(metric, blocks)
-            falls = Falls(blocks.subject, left.falls, blocks.weight, self.cells.bits)
+            left = self.leave_out(metric, blocks)
+            falls = BlockInfluences(blocks.subject, left.falls, blocks.weight, self.cells.bits)
             effect = design_effects(falls, variance._replace(unseen=0 * variance.seen), self._level)
         else:
             effect = np.ones(len(left.value))
@@ -81,9 +80,9 @@ class Jackknife:
             len(self.cells.models) == 1
         )
         doubtful = left.lone > _MOST_LONE
-        if not isinstance(metric, SumMetric):
+        if not metric.sums_classes:
             doubtful, bias = np.abs(bias) > _MOST_BIAS * error, 1.5 * bias
-        elif metric._plain_mean:
+        elif metric.plain_mean:
             reach, bias = reach * (1 + _WIDER_IF_LONE * left.lone), _WHOLE_BIAS * bias
         remarks = {}
         for i in np.flatnonzero(biased | doubtful).tolist():
@@ -96,18 +95,18 @@ class Jackknife:
 
     def slopes(self, metric: Metric) -> Floats:
         """How much the statistic of the one subject gains from a unit of weight in each cell."""
-        slopes: Floats = self._leave_out(metric, self.cells.rows).falls / self.cells.rows.weight
+        slopes: Floats = self.leave_out(metric, self.cells.rows).falls / self.cells.rows.weight
         return slopes
 
-    def _by_rows(self, metric: Metric) -> tuple[Left, Variance]:
+    def _by_rows(self, metric: Metric) -> tuple[LeaveOneOut, Variance]:
         cells, rows = self.cells, self.cells.rows
         squares = cells.by_subject(cells.squares * cells.real)
-        if not isinstance(metric, SumMetric) and len(rows.weight) > _MOST_CELLS:
-            left = self._leave_out(metric, _batches(cells))
+        if not metric.sums_classes and len(rows.weight) > _MOST_CELLS:
+            left = self.leave_out(metric, _batches(cells))
             return left, Variance(
                 left.falls.var(keepdims=True) * (len(left.falls) - 1), 0 * squares, squares
             )
-        left = self._leave_out(metric, rows)
+        left = self.leave_out(metric, rows)
         slopes, total = left.falls / rows.weight, cells.by_subject(cells.weights)
         centred = slopes - (cells.by_subject(cells.weights * slopes) / total)[rows.subject]
         shrink = 1 - cells.by_subject(cells.squares) / total**2
@@ -117,15 +116,15 @@ class Jackknife:
         )
         return left, Variance(seen, unseen, squares)
 
-    def _leave_out(self, metric: Metric, units: Units) -> Left:
-        if isinstance(metric, SumMetric):
+    def leave_out(self, metric: Metric, units: Units) -> LeaveOneOut:
+        if metric.sums_classes:
             new, *others = (
                 each.leave_out(metric) for each in self._sums[units is self.cells.blocks]
             )
         else:
             new, *others = (self._recomputed(metric, model, units) for model in self.cells.models)
         for old in others:
-            return Left(
+            return LeaveOneOut(
                 new.value - old.value,
                 new.falls - old.falls,
                 new.bias - old.bias,
@@ -134,22 +133,20 @@ class Jackknife:
             )
         return new
 
-    def _recomputed(self, metric: Metric, model: int, units: Units) -> Left:
+    def _recomputed(self, metric: Metric, model: int, units: Units) -> LeaveOneOut:
         cells, count = self.cells, self._counts[0]
         places, pair_of = np.unique(
             cells.label[cells.slots[[0, model]]], axis=1, return_inverse=True
         )
-        pairs = [
-            (count._classes.answers[a], count._classes.answers[p]) for a, p in places.T.tolist()
-        ]
+        pairs = [(count.classes.answers[a], count.classes.answers[p]) for a, p in places.T.tolist()]
         layers = [np.ones(len(cells.weights))]
-        if count._cells.weighted:
+        if count.tallies.weighted:
             layers += [cells.weights / cells.squares, cells.squares / cells.weights]
 
         def value_at(weights: Floats) -> float:
             sums = (np.bincount(pair_of.ravel(), weights * layer).tolist() for layer in layers)
             kept = ({pair: n for pair, n in zip(pairs, each, strict=True) if n} for each in sums)
-            return metric._value(Matrix(count._classes, Cells(*kept)))
+            return metric.value_of(Matrix(count.classes, Cells(*kept)))
 
         value, falls = value_at(cells.weights), []
         for unit in range(len(units.weight)):
@@ -170,10 +167,10 @@ def _is_sparse(cells: Cells[Any]) -> bool:
 
 
 def _effects_on_errors(counts: Sequence[Matrix] | Sequence[Paired], level: float) -> Floats:
-    if not counts[0]._cells.blocks:
+    if not counts[0].tallies.blocks:
         return np.ones(len(counts))
     matrices = [each.predicted if isinstance(each, Paired) else each for each in counts]
-    sides = sides_of_matrices(accuracy, matrices, list(map(accuracy._value, matrices)))
+    sides = sides_of_matrices(accuracy, matrices, list(map(accuracy.value_of, matrices)))
     return np.asarray(cluster_effects(sides, level))
 
 

@@ -16,11 +16,10 @@ from confusion._counts.paired import Paired
 from confusion._metrics.accuracy import accuracy
 from confusion._metrics.arithmetic import uses_negatives
 from confusion._metrics.averages import micro
-from confusion._metrics.more_types import RowsMetric
+from confusion._metrics.composite import value_of_row
 from confusion._metrics.multilabel import subset_accuracy
-from confusion._metrics.over_classes import SumMetric
 from confusion._metrics.types import Metric
-from confusion._stats.class_sums import Left
+from confusion._stats.class_sums import LeaveOneOut
 from confusion._stats.estimate import Ends, withheld, z_for
 from confusion._stats.few_cells import FewCells
 from confusion._stats.jackknife import Jackknife
@@ -44,14 +43,13 @@ class _OverLabels(Jackknife):
         """`known` is the weight of the rows in which a label is known, on average."""
         super().__init__([entries], level)  # type: ignore[arg-type]
         self._total, whole = known, rows.total().weight
-        if rows.blocks and (blocks := entries._cells.blocks):
+        if rows.blocks and (blocks := entries.tallies.blocks):
             own = summed((b % 2**blocks.bits, n) for (_, b), n in rows.blocks.weights.items())
             self._shares = np.array([own.get(block, 0) for block in blocks.places]) / whole
 
-    def _leave_out(self, metric: Metric, units: Units) -> Left:
-        assert isinstance(metric, SumMetric)
+    def leave_out(self, metric: Metric, units: Units) -> LeaveOneOut:
         left, with_fewer_rows = (
-            Jackknife._leave_out(self, _among_rows(metric, self._total / more), units)
+            Jackknife.leave_out(self, _among_rows(metric, self._total / more), units)
             for more in (1, 1 + _STEP)
         )
         drift = (with_fewer_rows.value - left.value) / _STEP
@@ -61,11 +59,11 @@ class _OverLabels(Jackknife):
 
 def average_over_labels(metric: Metric, sets: LabelSets, level: float) -> Ends:
     """The jackknife takes each label of a row as a unit. What they share is then added."""
-    if not sets._outcomes.weights or not isinstance(metric, SumMetric):
+    if not sets.outcomes.weights or not metric.sums_classes:
         return Ends(np.array([np.nan]), np.array([np.nan]), "jackknife")
     if _is_too_uneven(metric, sets):
         return _without_interval("jackknife")
-    jackknife = _OverLabels(sets.as_matrix, sets._cells, _known_rows(sets), level)
+    jackknife = _OverLabels(sets.as_matrix, sets.tallies, _known_rows(sets), level)
     cells = jackknife.cells
     actual, predicted = cells.is_class[cells.slots]
     gains = jackknife.slopes(metric) * cells.squares * cells.real
@@ -73,11 +71,11 @@ def average_over_labels(metric: Metric, sets: LabelSets, level: float) -> Ends:
     typical = np.nan_to_num(
         [gains @ side / (cells.squares @ (side & cells.real)) for side in sides]
     )
-    of_rows = Mean.of(sets._cells, lambda sizes: float(typical @ sizes))
+    of_rows = Mean.of(sets.tallies, lambda sizes: float(typical @ sizes))
     apart = np.array([cells.squares @ (side & cells.real) for side in sides]) @ typical**2
     drift = (cells.squares @ cells.real) * (of_rows.total / (cells.weights @ cells.real)) ** 2
     shared = of_rows.variance * of_rows.weight**2 - (apart - drift)  # the jackknife's is centred
-    if metric._plain_mean and shared > 0:
+    if metric.plain_mean and shared > 0:
         # The typical weight is exact for labels of one size. Otherwise the mean leans on the rare
         # ones, which go together more than the typical label does.
         exact = (gains**2 / cells.squares) @ cells.real
@@ -86,13 +84,13 @@ def average_over_labels(metric: Metric, sets: LabelSets, level: float) -> Ends:
 
 
 def _known_rows(sets: LabelSets) -> float:
-    return sets.total - sets._unknown.total().weight / max(len(sets.labels), 1)
+    return sets.total - sets.unknown.total().weight / max(len(sets.labels), 1)
 
 
-def _is_too_uneven(metric: SumMetric, sets: LabelSets) -> bool:
+def _is_too_uneven(metric: Metric, sets: LabelSets) -> bool:
     """The jackknife gives all labels the same rows, which a micro average does not mind."""
-    is_pooled = bool(metric._recipe and metric._recipe[0] is micro)
-    return bool(sets._unknown.weights) and not is_pooled and uses_negatives(metric._term)
+    is_pooled = bool(metric.recipe and metric.recipe[0] is micro)
+    return bool(sets.unknown.weights) and not is_pooled and uses_negatives(metric.term)
 
 
 def _without_interval(method: str) -> Ends:
@@ -100,15 +98,13 @@ def _without_interval(method: str) -> Ends:
     return Ends(np.zeros(1), np.zeros(1), method, {0: withheld(reason)})
 
 
-def _among_rows(metric: SumMetric, rows: float) -> SumMetric:
+def _among_rows(metric: Metric, rows: float) -> Metric:
     """A label's true negatives are the other rows, and not the other labels' entries."""
 
     def term(c: Counts) -> tuple[float, ...]:
-        return metric._term(
-            unchecked(c.tp, c.fp, c.fn, np.maximum(rows - c.tp - c.fp - c.fn, 1e-9))
-        )
+        return metric.term(unchecked(c.tp, c.fp, c.fn, np.maximum(rows - c.tp - c.fp - c.fn, 1e-9)))
 
-    return replace(metric, _term=term)
+    return replace(metric, term=term)
 
 
 def _arrays(cells: Cells[Any]) -> tuple[Floats, Floats]:
@@ -120,28 +116,27 @@ def difference_over_labels(
     metric: Metric, paired: PairedSets, label: Label | None, level: float
 ) -> Ends:
     if label is not None:
-        own = paired._by_class.get(label) or paired._cells.regroup(lambda _: (False,) * 3)
+        own = paired.by_class.get(label) or paired.tallies.regroup(lambda _: (False,) * 3)
         return difference_ends(metric, Paired(YES_OR_NO, own), True, level)
     if metric == subset_accuracy:
-        return difference_ends(accuracy, paired._of_rows, None, level)
-    if isinstance(metric, RowsMetric):
+        return difference_ends(accuracy, paired.of_rows, None, level)
+    if metric.form == "row mean":
         return _of_rows(metric, paired, level)
-    assert isinstance(metric, SumMetric)
     if _is_too_uneven(metric, paired.predicted):
         return _without_interval("paired-jackknife")
     entries = paired.as_paired
-    if not entries._cells.blocks:
-        entries = Paired(entries._classes, _fewer(entries._cells, _shared_by_rows(paired)))
-    jackknife = _OverLabels(entries, paired._cells, _known_rows(paired.predicted), level)
+    if not entries.tallies.blocks:
+        entries = Paired(entries.classes, _fewer(entries.tallies, _shared_by_rows(paired)))
+    jackknife = _OverLabels(entries, paired.tallies, _known_rows(paired.predicted), level)
     return of_many_classes(metric, jackknife, level)
 
 
 def _shared_by_rows(paired: PairedSets) -> float:
     """How many of the labels on which the models differ are worth one that stands alone."""
-    sizes, squares = _arrays(paired._cells)
+    sizes, squares = _arrays(paired.tallies)
     lead = sizes @ [0, -1, -1, 0, 1, 1]
     lead -= squares @ lead / squares.sum()
-    differ = paired._marks.total(lambda key: bool(key[1] & PREDICTED) != bool(key[1] & BASELINE))
+    differ = paired.marks.total(lambda key: bool(key[1] & PREDICTED) != bool(key[1] & BASELINE))
     return max(float(squares @ lead**2) / (differ.squares or math.inf), 1)
 
 
@@ -150,25 +145,25 @@ def _fewer(cells: Cells[Any], effect: float) -> Cells[Any]:
     return Cells(weights, rows, {key: n * effect for key, n in squares.items()})
 
 
-def _of_rows(metric: RowsMetric, paired: PairedSets, level: float) -> Ends:
+def _of_rows(metric: Metric, paired: PairedSets, level: float) -> Ends:
     """Of each row's pull on the model's mean, less its pull on the baseline's."""
-    models = [(each, metric._mean(each)) for each in (paired.predicted, paired.baseline)]
+    models = [(each, metric.mean_of(each)) for each in (paired.predicted, paired.baseline)]
     total = paired.predicted.total
 
     def gain(key: tuple[int, ...]) -> float:
-        values = (metric._of_row(models[0][0].row_counts(key[at : at + 3])) for at in (0, 3))
+        values = (value_of_row(metric, models[0][0].row_counts(key[at : at + 3])) for at in (0, 3))
         new, old = (
             mean.value + (0 if x is None else (x - mean.value) * total / mean.weight)
             for x, (_, mean) in zip(values, models, strict=True)
         )
         return new - old
 
-    mean, keys = Mean.of(paired._cells, gain), sorted(paired._cells.weights)
+    mean, keys = Mean.of(paired.tallies, gain), sorted(paired.tallies.weights)
     gains = np.array([gain(key) * (key[:3] != key[3:]) for key in keys])
-    one_more = np.abs(gains).max(initial=0) or 1 / max(len(paired._classes.labels), 1)
+    one_more = np.abs(gains).max(initial=0) or 1 / max(len(paired.classes.labels), 1)
     variance = mean.variance + (one_more * mean.squares / total**2) ** 2
     reach = z_for(level) * np.sqrt([variance * cluster_effect(mean, level)])
     ends = Ends(mean.value - reach, mean.value + reach, "paired-rows")
     return within_evidence(
-        ends, Discordant.of(FewCells.of_cells(paired._cells, keys), gains, level), level
+        ends, Discordant.of(FewCells.of_cells(paired.tallies, keys), gains, level), level
     )

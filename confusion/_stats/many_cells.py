@@ -47,12 +47,12 @@ class ManyCells:
 
     @staticmethod
     def of(counts: Sequence[Matrix] | Sequence[Paired], made_up_rows: Floats) -> "ManyCells":
-        cells: list[Cells[Any]] = [count._cells for count in counts]
-        width = max(len(count._classes.answers) for count in counts)
+        cells: list[Cells[Any]] = [count.tallies for count in counts]
+        width = max(len(count.classes.answers) for count in counts)
         keys = [
-            count._classes.position[label]
+            count.classes.position[label]
             for count in counts
-            for key in count._cells.weights
+            for key in count.tallies.weights
             for label in key
         ]
         owner = np.repeat(np.arange(len(cells)), [len(each.weights) for each in cells])
@@ -66,7 +66,7 @@ class ManyCells:
         plain = ManyCells(
             subject,
             label,
-            label < np.array([len(count._classes.labels) for count in counts])[subject],
+            label < np.array([len(count.classes.labels) for count in counts])[subject],
             slots.reshape(places.shape),
             weights[order],
             squares[order],

@@ -4,7 +4,7 @@ import math
 
 from confusion._base.numeric import np
 from confusion._counts.mean import Mean
-from confusion._stats.clusters import Falls, Variance, design_effects
+from confusion._stats.clusters import BlockInfluences, Variance, design_effects
 from confusion._stats.estimate import z_for
 from confusion._stats.many_cells import less
 
@@ -47,6 +47,6 @@ def cluster_effect(mean: Mean, level: float) -> float:
         return 1
     (weights, totals), bits = mean.blocks
     fall = mean.value - (mean.total - totals) / less(np.array(mean.weight), weights)
-    falls = Falls(np.zeros(len(fall), int), fall, weights, np.array([bits]))
+    falls = BlockInfluences(np.zeros(len(fall), int), fall, weights, np.array([bits]))
     independent = Variance(*np.array([[mean.variance], [0], [mean.squares]], float))
     return float(design_effects(falls, independent, level)[0])

@@ -12,7 +12,6 @@ from confusion._counts.counts import OUTCOMES
 from confusion._counts.paired import Paired, Triple
 from confusion._metrics.accuracy import accuracy, error_rate
 from confusion._metrics.averages import micro, weighted
-from confusion._metrics.over_classes import SumMetric
 from confusion._metrics.overlap import f1
 from confusion._metrics.rates import false_negative_rate, precision, recall
 from confusion._metrics.types import Metric
@@ -100,18 +99,18 @@ def _against_the_rest(cells: Cells[Triple], label: Label) -> FewCells:
 
 def difference_ends(metric: Metric, paired: Paired, label: Label | None, level: float) -> Ends:
     """The model's metric less the baseline's, of one class if there is a `label`."""
-    occurring = list({**paired.predicted._by_class, **paired.baseline._by_class})
+    occurring = list({**paired.predicted.by_class, **paired.baseline.by_class})
     matrices = []
     # An invalid answer is a miss and no false alarm, so it sets precision apart from recall.
     has_invalid = NO_CLASS in occurring
-    if label is None and metric in _OF_ALL_ROWS and not (has_invalid and metric._recipe):
-        metric, cells = _OF_ALL_ROWS[metric], _right_or_wrong(paired._cells)
+    if label is None and metric in _OF_ALL_ROWS and not (has_invalid and metric.recipe):
+        metric, cells = _OF_ALL_ROWS[metric], _right_or_wrong(paired.tallies)
     elif label is None and (len(occurring) > 2 or has_invalid):
         return of_many_classes(metric, Jackknife([paired], level), level)
     elif label is None:
-        cells, matrices = _against_the_rest(paired._cells, occurring[0]), [paired.predicted]
+        cells, matrices = _against_the_rest(paired.tallies, occurring[0]), [paired.predicted]
     else:
-        cells = _against_the_rest(paired._cells, label)
+        cells = _against_the_rest(paired.tallies, label)
 
     new, old = np.array(_OUTCOMES, float)
     sides = None if matrices else membership(metric)
@@ -156,7 +155,7 @@ def of_many_classes(metric: Metric, jackknife: Jackknife, level: float) -> Ends:
     gains = differ * 1.0 * (cells.slots[0] == cells.slots[1]) - differ * (
         cells.slots[0] == cells.slots[2]
     )
-    if isinstance(metric, SumMetric):
+    if metric.sums_classes:
         gains = differ * jackknife.slopes(metric)
     sides, blocks = np.maximum([gains, -gains], 0), None
     if units := cells.blocks:

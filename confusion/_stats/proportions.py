@@ -12,14 +12,14 @@ from confusion._counts.counts import Counts, unchecked
 from confusion._counts.matrix import Matrix, Pair
 from confusion._metrics.arithmetic import Proportion
 from confusion._metrics.types import Metric
-from confusion._stats.clusters import Falls, Variance, design_effects
+from confusion._stats.clusters import BlockInfluences, Variance, design_effects
 from confusion._stats.few_cells import BlockTable, FewCells
 
 
 @lru_cache(maxsize=256)
 def membership(metric: Metric) -> Floats | None:
     """For a proportion, which of tp, fp, fn and tn are in its part, and which in the rest."""
-    values = [metric._value(c) for c in map(unchecked, *(10 + np.eye(4, 5)).tolist())]
+    values = [metric.value_of(c) for c in map(unchecked, *(10 + np.eye(4, 5)).tolist())]
     terms = [(v.part, v.whole - v.part) for v in values if isinstance(v, Proportion)]
     return (np.array(terms[:4]) - terms[4]).T if len(terms) == len(values) else None
 
@@ -33,27 +33,27 @@ def sides_of_matrices(
         return (value.part, value.whole - value.part) if isinstance(value, Proportion) else (0, 0)
 
     def of(m: Matrix, cells: Mapping[Any, float]) -> tuple[float, float]:
-        return sides(metric._value(type(m)(m._classes, Cells(cells))))
+        return sides(metric.value_of(type(m)(m.classes, Cells(cells))))
 
     known: dict[Pair, tuple[float, float]] = {}
 
     def table(m: Matrix, blocks: Blocks[Pair]) -> tuple[Floats, int]:
-        known.update({pair: of(m, {pair: 1}) for pair in m._cells.weights.keys() - known.keys()})
+        known.update({pair: of(m, {pair: 1}) for pair in m.tallies.weights.keys() - known.keys()})
         return blocks.sums(known.__getitem__), blocks.bits
 
     weights = list(map(sides, values))
     squares = [
-        of(m, m._cells.squares) if m._cells.squares else own
+        of(m, m.tallies.squares) if m.tallies.squares else own
         for m, own in zip(matrices, weights, strict=True)
     ]
-    blocks = BlockTable.of([table(m, b) if (b := m._cells.blocks) else None for m in matrices], 2)
+    blocks = BlockTable.of([table(m, b) if (b := m.tallies.blocks) else None for m in matrices], 2)
     return FewCells(np.array(weights, float).T, np.array(squares, float).T, blocks, (True, True))
 
 
 def sides_of(metric: Metric, subject: Counts | Matrix) -> FewCells:
     if isinstance(subject, Counts):
         return FewCells.of_counts([subject]).mixed(np.asarray(membership(metric)))
-    return sides_of_matrices(metric, [subject], [metric._value(subject)])
+    return sides_of_matrices(metric, [subject], [metric.value_of(subject)])
 
 
 def with_a_heavy_row(cells: FewCells, members: Floats) -> FewCells:
@@ -103,7 +103,7 @@ def cluster_effects(sides: FewCells, level: float) -> Floats | float:
     fall = (sides.weights[0] / sides.weights.sum(axis=0))[blocks.subject] - left[0] / left.sum(
         axis=0
     )
-    falls = Falls(blocks.subject, fall, blocks.weights.sum(axis=0), blocks.bits)
+    falls = BlockInfluences(blocks.subject, fall, blocks.weights.sum(axis=0), blocks.bits)
     seen = _variance(sides)
     return design_effects(falls, Variance(seen, 0 * seen, sides.squares.sum(axis=0)), level)
 

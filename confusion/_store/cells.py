@@ -12,9 +12,8 @@ from msgspec import Meta
 from confusion._base.labels import Classes, Label
 from confusion._counts.blocks import MOST_BITS, Blocks
 from confusion._counts.cells import Cells
-from confusion._counts.grid import EXACT
-from confusion._counts.histograms import FINEST
-from confusion._counts.kinds import ANSWER_COLUMNS, KINDS, LABEL_COLUMNS, Count
+from confusion._counts.grid import EXACT, FINEST
+from confusion._counts.kinds import ANSWER_COLUMNS, KINDS, LABEL_COLUMNS, AnyCount
 from confusion._result.sample import Sample
 
 # Any other part of a key is a whole number.
@@ -59,12 +58,12 @@ class _Beside(msgspec.Struct):
 def encode_counts(sample: Sample) -> dict[str, Any]:
     stored: dict[str, Any] = {}
     for kind in KINDS:
-        if (count := sample._counts.get(kind.key)) is not None:
-            own = {**_encode(kind.columns, count._classes, count._cells), **kind.facts(count)}
+        if (count := sample.kinds.get(kind.key)) is not None:
+            own = {**_encode(kind.columns, count.classes, count.tallies), **kind.facts(count)}
             for name, roles in kind.parts.items():
-                cells = getattr(count, f"_{name}")
+                cells = getattr(count, name)
                 if cells.weights or name not in _OPTIONAL_PARTS:
-                    own[name] = _encode(roles, count._classes, cells)
+                    own[name] = _encode(roles, count.classes, cells)
             stored |= {kind.stored_as: own} if kind.stored_as else own
     return stored
 
@@ -94,7 +93,7 @@ def _encode(roles: Sequence[str], classes: Classes, cells: Cells[Any]) -> dict[s
 
 def decode_counts(
     stored: Mapping[str, Any], classes: Classes, positive: Label | None
-) -> dict[str, Count]:
+) -> dict[str, AnyCount]:
     counts = {}
     for kind in KINDS:
         own = stored.get(kind.stored_as) if kind.stored_as else stored

@@ -11,10 +11,10 @@ from confusion._base.errors import InputError
 from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Classes, Label, classes_of
 from confusion._base.sums import add_up
-from confusion._metrics.types import BY_LABEL
+from confusion._metrics.needs import BY_LABEL
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._options.settings import Settings
-from confusion._result.counted import Rows, Source
+from confusion._result.counted import RowCounts, Source
 from confusion._result.evaluation import Evaluation, breakdowns
 from confusion._result.records import ClassResult, Estimates, Slice
 from confusion._result.verdicts import Verdict
@@ -50,7 +50,7 @@ class _Rule(msgspec.Struct):
 class Head(msgspec.Struct):
     """The few keys that say what a result is. Reading them checks that all the text is JSON."""
 
-    rows: Rows
+    rows: RowCounts
     labels: tuple[Label, ...]
     positive: Label | None
     reading: EvaluationReading
@@ -144,7 +144,7 @@ _StoredEvaluation = _stored_form(
 def _decode(document: dict[str, Any]) -> Evaluation:
     labels = classes_of((), _convert(document["labels"], list[Label])).labels
     classes = Classes(labels, _convert(document.get("labels_declared", False), bool))
-    stored = _convert(document | {f"_{key}": v for key, v in document.items()}, _StoredEvaluation)
+    stored = _convert(document, _StoredEvaluation)
 
     def as_slice(value: dict[str, Any]) -> Slice:
         counts = decode_counts(value, classes, stored.positive)
@@ -157,7 +157,7 @@ def _decode(document: dict[str, Any]) -> Evaluation:
         "periods": tuple(map(as_slice, stored.periods)),
         "classes": tuple(
             ClassResult(
-                each.label, overall._labelled._counts(classes.find(each.label)), each.metrics
+                each.label, overall.labelled.against_rest(classes.find(each.label)), each.metrics
             )
             for each in stored.classes
         ),
@@ -168,11 +168,11 @@ def _decode(document: dict[str, Any]) -> Evaluation:
 
 def _check_sums(ev: Evaluation) -> None:
     """An edited or corrupted count must not pass for a true one."""
-    rows = ev.overall._rows
+    rows = ev.overall.row_count
     if not rows == ev.rows.counted == ev.rows.read - sum(each.rows for each in ev.rows.excluded):
         raise ValueError("its cells do not add up to its rows")
-    if ev.overall._has_any(BY_LABEL) and tuple(each.label for each in ev.classes) != ev.labels:
+    if ev.overall.has_any(BY_LABEL) and tuple(each.label for each in ev.classes) != ev.labels:
         raise ValueError("its classes are not its labels")
     for by in breakdowns(ev.reading):
-        if add_up([g._rows for g in ev._breakdowns[by].values()]) != rows:
+        if add_up([g.row_count for g in ev.breakdowns[by].values()]) != rows:
             raise ValueError("its groups do not add up to its rows")

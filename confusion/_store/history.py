@@ -17,7 +17,7 @@ from confusion._base.labels import Label
 from confusion._base.text import listing, printable, quoted
 from confusion._result.counted import Note
 from confusion._result.evaluation import Evaluation
-from confusion._result.likeness import signature
+from confusion._result.signature import signature
 from confusion._rules.runs import Run
 from confusion._store.document import Head, NewerVersionError, read_head
 from confusion._store.missing import names_in, no_such_file

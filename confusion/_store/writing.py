@@ -12,8 +12,8 @@ from confusion._base.labels import IGNORED, NO_CLASS
 from confusion._counts.counts import NAMES
 from confusion._result.evaluation import Evaluation
 from confusion._result.records import ClassResult, Slice
+from confusion._result.slices_and_shifts import Condition
 from confusion._result.verdicts import INPUT_LIMITS
-from confusion._result.whereabouts import Condition
 from confusion._stats.estimate import Estimate
 from confusion._store.cells import encode_counts
 
@@ -27,8 +27,8 @@ def to_json(ev: Evaluation) -> str:
         "format": FORMAT,
         "version": _version_for(ev),
         "labels": ev.labels,
-        "labels_declared": ev._classes.declared,
-        **{name.lstrip("_"): getattr(ev, name) for name in _names(Evaluation)},
+        "labels_declared": ev.overall.classes.declared,
+        **{name: getattr(ev, name) for name in _names(Evaluation)},
         "settings": {**_plain(ev.settings), "names": list(ev.settings.names.items())},
     }
     # A line for each key, and for each item of a list of records: short, and fit to diff.
@@ -43,16 +43,16 @@ def to_json(ev: Evaluation) -> str:
 
 def _version_for(ev: Evaluation) -> int:
     """The oldest format whose readers would not misread it."""
-    counts = ev.overall._counts
-    has_unknown_labels = "labelsets" in counts and counts["labelsets"]._unknown.weights
-    has_ignored_answers = "answers" in counts and IGNORED in counts["answers"]._by_class
+    counts = ev.overall.kinds
+    has_unknown_labels = "labelsets" in counts and counts["labelsets"].unknown.weights
+    has_ignored_answers = "answers" in counts and IGNORED in counts["answers"].by_class
     if has_unknown_labels or has_ignored_answers or any(e.by_predicted for e in ev.rows.excluded):
         return 3
     of_input = any(check.kind in INPUT_LIMITS for rule in ev.rules for check in rule.checks)
-    has_no_class = "matrix" in counts and NO_CLASS in ev.matrix._by_class
+    has_no_class = "matrix" in counts and NO_CLASS in ev.matrix.by_class
     has_invalid = ev.invalid or ev.reading.invalid == "wrong" or has_no_class
     is_new = ev.clusters or has_invalid or ev.reading.baseline_score or of_input
-    return 2 if is_new or not ev.overall._has(["matrix"]) else 1
+    return 2 if is_new or not ev.overall.has(["matrix"]) else 1
 
 
 def _text(value: object) -> str:
@@ -78,7 +78,7 @@ def _plain(value: Any) -> Any:
             sides = ("values",) if value.values else ("low", "high")
             return {name: getattr(value, name) for name in ("column", *sides)}
         case ClassResult():
-            counts = dict(zip(NAMES, value.counts._values, strict=True))
+            counts = dict(zip(NAMES, value.counts.as_tuple, strict=True))
             return {"label": value.label, **counts, "metrics": _plain(value.metrics)}
     if hasattr(value, "items"):
         return {key: _plain(each) for key, each in value.items()}

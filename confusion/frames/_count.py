@@ -53,7 +53,7 @@ def count_by(source: object, reading: GroupReading, /) -> Groups:
     counted = _read_and_warn(source, reading)
     groups = Groups({key: each.matrix for key, each in counted.samples.items()}, by=reading.by)
     as_asked = dict(zip(counted.reading.by, reading.by, strict=True))
-    return groups._ordered({as_asked[name]: order for name, order in counted.group_orders.items()})
+    return groups.ordered({as_asked[name]: order for name, order in counted.group_orders.items()})
 
 
 @keywords(Options)
@@ -86,7 +86,7 @@ def dated(options: Options) -> Options:
 
 
 def refuse_no_rows(counted: Counted) -> None:
-    if any(sample._rows for sample in counted.samples.values()):
+    if any(sample.row_count for sample in counted.samples.values()):
         return
     where = listing(quoted(source.name) for source in counted.sources) or "the frame"
     why = listing(f"{plural(each.rows, 'row')} because {each.reason}" for each in counted.excluded)

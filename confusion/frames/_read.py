@@ -15,6 +15,7 @@ import polars as pl
 from confusion._base.errors import InputError
 from confusion._base.labels import Label, classes_of, match
 from confusion._base.text import plural
+from confusion._counts.row_type import RowType
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Counted, Note, Source, shared_folder
 from confusion.frames._cleaning.assemble import assemble
@@ -172,14 +173,14 @@ def _count(
 ) -> Counted:
     named = [] if positive is None else [positive]
     cleaned = clean(grouped.parts, reading, [*known_classes, *named])
-    if reading.no_actual and reading.score:
+    if reading.row_type is RowType.DECISION and reading.score:
         cleaned = cut_scores(grouped.tables, cleaned)
     counting = _counting(grouped.tables, cleaned, positive)
     passes = partial(counting.again, grouped.tables, cleaned)
     counted = with_unlabelled(
         counting.counted, cleaned, lambda rows: _counting(grouped.tables, rows, positive).counted
     )
-    has_rows = any(sample._rows for sample in counted.samples.values())
+    has_rows = any(sample.row_count for sample in counted.samples.values())
     if reading.baseline_score and has_rows:
         counted = with_baseline_scores(passes(), counted)
     searches, notes = (
@@ -198,7 +199,7 @@ def _count(
 
 def _counting(tables: Sequence[Table], cleaned: Cleaned, positive: Label | None) -> Counting:
     reading = cleaned.cleaners[0].reading
-    if reading.multilabel:
+    if reading.row_type is RowType.SEVERAL_LABELS:
         return count_label_sets(tables, cleaned)
     if reading.probabilities or reading.confidence:
         return count_probabilities(tables, cleaned, positive)

@@ -11,14 +11,14 @@ import polars as pl
 from confusion._base.errors import InputError, UsageError
 from confusion._base.labels import Label
 from confusion._base.text import quoted
+from confusion._counts.bundles import Multilabel
 from confusion._counts.groups import Groups, key_text
 from confusion._counts.matrix import Matrix
-from confusion._counts.multilabel import Multilabel
 from confusion._metrics.catalogue import resolve
-from confusion._metrics.types import CountsMetric, Metric, Subject
+from confusion._metrics.types import Metric, Subject
 from confusion._result.evaluation import Evaluation
-from confusion._stats.batch import Batch
 from confusion._stats.estimator import Estimator
+from confusion._stats.subjects import Subjects
 from confusion._store.missing import no_such_file
 
 _HISTORY = {
@@ -72,9 +72,9 @@ def table(
         raise UsageError(f"table takes Groups or a Matrix, not a {type(counts).__name__}.")
     values: dict[str, list[float]] = {}
     for metric, each in subjects.items():
-        values[metric.name] = [float(metric._value(subject)) for subject in each]
+        values[metric.name] = [float(metric.value_of(subject)) for subject in each]
         if intervals:
-            estimates = Estimator().estimates(metric, Batch(each))
+            estimates = Estimator().estimates(metric, Subjects(each))
             for end in ("low", "high"):
                 values[f"{metric.name}_{end}"] = [
                     math.nan if e.reason else getattr(e, end) for e in estimates
@@ -87,15 +87,15 @@ def table(
 
 
 def _of_groups(metric: Metric, groups: Groups, positive: Label | None) -> list[Subject]:
-    if not (isinstance(metric, CountsMetric) and groups):
+    if not (metric.of_four_counts and groups):
         return list(groups.values())
-    label = groups.overall._classes.positive(positive)
+    label = groups.overall.classes.positive(positive)
     if label is None:
         raise InputError(
             f"{metric.name} describes one class. Name it with positive=, or use "
             f"macro({metric.name})."
         )
-    return [matrix._counts(label) for matrix in groups.values()]
+    return [matrix.against_rest(label) for matrix in groups.values()]
 
 
 def history(folder: str | os.PathLike[str], /) -> pl.DataFrame:
@@ -130,7 +130,7 @@ def history(folder: str | os.PathLike[str], /) -> pl.DataFrame:
 def _history_rows(ev: Evaluation) -> Iterator[tuple[object, ...]]:
     places = [
         *(
-            (", ".join(s.by) or None, key_text(s.key) or None, None, s._by_label.total, s.metrics)
+            (", ".join(s.by) or None, key_text(s.key) or None, None, s.by_label.total, s.metrics)
             for s in (ev.overall, *ev.groups)
         ),
         *((None, None, str(c.label), c.counts.tp + c.counts.fn, c.metrics) for c in ev.classes),

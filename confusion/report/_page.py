@@ -92,12 +92,12 @@ class Page:
     @property
     def weights_note(self) -> str:
         ev = self.evaluation
-        total = ev.overall._first._cells.total().weight
+        total = ev.overall.main_count.tallies.total().weight
         text = (
             f"Counts in this report are sums of weights: {amount(total)} over "
             f"{plural(ev.rows.counted, 'row')}. Intervals and † follow the rows, and not the sums."
         )
-        return text * ev._phrases.weighted
+        return text * ev.phrases.weighted
 
     @cached_property
     def summary_matrix(self) -> MatrixView | None:
@@ -128,7 +128,7 @@ class Page:
     def __getattr__(self, name: str) -> Any:
         """A section's view, made once."""
         for section in (each for each in SECTIONS if each.name == name):
-            applies = self.evaluation.overall._has_any(section.needs)
+            applies = self.evaluation.overall.has_any(section.needs)
             view = self.__dict__[name] = section.view(self.evaluation, self.room) if applies else ()
             return view
         raise AttributeError(name)
@@ -145,7 +145,13 @@ class Page:
     @property
     def likely_long(self) -> bool:
         """A guess at whether the PDF passes five pages."""
-        large = (self.matrix_section, self.trend, self.scores, self.whereabouts, self.probabilities)
+        large = (
+            self.matrix_section,
+            self.trend,
+            self.scores,
+            self.slices_and_shifts,
+            self.probabilities,
+        )
         drawings = sum(map(bool, (*large, *(each.matrices for each in self.breakdowns))))
         rows = sum(len(table.rows) + 3 for table in self.tables) + 14 * drawings
         return rows + 4 * len(self.rules) > _ROWS_IN_FIVE_PAGES

@@ -16,7 +16,7 @@ EVERY = [*cf.catalogue, *map(cf.lookup, MAKERS.values()), cf.macro(cf.recall, un
 OF_MATRIX = [
     cf.for_class(metric, 0) if isinstance(metric, cf.CountsMetric) else metric
     for metric in EVERY
-    if "matrix" in metric._reads and "dog" not in metric.name
+    if "matrix" in metric.reads and "dog" not in metric.name
 ]
 LABELS = [0, 1, 2, 3]
 ROWS = st.integers(0, 3).flatmap(

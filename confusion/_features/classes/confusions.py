@@ -14,20 +14,20 @@ MOST_CONFUSIONS = 8  # that a report lists
 
 def confusions(matrix: Matrix, most: int | None = None) -> list[tuple[Pair, float]]:
     """The cells of one class taken for another, largest first."""
-    cells = wrong = matrix._wrong_cells
+    cells = wrong = matrix.wrong_cells
     if most:
         least = min(heapq.nlargest(most, wrong.values()), default=0)
         cells = {pair: n for pair, n in wrong.items() if n >= least}
-    at, spelled = matrix._classes.position, matrix._classes.labels
+    at, spelled = matrix.classes.position, matrix.classes.labels
     order = sorted((-n, at[a], at[p]) for (a, p), n in cells.items())
     return [((spelled[a], spelled[p]), -n) for n, a, p in order[:most]]
 
 
 def taken_for(matrix: Matrix, labels: Collection[Label]) -> dict[Label, list[tuple[Label, float]]]:
     """For each of these classes that has errors, what it is most often taken for: ties and all."""
-    own = {pair: n for pair, n in matrix._cells.weights.items() if pair[0] in labels}
+    own = {pair: n for pair, n in matrix.tallies.weights.items() if pair[0] in labels}
     found: defaultdict[Label, list[tuple[Label, float]]] = defaultdict(list)
-    for (actual, predicted), count in confusions(Matrix(matrix._classes, Cells(own))):
+    for (actual, predicted), count in confusions(Matrix(matrix.classes, Cells(own))):
         if not found[actual] or found[actual][0][1] == count:
             found[actual].append((predicted, count))
     return dict(found)

@@ -13,8 +13,9 @@ from confusion._features.groups.gaps import compare_groups
 from confusion._features.groups.standards import Standards
 from confusion._metrics.accuracy import error_rate
 from confusion._metrics.averages import micro
+from confusion._metrics.needs import BY_LABEL
 from confusion._metrics.rates import false_negative_rate, false_positive_rate, selection_rate
-from confusion._metrics.types import BY_LABEL, Metric
+from confusion._metrics.types import Metric
 from confusion._result.counted import Note
 from confusion._result.evaluation import Evaluation
 from confusion._result.gaps import OF_SELECTION
@@ -25,11 +26,11 @@ _MANY_NUMBERS = 20
 
 
 def _measures(plan: Plan, overall: Sample) -> Measures:
-    if not overall._has_any(BY_LABEL):
+    if not overall.has_any(BY_LABEL):
         return Measures()
     positive = plan.settings.positive is not None
     gaps: list[Metric] = [false_positive_rate, false_negative_rate] if positive else []
-    if not overall._has(["matrix"]):
+    if not overall.has(["matrix"]):
         if not positive:
             gaps += [micro(false_negative_rate), micro(false_positive_rate)]
     elif not positive or len(overall.matrix.labels) > 2:
@@ -40,13 +41,13 @@ def _measures(plan: Plan, overall: Sample) -> Measures:
 
 def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
     standards = replace(
-        Standards.of(ev, families=len(ev._breakdowns) * len(plan.measures.gaps)),
-        references=ev.settings._references(ev.reading.by),
+        Standards.of(ev, families=len(ev.breakdowns) * len(plan.measures.gaps)),
+        references=ev.settings.references(ev.reading.by),
     )
     disparities = []
-    for (by, groups), metric in product(ev._breakdowns.items(), plan.measures.gaps):
-        label = ev.settings._label_for(metric)
-        subjects = {key: group._subject(metric, label) for key, group in groups.items()}
+    for (by, groups), metric in product(ev.breakdowns.items(), plan.measures.gaps):
+        label = ev.settings.label_for(metric)
+        subjects = {key: group.subject(metric, label) for key, group in groups.items()}
         disparities.append(compare_groups(metric, subjects, by, standards))
     ratios = [gap.ratio for d in disparities if d.metric in OF_SELECTION for gap in d.gaps]
     with_ratios = tuple(
@@ -57,7 +58,7 @@ def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
 
 
 def _notes(ev: Evaluation) -> Iterator[Note]:
-    for by, groups in ((by, groups) for by, groups in ev._breakdowns.items() if len(by) == 1):
+    for by, groups in ((by, groups) for by, groups in ev.breakdowns.items() if len(by) == 1):
         values = [value for (value,) in groups if value is not None]
         if len(values) > _MANY_NUMBERS and all(number_of(each) is not None for each in values):
             quartiles = ",".join(str(values[len(values) * i // 4]) for i in (1, 2, 3))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from confusion._base.text import amount, decimal, listing, percent, plural
 from confusion._counts.groups import key_text
+from confusion._counts.row_type import RowType
 from confusion._result.evaluation import Evaluation
 from confusion._result.gaps import OF_SELECTION, Disparity, Gap
 from confusion._result.phrases import capital, columns, group, quote, rate
@@ -52,16 +53,16 @@ def _harm(disparity: Disparity) -> _Harm:
     way = -1 if disparity.metric in OF_SELECTION else 1
     shown = [gap for gap in disparity.gaps if gap.significant and way * gap.difference.value > 0]
     if not shown:
-        worse, better = map(disparity._gap, disparity.clearest[::way])
+        worse, better = map(disparity.gap_of, disparity.clearest[::way])
         return _Harm(disparity.difference.low, disparity, worse, better)
     worse = max(shown, key=lambda gap: way * gap.difference.value)
-    return _Harm(disparity.difference.low, disparity, worse, disparity._gap(disparity.reference))
+    return _Harm(disparity.difference.low, disparity, worse, disparity.gap_of(disparity.reference))
 
 
 def _harms(ev: Evaluation) -> tuple[list[_Harm], list[_Harm]]:
     """The gravest and the others, each with the most harm first."""
     found = without_repeats([each for each in ev.disparities if each.clearest])
-    harms = sorted((_harm(each) for each in found if not each._adverse), key=lambda h: -h.least)
+    harms = sorted((_harm(each) for each in found if not each.adverse), key=lambda h: -h.least)
     grave = sum(each.least >= _GRAVE for each in harms[:_MOST_ON_TOP])
     return harms[:grave], harms[grave:]
 
@@ -84,7 +85,7 @@ def _gap(ev: Evaluation, harm: _Harm) -> Finding:
     def of(gap: Gap) -> str:
         return f"{with_counts(ev, gap)} for {name_of(gap)}"
 
-    judged = [gap for gap in disparity.gaps if gap._sets_a_gap]
+    judged = [gap for gap in disparity.gaps if gap.sets_a_gap]
     largest = max((gap for gap in judged if gap is not worse), key=lambda gap: gap.support.rows)
     parts = [f"against {of(better)}"]
     # A ratio is given only where it is the one in the table.
@@ -105,7 +106,7 @@ def selected(disparity: Disparity) -> str:
 
 
 def small_groups(ev: Evaluation) -> Iterator[Finding]:
-    if ev.reading.no_actual:
+    if ev.row_type is RowType.DECISION:
         return
     small: dict[tuple[str, ...], dict[str, None]] = {}
     for disparity in ev.disparities:
@@ -122,7 +123,7 @@ def small_groups(ev: Evaluation) -> Iterator[Finding]:
     others = sum(map(len, small.values())) - len(small[by])
     yield finding(
         "small_groups",
-        f"{amount(len(small[by]))} of {plural(len(ev._breakdowns[by]), 'group')} by {columns(by)} "
+        f"{amount(len(small[by]))} of {plural(len(ev.breakdowns[by]), 'group')} by {columns(by)} "
         f"{'has' if len(small[by]) == 1 else 'have'} too few rows for some rate:",
         f"{listing(map(quote, small[by]), most=3)}. A rate needs {least}."
         + (

@@ -13,9 +13,9 @@ from confusion._features.groups.standards import Standards
 from confusion._metrics.types import Metric, Subject
 from confusion._result.gaps import Disparity, Gap
 from confusion._result.unknown import unknown_groups
-from confusion._stats.batch import Batch
 from confusion._stats.contrast import divide, subtract
 from confusion._stats.estimate import Estimate, bounded
+from confusion._stats.subjects import Subjects
 from confusion._stats.support import support
 
 _CANDIDATES = 4  # groups from each end that are tried for the clearest gap
@@ -28,7 +28,7 @@ def compare_groups(
     standards: Standards,
     reference: Key | Label | None = None,
 ) -> Disparity:
-    batch = Batch(subjects.values())
+    batch = Subjects(subjects.values())
     estimates = dict(zip(subjects, standards.estimator.estimates(metric, batch), strict=True))
     supports = {key: support(metric, subject) for key, subject in subjects.items()}
     small, sign = standards.too_small(subjects, supports), -1 if metric.better == "lower" else 1
@@ -75,7 +75,7 @@ def compare_groups(
             ratio=ratio,
             small=key in small and key != base,
             unknown=key in unknown,
-            significant=key in wide and difference._excludes_zero,
+            significant=key in wide and difference.excludes_zero,
         )
 
     difference = ratio = Estimate(reason=_why_no_gap(estimates, small, unknown))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from confusion._base.text import amount, listing, plural
+from confusion._counts.row_type import RowType
 from confusion._features.groups.findings import name_of, selected, with_counts, without_repeats
 from confusion._options.settings import MIN_COUNT
 from confusion._result.evaluation import Evaluation
@@ -13,14 +14,14 @@ from confusion._result.summary import impact_text, selecting, unknown_rows
 
 
 def _adverse(ev: Evaluation) -> list[Disparity]:
-    found = [each for each in ev.disparities if each._adverse]
-    found = found if ev.reading.no_actual else without_repeats(found)
-    return sorted(found, key=lambda each: (len(each.by), each._adverse[0].ratio.high))
+    found = [each for each in ev.disparities if each.adverse]
+    found = found if ev.row_type is RowType.DECISION else without_repeats(found)
+    return sorted(found, key=lambda each: (len(each.by), each.adverse[0].ratio.high))
 
 
 def _on_top(ev: Evaluation) -> int | None:
     """Where there is a truth, the model's errors need the room too."""
-    return None if ev.reading.no_actual else 1
+    return None if ev.row_type is RowType.DECISION else 1
 
 
 def under_four_fifths(ev: Evaluation) -> list[Finding]:
@@ -32,12 +33,12 @@ def also_under(ev: Evaluation) -> list[Finding]:
 
 
 def _against(ev: Evaluation, disparity: Disparity, gap: Gap) -> str:
-    best = disparity._gap(disparity.reference)
+    best = disparity.gap_of(disparity.reference)
     return f"{with_counts(ev, gap)} against {with_counts(ev, best)} for {name_of(best)}"
 
 
 def _impact(ev: Evaluation, disparity: Disparity) -> Finding:
-    worst, *rest = disparity._adverse
+    worst, *rest = disparity.adverse
     also = listing((f"{name_of(gap)} ({impact_text(gap)})" for gap in rest), most=2)
     return finding(
         "impact_ratio",
@@ -50,11 +51,11 @@ def _impact(ev: Evaluation, disparity: Disparity) -> Finding:
 
 def low_by_chance(ev: Evaluation) -> Iterator[Finding]:
     """An audit publishes such a ratio, so page one must not be silent on it."""
-    if not ev.reading.no_actual:
+    if ev.row_type.has_truth:
         return
     for disparity in ev.disparities:
-        shown = min((gap.ratio.value for gap in disparity._adverse), default=FOUR_FIFTHS)
-        if low := [g for g in disparity.gaps if g._under_four_fifths and g.ratio.value < shown]:
+        shown = min((gap.ratio.value for gap in disparity.adverse), default=FOUR_FIFTHS)
+        if low := [g for g in disparity.gaps if g.under_four_fifths and g.ratio.value < shown]:
             worst = min(low, key=lambda gap: gap.ratio.value)
             more = (
                 f" Also under four fifths: {plural(len(low) - 1, 'more group')}."
@@ -71,7 +72,7 @@ def low_by_chance(ev: Evaluation) -> Iterator[Finding]:
 
 def no_ratios(ev: Evaluation) -> Iterator[Finding]:
     """Or page one would say that nothing stands out."""
-    if not (ev.reading.no_actual and ev.rows.counted):
+    if not (ev.row_type is RowType.DECISION and ev.rows.counted):
         return
     for each in ev.disparities:
         if not ev.metrics[each.metric].value:
@@ -90,7 +91,7 @@ def no_ratios(ev: Evaluation) -> Iterator[Finding]:
 
 
 def left_out(ev: Evaluation) -> Iterator[Finding]:
-    if not ev.reading.no_actual:
+    if ev.row_type.has_truth:
         return
     alone = [each for each in ev.disparities if len(each.by) == 1]
     lacking = [

@@ -10,7 +10,7 @@ from confusion._features.groups.standards import Standards
 from confusion._metrics.averages import for_class
 from confusion._metrics.checks import class_for, require_metric
 from confusion._metrics.rates import false_positive_rate, recall, selection_rate
-from confusion._metrics.types import CountsMetric, Metric
+from confusion._metrics.types import Metric
 from confusion._options.settings import MIN_COUNT
 from confusion._result.gaps import Disparity
 from confusion._stats.estimate import check_level
@@ -62,8 +62,8 @@ def disparity(
     require_metric(metric, "disparity")
     if not isinstance(groups, Groups):
         raise UsageError(f"disparity takes Groups, not a {type(groups).__name__}.")
-    if isinstance(metric, CountsMetric):
-        label = class_for(metric, groups.overall._classes, positive)
+    if metric.of_four_counts:
+        label = class_for(metric, groups.overall.classes, positive)
         metric = metric if label is None else for_class(metric, label)
     standards = Standards(min_count=min_count, min_share=min_share, estimator=Estimator(level))
     return compare_groups(metric, groups, groups.by, standards, reference)

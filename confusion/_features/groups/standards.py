@@ -8,6 +8,7 @@ from confusion._base.frozen import FrozenMap
 from confusion._base.naming import labels_named
 from confusion._base.text import as_percent, plural, quoted
 from confusion._counts.groups import Key
+from confusion._counts.row_type import RowType
 from confusion._metrics.types import Subject
 from confusion._result.evaluation import Evaluation
 from confusion._stats.estimator import Estimator
@@ -33,11 +34,11 @@ class Standards:
     @staticmethod
     def of(ev: Evaluation, families: int, min_count: int | None = None) -> "Standards":
         return Standards(
-            estimator=ev.settings._estimator,
+            estimator=ev.settings.estimator,
             min_count=ev.settings.min_count if min_count is None else min_count,
             min_share=ev.settings.min_share,
             families=families,
-            excludes=ev.reading.no_actual,
+            excludes=ev.row_type is RowType.DECISION,
         )
 
     def for_pairs(self, pairs: int) -> Estimator:

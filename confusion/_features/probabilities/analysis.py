@@ -9,16 +9,16 @@ from confusion._arrays.probabilities import clipped_text
 from confusion._base.labels import Label
 from confusion._base.sums import add_up
 from confusion._base.text import plural
+from confusion._counts.class_rankings import Rankings
 from confusion._counts.confidence import BINS, Confidence
 from confusion._counts.counts import counts_of
 from confusion._counts.losses import Losses
-from confusion._counts.rankings import Rankings
 from confusion._features.probabilities import findings
 from confusion._metrics.averages import macro
+from confusion._metrics.curves import average_precision, roc_auc
 from confusion._metrics.probabilities import brier, calibration_error, log_loss, top_k_accuracy
-from confusion._metrics.ranking import average_precision, roc_auc
 from confusion._metrics.rates import recall
-from confusion._result.calibration import Calibration, CalibrationBin, ClassBin, Kept
+from confusion._result.calibration import Calibration, CalibrationBin, ClassBin, SelectiveAccuracy
 from confusion._result.counted import Note
 from confusion._result.evaluation import Evaluation
 from confusion._result.plan import Analysis, Measures, Plan
@@ -32,16 +32,16 @@ _MOST_CLASS_BINS = 12
 
 
 def _of_losses(plan: Plan, overall: Sample) -> Measures:
-    classes = len(overall._first._classes.labels)
+    classes = len(overall.classes.labels)
     top = [top_k_accuracy(k) for k, least in ((5, 10), (3, 5), (2, 3)) if classes >= least]
     return Measures(of_slices=[log_loss, brier, *top[:1]])
 
 
 def _notes(ev: Evaluation) -> Iterator[Note]:
-    losses: Losses = ev.overall._counts["losses"]
+    losses: Losses = ev.overall.kinds["losses"]
     if losses.clipped:
         yield Note(clipped_text(losses.clipped), warning=True)
-    ties = losses._cells.total(lambda rank: rank[0] == 0 < rank[1]).rows
+    ties = losses.tallies.total(lambda rank: rank[0] == 0 < rank[1]).rows
     if ties and not (ev.reading.predicted or ev.overall.scores):
         yield Note(
             f"In {plural(ties, 'row')} the actual class ties for the likeliest. The prediction is "
@@ -50,17 +50,17 @@ def _notes(ev: Evaluation) -> Iterator[Note]:
 
 
 def _calibration(ev: Evaluation, plan: Plan) -> dict[str, Any]:
-    confidence: Confidence = ev.overall._counts["confidence"]
+    confidence: Confidence = ev.overall.kinds["confidence"]
     if not ev.rows.counted:
         return {}
-    estimator, rankings = plan.settings._estimator, ev.overall._counts.get("rankings")
+    estimator, rankings = plan.settings.estimator, ev.overall.kinds.get("rankings")
     label = None
     if rankings and len(ev.labels) == 2:
         label = confidence.binned if ev.positive is None else ev.positive
     by_class = rankings is not None and label is None
     slope = ratio = None
     if rankings and label is not None:
-        slope, ratio = estimator.calibration_line(rankings._counts(label), confidence, label)
+        slope, ratio = estimator.calibration_line(rankings.against_rest(label), confidence, label)
     overall, *bins = _bins(confidence, label, estimator, tests=2 if by_class else 1)
     found = Calibration(
         label=label,
@@ -70,7 +70,7 @@ def _calibration(ev: Evaluation, plan: Plan) -> dict[str, Any]:
         slope=slope,
         observed_to_expected=ratio,
         selective=tuple(_selective(confidence, estimator)),
-        classes=_class_bins(ev.overall._counts["rankings"], estimator) if by_class else (),
+        classes=_class_bins(ev.overall.kinds["rankings"], estimator) if by_class else (),
     )
     return {"calibration": found}
 
@@ -95,7 +95,7 @@ def _class_bins(rankings: Rankings, estimator: Estimator) -> tuple[ClassBin, ...
         gap = max(each.observed.low - each.probability, each.probability - each.observed.high)
         return gap**2 * (each.support.whole or 0)
 
-    ranked = sorted((each for each in found if each._matters), key=harm, reverse=True)
+    ranked = sorted((each for each in found if each.matters), key=harm, reverse=True)
     return tuple(ranked[:_MOST_CLASS_BINS])
 
 
@@ -120,15 +120,15 @@ def _bins(
         )
 
 
-def _selective(confidence: Confidence, estimator: Estimator) -> Iterator[Kept]:
+def _selective(confidence: Confidence, estimator: Estimator) -> Iterator[SelectiveAccuracy]:
     """At the levels that come nearest to setting aside some round shares of the rows."""
-    weights = dict(sorted(confidence._cells.regroup(lambda k: k[0]).weights.items()))
+    weights = dict(sorted(confidence.tallies.regroup(lambda k: k[0]).weights.items()))
     total = add_up(weights.values())
     below = dict(zip(weights, accumulate(weights.values(), initial=0), strict=False))
     nearest = (min(below, key=lambda at: abs(below[at] / total - share)) for share in _SET_ASIDE)
     for level in dict.fromkeys(nearest):
         counts = confidence.at_least(level)
-        yield Kept(
+        yield SelectiveAccuracy(
             confidence=level,
             set_aside=below[level] / total,
             accuracy=estimator.estimate(recall, counts),

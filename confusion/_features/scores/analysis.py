@@ -7,9 +7,8 @@ from confusion._counts.scores import operating_threshold
 from confusion._features.scores import findings
 from confusion._features.scores.thresholds import candidates, choose, penalises_misses_more
 from confusion._metrics.catalogue import lookup
-from confusion._metrics.over_classes import ClassMetric
+from confusion._metrics.curves import average_precision, roc_auc
 from confusion._metrics.overlap import f1
-from confusion._metrics.ranking import average_precision, roc_auc
 from confusion._metrics.rates import recall, specificity
 from confusion._metrics.types import Metric
 from confusion._result.evaluation import Evaluation
@@ -26,7 +25,7 @@ def _measures(plan: Plan, overall: Sample) -> Measures:
 
 
 def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
-    scores, cost = ev.overall.scores, plan.settings._cost
+    scores, cost = ev.overall.scores, plan.settings.cost_metric
     assert scores is not None
     curve = candidates(scores)
 
@@ -34,11 +33,7 @@ def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
         found = choose(metric, curve, {lookup(name): limit for name, limit in keep.items()})
         return Choice(metric=metric.name, keep=keep, threshold=found.threshold if found else None)
 
-    asked = [
-        m
-        for m in plan.asked
-        if m.better and "matrix" in m._reads and not isinstance(m, ClassMetric)
-    ]
+    asked = [m for m in plan.asked if m.better and "matrix" in m.reads and not m.named_class]
     choices = [choice(metric) for metric in dict.fromkeys([*filter(None, [cost]), f1, *asked])]
 
     # Without costs, the best threshold that keeps a limit gives up least on the other side.

@@ -6,8 +6,8 @@ from confusion._base.text import amount, decimal, exact, listing, percent
 from confusion._counts.counts import Counts
 from confusion._counts.matrix import Matrix
 from confusion._counts.scores import Scores
-from confusion._metrics.averages import in_sentence
-from confusion._metrics.ranking import roc_auc
+from confusion._metrics.composite import in_sentence
+from confusion._metrics.curves import roc_auc
 from confusion._metrics.rates import recall, specificity
 from confusion._result.evaluation import Evaluation
 from confusion._result.phrases import figure, with_interval
@@ -21,18 +21,18 @@ def reversed_score(ev: Evaluation) -> Iterator[Finding]:
     if ev.scores and ev.positive is not None and ev.scores.roc_auc.high < 0.5:
         yield finding(
             "reversed_score",
-            f"The score runs the wrong way: it is lower for {ev._phrases.label(ev.positive)}.",
+            f"The score runs the wrong way: it is lower for {ev.phrases.label(ev.positive)}.",
             f"ROC AUC is {with_interval(ev.scores.roc_auc, roc_auc)}, where guessing gives 0.5. "
             "Check that --positive names the class that a high score stands for.",
         )
 
 
 def _cheapest(ev: Evaluation) -> Iterator[Finding]:
-    cost, scores = ev.settings._cost, ev.overall.scores
+    cost, scores = ev.settings.cost_metric, ev.overall.scores
     if not (cost and scores and ev.scores) or ev.scores.cheapest_threshold is None:
         return
     now, there = _in_use(ev, scores), scores.counts(ev.scores.cheapest_threshold)
-    at = exact(scores._shortest(ev.scores.cheapest_threshold))
+    at = exact(scores.shortest_threshold(ev.scores.cheapest_threshold))
     costs = f"{decimal(cost(there))} a row against {decimal(cost(now))}"
     if cost(there) < (1 - _WORTH_MOVING) * cost(now):
         yield finding(
@@ -50,8 +50,8 @@ def _cheapest(ev: Evaluation) -> Iterator[Finding]:
 
 
 def _in_use(ev: Evaluation, scores: Scores) -> Counts:
-    matrix: Matrix = ev.overall._counts.get("matrix") or scores.matrix
-    return matrix._counts(scores.positive)
+    matrix: Matrix = ev.overall.kinds.get("matrix") or scores.matrix
+    return matrix.against_rest(scores.positive)
 
 
 def chosen_threshold(ev: Evaluation) -> Iterator[Finding]:
@@ -68,7 +68,8 @@ def chosen_threshold(ev: Evaluation) -> Iterator[Finding]:
     now, there = _in_use(ev, scores), scores.counts(choice.threshold)
     yield finding(
         "chosen_threshold",
-        f"A threshold of {exact(scores._shortest(choice.threshold))} keeps {kept(ev, choice)}:",
+        f"A threshold of {exact(scores.shortest_threshold(choice.threshold))} "
+        f"keeps {kept(ev, choice)}:",
         f"recall {percent(recall(there))} and specificity {percent(specificity(there))}, against "
         f"{percent(recall(now))} and {percent(specificity(now))} now. {_CONFIRM}",
     )

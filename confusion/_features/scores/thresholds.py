@@ -50,13 +50,13 @@ def candidates(scores: Scores) -> list[tuple[float, Counts]]:
     """Every distinct way to cut, from flagging every row to flagging none."""
     curve = scores.curve()
     if curve:
-        above_all = math.nextafter(scores._ceiling, math.inf)
+        above_all = math.nextafter(scores.ceiling, math.inf)
         curve.append((above_all, _none_flagged(curve[0][1])))
     return curve
 
 
 def _none_flagged(all_flagged: Counts) -> Counts:
-    weighting = all_flagged._weighting
+    weighting = all_flagged.weighting
     return unchecked(
         0,
         0,
@@ -72,7 +72,7 @@ def choose(
     sign = direction(metric, "best_threshold")
     for other, limit in keep.items():
         curve = [point for point in curve if meets(other, point[1], limit)]
-    values = ((sign * metric._value(c), -(c.fp + c.fn), at, c) for at, c in curve)
+    values = ((sign * metric.value_of(c), -(c.fp + c.fn), at, c) for at, c in curve)
     best = max((each for each in values if not math.isnan(each[0])), default=None)
     return best and Threshold(best[2], best[3], sign * best[0])
 
@@ -80,10 +80,10 @@ def choose(
 def penalises_misses_more(metric: Metric) -> bool:
     """Whether a miss harms the metric more than a false alarm does."""
     with_miss, with_alarm = (
-        metric._value(unchecked(*c)) for c in ((79, 20, 21, 80), (80, 21, 20, 79))
+        metric.value_of(unchecked(*c)) for c in ((79, 20, 21, 80), (80, 21, 20, 79))
     )
     return direction(metric, "keep") * (with_miss - with_alarm) < 0
 
 
 def meets(metric: Metric, counts: Counts, limit: float) -> bool:
-    return direction(metric, "keep") * (metric._value(counts) - limit) >= 0
+    return direction(metric, "keep") * (metric.value_of(counts) - limit) >= 0

@@ -13,7 +13,7 @@ from confusion._result.counted import Note
 from confusion._result.evaluation import Evaluation
 from confusion._result.plan import Analysis, Plan
 from confusion._result.records import Definition, Finding, finding
-from confusion._result.whereabouts import Search, WeakSlice
+from confusion._result.slices_and_shifts import Search, WeakSlice
 from confusion._stats.estimator import Estimator
 from confusion._stats.search import fisher
 from confusion._stats.support import support
@@ -30,11 +30,11 @@ _SUBJECTS = {
 def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
     if not (searches := plan.counted.searches if plan.counted else ()):
         return {}
-    usual = plan.settings._estimator
+    usual = plan.settings.estimator
     strict = usual.among(sum(each.tried for each in searches))
     in_turn = chain(*zip_longest(*(_slices(each, usual, strict) for each in searches)))
     tried = plural(sum(each.tried for each in searches), "slice")
-    used = {each.metric: Definition._of(lookup(each.metric)) for each in searches}
+    used = {each.metric: Definition.of(lookup(each.metric)) for each in searches}
     return {
         "slices": tuple(filter(None, in_turn))[:MOST_SLICES],
         "definitions": FrozenMap({**ev.definitions, **used}),

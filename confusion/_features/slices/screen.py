@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from confusion._base.numeric import Floats, Mask, np
-from confusion._result.whereabouts import Condition
+from confusion._result.slices_and_shifts import Condition
 from confusion._stats.estimate import z_for
 from confusion._stats.search import standing_out
 

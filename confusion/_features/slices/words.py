@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from confusion._base.text import exact, printable
 from confusion._result.phrases import columns, quote
-from confusion._result.whereabouts import Condition, WeakSlice
+from confusion._result.slices_and_shifts import Condition, WeakSlice
 
 
 def in_words(where: Sequence[Condition]) -> str:

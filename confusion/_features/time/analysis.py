@@ -19,11 +19,11 @@ def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
     for by in [(), *breakdowns(ev.reading)]:
         kept = [0, *(1 + ev.reading.by.index(name) for name in by)]
         items = ((tuple(key[i] for i in kept), s) for key, s in plan.counted.periods.items())
-        own = pool_by_key(items, ev._classes)
+        own = pool_by_key(items, ev.overall.classes)
         places |= {((ev.reading.time, *by), key): sample for key, sample in own.items()}
     measured = zip(places.items(), plan.measure(watched(ev), list(places.values())), strict=True)
     periods = tuple(
-        Slice(sample._counts, by=by, key=key, metrics=FrozenMap(metrics))
+        Slice(sample.kinds, by=by, key=key, metrics=FrozenMap(metrics))
         for ((by, key), sample), metrics in measured
     )
     return {"periods": periods, "shifts": tuple(shifts(ev, periods))}

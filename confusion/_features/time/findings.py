@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from confusion._base.text import listing, plural
-from confusion._metrics.averages import in_sentence
+from confusion._metrics.composite import in_sentence
 from confusion._result.class_mix import mix_sentence
 from confusion._result.evaluation import Evaluation
 from confusion._result.phrases import capital, figure, gap_with_interval
 from confusion._result.records import Finding, Where, finding
-from confusion._result.whereabouts import Shift
+from confusion._result.slices_and_shifts import Shift
 
 _SHIFTS_AS_FINDINGS = 2
 
@@ -17,7 +17,7 @@ _SHIFTS_AS_FINDINGS = 2
 def changed(ev: Evaluation) -> Iterator[Finding]:
     if not ev.trend:
         return
-    moved = [c for c in ev.trend.changes if c.difference._excludes_zero]
+    moved = [c for c in ev.trend.changes if c.difference.excludes_zero]
     if not moved:
         return
     change = max(moved, key=lambda each: abs(each.difference.value))
@@ -27,7 +27,7 @@ def changed(ev: Evaluation) -> Iterator[Finding]:
     sentences = [
         f"from {figure(change.baseline.value, metric)} to {figure(now.value, metric)}, a change of "
         f"{gap_with_interval(change.difference, metric, signed=True)}.",
-        mix_sentence(change.mix, metric, ev._phrases),
+        mix_sentence(change.mix, metric, ev.phrases),
     ]
     if also:
         sentences.append(f"{capital(listing(also))} moved too.")
@@ -66,7 +66,7 @@ def _without_recoveries(shifts: Sequence[Shift]) -> list[Shift]:
 
 def _finding_of(shift: Shift, ev: Evaluation) -> Finding:
     define, period = ev.definitions[shift.metric], ev.reading.every
-    subject = f"{define.title} for {ev._phrases.where(Where(by=shift.by, key=shift.key))}"
+    subject = f"{define.title} for {ev.phrases.where(Where(by=shift.by, key=shift.key))}"
     way = "lower" if shift.after.value < shift.before.value else "higher"
     if shift.until is None:
         headline = f"{subject} is {way} from {shift.since} on:"
@@ -87,7 +87,7 @@ def _finding_of(shift: Shift, ev: Evaluation) -> Finding:
         for later in ev.shifts
         if (later.metric, later.by, later.key) == place and later.start == shift.since
     ]
-    sentences.append(mix_sentence(shift.mix, define, ev._phrases))
+    sentences.append(mix_sentence(shift.mix, define, ev.phrases))
     if shift.rough:
         sentences.append(
             f"There are too few {period}s to measure how much they usually vary, so the test "

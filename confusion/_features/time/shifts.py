@@ -6,18 +6,19 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from confusion._counts.groups import Key
+from confusion._counts.row_type import RowType
 from confusion._metrics.accuracy import accuracy
 from confusion._metrics.catalogue import lookup
+from confusion._metrics.composite import narrowed
 from confusion._metrics.multilabel import subset_accuracy
-from confusion._metrics.over_classes import ClassMetric, narrowed
 from confusion._metrics.rates import prevalence, recall, selection_rate, specificity
 from confusion._metrics.types import Metric
 from confusion._result.class_mix import class_mix
 from confusion._result.evaluation import Evaluation
 from confusion._result.records import Slice
 from confusion._result.sample import Sample, pool
+from confusion._result.slices_and_shifts import Shift
 from confusion._result.summary import headline_metrics
-from confusion._result.whereabouts import Shift
 from confusion._stats.changepoints import changepoints, split
 from confusion._stats.support import support
 from confusion._stats.variation import variation_within
@@ -39,15 +40,15 @@ class _Course(NamedTuple):
 
     @property
     def rate(self) -> Metric:
-        if isinstance(self.metric, ClassMetric):
-            return self.metric._metric
+        if self.metric.inner and self.metric.named_class:
+            return self.metric.inner
         return accuracy if self.metric == subset_accuracy else self.metric
 
 
 def watched(ev: Evaluation) -> list[Metric]:
-    if ev._multilabel:
+    if ev.row_type is RowType.SEVERAL_LABELS:
         return [subset_accuracy]
-    if ev.overall._decisions:
+    if ev.row_type is RowType.DECISION:
         return list(map(lookup, headline_metrics(ev)))
     asked = list(ev.settings.metrics)
     if ev.settings.favourable is not None:
@@ -72,12 +73,12 @@ def _shifts_of(course: _Course, ev: Evaluation, cuts_tried: int) -> Iterator[Shi
     """A shift must stand out from the variation between periods, and pass Fisher's exact test."""
     if len(course.dates) < 2:
         return
-    usual = ev.settings._estimator
+    usual = ev.settings.estimator
     exact = usual.among(2 * cuts_tried)
 
     def passes_exact_test(start: int, cut: int, end: int) -> bool:
         sides = _pooled(course, start, cut), _pooled(course, cut, end)
-        lower, higher = sorted(sides, key=course.rate._value)
+        lower, higher = sorted(sides, key=course.rate.value_of)
         return exact.exceeds(course.rate, higher, lower)
 
     readings = usual.readings(course.rate, course.subjects)
@@ -86,7 +87,9 @@ def _shifts_of(course: _Course, ev: Evaluation, cuts_tried: int) -> Iterator[Shi
     edges = [0, *cuts, len(course.dates)]
     for start, cut, end in zip(edges, edges[1:], edges[2:], strict=False):
         before, after = _pooled(course, start, cut), _pooled(course, cut, end)
-        samples = (pool(course.samples[i:j], ev._classes) for i, j in ((start, cut), (cut, end)))
+        samples = (
+            pool(course.samples[i:j], ev.overall.classes) for i, j in ((start, cut), (cut, end))
+        )
         yield Shift(
             metric=course.metric.name,
             by=course.by,
@@ -98,7 +101,7 @@ def _shifts_of(course: _Course, ev: Evaluation, cuts_tried: int) -> Iterator[Shi
             after_support=support(course.rate, after),
             start=course.dates[start] if start else None,
             until=course.dates[end - 1] if end < len(course.dates) else None,
-            mix=class_mix(course.metric, ev.settings._label_for(course.metric), *samples),
+            mix=class_mix(course.metric, ev.settings.label_for(course.metric), *samples),
             rough=rough,
         )
 
@@ -110,8 +113,8 @@ def _courses(ev: Evaluation, periods: Sequence[Slice]) -> Iterator[_Course]:
     for (by, key), own in places.items():
         for metric in watched(ev):
             kept = [each for each in own if each.metrics[metric.name].defined]
-            subjects: list[Any] = [s._subject(metric, ev.settings._label_for(metric)) for s in kept]
-            if ev._multilabel:
+            subjects: list[Any] = [s.subject(metric, ev.settings.label_for(metric)) for s in kept]
+            if ev.row_type is RowType.SEVERAL_LABELS:
                 subjects = [each.of_rows for each in subjects]
             subjects = [narrowed(metric, each)[1] for each in subjects]
             dates = [datetime.date.fromisoformat(str(each.key[0])) for each in kept]
@@ -120,4 +123,4 @@ def _courses(ev: Evaluation, periods: Sequence[Slice]) -> Iterator[_Course]:
 
 
 def _pooled(course: _Course, start: int, end: int) -> Any:
-    return course.subjects[0]._merge(course.subjects[start:end])
+    return course.subjects[0].merge(course.subjects[start:end])

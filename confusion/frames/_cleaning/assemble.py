@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Classes, Label
-from confusion._counts.bundle import Bundle
+from confusion._counts.bundles import Bundle
 from confusion._counts.groups import Key
 from confusion._result.counted import Counted
 from confusion._result.sample import Sample, pool_by_key
@@ -23,7 +23,7 @@ def assemble(
     """`more` has the counts that a second pass made."""
     query, reading = cleaned.cleaners[0].part.query, cleaned.cleaners[0].reading
     classes, samples = build_samples(cleaned, query.splits, reading, positive)
-    samples |= {key: Sample({**samples[key]._counts, **each._kinds}) for key, each in more.items()}
+    samples |= {key: Sample({**samples[key].kinds, **each.kinds}) for key, each in more.items()}
     counted = as_counted(cleaned, classes, samples)
     return replace(
         counted,
@@ -45,7 +45,7 @@ def as_counted(cleaned: Cleaned, classes: Classes, samples: Mapping[Key, Sample]
         reading = replace(reading, **found, by=by, models=models)  # type: ignore[arg-type]
     periods = {}
     if reading.time:  # whose period is the last part of each key
-        periods = {(key[-1], *key[:-1]): each._for_a_period for key, each in samples.items()}
+        periods = {(key[-1], *key[:-1]): each.labels_only for key, each in samples.items()}
         samples = pool_by_key(((key[:-1], each) for key, each in samples.items()), classes)
     return Counted(
         classes=classes,

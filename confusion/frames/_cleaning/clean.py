@@ -8,6 +8,7 @@ from typing import Any
 from confusion._base.errors import InputError
 from confusion._base.labels import IGNORED, Classes, Label, classes_of
 from confusion._base.text import quoted
+from confusion._counts.row_type import RowType
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
 from confusion.frames._cleaning.cleaner import Cleaner, Unwanted, with_weight
@@ -88,7 +89,7 @@ def clean(
         strays = query.labels[1:] if reading.invalid else ()  # which have their own way to show
         doubted = {role: own for role, own in values.items() if role not in strays}
         refuse_mistaken_columns(doubted, names, total, declared=reading.labels is not None)
-    if reading.no_actual:
+    if reading.row_type is RowType.DECISION:
         refuse_totals({names[role]: values[role] for role in query.groups})
     # The labels of a row without weight still are classes, as in a matrix with an empty row.
     classes = classes_of(chain(known, *(values[role] for role in query.labels)), reading.labels)

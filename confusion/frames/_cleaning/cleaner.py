@@ -98,7 +98,7 @@ class Cleaner:
     def _missing(self, role: str, lacking: Counter[str]) -> InputError:
         blanks = [raw for raw, label in self.maps.get(role, {None: None}).items() if label is None]
         no_answer = ""
-        if role in self.part.query.labels[1:] and not self.reading.no_actual:
+        if role in self.part.query.labels[1:] and self.reading.row_type.has_truth:
             no_answer = " If the model gave no answer, count that as an error with --invalid wrong."
         return InputError(
             f"{self.part.locate(role, blanks)}: the {self._words(role)} is missing in the "

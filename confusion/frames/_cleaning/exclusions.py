@@ -41,8 +41,8 @@ class Exclusions:
         values = {value for _, value in self._rows if value is not None}
         known = dict(zip(values, labels_named(values, classes.labels), strict=True))
         parts = (
-            Excluded._of(reason, known.get(value), int(rows))
+            Excluded.of(reason, known.get(value), int(rows))
             for (reason, value), rows in self._rows.items()
             if rows
         )
-        return sorted(Excluded._added(parts), key=lambda each: each.reason)
+        return sorted(Excluded.added(parts), key=lambda each: each.reason)

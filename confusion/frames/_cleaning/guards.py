@@ -9,7 +9,8 @@ from confusion._base.labels import Label, natural_key, number_of, usual_pair
 from confusion._base.numeric import np
 from confusion._base.text import listing, quoted
 from confusion._counts.guards import refuse_scores_as_predictions
-from confusion._metrics.ranking import area
+from confusion._counts.row_type import RowType
+from confusion._metrics.curves import area
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
 from confusion.frames._grouping.query import Part
@@ -129,7 +130,7 @@ def _some(labels: Collection[Label]) -> str:
 
 def doubts_about_scores(records: Records, reading: EvaluationReading) -> Iterator[Note]:
     """A confidence in the predicted class is high for both classes, so it is no score."""
-    if reading.no_actual or not (reading.score and len(records.rows)):
+    if reading.row_type is RowType.DECISION or not (reading.score and len(records.rows)):
         return
     column = records.columns["score"]
     scores = np.array(column.values, float)[column.codes]

@@ -115,7 +115,7 @@ def invalid_answers(records: Records, reading: EvaluationReading) -> Invalid:
         None if value is None else clipped(_text(value), _LONGEST) or None for value in said.values
     )
     answers = zip(texts, map(int, rows), strict=True)
-    return Invalid._of(own.rows.sum(), answers, keeps_rare=reading.id is not None)
+    return Invalid.of(own.rows.sum(), answers, keeps_rare=reading.id is not None)
 
 
 def valid_only(records: Records, excluded: Exclusions) -> Records:

@@ -13,7 +13,7 @@ from confusion._counts.blocks import Blocks
 from confusion._counts.cells import Cells
 from confusion._counts.grid import block_grid, snap
 from confusion._counts.groups import Key, key_order
-from confusion._counts.kinds import KINDS, Count
+from confusion._counts.kinds import KINDS, AnyCount
 from confusion._counts.scores import Scores, operating_threshold, scores_of
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.sample import Sample
@@ -32,9 +32,9 @@ def build_samples(
 ) -> tuple[Classes, dict[Key, Sample]]:
     """The classes come back too, since scores stand for two though only one may occur."""
     records, classes, grids = cleaned.records, cleaned.classes, cleaned.bits
-    if "score" in records.columns and classes.labels and not reading.no_actual:
+    if "score" in records.columns and classes.labels and reading.row_type.has_truth:
         empty = scores_of(classes, Cells({}), positive, reading.threshold, min(grids))
-        classes, records = empty._classes, _with_predictions(records, empty)
+        classes, records = empty.classes, _with_predictions(records, empty)
     for role in label_roles(records.columns):  # so that cells come in label order
         column = records.columns[role]
         places = np.array([classes.position.get(label, 0) for label in column.values], int)
@@ -45,7 +45,7 @@ def build_samples(
         records, bits = in_blocks(records)
 
     facts = {"threshold": reading.threshold, "grid_bits": max(grids), "median": cleaned.median}
-    counts: list[dict[str, Count]] = [{} for _ in groups.values]
+    counts: list[dict[str, AnyCount]] = [{} for _ in groups.values]
     forms = list(views(records, reading))
     for kind in KINDS:
         if not (fitting := [each for each in forms if each.columns.keys() >= set(kind.columns)]):
@@ -62,7 +62,7 @@ def build_samples(
                 cells = ignored_as_missed(cells)
             count = kind.build(classes, cells, positive, facts)
             if isinstance(count, Scores):  # earlier files may lie on a finer grid than the last
-                count = Scores._merge([count._on_grid(min(grids))])
+                count = Scores.merge([count.on_grid(min(grids))])
             own[kind.key] = count
     samples = dict(zip(groups.values, map(Sample, counts), strict=True))
     return classes, {key: samples[key] for key in sorted(samples, key=key_order)}
@@ -74,7 +74,7 @@ def _with_predictions(records: Records, empty: Scores) -> Records:
     scores = records.columns["score"]
     cut = operating_threshold(empty.threshold, scores.present())
     above = scores.where(lambda score: score is not None and score >= cut)
-    return records.having(predicted=Coded((empty._negative, empty.positive), above.astype(int)))
+    return records.having(predicted=Coded((empty.negative, empty.positive), above.astype(int)))
 
 
 def groups_of(records: Records, roles: Sequence[str]) -> Coded:

@@ -6,6 +6,7 @@ from itertools import permutations
 
 import numpy as np
 
+from confusion._counts.row_type import RowType
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion.frames._cleaning.exclusions import Exclusions
 from confusion.frames._cleaning.invalid import valid_only
@@ -15,7 +16,7 @@ from confusion.frames._sources.roles import model_roles
 
 def views(records: Records, reading: EvaluationReading) -> Iterator[Records]:
     """A kind is counted from the first that has all its columns."""
-    if reading.no_actual and "predicted" in records.columns:
+    if reading.row_type is RowType.DECISION and "predicted" in records.columns:
         records = records.having(decision=records.columns["predicted"])
     valid = valid_only(records, Exclusions()) if reading.invalid == "drop" else records
     yield valid

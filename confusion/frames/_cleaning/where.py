@@ -20,7 +20,7 @@ _MIDNIGHT = re.compile(r"[T ]00:00:00(\.0+)?Z?\Z")  # which is how many formats 
 
 def filters(part: Part, reading: EvaluationReading) -> list[Unwanted]:
     found = []
-    for role, (name, keeps, given) in zip(part.query.filters, reading._filters, strict=True):
+    for role, (name, keeps, given) in zip(part.query.filters, reading.filters, strict=True):
         values = part.records.columns[role].values
         named = {value for text in given for value in _named(text, values, reading)}
         choices = " or ".join(quoted(text) if text else "empty" for text in given)
@@ -32,7 +32,7 @@ def filters(part: Part, reading: EvaluationReading) -> list[Unwanted]:
 
 
 def unknown_values(parts: Sequence[Part], reading: EvaluationReading) -> Iterator[Note]:
-    for role, (name, _, given) in zip(parts[0].query.filters, reading._filters, strict=True):
+    for role, (name, _, given) in zip(parts[0].query.filters, reading.filters, strict=True):
         values = [value for part in parts for value in part.records.columns[role].values]
         for text in given:
             if text and not _named(text, values, reading):

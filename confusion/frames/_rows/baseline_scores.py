@@ -11,7 +11,7 @@ from confusion._base.errors import InputError
 from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Classes
 from confusion._base.numeric import Floats
-from confusion._counts.bundle import Bundle
+from confusion._counts.bundles import Bundle
 from confusion._counts.cells import Cells
 from confusion._counts.grid import EXACT, finest_grid, snap
 from confusion._counts.groups import Key
@@ -47,8 +47,8 @@ def with_baseline_scores(passes: Iterable[Judged], counted: Counted) -> Counted:
                 "score_pairs": _paired(keys[:, rows], design, classes, grids),
             }
             more = Bundle(FrozenMap(kinds))
-            found[key] = Bundle._merge([found[key], more] if key in found else [more])
-    samples = {k: Sample({**s._counts, **found[k]._kinds}) for k, s in counted.samples.items()}
+            found[key] = Bundle.merge([found[key], more] if key in found else [more])
+    samples = {k: Sample({**s.kinds, **found[k].kinds}) for k, s in counted.samples.items()}
     return replace(counted, samples=samples)
 
 
@@ -61,10 +61,10 @@ def _cells(keys: Floats, design: RowDesign) -> Cells[Any]:
 
 
 def _alone(keys: Floats, design: RowDesign, own: Scores, bits: int) -> Scores:
-    labels = own._negative, own.positive
+    labels = own.negative, own.positive
     cells = _cells(np.array([snap(keys[1], bits, None), keys[2]]), design)
     cells = cells.regroup(lambda k: (k[0], labels[k[1]]))
-    return Scores(own.positive, None, own._classes, cells, bits)
+    return Scores(own.positive, None, own.classes, cells, bits)
 
 
 def _paired(keys: Floats, design: RowDesign, classes: Classes, grids: Grids) -> ScorePairs:

@@ -9,7 +9,7 @@ from confusion._counts.matrix import Pair
 from confusion._features.classes.confusions import MOST_CONFUSIONS, confusions
 from confusion._result.counted import Counted
 from confusion._result.sample import pool
-from confusion._result.whereabouts import Example, some_ids
+from confusion._result.slices_and_shifts import Example, some_ids
 from confusion.frames._rows.judged import Judged
 from confusion.frames._rows.stream import Rows
 
@@ -23,7 +23,7 @@ def ids_of(rows: Rows, kept: Mask) -> Iterator[str]:
 
 
 def examples(passes: Iterable[Judged], counted: Counted) -> list[Example]:
-    mistakes = pool(counted.samples.values(), counted.classes)._labelled._mistakes
+    mistakes = pool(counted.samples.values(), counted.classes).labelled.mistakes
     at = counted.classes.position
     found: dict[Pair, tuple[str, ...]] = {p: () for p, _ in confusions(mistakes, MOST_CONFUSIONS)}
     for each in passes:

@@ -13,13 +13,14 @@ from confusion._base.numeric import Floats, Ints, Mask
 from confusion._base.text import listing, quoted
 from confusion._counts.cells import Cells
 from confusion._counts.counts import counts_of
+from confusion._counts.row_type import RowType
 from confusion._features.slices.screen import Cuts, Tried, screen
 from confusion._metrics.accuracy import error_rate
 from confusion._metrics.rates import false_negative_rate, false_positive_rate
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Counted, Note
 from confusion._result.sample import pool
-from confusion._result.whereabouts import Candidate, Search, some_ids
+from confusion._result.slices_and_shifts import Candidate, Search, some_ids
 from confusion._stats.estimator import Estimator
 from confusion._stats.support import support
 from confusion.frames._rows.examples import ids_of
@@ -45,7 +46,11 @@ def explore(
     columns, notes = _columns(passes, counted.reading)
     if not columns:
         return [], [*notes, Note("No column is left to search.", warning=True)]
-    chosen = None if counted.reading.multilabel else counted.classes.positive(positive)
+    chosen = (
+        None
+        if counted.reading.row_type is RowType.SEVERAL_LABELS
+        else counted.classes.positive(positive)
+    )
     metrics = ["error_rate"] if chosen is None else ["false_negative_rate", "false_positive_rate"]
 
     def outcomes(each: Judged) -> Ints:
@@ -126,10 +131,10 @@ def _tables(
 
 def _units(counted: Counted, positive: Label | None) -> list[float]:
     """For each metric, the weight that is worth one independent row."""
-    counts: Any = pool(counted.samples.values(), counted.classes)._labelled
-    subject = counts.of_rows if counted.reading.multilabel else counts
+    counts: Any = pool(counted.samples.values(), counted.classes).labelled
+    subject = counts.of_rows if counted.reading.row_type is RowType.SEVERAL_LABELS else counts
     if positive is not None:
-        subject = subject._counts(positive)
+        subject = subject.against_rest(positive)
     metrics = [error_rate] if positive is None else [false_negative_rate, false_positive_rate]
     wholes = ((support(m, subject).whole, Estimator().worth(m, subject)) for m in metrics)
     return [whole / worth if whole else 1 for whole, worth in wholes]

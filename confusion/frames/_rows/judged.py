@@ -42,8 +42,8 @@ class Counting(NamedTuple):
                 total += int(times.sum())
                 wrong += int(times[each.actual != each.predicted].sum())
                 yield each
-        counts = (sample._labelled for sample in self.counted.samples.values())
-        cells = [(c.of_rows if isinstance(c, LabelSets) else c)._cells for c in counts]
+        counts = (sample.labelled for sample in self.counted.samples.values())
+        cells = [(c.of_rows if isinstance(c, LabelSets) else c).tallies for c in counts]
         errors = sum(own.total(lambda pair: pair[0] != pair[1]).rows for own in cells)
         if (total, wrong) != (sum(own.row_count for own in cells), errors):
             raise InputError(f"{tables[0].name} {OTHER_ROWS}")

@@ -13,7 +13,7 @@ from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Classes, Label, classes_of, natural_key
 from confusion._base.numeric import Floats, Mask
 from confusion._base.text import listing, quoted
-from confusion._counts.bundle import Bundle
+from confusion._counts.bundles import Bundle
 from confusion._counts.groups import Key, key_order
 from confusion._counts.labelsets import ACTUAL, PREDICTED
 from confusion._counts.scores import operating_threshold
@@ -55,7 +55,7 @@ def count_label_sets(tables: Sequence[Table], cleaned: Cleaned) -> Counting:
             "to cut each probability all the same, give a --threshold."
         )
     found = replace(gathered.in_place_of(cleaned, excluded), notes=[*cleaned.notes, *notes])
-    samples = {key: Sample(dict(kinds[key]._kinds)) for key in sorted(kinds, key=key_order)}
+    samples = {key: Sample(dict(kinds[key].kinds)) for key in sorted(kinds, key=key_order)}
 
     def judge(table: int, rows: Rows) -> Judged:
         rows, values = _complete(rows, sides[table], classes, reading, Exclusions())
@@ -163,7 +163,7 @@ def _add(
         own, so_far = marks.of_rows(kept) if group_roles else marks, kinds.get(key)
         found = count_sets(classes, own, len(rows.lines[kept]), design, paired=paired)
         if values is not None:
-            wide, before = np.ascontiguousarray(values[kept], float), so_far and so_far._kinds
+            wide, before = np.ascontiguousarray(values[kept], float), so_far and so_far.kinds
             sides = own.known().having(ACTUAL), own.known().having(PREDICTED)
             found["rankings"] = count_rankings(
                 classes, wide, *sides, design, before or None, own.having(UNKNOWN)

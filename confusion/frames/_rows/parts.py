@@ -18,7 +18,7 @@ from confusion._counts.grid import EXACT, finest_grid, snap
 from confusion._features.slices.screen import Cuts
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
-from confusion._result.whereabouts import Condition
+from confusion._result.slices_and_shifts import Condition
 from confusion.frames._cleaning.spelling import holds_twins
 from confusion.frames._grouping.numbers import as_float64
 

@@ -21,7 +21,7 @@ from confusion._base.floats import is_narrow, widened
 from confusion._base.frozen import FrozenMap
 from confusion._base.labels import IGNORED, NO_CLASS, Classes, Label
 from confusion._base.numeric import Floats, Ints
-from confusion._counts.bundle import Bundle
+from confusion._counts.bundles import Bundle
 from confusion._counts.groups import Key
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
@@ -194,7 +194,7 @@ def _add_kinds(
         else:
             counts = count_kinds(
                 *given,
-                so_far._kinds if so_far else None,
+                so_far.kinds if so_far else None,
                 log_losses=None if said.log_losses is None else said.log_losses[own],
                 ignored=ignored,
             )

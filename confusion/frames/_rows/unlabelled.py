@@ -30,7 +30,7 @@ def with_unlabelled(
     counted: Counted, cleaned: Cleaned, count: Callable[[Cleaned], Counted]
 ) -> Counted:
     """`count` makes predictions from scores or probabilities as it did for the other rows."""
-    has_rows = any(sample._rows for sample in counted.samples.values())
+    has_rows = any(sample.row_count for sample in counted.samples.values())
     if not (has_rows and any(each.reason == _REASON for each in counted.excluded)):
         return counted
     unlabelled = _spelled(_answers(_only_unlabelled(cleaned, counted), count), counted)
@@ -46,12 +46,12 @@ def with_unlabelled(
         replace(each, **known) if each.reason == _REASON else each  # type: ignore[arg-type]
         for each in counted.excluded
     ]
-    return replace(counted, excluded=Excluded._added(excluded))
+    return replace(counted, excluded=Excluded.added(excluded))
 
 
 def _by_group_and_answer(counted: Counted) -> Answers:
     def of_group(key: Key, sample: Sample) -> Answers:
-        cells = replace(sample._as_answered._cells, blocks=None)
+        cells = replace(sample.as_answered.tallies, blocks=None)
         return cells.regroup(lambda pair: (*key, pair[1]))
 
     return Cells.merge([of_group(key, sample) for key, sample in counted.samples.items()])

@@ -8,6 +8,7 @@ import polars as pl
 
 from confusion._base.errors import InputError, suggestion
 from confusion._base.text import listing, quoted
+from confusion._counts.row_type import RowType
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
 from confusion.frames._sources.patterns import expanded
@@ -63,10 +64,12 @@ class Picker:
         try:
             found = self._usual(known, asked)
         except InputError:
-            needs_rows = self.reading.no_actual or self.reading.models
+            needs_rows = self.reading.row_type is RowType.DECISION or self.reading.models
             if needs_rows or not (found := self._outcomes(known, asked)):
                 raise
-        first = "0" if self.reading.multilabel else ""  # of the columns of a wide role
+        first = (
+            "0" if self.reading.row_type is RowType.SEVERAL_LABELS else ""
+        )  # of the columns of a wide role
         named = {role + first: name for role, name in found.items()} | asked
         at = {role: self._position(name, role, known) for role, name in named.items()}
         self._refuse_one_column_twice(at, known)
@@ -83,11 +86,12 @@ class Picker:
             if plain
             else [Note(f"Took the column {listing(guessed)}, by name."), *notes],
             columns=names,
-            empty_rows_count=self.reading.multilabel and len(set(at.values())) >= len(names),
+            empty_rows_count=self.reading.row_type is RowType.SEVERAL_LABELS
+            and len(set(at.values())) >= len(names),
         )
 
     def _further_names(self) -> dict[str, str]:
-        named = {f"where{i}": each[0] for i, each in enumerate(self.reading._filters)}
+        named = {f"where{i}": each[0] for i, each in enumerate(self.reading.filters)}
         named |= {"time": self.reading.time or "", "id0": self.reading.id or ""}
         return {role: name for role, name in named.items() if name}
 
@@ -153,7 +157,8 @@ class Picker:
         labels = {
             role: [name]
             for role in LABEL_ROLES
-            if (name := getattr(self.reading, role)) and (self.reading.multilabel or "*" in name)
+            if (name := getattr(self.reading, role))
+            and (self.reading.row_type is RowType.SEVERAL_LABELS or "*" in name)
         }
         return labels | wide
 
@@ -175,7 +180,7 @@ class Picker:
         """The label columns that were not named, if there is just one way to take them."""
         needed = ["actual", "predicted"][: 1 if asked.keys() & {"score", "probabilities0"} else 2]
         lacking = [i for i, role in enumerate(needed) if not asked.keys() & {role, f"{role}0"}]
-        lacking = [i for i in lacking if i or not self.reading.no_actual]
+        lacking = [i for i in lacking if i or self.reading.row_type.has_truth]
         if not lacking:
             return {}
         for role, name in asked.items():
@@ -189,7 +194,7 @@ class Picker:
         if len(ways) == 1:
             return {needed[i]: free[name] for i, name in zip(lacking, ways.pop(), strict=True)}
         hints = ""
-        if self.may_be_matrix and not self.reading.no_actual:
+        if self.may_be_matrix and self.reading.row_type.has_truth:
             hints += " If it is a finished matrix, add --matrix-rows actual or predicted."
         if 0 in lacking:
             hints += " If there is no truth, add --no-actual."

@@ -9,6 +9,7 @@ from confusion._base.errors import InputError
 from confusion._base.labels import Label
 from confusion._base.spelling import MISSING_WORDS
 from confusion._base.text import quoted
+from confusion._counts.row_type import RowType
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion.frames._sources.patterns import class_names
 from confusion.frames._sources.roles import LABEL_ROLES, flag_of
@@ -23,7 +24,7 @@ YES_OR_NO = {
 def from_one_hot(table: Table, reading: EvaluationReading) -> Table:
     """With one column of classes in place of each pattern's columns."""
     for role in LABEL_ROLES:
-        if f"{role}0" in table.picked.names and not reading.multilabel:
+        if f"{role}0" in table.picked.names and reading.row_type is not RowType.SEVERAL_LABELS:
             table = _as_one_column(table, role, reading)
     return table
 

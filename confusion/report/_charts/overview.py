@@ -38,7 +38,7 @@ class Overview:
 
 def confused_together(matrix: Matrix) -> list[Label]:
     """Join chains of classes, strongest confusion first, at the ends that bring the two closest."""
-    at = matrix._classes.position
+    at = matrix.classes.position
     strength: Counter[tuple[int, int]] = Counter()
     sizes = matrix.totals("actual")
     for (actual, predicted), count in confusions(matrix):
@@ -70,7 +70,7 @@ def overview(matrix: Matrix, *, transposed: bool) -> Overview:
     at = {label: i // per_pixel for i, label in enumerate(order)}
     side = math.ceil(len(order) / per_pixel)
     right, wrong = np.zeros((side, side)), np.zeros((side, side))
-    cells, sizes = matrix._cells.weights.items(), matrix.totals("actual")
+    cells, sizes = matrix.tallies.weights.items(), matrix.totals("actual")
     for layer, is_right in ((right, True), (wrong, False)):
         own = [
             (at[a], at[p], n / sizes[a]) for (a, p), n in cells if p in at and (a == p) == is_right

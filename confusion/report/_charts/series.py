@@ -52,7 +52,7 @@ def series_chart(ev: Evaluation, series: Series, caption: str = "") -> Iterator[
     parts = 3 if days > 30 or days % 3 == 0 else min(days, 2)
     ticks = (first.date + datetime.timedelta(days * i // parts) for i in range(parts + 1))
     yield Chart(
-        title=f"{define.title} for {ev._phrases.where(series)}",
+        title=f"{define.title} for {ev.phrases.where(series)}",
         caption=caption or _caption(series, known[0], define),
         frame=frame,
         x_ticks=frame.x_ticks((date.toordinal(), str(date)) for date in ticks),

@@ -11,7 +11,7 @@ from confusion._counts.counts import Counts
 from confusion._counts.matrix import Matrix
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._options.settings import Settings
-from confusion._result.counted import Rows
+from confusion._result.counted import RowCounts
 from confusion._result.evaluation import Evaluation
 from confusion._result.records import Slice
 from confusion.report._sections.matrix import MatrixSection, MatrixView, matrix_section
@@ -79,7 +79,7 @@ def to_image(ev: Evaluation, kind: str) -> bytes:
 
 def _as_evaluation(given: object) -> Evaluation:
     """A bare one, for a matrix: a figure needs no metric."""
-    matrix = Matrix._of(given) if isinstance(given, Counts) else getattr(given, "matrix", given)
+    matrix = Matrix.of(given) if isinstance(given, Counts) else getattr(given, "matrix", given)
     if not isinstance(matrix, Matrix):
         raise UsageError(f"figure takes a Matrix or an Evaluation, not a {type(given).__name__}.")
     if not matrix.total:
@@ -87,8 +87,8 @@ def _as_evaluation(given: object) -> Evaluation:
     if isinstance(given, Evaluation):
         return given
     return Evaluation(
-        rows=Rows(matrix.total, matrix.total),
-        positive=matrix._classes.positive(None),
+        rows=RowCounts(matrix.total, matrix.total),
+        positive=matrix.classes.positive(None),
         overall=Slice({"matrix": matrix}, metrics=FrozenMap()),
         reading=EvaluationReading(),
         settings=Settings(),

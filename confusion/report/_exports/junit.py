@@ -39,7 +39,7 @@ def suites(ev: Evaluation) -> list[Suite]:
 
 
 def _cases(ev: Evaluation, rule: RuleResult) -> list[Case]:
-    where = ev._phrases.where
+    where = ev.phrases.where
     cases = [
         Case(f"{check.kind}: {where(check)}", check.status, check.text) for check in rule.checks
     ]

@@ -91,7 +91,7 @@ def _warnings(records: list[logging.LogRecord], ev: Evaluation) -> Iterator[str]
     if not lacking:
         return
     texts = [
-        *ev._phrases.names.values(),
+        *ev.phrases.names.values(),
         *(key_text(g.key) for g in ev.groups),
         ev.settings.title or "",
     ]

@@ -11,7 +11,7 @@ from confusion._counts.display import INVALID
 from confusion._counts.groups import key_text
 from confusion._features.classes.confusions import confusions
 from confusion._features.slices.words import in_words
-from confusion._metrics.types import BY_LABEL
+from confusion._metrics.needs import BY_LABEL
 from confusion._result.evaluation import Evaluation
 from confusion._result.figures import figures
 from confusion._result.records import Comparison
@@ -55,9 +55,9 @@ def tidy_rows(ev: Evaluation) -> Iterator[Row]:
         for k in ("read", "counted")
     )
     for each in ev.groups:
-        yield {"scope": "group", **_place(each), "metric": "rows_counted", "value": each._rows}
+        yield {"scope": "group", **_place(each), "metric": "rows_counted", "value": each.row_count}
     for result in ev.classes:
-        for name, count in zip(NAMES, result.counts._values, strict=True):
+        for name, count in zip(NAMES, result.counts.as_tuple, strict=True):
             yield {"scope": "class", "class": str(result.label), "metric": name, "value": count}
 
 
@@ -99,7 +99,7 @@ def sheets(ev: Evaluation) -> dict[str, list[Row]]:
     found: dict[str, list[Row]] = {
         "Findings": [{"kind": each.kind, "finding": each.text} for each in ev.findings],
         **_by_place(ev),
-        **(_matrix(ev) if ev.overall._has_any(BY_LABEL) else {}),
+        **(_matrix(ev) if ev.overall.has_any(BY_LABEL) else {}),
         "Gaps": [
             {"by": ", ".join(d.by), "metric": d.metric, "reference": gap.key == d.reference}
             | _flat(gap)
@@ -107,7 +107,7 @@ def sheets(ev: Evaluation) -> dict[str, list[Row]]:
             for gap in d.gaps
         ],
         "Thresholds": [
-            {"threshold": at, **dict(zip(NAMES, c._values, strict=True))}
+            {"threshold": at, **dict(zip(NAMES, c.as_tuple, strict=True))}
             for at, c in (ev.overall.scores.curve() if ev.overall.scores else ())
         ],
         **{name: list(map(_flat, each)) for name, each in records.items()},
@@ -136,13 +136,13 @@ def _by_place(ev: Evaluation) -> dict[str, list[Row]]:
 
 
 def _matrix(ev: Evaluation) -> dict[str, list[Row]]:
-    wrong = confusions(ev.overall._labelled._mistakes)
+    wrong = confusions(ev.overall.labelled.mistakes)
     found: dict[str, list[Row]] = {
         "Confusions": [{"actual": str(a), "predicted": str(p), "count": n} for (a, p), n in wrong]
     }
-    if not ev.overall._has(["matrix"]) or len(ev.labels) > _MOST_IN_MATRIX:
+    if not ev.overall.has(["matrix"]) or len(ev.labels) > _MOST_IN_MATRIX:
         return found
-    names, table = list(map(str, ev.labels)), shown_matrix(ev, ev.overall)._with_invalid()
+    names, table = list(map(str, ev.labels)), shown_matrix(ev, ev.overall).table_with_invalid()
     lines: list[Row] = [
         {"actual ↓ predicted →": name, **dict(zip([*names, INVALID], line, strict=False))}
         for name, line in zip(names, table, strict=True)

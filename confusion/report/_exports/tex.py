@@ -22,7 +22,7 @@ def tex_tables(page: Page) -> Iterator[Table]:
         Column(f"{level_text(ev)} interval", "text"),
     ]
     found = [Table(columns, figures, f"{page.title}: {'; '.join(page.facts)}")]
-    if ev.overall._has(["matrix"]) and ev.rows.counted:
+    if ev.overall.has(["matrix"]) and ev.rows.counted:
         found.append(_matrix(matrix_section(ev).view, len(ev.labels)))
     for table in (*found, *page.tables):
         text = table.as_text(len(table.rows))

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from confusion._base.labels import Label
 from confusion._base.text import amount, clipped, listing, percent
+from confusion._counts.row_type import RowType
 from confusion._features.classes.confusions import (
     taken_for,
     worst_first,
@@ -52,7 +53,7 @@ def class_tables(ev: Evaluation, room: RowLimits) -> list[Table]:
 
 def _name(ev: Evaluation, label: Label) -> Cell:
     is_positive = label == ev.positive and len(ev.labels) > 1
-    return Cell(ev._phrases.name(label), "positive class" if is_positive else "")
+    return Cell(ev.phrases.name(label), "positive class" if is_positive else "")
 
 
 def _main(
@@ -60,7 +61,7 @@ def _main(
 ) -> Table:
     define, mistaken = (
         ev.definitions,
-        taken_for(ev.overall._labelled._mistakes, {each.label for each in shown}),
+        taken_for(ev.overall.labelled.mistakes, {each.label for each in shown}),
     )
     opened = both_ways(ev) if room.on_screen and len(ev.labels) > 2 else {}
     top, drawn = shown[0].metrics["false_negative_rate"].value, len(shown) <= _MOST_DRAWN
@@ -85,12 +86,12 @@ def _main(
             value_cell(f1, define["f1"], interval=True),
             *dots,
             *(value_cell(each.metrics[name], define[name], interval=True) for name in beside),
-            Cell(ev._phrases.name(others[0][0]), amount(others[0][1]) + ties) if others else Cell(),
+            Cell(ev.phrases.name(others[0][0]), amount(others[0][1]) + ties) if others else Cell(),
         ]
 
-    longest = max(len(ev._phrases.name(each.label)) for each in shown)
+    longest = max(len(ev.phrases.name(each.label)) for each in shown)
     columns = [
-        Column("Label" if ev._multilabel else "Class", "name", 1.25 if longest <= 10 else 2.1),
+        Column(ev.row_type.class_noun.title(), "name", 1.25 if longest <= 10 else 2.1),
         Column("Missed", weight=1.4),
         Column("", "chart", 1.25, "0 to 100%"),
         *(Column(define[name].title, weight=weight) for name, weight in _RATES.items()),
@@ -98,25 +99,25 @@ def _main(
         Column("", "chart", 1.25, "0 to 1"),
         *(Column(define[name].title, weight=1.5) for name in beside),
         Column(
-            "Given instead" if ev._multilabel else "Mostly taken for",
+            "Given instead" if ev.row_type is RowType.SEVERAL_LABELS else "Mostly taken for",
             "text",
             1.8 if longest <= 10 else 2.1,
         ),
     ]
     columns = [column for column in columns if drawn or column.kind != "chart"]
     notes = [*room.left_out(len(shown), len(ev.classes), "classes"), *_undefined(ev, shown)]
-    notes += (clipped(full, 400) for c in shown if (full := ev._phrases.in_full.get(c.label)))
+    notes += (clipped(full, 400) for c in shown if (full := ev.phrases.in_full.get(c.label)))
     return Table(columns, list(map(row, shown)), lead=[_terms(ev, shown[0])], notes=notes)
 
 
 def _terms(ev: Evaluation, worst: ClassResult) -> str:
     """The terms, once, in the user's own labels."""
     example = worst.label if ev.positive is None else ev.positive
-    name = ev._phrases.label(example)
+    name = ev.phrases.label(example)
     others = [label for label in ev.labels[:3] if label != example]
-    other = ev._phrases.label(others[0]) if len(others) == 1 else "another class"
+    other = ev.phrases.label(others[0]) if len(others) == 1 else "another class"
     errors = f"takes {name} for {other}", f"takes {other} for {name}"
-    if ev._multilabel:
+    if ev.row_type is RowType.SEVERAL_LABELS:
         errors = f"leaves {name} off a row that has it", "gives it to one that does not"
     return (
         f"A miss (Type II error) {errors[0]}; a false alarm (Type I error) {errors[1]}. "
@@ -131,7 +132,7 @@ def _undefined(ev: Evaluation, shown: Sequence[ClassResult]) -> Iterator[str]:
     for each in shown:
         for name, estimate in each.metrics.items():
             if not estimate.defined and not name.startswith(("false_", *AT_PREVALENCE)):
-                found[name, estimate.reason].append(ev._phrases.label(each.label))
+                found[name, estimate.reason].append(ev.phrases.label(each.label))
     for (name, reason), labels in found.items():
         title = ev.definitions[name].title
         yield (

@@ -40,7 +40,7 @@ def comparison_tables(ev: Evaluation, room: RowLimits) -> list[Table]:
     }
     note = "Each interval stands alone"
     if found.p_value is not None:
-        tested = "subset accuracy" if ev._multilabel else "accuracy"
+        tested = ev.row_type.accuracy_name
         note += f", and that of {tested} is McNemar's test"
     lead = " ".join(_leads(ev, found))
     return [
@@ -62,7 +62,7 @@ def _leads(ev: Evaluation, found: Comparison) -> Iterator[str]:
     }[found.winner]
     if found.p_value is not None and found.chi_squared_p_value is not None:
         yield (
-            f"Only the model is right on {ev._phrases.rows(found.only_predicted_right or 0)}, and "
+            f"Only the model is right on {ev.phrases.rows(found.only_predicted_right or 0)}, and "
             f"only {baseline(ev.reading.baseline)} on {amount(found.only_baseline_right or 0)}. By "
             f"McNemar's exact test, {verdict} ({p_value(found.p_value)}; by chi-squared, "
             f"{p_value(found.chi_squared_p_value)})."
@@ -107,7 +107,7 @@ def _worse(ev: Evaluation, found: Comparison, room: RowLimits) -> Iterator[Table
         title, before, now = before_and_now(ev, each)
         rows.append(
             [
-                Cell(capital(ev._phrases.where(each)), title),
+                Cell(capital(ev.phrases.where(each)), title),
                 count_cell(each.total),
                 Cell(percent(before), sort=sort_key(before)),
                 Cell(percent(now), sort=sort_key(now), tone="bad"),
@@ -127,17 +127,17 @@ def _worse(ev: Evaluation, found: Comparison, room: RowLimits) -> Iterator[Table
 
 def _by_label(ev: Evaluation, room: RowLimits) -> Iterator[Table]:
     """For several labels a row, each of which is a question of its own."""
-    if not (both := ev.overall._counts.get("paired_sets")):
+    if not (both := ev.overall.kinds.get("paired_sets")):
         return
-    estimator, rows = ev.settings._estimator, []
-    occurring = [each for each in worst_first(ev.classes) if each.label in both._by_class]
+    estimator, rows = ev.settings.estimator, []
+    occurring = [each for each in worst_first(ev.classes) if each.label in both.by_class]
     for each in occurring[: room.classes]:
-        own = Paired(YES_OR_NO, both._by_class[each.label])
-        scores = (f1(model._counts(True)) for model in (own.baseline, own.predicted))
-        tests = (estimator.mcnemar(own._cells, method) for method in _TESTS)
+        own = Paired(YES_OR_NO, both.by_class[each.label])
+        scores = (f1(model.against_rest(True)) for model in (own.baseline, own.predicted))
+        tests = (estimator.mcnemar(own.tallies, method) for method in _TESTS)
         rows.append(
             [
-                Cell(ev._phrases.name(each.label)),
+                Cell(ev.phrases.name(each.label)),
                 *(Cell(decimal(score), sort=sort_key(score)) for score in scores),
                 *map(count_cell, (own.only_baseline_right, own.only_predicted_right)),
                 *(Cell(decimal(p), sort=sort_key(p)) for p in tests),

@@ -24,7 +24,7 @@ _NAMES = {
 def diagnostic_tables(ev: Evaluation, room: RowLimits) -> list[Table]:
     if ev.positive is None or not ev.rows.counted:
         return []
-    counts, estimator = ev.matrix._counts(ev.positive), ev.settings._estimator
+    counts, estimator = ev.matrix.against_rest(ev.positive), ev.settings.estimator
 
     def row(metric: Metric, title: str, says: str) -> list[Cell]:
         # A result of version 1 may lack some, though it has their counts.
@@ -48,7 +48,7 @@ def diagnostic_tables(ev: Evaluation, room: RowLimits) -> list[Table]:
         Column("Of", weight=1.5),
         Column("Meaning", "text", 3.7),
     ]
-    lead = f"With {ev._phrases.label(ev.positive)} as positive."
+    lead = f"With {ev.phrases.label(ev.positive)} as positive."
     if not ev.rows.excluded:
         lead += f" All that were read are counted: {plural(ev.rows.counted, 'row')}."
     return [Table(columns, rows, lead=[lead])]

@@ -61,7 +61,7 @@ def difference_table(
 def _direction(difference: Estimate, define: Definition) -> str:
     if difference.reason:
         return "not tested"
-    if not difference._excludes_zero:
+    if not difference.excludes_zero:
         return "not clear"
     way = "higher" if difference.low > 0 else "lower"
     return way if define.better is None else "better" if way == define.better else "worse"

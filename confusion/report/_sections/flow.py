@@ -15,12 +15,12 @@ _MOST_CLASSES = 5
 def flow_tables(ev: Evaluation, room: RowLimits) -> list[Table]:
     if not ev.rows.excluded:
         return []
-    has_classes = ev.overall._has(["matrix"])
-    counted = {c.label: actual_positives(c.counts._rows) for c in ev.classes * has_classes}
+    has_classes = ev.overall.has(["matrix"])
+    counted = {c.label: actual_positives(c.counts.unweighted) for c in ev.classes * has_classes}
     gone = summed(pair for each in ev.rows.excluded for pair in each.by_actual)
     most = sorted(counted, key=lambda k: (k != ev.positive, -gone.get(k, 0)))[:_MOST_CLASSES]
     shown = [label for label in counted if label in most]
-    titles = [clipped(ev._phrases.name(label), 24) for label in shown]
+    titles = [clipped(ev.phrases.name(label), 24) for label in shown]
     if len(counted) > len(shown):
         titles.append("Other classes")
     if has_classes and add_up([*counted.values(), *gone.values()]) < ev.rows.read:

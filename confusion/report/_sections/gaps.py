@@ -41,7 +41,7 @@ def legend(ev: Evaluation) -> str:
         "the reference (ref.) or else the best group" if ev.settings.reference else "the best group"
     )
     unknown = " Rows that lack a value are never the best group." if unknown_rows(ev) else ""
-    of = "" if ev.positive is None else f"The positive class is {ev._phrases.label(ev.positive)}. "
+    of = "" if ev.positive is None else f"The positive class is {ev.phrases.label(ev.positive)}. "
     return (
         f"{of}Each dot has its {level_text(ev)} interval; the dashed line is all rows. Gaps are in "
         f"percentage points from {best}, with the ratio beneath. * A gap that chance does "
@@ -70,7 +70,7 @@ def chosen(disparities: Sequence[Disparity], most: int) -> list[int]:
 
 def is_named(ev: Evaluation, disparity: Disparity) -> bool:
     """Whether the user had a say in its reference."""
-    return not ev.settings._references(ev.reading.by).keys().isdisjoint(disparity.by)
+    return not ev.settings.references(ev.reading.by).keys().isdisjoint(disparity.by)
 
 
 def name_cell(key: Key) -> Cell:
@@ -78,7 +78,7 @@ def name_cell(key: Key) -> Cell:
 
 
 def rows_cell(ev: Evaluation, by: Breakdown, key: Key) -> Cell:
-    return count_cell(ev._breakdowns[by][key]._rows)
+    return count_cell(ev.breakdowns[by][key].row_count)
 
 
 def rate_cells(ev: Evaluation, disparity: Disparity, gap: Gap, top: float, bad: bool) -> list[Cell]:
@@ -139,7 +139,7 @@ def rates_table(ev: Evaluation, disparities: Sequence[Disparity], room: RowLimit
 def _gap_cell(ev: Evaluation, disparity: Disparity, gap: Gap) -> Cell:
     if gap.key == disparity.reference:
         return Cell("ref." if is_named(ev, disparity) else "best", sort=0, tone="muted")
-    if not (gap._sets_a_gap and gap.difference.defined):
+    if not (gap.sets_a_gap and gap.difference.defined):
         return Cell()
     text = points(gap.difference.value, ev.definitions[disparity.metric], signed=True)
     ratio = f"{decimal(gap.ratio.value, 2)}×" if gap.ratio.defined else ""

@@ -10,6 +10,7 @@ from confusion._base.text import (
     plural,
 )
 from confusion._counts.groups import Key, key_text
+from confusion._counts.row_type import RowType
 from confusion._features.classes.confusions import worst_first
 from confusion._metrics.arithmetic import actual_positives
 from confusion._metrics.catalogue import lookup
@@ -45,7 +46,7 @@ class BreakdownView:
 
 
 def breakdown_views(ev: Evaluation, room: RowLimits) -> list[BreakdownView]:
-    return [_breakdown(ev, by, groups, room) for by, groups in ev._breakdowns.items() if groups]
+    return [_breakdown(ev, by, groups, room) for by, groups in ev.breakdowns.items() if groups]
 
 
 def _breakdown(
@@ -60,10 +61,14 @@ def _breakdown(
     shown = [groups[keys[i]] for i in chosen(errors, room.details)]
     left_out = room.left_out(len(shown), len(groups), "groups")
     details = [_counts(ev, by, shown, left_out)]
-    if len(ev.labels) > 2 or ev._multilabel:
+    if len(ev.labels) > 2 or ev.row_type is RowType.SEVERAL_LABELS:
         details.append(_missed_by_class(ev, by, shown, left_out))
     drawn = [groups[keys[i]] for i in chosen(errors, room.matrices)]
-    if not 2 < len(ev.labels) <= _MOST_IN_SMALL_MATRIX or len(by) > 1 or ev._multilabel:
+    if (
+        not 2 < len(ev.labels) <= _MOST_IN_SMALL_MATRIX
+        or len(by) > 1
+        or ev.row_type is RowType.SEVERAL_LABELS
+    ):
         drawn = []
     matrices = [
         matrix_view(
@@ -82,7 +87,7 @@ def _breakdown(
     notes = [note] if 0 < len(matrices) < len(groups) else []
     if matrices and matrices[0].lines[0].key:
         keyed = zip(matrices[0].headings, ev.labels, strict=False)
-        notes.append(f"{'; '.join(f'{key} is {ev._phrases.label(k)}' for key, k in keyed)}.")
+        notes.append(f"{'; '.join(f'{key} is {ev.phrases.label(k)}' for key, k in keyed)}.")
     return BreakdownView(f"By {columns(by)}", rates, details, matrices, notes)
 
 
@@ -90,7 +95,7 @@ def _counts(ev: Evaluation, by: Breakdown, shown: Sequence[Slice], notes: Sequen
     """With a positive class, the four counts are each group's own matrix."""
     positive = ev.positive
     names = ["balanced_accuracy", "macro(f1)", "mcc"] if positive is None else ["precision", "f1"]
-    if ev._multilabel and positive is None:
+    if ev.row_type is RowType.SEVERAL_LABELS and positive is None:
         names = ["subset_accuracy", "micro(f1)", "macro(f1)"]
     asked = [
         *map(str, ev.settings.metrics),
@@ -116,7 +121,10 @@ def _counts(ev: Evaluation, by: Breakdown, shown: Sequence[Slice], notes: Sequen
     rows = [
         [
             name_cell(each.key),
-            *map(count_cell, () if positive is None else each._labelled._counts(positive)._values),
+            *map(
+                count_cell,
+                () if positive is None else each.labelled.against_rest(positive).as_tuple,
+            ),
             *(_score(ev, each, name) for name in names),
         ]
         for each in shown
@@ -131,9 +139,9 @@ def _counts(ev: Evaluation, by: Breakdown, shown: Sequence[Slice], notes: Sequen
 
 def _score(ev: Evaluation, group: Slice, name: str) -> Cell:
     cell = value_cell(group.metrics[name], ev.definitions[name], interval=True)
-    rows = group._rows
+    rows = group.row_count
     if ev.positive is not None and name in ("precision", "f1"):
-        rows = support(lookup(name), group._labelled._counts(ev.positive)).rows
+        rows = support(lookup(name), group.labelled.against_rest(ev.positive)).rows
     small = rows < ev.settings.min_count and group.metrics[name].defined
     return replace(cell, text=f"{cell.text}\N{NO-BREAK SPACE}†", tone="muted") if small else cell
 
@@ -144,10 +152,13 @@ def _missed_by_class(
     labels = [each.label for each in worst_first(ev.classes)[:_MOST_CLASS_COLUMNS]]
 
     def cell(group: Slice, index: int) -> Cell:
-        counts = group._labelled._counts(labels[index])
+        counts = group.labelled.against_rest(labels[index])
         if not (whole := actual_positives(counts)):
             return Cell("no rows", tone="muted")
-        share, small = counts.fn / whole, actual_positives(counts._rows) < ev.settings.min_count
+        share, small = (
+            counts.fn / whole,
+            actual_positives(counts.unweighted) < ev.settings.min_count,
+        )
         sub = f"{amount(counts.fn)} of {amount(whole)}"
         return Cell(
             percent(share, 0) + ("†" if small else ""),
@@ -158,7 +169,7 @@ def _missed_by_class(
 
     headings = [
         Column("Group", "name", 1.6),
-        *(Column(clipped(ev._phrases.name(k), 24)) for k in labels),
+        *(Column(clipped(ev.phrases.name(k), 24)) for k in labels),
     ]
     rows = [[name_cell(each.key), *(cell(each, i) for i in range(len(labels)))] for each in shown]
     which = "each class" if len(labels) == len(ev.labels) else f"the {len(labels)} worst classes"

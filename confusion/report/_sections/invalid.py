@@ -10,7 +10,7 @@ from confusion._metrics.types import Metric
 from confusion._result.evaluation import Evaluation
 from confusion._result.phrases import with_interval
 from confusion._result.summary import headline_metrics
-from confusion._stats.batch import Batch
+from confusion._stats.subjects import Subjects
 from confusion._stats.support import support
 from confusion.report._table import (
     Cell,
@@ -27,7 +27,7 @@ from confusion.report._table import (
 def invalid_tables(ev: Evaluation, room: RowLimits) -> list[Table]:
     if not (ev.invalid and ev.invalid.rows):
         return []
-    answers: Answers = ev.overall._counts["answers"]
+    answers: Answers = ev.overall.kinds["answers"]
     rows = [
         [Cell("(no answer)" if text is None else printable(text)), count_cell(n)]
         for text, n in ev.invalid.commonest
@@ -40,12 +40,10 @@ def invalid_tables(ev: Evaluation, room: RowLimits) -> list[Table]:
 def _both_ways(ev: Evaluation, answers: Answers) -> Table:
     def row(metric: Metric) -> Iterator[Cell]:
         yield Cell(metric.title)
-        label = ev.settings._label_for(metric)
+        label = ev.settings.label_for(metric)
         for matrix in (answers.as_wrong(ev.positive), answers.valid()):
-            subject = matrix if label is None else matrix._counts(label)
-            yield value_cell(
-                ev.settings._estimator.estimate(metric, subject), metric, interval=True
-            )
+            subject = matrix if label is None else matrix.against_rest(label)
+            yield value_cell(ev.settings.estimator.estimate(metric, subject), metric, interval=True)
 
     names = list(headline_metrics(ev))
     if ev.positive is not None:
@@ -72,20 +70,20 @@ def _both_ways(ev: Evaluation, answers: Answers) -> Table:
 
 def _by_class(ev: Evaluation, answers: Answers, room: RowLimits) -> Table:
     own = {
-        label: Answers(answers._classes, cells)
-        for label, cells in answers._cells.split(lambda k: k[0]).items()
+        label: Answers(answers.classes, cells)
+        for label, cells in answers.tallies.split(lambda k: k[0]).items()
     }
     shown = sorted(filter(own.__contains__, ev.labels), key=lambda k: -invalid_rate(own[k]))[
         : room.classes
     ]
-    estimates = ev.settings._estimator.estimates(invalid_rate, Batch(map(own.__getitem__, shown)))
+    estimates = ev.settings.estimator.estimates(invalid_rate, Subjects(map(own.__getitem__, shown)))
     overall, top = (
         ev.metrics["invalid_rate"].value,
         min(round_up(max(e.high for e in estimates)), 1),
     )
     rows = [
         [
-            Cell(ev._phrases.name(label)),
+            Cell(ev.phrases.name(label)),
             Cell(str(support(invalid_rate, own[label]))),
             value_cell(estimate, invalid_rate, interval=True),
             dot_cell(estimate, invalid_rate, line=overall, ends=(0, top)),

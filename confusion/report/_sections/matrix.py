@@ -71,7 +71,7 @@ class MatrixSection:
 
 def shown_matrix(ev: Evaluation, rows: Slice) -> Matrix:
     """Invalid answers that count as wrong keep a column of their own."""
-    answers: Answers | None = rows._counts.get("answers")
+    answers: Answers | None = rows.kinds.get("answers")
     if answers is None or ev.reading.invalid != "wrong":
         return rows.matrix
     return answers.as_wrong(positive=None)
@@ -90,14 +90,14 @@ def matrix_view(
 ) -> MatrixView:
     """The classes in `shown`, and any others as one. `across` such views share the page's width."""
     n, at = len(shown), {label: i for i, label in enumerate(shown)}
-    names = [ev._phrases.name(label) for label in shown]
+    names = [ev.phrases.name(label) for label in shown]
     if n < len(matrix.labels):
         names.append("all others")
     positive = at.get(ev.positive) if len(names) == 2 and ev.positive is not None else None
     classes, at[NO_CLASS] = range(len(names)), len(names)
-    if NO_CLASS in matrix._by_class:
+    if NO_CLASS in matrix.by_class:
         names.append("(no class)" if ev.reading.ignore else INVALID)
-    cells = matrix._cells.regroup(lambda pair: (at.get(pair[0], n), at.get(pair[1], n))).weights
+    cells = matrix.tallies.regroup(lambda pair: (at.get(pair[0], n), at.get(pair[1], n))).weights
     answers = range(len(names))
     actual = [sum(cells.get((a, p), 0) for p in answers) for a in classes]
     predicted = [sum(cells.get((a, p), 0) for a in classes) for p in answers]
@@ -156,7 +156,7 @@ def fits_beside_findings(ev: Evaluation) -> bool:
     room = _characters(len(ev.labels) + bool(ev.invalid), ev.matrix.total, ev.matrix.total) * 2
     if not 0 < len(ev.labels) <= 5 or room > _CHARACTERS["medium"]:
         return False
-    names = ev._phrases.names.values()
+    names = ev.phrases.names.values()
     words = (word for name in names for word in name.split())
     return max(map(width_of, names)) <= 18 and max(map(width_of, words), default=0) <= 9
 
@@ -171,16 +171,16 @@ def shares_note(ev: Evaluation) -> str:
         note += " Answers that are no class come after the classes."
     if ev.positive is None or len(ev.labels) <= 2:
         return note
-    tp, fp, fn, tn = map(amount, ev.matrix._counts(ev.positive)._values)
+    tp, fp, fn, tn = map(amount, ev.matrix.against_rest(ev.positive).as_tuple)
     return (
-        f"{note} For {ev._phrases.label(ev.positive)} against the rest: TP {tp}, FP (Type I) {fp}, "
+        f"{note} For {ev.phrases.label(ev.positive)} against the rest: TP {tp}, FP (Type I) {fp}, "
         f"FN (Type II) {fn}, TN {tn}."
     )
 
 
 def matrix_section(ev: Evaluation) -> MatrixSection:
     matrix, count = shown_matrix(ev, ev.overall), len(ev.labels)
-    largest = max((c.tp + max(c.fp, c.fn) for c in ev.matrix._by_class.values()), default=0)
+    largest = max((c.tp + max(c.fp, c.fn) for c in ev.matrix.by_class.values()), default=0)
     if count <= MOST_WHOLE and _characters(count, largest, largest) <= _MOST_CHARACTERS:
         return MatrixSection(matrix_view(ev, matrix, ev.labels), shares_note(ev), None)
     room = int(_MOST_CHARACTERS / _characters(0, matrix.total, matrix.total)) - 2

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 
 from confusion._base.text import UNDEFINED, amount, exact, listing, plural, printable
+from confusion._counts.row_type import RowType
 from confusion._result.counted import shared_folder
 from confusion._result.evaluation import Evaluation
 from confusion._result.phrases import capital, figure, span
@@ -72,10 +73,10 @@ def metrics_table(ev: Evaluation, room: RowLimits) -> Table:
         "In the formulas, n is all rows; tp and fp are the right and wrong positive predictions, "
         "and tn and fn the negative ones."
     )
-    if ev.reading.no_actual:
+    if ev.row_type is RowType.DECISION:
         lead = "In the formulas, n is all rows, and tp + fp those that are selected."
     elif ev.positive is not None:
-        lead = f"A metric of one class is that of {ev._phrases.label(ev.positive)}. {lead}"
+        lead = f"A metric of one class is that of {ev.phrases.label(ev.positive)}. {lead}"
     value_column = Column("All rows", weight=1.1, sub=f"{level_text(ev)} interval")
     return Table(
         [Column("Metric", "name", 1.35), value_column, Column("Meaning", "text", 4.6, "formula")],
@@ -125,12 +126,12 @@ def _paragraphs(ev: Evaluation) -> Iterator[str]:
             f"{'clusters' if ev.clusters else 'rows'} are independent, and show the effect of "
             "sampling alone: not of wrong labels, nor of data unlike that on which the model will "
             "be used."
-            + (" Weighted rows count by their effective number." if ev._phrases.weighted else "")
+            + (" Weighted rows count by their effective number." if ev.phrases.weighted else "")
         )
     if ev.clusters:
         yield (
             f"The rows come in {clusters_text(ev)}. The design effect is how many rows say as much "
-            f"about {'the rate' if ev.reading.no_actual else 'accuracy'} as one independent row "
+            f"about {'accuracy' if ev.row_type.has_truth else 'the rate'} as one independent row "
             "would. Each interval and test is widened by its "
             "own such factor, found by leaving out one block of clusters at a time."
         )
@@ -139,7 +140,7 @@ def _paragraphs(ev: Evaluation) -> Iterator[str]:
         + (
             " Accuracy is tested against always guessing the commonest class with McNemar's test, "
             "since both are judged on the same rows."
-            if ev.overall._has(["matrix"])
+            if ev.overall.has(["matrix"])
             else ""
         )
     )

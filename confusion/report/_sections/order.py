@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from confusion._counts.decisions import NO_TRUTH
-from confusion._metrics.types import BY_LABEL
+from confusion._metrics.needs import BY_LABEL
 from confusion._result.evaluation import Evaluation
 from confusion.report._sections.classes import class_tables
 from confusion.report._sections.comparison import comparison_tables
@@ -15,12 +15,12 @@ from confusion.report._sections.invalid import invalid_tables
 from confusion.report._sections.method import method_view, metrics_table
 from confusion.report._sections.multilabel import multilabel_tables
 from confusion.report._sections.probabilities import probabilities_view
-from confusion.report._sections.ranking import ranking_tables
 from confusion.report._sections.rules import rule_views, trend_view
 from confusion.report._sections.scores import scores_view
 from confusion.report._sections.selection import selection_view
+from confusion.report._sections.several_models import ranking_tables
+from confusion.report._sections.slices_and_shifts import slices_and_shifts_view
 from confusion.report._sections.summary import matrix_apart, other_findings
-from confusion.report._sections.whereabouts import whereabouts_view
 from confusion.report._table import RowLimits
 
 
@@ -48,7 +48,7 @@ SECTIONS = (
     Section("findings", "Further findings", "other_findings", other_findings),
     Section("rules", "Rules", "rules", rule_views),
     Section("trend", "Trend", "trend", trend_view),
-    Section("whereabouts", "Where and when", "whereabouts", whereabouts_view),
+    Section("slices_and_shifts", "Where and when", "slices_and_shifts", slices_and_shifts_view),
     Section("comparison", "Against the baseline model", "comparison", comparison_tables),
     Section("ranking", "Several models", "ranking", ranking_tables, ("wins",)),
     Section("scores", "Scores and thresholds", "scores", scores_view, ("scores",)),

@@ -13,7 +13,7 @@ from confusion._result.phrases import Scale, capital, points, span
 from confusion._result.summary import level_text
 from confusion._stats.estimate import Estimate
 from confusion.report._charts.lines import Chart, Frame
-from confusion.report._sections.rankings import rankings_table
+from confusion.report._sections.class_aucs import rankings_table
 from confusion.report._table import Cell, Column, RowLimits, Table, value_cell
 
 _FRAME = Frame((0, 1), (0, 1), 190)
@@ -69,7 +69,7 @@ def _figures(ev: Evaluation, found: Calibration) -> Table:
         row(define[n].title, ev.metrics[n], define[n], says[n]) for n in says if n in ev.metrics
     ]
     if found.slope and found.observed_to_expected and found.label is not None:
-        name = ev._phrases.label(found.label)
+        name = ev.phrases.label(found.label)
         rows += [
             row(
                 "Calibration slope",
@@ -84,9 +84,9 @@ def _figures(ev: Evaluation, found: Calibration) -> Table:
                 f"1 is right. Over 1, there is more of {name} than the probabilities add up to.",
             ),
         ]
-    if losses := ev.overall._counts.get("losses"):
+    if losses := ev.overall.kinds.get("losses"):
         for top in (top_k_accuracy(k) for k in _TOPS if k < len(ev.labels) > 2):
-            estimate = ev.metrics.get(top.name) or ev.settings._estimator.estimate(top, losses)
+            estimate = ev.metrics.get(top.name) or ev.settings.estimator.estimate(top, losses)
             rows.append(row(top.title, estimate, top, ""))
     value = Column("All rows", weight=1.3, sub=f"{level_text(ev)} interval")
     return Table([Column("Metric", "name", 1.5), value, Column("Meaning", "text", 4)], rows)
@@ -101,7 +101,7 @@ def _words(ev: Evaluation, found: Calibration) -> tuple[str, str]:
     """What the model said, and what came of it."""
     if found.label is None:
         return "confidence", "share right"
-    name = ev._phrases.label(found.label)
+    name = ev.phrases.label(found.label)
     return f"probability of {name}", f"share that is {name}"
 
 
@@ -174,7 +174,7 @@ def _bins(ev: Evaluation, found: Calibration) -> Table:
 def _class_bins(ev: Evaluation, found: Calibration) -> Iterator[Table]:
     rows = [
         [
-            Cell(ev._phrases.name(each.label)),
+            Cell(ev.phrases.name(each.label)),
             Cell(f"{each.low:.0%} to {each.high:.0%}"),
             Cell(percent(each.probability)),
             Cell(percent(each.observed.value), tone="bad"),

@@ -45,9 +45,7 @@ def _rule_view(ev: Evaluation, rule: RuleResult, room: RowLimits) -> RuleView:
     shown = telling[: room.groups if room.on_screen else _MOST_CHECKS_ON_PAPER]
     notes = [rule.note, *room.left_out(len(shown), len(telling), "checks that did not pass")]
     if rule.not_judged:
-        each = (
-            f"{ev._phrases.where(n)} ({plural(n.support.rows, 'row')})" for n in rule.not_judged
-        )
+        each = (f"{ev.phrases.where(n)} ({plural(n.support.rows, 'row')})" for n in rule.not_judged)
         notes.append(
             "Too few rows in the denominator to judge: "
             f"{listing(each, most=40 if room.on_screen else 6)}."

@@ -8,7 +8,7 @@ from confusion._counts.counts import Counts
 from confusion._counts.grid import MOST_SCORES
 from confusion._features.scores.findings import kept
 from confusion._metrics.arithmetic import predicted_positives
-from confusion._metrics.averages import in_sentence
+from confusion._metrics.composite import in_sentence
 from confusion._metrics.overlap import f1
 from confusion._metrics.rates import (
     false_positive_rate,
@@ -44,8 +44,8 @@ def scores_view(ev: Evaluation, room: RowLimits) -> ScoresView | None:
     scores = ev.overall.scores
     if not (ev.scores and scores and scores.thresholds):
         return None
-    curve, matrix = scores.curve(), ev.overall._counts.get("matrix") or scores.matrix
-    now = matrix._counts(scores.positive)
+    curve, matrix = scores.curve(), ev.overall.kinds.get("matrix") or scores.matrix
+    now = matrix.against_rest(scores.positive)
     in_use = "The prediction column" if ev.scores.threshold is None else "In use"
     chosen = [_row(ev, in_use, ev.scores.threshold, now)]
     for choice in ev.scores.choices:
@@ -53,9 +53,11 @@ def scores_view(ev: Evaluation, room: RowLimits) -> ScoresView | None:
         if at is None:
             chosen.append(_row(ev, _goal(ev, choice), None, None))
         else:
-            chosen.append(_row(ev, _goal(ev, choice), scores._shortest(at), scores.counts(at)))
+            chosen.append(
+                _row(ev, _goal(ev, choice), scores.shortest_threshold(at), scores.counts(at))
+            )
     spread = [
-        _row(ev, f"{percent(selection_rate(c), 0)} of rows", scores._shortest(at), c)
+        _row(ev, f"{percent(selection_rate(c), 0)} of rows", scores.shortest_threshold(at), c)
         for at, c in _spread(curve)
     ]
     grid = (
@@ -63,7 +65,7 @@ def scores_view(ev: Evaluation, room: RowLimits) -> ScoresView | None:
         f"{amount(len(curve))}. The counts at each threshold shown are exact."
     )
     lead = (
-        f"A score at or above the threshold is predicted {ev._phrases.label(scores.positive)}. "
+        f"A score at or above the threshold is predicted {ev.phrases.label(scores.positive)}. "
         f"{_CAUTION}"
     )
     return ScoresView(
@@ -127,12 +129,12 @@ def _goal(ev: Evaluation, choice: Choice) -> str:
 
 def _columns(ev: Evaluation, first: str) -> list[Column]:
     titles = ("Missed", "False alarms", "Recall", "Specificity", "Precision", "F1")
-    cost = [Column("Cost a row")] if ev.settings._cost else []
+    cost = [Column("Cost a row")] if ev.settings.cost_metric else []
     return [Column(first, "name", 2), Column("Threshold", weight=1.5), *map(Column, titles), *cost]
 
 
 def _row(ev: Evaluation, name: str, threshold: float | None, c: Counts | None) -> list[Cell]:
-    cost = ev.settings._cost
+    cost = ev.settings.cost_metric
     if c is None:
         return [Cell(name), Cell("none does", tone="muted"), *[Cell()] * (6 + bool(cost))]
     metrics = (recall, specificity, precision, f1, *filter(None, [cost]))

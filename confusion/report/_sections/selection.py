@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from confusion._base.text import decimal, plural
-from confusion._metrics.averages import in_sentence
+from confusion._metrics.composite import in_sentence
 from confusion._metrics.rates import selection_rate
 from confusion._options.settings import MIN_COUNT
 from confusion._result.evaluation import Evaluation
 from confusion._result.gaps import Disparity, Gap
 from confusion._result.phrases import capital, columns
 from confusion._result.summary import impact_text, level_text, selecting
-from confusion._stats.batch import Batch
+from confusion._stats.subjects import Subjects
 from confusion.report._sections.confusions import rows_title
 from confusion.report._sections.gaps import (
     chosen,
@@ -77,7 +77,7 @@ def _meaning(ev: Evaluation, disparity: Disparity) -> str:
 def selection_table(ev: Evaluation, disparity: Disparity, room: RowLimits) -> Table:
     top, rows = scale_of(disparity), []
     for gap in (disparity.gaps[i] for i in chosen([disparity], room.categories)):
-        is_bad = gap._under_four_fifths and not gap.small
+        is_bad = gap.under_four_fifths and not gap.small
         rows.append(
             [
                 name_cell(gap.key),
@@ -95,7 +95,7 @@ def selection_table(ev: Evaluation, disparity: Disparity, room: RowLimits) -> Ta
         Column("Note", "text", 2.4),
     ]
     notes = room.left_out(len(rows), len(disparity.gaps), "groups, least favoured first")
-    if not ev.reading.no_actual:
+    if ev.row_type.has_truth:
         lead = _meaning(ev, disparity)
         return Table(
             headings,
@@ -110,7 +110,7 @@ def selection_table(ev: Evaluation, disparity: Disparity, room: RowLimits) -> Ta
 
 
 def _ratio_cells(ev: Evaluation, disparity: Disparity, gap: Gap) -> list[Cell]:
-    ratio, under = gap.ratio, gap._under_four_fifths
+    ratio, under = gap.ratio, gap.under_four_fifths
     if not ratio.defined:
         return [Cell("none", tone="muted"), Cell(ratio.reason or "", tone="muted")]
     mark = "under four fifths" if under else ""
@@ -130,10 +130,10 @@ def _ratio_cells(ev: Evaluation, disparity: Disparity, gap: Gap) -> list[Cell]:
 
 
 def _decisions(ev: Evaluation, room: RowLimits) -> Table:
-    decisions = ev.overall._by_label
-    labels = sorted(ev.labels, key=lambda k: -decisions._counts(k).tp)[: room.classes]
-    counts = list(map(decisions._counts, labels))
-    names = {label: ev._phrases.name(label) for label in labels}
+    decisions = ev.overall.by_label
+    labels = sorted(ev.labels, key=lambda k: -decisions.against_rest(k).tp)[: room.classes]
+    counts = list(map(decisions.against_rest, labels))
+    names = {label: ev.phrases.name(label) for label in labels}
     if ev.reading.score:
         names = {
             k: capital(selecting(ev).partition(",")[0])
@@ -141,7 +141,7 @@ def _decisions(ev: Evaluation, room: RowLimits) -> Table:
             else "The rest"
             for k in labels
         }
-    shares = ev.settings._estimator.estimates(selection_rate, Batch(counts))
+    shares = ev.settings.estimator.estimates(selection_rate, Subjects(counts))
     rows = [
         [
             Cell(names[label]),

@@ -20,9 +20,7 @@ def other_findings(ev: Evaluation, room: RowLimits) -> list[tuple[str, str]]:
 
 def has_matrix_beside(ev: Evaluation) -> bool:
     length = sum(width_of(each.text) for each in ev.findings[:MOST_FINDINGS])
-    return (
-        ev.overall._has(["matrix"]) and fits_beside_findings(ev) and length <= _MOST_BESIDE_MATRIX
-    )
+    return ev.overall.has(["matrix"]) and fits_beside_findings(ev) and length <= _MOST_BESIDE_MATRIX
 
 
 def matrix_apart(ev: Evaluation, room: RowLimits) -> MatrixSection | None:

@@ -9,13 +9,13 @@ from confusion._counts.cells import Cells
 
 
 @dataclass(frozen=True)
-class Plain:
-    _classes: Classes
-    _cells: Cells[Any]
+class PlainCount:
+    classes: Classes
+    tallies: Cells[Any]
 
     @classmethod
-    def _merge(cls, parts: Sequence[Self]) -> Self:
-        return cls(unite(p._classes for p in parts), Cells.merge([p._cells for p in parts]))
+    def merge(cls, parts: Sequence[Self]) -> Self:
+        return cls(unite(p.classes for p in parts), Cells.merge([p.tallies for p in parts]))
 
-    def _among(self, classes: Classes) -> Self:
-        return replace(self, _classes=classes)
+    def among(self, classes: Classes) -> Self:
+        return replace(self, classes=classes)

@@ -1,4 +1,4 @@
-"""The design effect, and whether the clusters are enough. Every interval respects them anyway."""
+"""How much less do the rows say, for coming in clusters?"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -19,10 +19,10 @@ _FEWEST = 20
 def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
     if not (ev.clusters and ev.labels):
         return {}
-    counts, estimator = ev.overall._by_label, plan.settings._estimator
+    counts, estimator = ev.overall.by_label, plan.settings.estimator
     if isinstance(counts, Decisions):
         label = ev.labels[-1] if ev.settings.favourable is None else ev.settings.favourable
-        effect = estimator.design_effect(selection_rate, counts._counts(label))
+        effect = estimator.design_effect(selection_rate, counts.against_rest(label))
     else:
         matrix = counts.of_rows if isinstance(counts, LabelSets) else counts
         effect = estimator.design_effect(accuracy, matrix)

@@ -1,4 +1,4 @@
-"""Findings about the input itself."""
+"""Are these the rows that they should be?"""
 
 from collections.abc import Iterator
 
@@ -7,6 +7,7 @@ from confusion._base.text import amount, listing, percent, plural
 from confusion._metrics.accuracy import accuracy
 from confusion._metrics.rates import recall
 from confusion._result.evaluation import Evaluation
+from confusion._result.plan import Analysis
 from confusion._result.records import Finding, finding
 from confusion._result.uneven_truth import UnevenTruth, selection_shift, uneven_truth
 
@@ -28,7 +29,7 @@ def same_input(ev: Evaluation) -> Iterator[Finding]:
 def biased_by_missing_truth(ev: Evaluation) -> Iterator[Finding]:
     if not (found := uneven_truth(ev)):
         return
-    shares, name = found.shares, ev._phrases.label
+    shares, name = found.shares, ev.phrases.label
     most, least = max(shares, key=shares.__getitem__), min(shares, key=shares.__getitem__)
     cause = (
         f"It is missing for {percent(shares[most])} of the rows predicted {name(most)}, and for "
@@ -66,7 +67,7 @@ def _correction(ev: Evaluation, found: UnevenTruth) -> str:
     recalls, accuracies = found.values(recall, label), found.values(accuracy, None)
     return (
         "If those rows are like the others with the same prediction, the recall of "
-        f"{ev._phrases.label(label)} is {percent(recalls[1])} and not {percent(recalls[0])}, and "
+        f"{ev.phrases.label(label)} is {percent(recalls[1])} and not {percent(recalls[0])}, and "
         f"accuracy is {percent(accuracies[1])} in place of {percent(accuracies[0])}."
     )
 
@@ -80,3 +81,15 @@ def rows_excluded(ev: Evaluation) -> Iterator[Finding]:
             f"({percent(left_out / ev.rows.read)}):",
             f"{reasons}.",
         )
+
+
+ROWS = Analysis(
+    key="rows",
+    finders=(
+        no_rows,
+        same_input,
+        biased_by_missing_truth,
+        biased_selection,
+        rows_excluded,
+    ),
+)

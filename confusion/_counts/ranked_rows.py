@@ -17,19 +17,24 @@ class Ranking:
     scores: Floats
     weights: Floats
     squares: Floats
-    _cells: Cells[tuple[float, Any]]  # by a score, which may be a coarse one, and a side
+    tallies: Cells[tuple[float, Any]]  # by a score, which may be a coarse one, and a side
     sides: Sequence[Hashable]  # the positive one, and the negative
 
     @property
+    def ranking(self) -> "Ranking":
+        """Itself, so that it serves wherever `Scores` do."""
+        return self
+
+    @property
     def rows(self) -> list[float]:
-        return [self._cells.total(lambda k, side=side: k[1] == side).rows for side in self.sides]  # type: ignore[misc]
+        return [self.tallies.total(lambda k, side=side: k[1] == side).rows for side in self.sides]  # type: ignore[misc]
 
     def by_block(self, places: Mapping[int, int] | None = None) -> Floats:
         """By side, block of clusters (at its place in `places`) and band of scores.
 
         Bands go by rank, so that rescaling the scores changes nothing.
         """
-        blocks = self._cells.blocks
+        blocks = self.tallies.blocks
         assert blocks is not None
         places = places or blocks.places
         cells = sorted(

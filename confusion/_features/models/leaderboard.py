@@ -32,18 +32,18 @@ def model_names(ev: Evaluation) -> list[str]:
 
 
 def model_matrices(ev: Evaluation) -> dict[str, Matrix]:
-    parts = ev.overall._counts["models"]._cells.split(lambda key: key[0])
+    parts = ev.overall.kinds["models"].tallies.split(lambda key: key[0])
     return {
-        name: Matrix(ev._classes, parts.get(i, Cells({})).regroup(lambda key: key[1:]))
+        name: Matrix(ev.overall.classes, parts.get(i, Cells({})).regroup(lambda key: key[1:]))
         for i, name in enumerate(model_names(ev))
     }
 
 
 def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
-    matrices, estimator = model_matrices(ev), plan.settings._estimator
+    matrices, estimator = model_matrices(ev), plan.settings.estimator
     samples = [Sample({"matrix": each}) for each in matrices.values()]
     metrics = plan.measure(shared_metrics(ev, plan, samples[0]), samples)
-    wins: Cells[Any] = ev.overall._counts["wins"]._cells
+    wins: Cells[Any] = ev.overall.kinds["wins"].tallies
     beats = _beats(wins, len(samples), estimator)
     leads = _leads(wins, estimator)
     order = sorted(range(len(samples)), key=lambda i: -(metrics[i]["accuracy"].value or 0))
@@ -97,10 +97,10 @@ def _leads(wins: Cells[Any], usual: Estimator) -> dict[tuple[int, Label], list[i
 
 def _strays(ev: Evaluation) -> Iterator[Note]:
     actual = {each.label for each in ev.classes if actual_positives(each.counts)}
-    if ev._classes.declared:
+    if ev.overall.classes.declared:
         return
     for name, matrix in list(model_matrices(ev).items())[1:]:
-        if strays := [k for k in matrix._by_class if k not in actual and k is not NO_CLASS]:
+        if strays := [k for k in matrix.by_class if k not in actual and k is not NO_CLASS]:
             yield Note(
                 f"{quoted(name)} predicts {listing(map(quoted, strays), most=3)}, which no row is. "
                 "If that is no class, add --invalid wrong.",
@@ -135,20 +135,20 @@ def _class_difference(ev: Evaluation) -> Iterator[Finding]:
     """Only where the order hides it: a class on which the first is beaten."""
     first, matrices = ev.models[0].name, model_matrices(ev)
     found = [
-        (recall(matrices[each.name]._counts(lead.label)), each.name, lead.label)
+        (recall(matrices[each.name].against_rest(lead.label)), each.name, lead.label)
         for each in ev.models
         for lead in each.better_on
         if first in lead.than
     ]
 
     def own(label: Label) -> float:
-        return recall(matrices[first]._counts(label))
+        return recall(matrices[first].against_rest(label))
 
     if found:
         value, name, label = max(found, key=lambda each: each[0] - own(each[2]))
         yield finding(
             "class_difference",
-            f"{quote(printable(name))} finds {ev._phrases.label(label)} more often than "
+            f"{quote(printable(name))} finds {ev.phrases.label(label)} more often than "
             f"{quote(printable(first))}:",
             f"its recall is {percent(value)}, against {percent(own(label))}.",
         )

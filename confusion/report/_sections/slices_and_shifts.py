@@ -12,16 +12,16 @@ from confusion._features.slices.words import in_words, share_of_errors
 from confusion._result.evaluation import Evaluation
 from confusion._result.phrases import capital, columns, figure, quote
 from confusion._result.records import Where
+from confusion._result.slices_and_shifts import Shift
 from confusion._result.summary import level_text
 from confusion._result.verdicts import Point, Series
-from confusion._result.whereabouts import Shift
 from confusion.report._charts.lines import Chart
 from confusion.report._charts.series import series_chart
 from confusion.report._table import Cell, Column, RowLimits, Table, dot_cell, round_up
 
 
 @dataclass(frozen=True)
-class WhereaboutsView:
+class SlicesAndShiftsView:
     slices: Sequence[Table]
     lead: str
     charts: Sequence[Chart]
@@ -30,7 +30,7 @@ class WhereaboutsView:
     notes: Sequence[str]  # for a search that found nothing
 
 
-def whereabouts_view(ev: Evaluation, room: RowLimits) -> WhereaboutsView | None:
+def slices_and_shifts_view(ev: Evaluation, room: RowLimits) -> SlicesAndShiftsView | None:
     searched = bool(ev.reading.explore and ev.rows.counted)
     if not (searched or ev.periods or ev.examples):
         return None
@@ -41,7 +41,7 @@ def whereabouts_view(ev: Evaluation, room: RowLimits) -> WhereaboutsView | None:
     )
     if sum(len(each.by) == 1 for each in ev.periods) > 1 and not ev.shifts:
         notes.append("No shift stands out from the usual variation between periods.")
-    return WhereaboutsView(
+    return SlicesAndShiftsView(
         list(_slices(ev)),
         _lead(ev),
         list(_charts(ev, room)),
@@ -122,7 +122,7 @@ def _charts(ev: Evaluation, room: RowLimits) -> Iterator[Chart]:
 def _shifts(ev: Evaluation, room: RowLimits) -> Iterator[Table]:
     rows = [
         [
-            Cell(ev._phrases.where(Where(by=each.by, key=each.key))),
+            Cell(ev.phrases.where(Where(by=each.by, key=each.key))),
             Cell(ev.definitions[each.metric].title),
             Cell(str(each.since), f"to {each.until}" if each.until else ""),
             Cell(percent(each.before.value), str(each.before_support)),
@@ -157,9 +157,9 @@ def _shifts(ev: Evaluation, room: RowLimits) -> Iterator[Table]:
 
 def _examples(ev: Evaluation) -> Iterator[Table]:
     ids = {(each.actual, each.predicted): each.ids for each in ev.examples}
-    largest = confusions(ev.overall._labelled._mistakes, MOST_CONFUSIONS) if ids else []
+    largest = confusions(ev.overall.labelled.mistakes, MOST_CONFUSIONS) if ids else []
     rows = [
-        [*(Cell(ev._phrases.name(label)) for label in pair), Cell(_ids(ids[pair]))]
+        [*(Cell(ev.phrases.name(label)) for label in pair), Cell(_ids(ids[pair]))]
         for pair, _ in largest
         if ids.get(pair)
     ]

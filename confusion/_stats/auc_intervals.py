@@ -4,13 +4,12 @@ import math
 from typing import Any, NamedTuple
 
 from confusion._base.numeric import Floats, np
-from confusion._counts.ranking import Ranking
-from confusion._counts.rankings import Rankings
-from confusion._metrics.averages import Average
-from confusion._metrics.ranking import area, flagged, mean_precision, roc_auc
+from confusion._counts.class_rankings import Rankings
+from confusion._counts.ranked_rows import Ranking
+from confusion._metrics.curves import area, flagged, mean_precision, roc_auc
 from confusion._metrics.types import Metric
 from confusion._stats.binomial import wilson
-from confusion._stats.clusters import Falls, Variance, design_effects
+from confusion._stats.clusters import BlockInfluences, Variance, design_effects
 from confusion._stats.many_cells import less
 
 # How alike one row's influences on the classes that it is not are taken to be.
@@ -35,12 +34,13 @@ def ranking_ends(metric: Metric, one: Ranking, value: float, level: float) -> tu
 
 
 def average_ends(
-    metric: Average, rankings: Rankings, value: float, level: float
+    metric: Metric, rankings: Rankings, value: float, level: float
 ) -> tuple[float, float]:
     """A row is a positive of one class and a negative of the others, and the counts do not say
     how its influences go together. Those two sides are taken to be wholly alike."""
-    inner = metric._metric
-    terms = {one: metric._term(one) for one in rankings._by_class.values()}  # type: ignore[arg-type]
+    inner = metric.inner
+    assert inner is not None
+    terms = {one: metric.term(one) for one in rankings.by_class.values()}  # type: ignore[arg-type]
     ones = [one for one, term in terms.items() if not math.isnan(term[0])]
     if not ones:
         return math.nan, math.nan
@@ -48,11 +48,11 @@ def average_ends(
     shares = weights / weights.sum()
     positives, negatives, unseen, fewest, bias = np.array([_spread(inner, o) for o in ones]).T
     counted = weights.sum() + sum(t[1] for t in terms.values() if math.isnan(t[0])) * (
-        metric._undefined == "zero"
+        metric.undefined == "zero"
     )
     mean = sums.sum() / weights.sum()
     variance = _joined(shares, positives, negatives) + shares**2 @ unseen
-    if not metric._plain_mean:  # the shares themselves are left to chance
+    if not metric.plain_mean:  # the shares themselves are left to chance
         units = np.array([one.squares[0].sum() for one in ones])
         variance += units @ (sums / weights - mean) ** 2 / weights.sum() ** 2
     effect = _cluster_effect(inner, ones, shares, level)
@@ -133,9 +133,11 @@ def block_falls(metric: Metric, table: Floats) -> Floats:
 
 def _cluster_effect(metric: Metric, ones: list[Ranking], shares: Floats, level: float) -> float:
     """On the blocks' own coarse grid, which is fine enough for a ratio of two variances."""
-    if not (blocks := ones[0]._cells.blocks):
+    if not (blocks := ones[0].tallies.blocks):
         return 1
-    seen_blocks = {block for one in ones if one._cells.blocks for block in one._cells.blocks.places}
+    seen_blocks = {
+        block for one in ones if one.tallies.blocks for block in one.tallies.blocks.places
+    }
     places = {block: i for i, block in enumerate(sorted(seen_blocks))}
     falls, variances = [], []
     for one in ones:
@@ -145,6 +147,6 @@ def _cluster_effect(metric: Metric, ones: list[Ranking], shares: Floats, level: 
         variances.append((weights * score_slopes(metric, weights) ** 2).sum(axis=1) * _units(one))
     seen = _joined(shares, *np.transpose(variances)) if ones[1:] else variances[0].sum()
     subject, bits = np.zeros(table.shape[1], int), np.array([blocks.bits])
-    found = Falls(subject, shares @ np.array(falls), table.sum(axis=(0, 2)), bits)
+    found = BlockInfluences(subject, shares @ np.array(falls), table.sum(axis=(0, 2)), bits)
     independent = Variance(*np.array([[seen], [0], [ones[0].squares.sum()]]))
     return float(design_effects(found, independent, level)[0])

@@ -1,4 +1,4 @@
-"""The rate of invalid answers, and a warning where some seem to be counted as classes."""
+"""How often is the answer none of the classes, and what does that do to the figures?"""
 
 from collections.abc import Iterator
 
@@ -18,7 +18,7 @@ _SEVERAL = 2
 
 
 def _invalid_answers(ev: Evaluation) -> Iterator[Finding]:
-    answers: Answers = ev.overall._counts["answers"]
+    answers: Answers = ev.overall.kinds["answers"]
     if not (ev.invalid and ev.invalid.rows):
         return
     dropped = ev.reading.invalid == "drop"
@@ -37,7 +37,7 @@ def _invalid_answers(ev: Evaluation) -> Iterator[Finding]:
 
 
 def _strays(ev: Evaluation) -> Iterator[Note]:
-    if ev.reading.invalid or ev._classes.declared or not ev.reading.predicted:
+    if ev.reading.invalid or ev.overall.classes.declared or not ev.reading.predicted:
         return
     never = [c.label for c in ev.classes if c.counts.fp and not actual_positives(c.counts)]
     if len(never) >= _SEVERAL and any(number_of(label) is None for label in never):

@@ -5,7 +5,7 @@ from typing import Any
 
 from confusion._base.numeric import Floats, np
 from confusion._base.sums import add_up
-from confusion._counts.ranking import Ranking
+from confusion._counts.ranked_rows import Ranking
 from confusion._counts.scores import Scores
 from confusion._metrics.arithmetic import ratio
 from confusion._metrics.define import UNIT, scores_metric
@@ -20,9 +20,9 @@ def roc_auc(s: Scores | Ranking, /) -> float:
     """The chance that a positive row outscores a negative one, with a tie as a half."""
     if isinstance(s, Ranking):
         return min(float(area(s.weights)), 1) if s.weights.any(axis=1).all() else math.nan
-    positives, negatives = s._table
+    positives, negatives = s.table
     below = np.concatenate([[0], negatives.cumsum()])[:-1]
-    won, p, n = (add_up(each.tolist()) for each in (positives * (2 * below + negatives), *s._table))
+    won, p, n = (add_up(each.tolist()) for each in (positives * (2 * below + negatives), *s.table))
     return min(ratio(won, 2 * p * n), 1)
 
 
@@ -32,7 +32,7 @@ def average_precision(s: Scores | Ranking, /) -> float:
     """The mean precision at the score of each positive row, without interpolation."""
     if isinstance(s, Ranking):
         return min(float(mean_precision(s.weights)), 1) if s.weights[0].any() else math.nan
-    positives, (tp, fp) = s._table[0], flagged(s._table)
+    positives, (tp, fp) = s.table[0], flagged(s.table)
     return min(
         ratio(math.fsum((positives * tp / (tp + fp)).tolist()), add_up(positives.tolist())), 1
     )

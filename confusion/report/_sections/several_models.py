@@ -7,7 +7,7 @@ from itertools import groupby
 
 from confusion._base.labels import Label
 from confusion._base.text import clipped, percent, printable
-from confusion._features.models.ranking import model_matrices, model_names
+from confusion._features.models.leaderboard import model_matrices, model_names
 from confusion._metrics.accuracy import accuracy
 from confusion._metrics.rates import recall
 from confusion._result.evaluation import Evaluation
@@ -71,7 +71,7 @@ def _by_class(ev: Evaluation, places: dict[str, int], room: RowLimits) -> Iterat
     leads = {(each.name, lead.label): lead.than for each in ev.models for lead in each.better_on}
 
     def found(name: str, label: Label) -> float:
-        return recall(matrices[name]._counts(label))
+        return recall(matrices[name].against_rest(label))
 
     def spread(label: Label) -> float:
         return min(found(n, label) for n in places) - max(found(n, label) for n in places)
@@ -94,7 +94,7 @@ def _by_class(ev: Evaluation, places: dict[str, int], room: RowLimits) -> Iterat
         yield Table(
             [
                 Column("Model", "name", 1.5),
-                *(Column(clipped(ev._phrases.name(k), 24)) for k in labels),
+                *(Column(clipped(ev.phrases.name(k), 24)) for k in labels),
             ],
             [
                 [replace(_name(ev, m, places), sub=""), *(cell(m.name, k) for k in labels)]

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from confusion._metrics.ranking import roc_auc
+from confusion._metrics.curves import roc_auc
 from confusion._result.evaluation import Evaluation
 from confusion._result.records import ClassResult
 from confusion.report._table import Cell, Column, RowLimits, Table, dot_cell, value_cell
 
 
 def rankings_table(ev: Evaluation, room: RowLimits) -> Iterator[Table]:
-    if ev.scores or not ev.classes or not ev.overall._has(["rankings"]):
+    if ev.scores or not ev.classes or not ev.overall.has(["rankings"]):
         return
 
     def worst(each: ClassResult) -> float:
@@ -20,7 +20,7 @@ def rankings_table(ev: Evaluation, room: RowLimits) -> Iterator[Table]:
     names = ("average_precision", "f1")
     rows = [
         [
-            Cell(ev._phrases.name(each.label)),
+            Cell(ev.phrases.name(each.label)),
             value_cell(each.metrics["roc_auc"], roc_auc, interval=True),
             dot_cell(each.metrics["roc_auc"], roc_auc, line=0.5),
             *(value_cell(each.metrics[name], define[name], interval=True) for name in names),

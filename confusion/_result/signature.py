@@ -8,6 +8,7 @@ from confusion._base.labels import Classes, Label, spelling_key, unite
 from confusion._base.numerals import without_decimals
 from confusion._base.spelling import respelled
 from confusion._base.text import listing, quoted
+from confusion._counts.row_type import RowType
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.evaluation import Evaluation
 
@@ -39,8 +40,8 @@ def signature(reading: EvaluationReading, positive: Label | None) -> Signature:
 def signature_of(ev: Evaluation) -> Signature:
     """Counts made in Python have no columns to say that they are weighted or cut."""
     own = dict(signature(ev.reading, ev.positive))
-    own["number of labels a row"] = ev._multilabel
-    if ev._phrases.weighted:
+    own["number of labels a row"] = ev.row_type is RowType.SEVERAL_LABELS
+    if ev.phrases.weighted:
         own["weight column"] = own["weight column"] or "(weights)"
     if ev.overall.probabilities and not ev.reading.confidence:
         own["set of probabilities"] = own["set of probabilities"] or "(probabilities)"
@@ -55,7 +56,10 @@ def differences(ours: Signature, theirs: Signature) -> str:
 
 
 def united_classes(results: Sequence[Evaluation]) -> Classes:
-    return united([each._classes for each in results if each.rows.counted] or [results[0]._classes])
+    return united(
+        [each.overall.classes for each in results if each.rows.counted]
+        or [results[0].overall.classes]
+    )
 
 
 def united(parts: Sequence[Classes]) -> Classes:

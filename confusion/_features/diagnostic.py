@@ -1,4 +1,4 @@
-"""The figures that a study of diagnostic accuracy reports, for all rows."""
+"""What is a prediction of the positive class worth, as a test?"""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,1 +1,0 @@
-"""How much less do the rows say, for coming in clusters?"""

@@ -1,1 +1,0 @@
-"""With no truth: what was decided, and for whom."""

@@ -1,1 +1,0 @@
-"""What is a prediction of the positive class worth, as a test?"""

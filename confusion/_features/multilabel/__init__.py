@@ -1,1 +1,0 @@
-"""How good are whole sets of labels?"""

@@ -1,0 +1,91 @@
+"""How good is the model over all rows, and does it beat guessing?"""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from confusion._base.text import amount, p_value, percent
+from confusion._metrics.accuracy import accuracy, balanced_accuracy, commonest, error_rate
+from confusion._metrics.agreement import kappa, mcc
+from confusion._metrics.arithmetic import actual_positives
+from confusion._metrics.averages import macro
+from confusion._metrics.overlap import f1
+from confusion._metrics.rates import precision, recall
+from confusion._options.settings import MIN_COUNT
+from confusion._result.counted import Note
+from confusion._result.evaluation import Evaluation
+from confusion._result.plan import Analysis, Measures, Plan
+from confusion._result.records import Finding, finding
+from confusion._result.sample import Sample
+from confusion._stats.support import support
+
+
+def _actual_classes(ev: Evaluation) -> int:
+    return sum(bool(actual_positives(each.counts)) for each in ev.classes)
+
+
+def one_class(ev: Evaluation) -> Iterator[Finding]:
+    if _actual_classes(ev) == 1:
+        yield finding(
+            "one_class",
+            f"Only {ev.phrases.label(commonest(ev.matrix))} occurs in the data.",
+            f"Its {ev.phrases.rows(ev.matrix.total)} cannot show whether the model tells "
+            "classes apart.",
+        )
+
+
+def no_better_than_majority(ev: Evaluation) -> Iterator[Finding]:
+    p = ev.majority_p_value
+    if p is None or ev.settings.estimator.rejects(p) or _actual_classes(ev) < 2:
+        return
+    label, right = commonest(ev.matrix), support(accuracy, ev.matrix)
+    guess, name = actual_positives(ev.matrix.against_rest(label)), ev.phrases.label(label)
+    detail = (
+        f"It is right on {amount(right.part or 0)} of {ev.phrases.rows(ev.matrix.total)} "
+        f"({percent(ev.metrics['accuracy'].value)}); that guess is right on {amount(guess)} "
+        f"({percent(guess / ev.matrix.total)})"
+    )
+    if (right.part or 0) <= guess:
+        headline = f"The model is no better than always guessing {name}."
+    else:
+        headline = f"The model is not shown to beat always guessing {name}."
+        detail += f", and chance could explain the lead ({p_value(p)})"
+    yield finding("no_better_than_majority", headline, f"{detail}.")
+
+
+_OF_MATRIX = (
+    accuracy,
+    error_rate,
+    balanced_accuracy,
+    mcc,
+    kappa,
+    *map(macro, (precision, recall, f1)),
+)
+
+
+def _measures(plan: Plan, overall: Sample) -> Measures:
+    return Measures(of_slices=_OF_MATRIX)
+
+
+def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
+    p_value = plan.settings.estimator.beats_guessing(ev.matrix)
+    return {"majority_p_value": None if math.isnan(p_value) else p_value}
+
+
+def _notes(ev: Evaluation) -> Iterator[Note]:
+    if ev.reading.predicted and ev.rows.counted >= MIN_COUNT and not error_rate(ev.matrix):
+        yield Note(
+            "No prediction is wrong. If one column is a copy of the other, since there is no "
+            "truth, use --no-actual.",
+            warning=True,
+        )
+
+
+OVERALL = Analysis(
+    key="overall",
+    needs=("matrix",),
+    measures=_measures,
+    analyse=_analyse,
+    notes=_notes,
+    finders=(one_class, no_better_than_majority),
+)

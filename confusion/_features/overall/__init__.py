@@ -1,1 +1,0 @@
-"""How good is the model over all rows, and does it beat guessing?"""

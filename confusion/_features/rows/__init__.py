@@ -1,1 +1,0 @@
-"""Are these the rows that they should be?"""
