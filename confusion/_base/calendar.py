@@ -11,20 +11,20 @@ Every: TypeAlias = Literal["day", "week", "month"]
 
 
 def period_start(date: datetime.date, every: Every) -> datetime.date:
-    """A week starts on Monday."""
+    """The first day of the period that holds `date`. A week starts on Monday."""
     if every == "week":
         return date - datetime.timedelta(date.weekday())
     return date.replace(day=1) if every == "month" else date
 
 
-def _number(date: datetime.date, every: Every) -> int:
-    """Periods that follow each other have numbers that do."""
+def _period_number(date: datetime.date, every: Every) -> int:
+    """A number for the period that holds `date`. Consecutive periods have consecutive numbers."""
     if every == "month":
         return 12 * date.year + date.month - 1
     return (date.toordinal() - 1) // 7 if every == "week" else date.toordinal()
 
 
-def _numbered(number: int, every: Every) -> datetime.date:
+def _first_day_of(number: int, every: Every) -> datetime.date:
     if every == "month":
         return datetime.date(number // 12, number % 12 + 1, 1)
     return datetime.date.fromordinal(7 * number + 1 if every == "week" else number)
@@ -47,16 +47,19 @@ def missing_periods(
     >>> missing_periods(days, days, "day")
     '4 days: 2026-03-02 and 2026-03-04 to 2026-03-06'
     """
-    present = sorted({_number(date, every) for date in dates})
-    edges = [_number(min(span), every) - 1, *present, _number(max(span), every) + 1]
+    present = sorted({_period_number(date, every) for date in dates})
+    edges = [_period_number(min(span), every) - 1, *present, _period_number(max(span), every) + 1]
     gaps = [(low + 1, high - 1) for low, high in pairwise(edges) if high - low > 1]
     if not gaps:
         return ""
-    ranges = (span_of_dates([_numbered(number, every) for number in gap]) for gap in gaps)
+    ranges = (span_of_dates([_first_day_of(number, every) for number in gap]) for gap in gaps)
     count = sum(last - first + 1 for first, last in gaps)
     return f"{plural(count, every)}: {listing(ranges, most=10)}"
 
 
 def span_of_dates(dates: Sequence[datetime.date]) -> str:
-    """The first to the last, or the only one."""
-    return " to ".join(dict.fromkeys(map(str, (*dates[:1], *dates[-1:]))))
+    """Sorted dates as "FIRST to LAST", or as one date if those two are the same."""
+    if not dates:
+        return ""
+    first, last = str(dates[0]), str(dates[-1])
+    return first if first == last else f"{first} to {last}"

@@ -27,10 +27,10 @@ class MissingKeyError(ConfusionError, KeyError):
 
 def suggestion(wanted: object, known: Iterable[object]) -> str:
     """The sentence after "there is no such thing": the near matches, else what there is."""
-    by_text = {str(each).casefold(): each for each in known}
+    by_text = {str(choice).casefold(): choice for choice in known}
     near = get_close_matches(str(wanted).casefold(), by_text, n=3)
     if near:
-        return f"Did you mean {' or '.join(quoted(by_text[each]) for each in near)}?"
+        return f"Did you mean {' or '.join(quoted(by_text[text]) for text in near)}?"
     if not by_text:
         return "There are none."
     return f"Choose from {listing(map(quoted, by_text.values()), most=12)}."

@@ -37,5 +37,8 @@ def as_written(value: Any) -> Any:
         return value
     with np.errstate(over="ignore"):  # the largest float16, rounded up, is infinite
         stored = float(value.astype(np.float64))
-        decimals = (float(f"{stored:.{digits}g}") for digits in range(1, 10))
-        return next((each for each in decimals if np.array(each, value.dtype) == value), stored)
+        for digits in range(1, 10):
+            rounded = float(f"{stored:.{digits}g}")
+            if np.array(rounded, value.dtype) == value:
+                return rounded
+    return stored

@@ -1,5 +1,6 @@
 """What a label is, how labels are ordered, and how a user names one."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
@@ -34,7 +35,7 @@ def as_label(value: object, where: str) -> Label:
         return as_text(value, where)
     if isinstance(value, int):
         return value
-    if isinstance(value, float) and value - value == 0:
+    if isinstance(value, float) and math.isfinite(value):
         return int(value) if value.is_integer() else value
     if is_missing(value):
         raise InputError(
@@ -47,7 +48,7 @@ def as_label(value: object, where: str) -> Label:
 
 
 def as_text(value: object, where: str) -> str:
-    """Text that can be stored. Bytes that were never decoded cannot."""
+    """The value as text. Raises if it holds bytes that were never decoded, which JSON cannot."""
     text = str(value)
     try:
         text.encode()
@@ -76,6 +77,7 @@ def natural_key(label: Label | None) -> tuple[object, ...]:
     if number is not None:
         return (0, number, str(label))
     parts = _DIGITS.split(str(label).casefold())
+    # Splitting on a captured group puts the runs of digits at the odd places.
     return (1, [int(part) if i % 2 else part for i, part in enumerate(parts)], label)
 
 
@@ -94,29 +96,35 @@ def usual_pair(labels: Collection[Label]) -> tuple[Label, Label] | None:
     if len(labels) not in (1, 2):
         return None
     known = {str(label).casefold(): label for label in labels}
-    like = next(iter(labels))
+    example = next(iter(labels))
     for no, yes in _USUAL_PAIRS:
         if len(known) == len(labels) and known.keys() <= {no, yes}:
-            return known.get(no, _spelled(no, like)), known.get(yes, _spelled(yes, like))
+            negative = known.get(no, _in_style_of(example, no))
+            positive = known.get(yes, _in_style_of(example, yes))
+            return negative, positive
     return None
 
 
-def _spelled(word: str, like: Label) -> Label:
-    if isinstance(like, str):
-        return word.upper() if like.isupper() else word.title() if like.istitle() else word
-    return type(like)(word in ("1", "true"))
+def _in_style_of(example: Label, word: str) -> Label:
+    """A word of a usual pair, with the type and the letter case of `example`."""
+    if not isinstance(example, str):
+        return type(example)(word in ("1", "true"))
+    if example.isupper():
+        return word.upper()
+    return word.title() if example.istitle() else word
 
 
 def match(wanted: Label, labels: Iterable[Label]) -> Label | None:
     """The label that a user means. Flags and files give text, so 1, '1' and '1.0' are one class."""
-    labels, key = list(labels), spelling_key(wanted)
-    found = [label for label in labels if label == wanted or spelling_key(label) == key]
-    if not found:
+    labels = list(labels)
+    key = spelling_key(wanted)
+    matches = [label for label in labels if label == wanted or spelling_key(label) == key]
+    if not matches:
         key = without_decimals(key)
-        found = [label for label in labels if without_decimals(spelling_key(label)) == key]
-    if len(found) > 1:
-        found = [label for label in found if label == wanted]
-    return found[0] if found else None
+        matches = [label for label in labels if without_decimals(spelling_key(label)) == key]
+    if len(matches) > 1:
+        matches = [label for label in matches if label == wanted]
+    return matches[0] if matches else None
 
 
 @dataclass(frozen=True)
@@ -132,25 +140,26 @@ class Classes:
 
     @cached_property
     def answers(self) -> tuple[Label, ...]:
-        """All that a prediction can be."""
+        """Every value that a prediction can have: the labels, then `NO_CLASS` and `IGNORED`."""
         if IGNORED in self.labels:  # only arrays can have an empty label
             return (*self.labels, NO_CLASS)
         return (*self.labels, NO_CLASS, IGNORED)
 
     def find(self, wanted: Label) -> Label:
         """The label that `wanted` names. The other half of 0/1 is known though it did not occur."""
-        if self.position.get(wanted, len(self.labels)) < len(self.labels):
-            return self.labels[self.position[wanted]]
-        found = match(wanted, usual_pair(self.labels) or self.labels)
-        if found is None:
+        place = self.position.get(wanted)
+        if place is not None and place < len(self.labels):  # later places are not classes
+            return self.labels[place]
+        label = match(wanted, usual_pair(self.labels) or self.labels)
+        if label is None:
             raise InputError(
                 f"There is no class {quoted(wanted)}. {suggestion(wanted, self.labels)} "
                 "To use a class that does not occur, declare the classes with --label (labels=)."
             )
-        return found
+        return label
 
     def completed(self) -> "Classes":
-        """With the other half of a usual pair, on a day when only one of them occurred."""
+        """These classes or, if only one half of a usual pair such as 0/1 occurred, that pair."""
         pair = usual_pair(self.labels) if len(self.labels) == 1 else None
         return Classes(pair) if pair else self
 
@@ -172,6 +181,11 @@ def classes_of(seen: Iterable[Label], declared: Sequence[object] | None = None) 
         return Classes(tuple(sorted(set(seen), key=natural_key)))
     if isinstance(declared, str):
         raise InputError(f"Give the labels as a list, not as the text {quoted(declared)}.")
+    return _declared_classes(declared, seen)
+
+
+def _declared_classes(declared: Sequence[object], seen: Sequence[Label]) -> Classes:
+    """The declared classes, which must be distinct and must cover every label in `seen`."""
     labels = tuple(as_label(label, "the declared labels") for label in declared)
     if twice := [label for label, times in Counter(labels).items() if times > 1]:
         raise InputError(f"The class {quoted(twice[0])} is declared twice.")
@@ -187,10 +201,11 @@ def classes_of(seen: Iterable[Label], declared: Sequence[object] | None = None) 
 
 
 def _refuse_text_with_numbers(labels: Sequence[Label]) -> None:
-    examples = {isinstance(label, str): label for label in labels}
-    if len(examples) == 2:
+    example_by_is_text = {isinstance(label, str): label for label in labels}
+    if len(example_by_is_text) == 2:
+        text, number = example_by_is_text[True], example_by_is_text[False]
         raise InputError(
-            f"The labels mix text ({quoted(examples[True])}) with numbers ({examples[False]}), "
+            f"The labels mix text ({quoted(text)}) with numbers ({number}), "
             "which never match. Convert one side, so that all are of one type."
         )
 

@@ -21,43 +21,47 @@ from confusion._base.text import quoted
 
 def labels_named(names: Iterable[Label], known: Collection[Label]) -> list[Label | None]:
     """For each name, the known label that it spells, if there is just one."""
-    alike: defaultdict[str, list[Label]] = defaultdict(list)
+    labels_by_key: defaultdict[str, list[Label]] = defaultdict(list)
     for label in known:
-        alike[twin_key(label)].append(label)
+        labels_by_key[twin_key(label)].append(label)
 
     def named(name: Label) -> Label | None:
-        twins = alike.get(twin_key(name), [])
+        twins = labels_by_key.get(twin_key(name), [])
         return twins[0] if len(twins) == 1 else match(name, twins)
 
     return list(map(named, names))
 
 
 def as_labels(names: Collection[Label], known: Collection[Label]) -> list[Label]:
-    """The same, and for any other name a new label: a number, if the known ones are."""
+    """For each name, the known label that it spells, or else a new label.
+
+    A new label that spells a number becomes that number, unless all the known labels are text.
+    """
     is_text = all(isinstance(label, str) for label in known)
 
-    def new(name: Label) -> Label:
+    def new_label(name: Label) -> Label:
         number = None if is_text else number_of(name)
         return name if number is None else as_label(number, "a name")
 
-    found = zip(names, labels_named(names, known), strict=True)
-    return [new(name) if label is None else label for name, label in found]
+    matches = zip(names, labels_named(names, known), strict=True)
+    return [new_label(name) if label is None else label for name, label in matches]
 
 
 def renaming(wanted: Mapping[Any, Any], labels: Collection[Label]) -> dict[Label, Label]:
     """What each label becomes. Names that are no label are passed over."""
-    olds, news = labels_named(wanted, labels), as_labels(list(wanted.values()), labels)
-    changes = dict(zip(olds, news, strict=True))
-    found = {label: changes.get(label, label) for label in labels}
-    if any(isinstance(new, str) for new in found.values()):  # text and numbers never match
-        return {old: str(new) for old, new in found.items()}
-    return found
+    old_labels = labels_named(wanted, labels)
+    new_labels = as_labels(list(wanted.values()), labels)
+    changes = dict(zip(old_labels, new_labels, strict=True))
+    renamed = {label: changes.get(label, label) for label in labels}
+    if any(isinstance(new, str) for new in renamed.values()):  # text and numbers never match
+        return {old: str(new) for old, new in renamed.items()}
+    return renamed
 
 
 def renamed_classes(
     classes: Classes, wanted: Mapping[Any, Any]
 ) -> tuple[Classes, dict[Label, Label]]:
-    """The new classes, in the declared order if there is one, and the way to them."""
+    """The classes after renaming, in any declared order, and the new label for each old one."""
     for name, label in zip(wanted, labels_named(wanted, classes.labels), strict=True):
         if label is None:
             raise InputError(

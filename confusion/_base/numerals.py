@@ -11,6 +11,7 @@ _DECIMAL_COMMA_ZERO = re.compile(r"([+-]?\d+),00?", re.ASCII)
 
 
 def with_dot(text: str) -> str:
+    """A whole number with a decimal comma, such as 2,0 or 2,00, as 2.0. Other text is unchanged."""
     return _DECIMAL_COMMA_ZERO.sub(r"\1.0", text) if _DECIMAL_COMMA_ZERO.fullmatch(text) else text
 
 
@@ -24,7 +25,8 @@ def as_whole(text: str) -> str | None:
     if "." not in number and not re.search("[eE][+-]", number):
         return text  # 12E3 is as likely a code as a number
     whole = str(int(Decimal(number)))
-    return number.partition(".")[0] if re.match(r"0\d", number) else whole
+    has_leading_zero = re.match(r"0\d", number)
+    return number.partition(".")[0] if has_leading_zero else whole
 
 
 def without_decimals(value: T) -> T | str:

@@ -7,14 +7,16 @@ __all__ = ["Floats", "Ints", "Mask", "np", "special"]
 
 
 class _Deferred:
+    """Stands in for a module, and imports it when one of its attributes is first read."""
+
     def __init__(self, module: str) -> None:
         self._module = module
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):  # doctest and pickle probe for such names
             raise AttributeError(name)
-        found = self.__dict__[name] = getattr(import_module(self._module), name)
-        return found
+        attribute = self.__dict__[name] = getattr(import_module(self._module), name)
+        return attribute
 
 
 if TYPE_CHECKING:

@@ -6,18 +6,25 @@ from collections.abc import Collection, Sequence
 from confusion._base.labels import Label, natural_key, spelling_key
 from confusion._base.numerals import as_whole
 
-# In any case of letters. Among words they may be a class, so there they get a warning.
+# These mean missing in upper or lower case. In a column of words they may be a class instead, so
+# there they get a warning.
 MISSING_WORDS = ("na", "nan", "null", "n/a", "#n/a", "<na>")
-# As spelled. Among words they are ordinary, as "None" is for a diagnosis.
+# These mean missing only in this exact spelling, and not in a column of words: "None" is an
+# ordinary diagnosis.
 NULL_WORDS = ("None", "\\N")
 
 
 def cleaned(text: str) -> str:
+    """The text without spaces or invisible marks at its ends, and with its accents composed."""
     return unicodedata.normalize("NFC", text.strip().strip("\ufeff\u200b").strip())
 
 
 def twin_key(label: Label) -> str:
-    """Wider than `spelling_key`: also 1.0, a final full stop, full-width and invisible letters."""
+    """A key that near-identical labels share.
+
+    Beyond `spelling_key`, it ignores the decimals of 1.0, a final full stop, the full-width forms
+    of letters, and invisible characters.
+    """
     text = unicodedata.normalize("NFKC", str(label))
     if not text.isprintable():
         text = "".join(char for char in text if char.isprintable() or char.isspace())
@@ -26,9 +33,9 @@ def twin_key(label: Label) -> str:
 
 def respelled(results: Sequence[Collection[Label]]) -> tuple[Label, Label] | None:
     """Two spellings of one label that no single result holds side by side, if there are such."""
-    first: dict[str, Label] = {}
+    first_spelling: dict[str, Label] = {}
     for label in sorted(set().union(*results), key=natural_key):
-        twin = first.setdefault(spelling_key(label), label)
-        if twin != label and not any(twin in each and label in each for each in results):
+        twin = first_spelling.setdefault(spelling_key(label), label)
+        if twin != label and not any(twin in labels and label in labels for labels in results):
             return twin, label
     return None

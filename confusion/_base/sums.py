@@ -11,22 +11,25 @@ K = TypeVar("K", bound=Hashable)
 
 
 def add_up(values: Collection[float]) -> float:
+    """The sum: an integer if all the values are, and else the correctly rounded float."""
     total = sum(values)
     return math.fsum(values) if isinstance(total, float) else total
 
 
 def summed(items: Iterable[tuple[K, float]]) -> dict[K, float]:
+    """The sum of the values under each key."""
     parts: defaultdict[K, list[float]] = defaultdict(list)
     for key, value in items:
         parts[key].append(value)
-    return {key: each[0] if len(each) == 1 else add_up(each) for key, each in parts.items()}
+    return {key: values[0] if len(values) == 1 else add_up(values) for key, values in parts.items()}
 
 
 def exact_sums(values: Floats, starts: Ints) -> Floats:
-    """The sum of each stretch of the values."""
-    sums = values[starts]
+    """The correctly rounded sum of the values from each of `starts` up to the next."""
+    sums = values[starts]  # already right for a stretch of one value
     ends = np.append(starts[1:], len(values))
-    several, plain = np.flatnonzero(ends - starts > 1), values.tolist()
-    stretches = zip(starts[several].tolist(), ends[several].tolist(), strict=True)
-    sums[several] = [math.fsum(plain[start:end]) for start, end in stretches]
+    longer = np.flatnonzero(ends - starts > 1)
+    floats = values.tolist()
+    stretches = zip(starts[longer].tolist(), ends[longer].tolist(), strict=True)
+    sums[longer] = [math.fsum(floats[start:end]) for start, end in stretches]
     return sums

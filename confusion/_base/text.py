@@ -19,17 +19,20 @@ def printable(value: object) -> str:
     if text.isprintable():
         return text
     return "".join(
-        char.encode("unicode_escape").decode()
-        if unicodedata.category(char) in _UNPRINTABLE
+        char.encode("unicode_escape").decode() if _needs_escaping(char) else char for char in text
+    )
+
+
+def _needs_escaping(char: str) -> bool:
+    return (
+        unicodedata.category(char) in _UNPRINTABLE
         or char in _DIRECTION_OVERRIDES
         or char in "\ufffe\uffff"
-        else char
-        for char in text
     )
 
 
 def clipped(text: str, width: int) -> str:
-    """Cut from the middle, since long names tend to differ at their ends."""
+    """The text in at most `width` characters. The middle is cut, as names differ at their ends."""
     if len(text) <= width:
         return text
     tail = (width - 1) // 3
@@ -51,7 +54,10 @@ def listing(items: Iterable[str], *, most: int = 5) -> str:
     parts = list(items)
     if len(parts) > most + 1:
         parts[most:] = [f"{len(parts) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+    if not parts:
+        return ""
+    all_but_last = ", ".join(parts[:-1])
+    return " and ".join(filter(None, [all_but_last, parts[-1]]))
 
 
 def amount(count: float) -> str:
@@ -62,7 +68,8 @@ def amount(count: float) -> str:
     """
     if count == int(count) or count >= 1000:
         return f"{round(count):,}"
-    return f"{count:,.{max(1, 2 - math.floor(math.log10(abs(count))))}f}"
+    decimals_for_three_digits = 2 - math.floor(math.log10(abs(count)))
+    return f"{count:,.{max(1, decimals_for_three_digits)}f}"
 
 
 def plural(count: float, noun: str) -> str:
@@ -71,7 +78,9 @@ def plural(count: float, noun: str) -> str:
     >>> plural(1, "row"), plural(1000, "class")
     ('1 row', '1,000 classes')
     """
-    ending = "" if count == 1 else "es" if noun.endswith("s") else "s"
+    if count == 1:
+        return f"{amount(count)} {noun}"
+    ending = "es" if noun.endswith("s") else "s"
     return f"{amount(count)} {noun}{ending}"
 
 
@@ -94,6 +103,7 @@ def decimal(value: float, digits: int = 3) -> str:
 
 
 def _rounded(value: float, digits: int, whole: int) -> str:
+    """The value to so many decimals. One that would round to 0 or `whole` gets a < or a >."""
     step = 10**-digits
     if step <= value <= whole - step:
         return f"{value:.{digits}f}"
@@ -126,7 +136,8 @@ def p_value(p: float) -> str:
 def width_of(text: str) -> int:
     """Columns that the text takes in a terminal."""
     wide = sum(unicodedata.east_asian_width(char) in "WF" for char in text)
-    return len(text) + wide - sum(bool(unicodedata.combining(char)) for char in text)
+    combining = sum(bool(unicodedata.combining(char)) for char in text)
+    return len(text) + wide - combining
 
 
 def aligned(rows: Sequence[Sequence[str]], *, left: Sequence[int] = (0,)) -> str:
@@ -137,4 +148,5 @@ def aligned(rows: Sequence[Sequence[str]], *, left: Sequence[int] = (0,)) -> str
         space = " " * (widths[column] - width_of(text))
         return text + space if column in left else space + text
 
-    return "\n".join("  ".join(map(padded, range(len(row)), row)).rstrip() for row in rows)
+    lines = ("  ".join(padded(column, text) for column, text in enumerate(row)) for row in rows)
+    return "\n".join(line.rstrip() for line in lines)
