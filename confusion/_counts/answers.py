@@ -11,12 +11,14 @@ class Answers(Matrix):
     """Every row with the answer that it got, whatever then became of the invalid ones."""
 
     def as_wrong(self, positive: Label | None) -> Matrix:
+        """The matrix of all rows, with each invalid answer counted as a wrong one."""
         cells = invalid_as_wrong(self.tallies, self.classes, positive)
         return Matrix(self.classes, ignored_as_missed(cells))
 
     def valid(self) -> Matrix:
-        parts = self.tallies.split(lambda pair: pair[1] is NO_CLASS)
-        return Matrix(self.classes, ignored_as_missed(parts.get(False, Cells({}))))
+        """The matrix without the rows whose answer is invalid."""
+        by_is_invalid = self.tallies.split(lambda pair: pair[1] is NO_CLASS)
+        return Matrix(self.classes, ignored_as_missed(by_is_invalid.get(False, Cells({}))))
 
 
 def ignored_as_missed(cells: Cells[Any]) -> Cells[Any]:
@@ -27,13 +29,14 @@ def ignored_as_missed(cells: Cells[Any]) -> Cells[Any]:
 def invalid_as_wrong(
     cells: Cells[Any], classes: Classes, positive: Label | None, actual_at: int = 0
 ) -> Cells[Any]:
-    """Where one of two classes is positive, an invalid answer is the other class than the actual.
+    """With two classes and a positive one, turn each invalid answer into the wrong class.
 
-    So on a negative it is a false positive, and silence never raises specificity.
+    On a negative row it is then a false positive, so giving no answer never raises specificity.
+    `actual_at` is the place of the actual class in a cell's key.
     """
     if positive is None or len(classes.labels) != 2:
         return cells
-    other = dict(zip(classes.labels, reversed(classes.labels), strict=True))
+    opposite = dict(zip(classes.labels, reversed(classes.labels), strict=True))
     return cells.regroup(
-        lambda key: tuple(other[key[actual_at]] if k is NO_CLASS else k for k in key)
+        lambda key: tuple(opposite[key[actual_at]] if part is NO_CLASS else part for part in key)
     )

@@ -3,6 +3,8 @@
 A cluster's block is the last `bits` of a hash of its id. The most bits are kept that leave at most
 `MOST_BLOCKS` blocks with rows, so few clusters each have their own. Dropping bits in steps equals
 dropping them at once, so parts add to the same value in any order.
+
+The method is ours. `clusters` in benchmarks/designs.py simulates the intervals that rest on it.
 """
 
 from collections import defaultdict
@@ -19,6 +21,7 @@ K = TypeVar("K", bound=Hashable)
 J = TypeVar("J", bound=Hashable)
 MOST_BLOCKS = 256
 MOST_BITS = 16
+_TP, _FP, _FN, _TN = range(4)  # the rows of `Blocks.outcomes`
 
 
 @dataclass(frozen=True)
@@ -35,11 +38,13 @@ class Blocks(Generic[K]):
         while len({number % 2**bits for number in numbers}) > MOST_BLOCKS:
             bits -= 1
         items = (item for part in parts for item in part.weights.items())
-        return Blocks(summed(((key, block % 2**bits), n) for (key, block), n in items), bits)
+        weights = summed(((key, block % 2**bits), weight) for (key, block), weight in items)
+        return Blocks(weights, bits)
 
     def regroup(self, new_key: Callable[[K], J]) -> "Blocks[J]":
         items = self.weights.items()
-        return Blocks(summed(((new_key(key), block), n) for (key, block), n in items), self.bits)
+        weights = summed(((new_key(key), block), weight) for (key, block), weight in items)
+        return Blocks(weights, self.bits)
 
     @cached_property
     def places(self) -> dict[int, int]:
@@ -47,28 +52,36 @@ class Blocks(Generic[K]):
         return {block: i for i, block in enumerate(sorted({block for _, block in self.weights}))}
 
     def sums(self, worth: Callable[[K], Sequence[float]]) -> Floats:
-        """Several sums for each block, given what a row of each cell adds to them."""
+        """Weighted sums, with a row for each value that `worth` gives and a column for each block.
+
+        `worth` takes a cell's key, and gives what one row of that cell adds to each sum.
+        """
         keys, blocks = zip(*self.weights, strict=True)
         places = np.array(list(map(self.places.__getitem__, blocks)))
         weights = np.fromiter(self.weights.values(), float)
-        terms = np.array(list(map(worth, keys)), float).T * weights
-        order = np.lexsort([*terms, places])  # or rounding would follow the order of counting
-        return np.array([np.bincount(places[order], each[order]) for each in terms])
+        terms_by_sum = np.array(list(map(worth, keys)), float).T * weights
+        # Unsorted, the rounding of the sums would depend on the order of counting.
+        order = np.lexsort([*terms_by_sum, places])
+        return np.array([np.bincount(places[order], terms[order]) for terms in terms_by_sum])
 
     def table(self, keys: Sequence[K]) -> Floats:
-        """A row for each of these cells, which must be all, and a column for each block."""
-        table, at = np.zeros((len(keys), len(self.places))), {k: i for i, k in enumerate(keys)}
-        for (key, block), n in self.weights.items():
-            table[at[key], self.places[block]] = n
+        """The weights, with a row for each of `keys` and a column for each block.
+
+        `keys` must hold the key of every cell.
+        """
+        table = np.zeros((len(keys), len(self.places)))
+        row_of = {key: row for row, key in enumerate(keys)}
+        for (key, block), weight in self.weights.items():
+            table[row_of[key], self.places[block]] = weight
         return table
 
     def outcomes(self, label: Label) -> Floats:
         """Of a matrix's blocks: one class's tp, fp, fn and tn, with a column for each block."""
         table = np.zeros((4, len(self.places)))
-        for outcome, place, n in self._by_class.get(label, ()):
-            table[outcome, place] += n
+        for outcome, place, weight in self._by_class.get(label, ()):
+            table[outcome, place] += weight
         rest = self._totals - table.sum(axis=0)
-        table[3] = np.where(rest > 1e-13 * self._totals, rest, 0)
+        table[_TN] = np.where(rest > 1e-13 * self._totals, rest, 0)  # less is rounding error
         return table
 
     @cached_property
@@ -78,9 +91,13 @@ class Blocks(Generic[K]):
 
     @cached_property
     def _by_class(self: "Blocks[Any]") -> Mapping[Label, list[tuple[int, int, float]]]:
-        found = defaultdict(list)
-        for ((actual, predicted), block), n in self.weights.items():
-            found[actual].append((0 if actual == predicted else 2, self.places[block], n))
-            if actual != predicted:
-                found[predicted].append((1, self.places[block], n))
-        return {label: sorted(each) for label, each in found.items()}
+        """For each class, the (outcome, block's place, weight) of the cells that involve it."""
+        by_class = defaultdict(list)
+        for ((actual, predicted), block), weight in self.weights.items():
+            place = self.places[block]
+            if actual == predicted:
+                by_class[actual].append((_TP, place, weight))
+            else:
+                by_class[actual].append((_FN, place, weight))
+                by_class[predicted].append((_FP, place, weight))
+        return {label: sorted(entries) for label, entries in by_class.items()}

@@ -15,6 +15,8 @@ from confusion._counts.matrix import Matrix
 
 @dataclass(frozen=True, repr=False)
 class Bundle(display.Tabular):
+    """Several kinds of count of the same rows. A sum keeps the kinds that all its parts have."""
+
     kinds: FrozenMap[str, Any]  # by the keys of `KINDS`
 
     @property
@@ -37,7 +39,7 @@ class Bundle(display.Tabular):
     def merge(cls, parts: Sequence[Self]) -> Self:
         shared = [key for key in parts[0].kinds if all(key in part.kinds for part in parts)]
         by_kind = {key: [part.kinds[key] for part in parts] for key in shared}
-        return cls(FrozenMap((key, each[0].merge(each)) for key, each in by_kind.items()))
+        return cls(FrozenMap((key, counts[0].merge(counts)) for key, counts in by_kind.items()))
 
 
 PROBABILITY_KINDS = ("matrix", "losses", "confidence", "rankings")
@@ -91,8 +93,7 @@ class Multilabel(Bundle):
 
     def as_text_table(self) -> display.TextTable:
         shown = self.labels[: display.MOST_SHOWN]
-        rows = [[printable(k), *map(amount, self.counts(k).as_tuple)] for k in shown]
-        more = len(self.labels) - len(shown)
-        return display.TextTable(
-            [["label", *NAMES], *rows], f"And {plural(more, 'more label')}." if more else ""
-        )
+        rows = [[printable(label), *map(amount, self.counts(label).as_tuple)] for label in shown]
+        hidden = len(self.labels) - len(shown)
+        caption = f"And {plural(hidden, 'more label')}." if hidden else ""
+        return display.TextTable([["label", *NAMES], *rows], caption)

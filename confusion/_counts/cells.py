@@ -5,7 +5,7 @@ import numbers
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain
 from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 from confusion._base.errors import InputError
@@ -19,7 +19,10 @@ Number: TypeAlias = int | float  # for stored fields, where a whole count must c
 
 
 class Tally(NamedTuple):
-    """One cell. Without weights the three are the same whole number."""
+    """One cell's sum of weights, number of rows, and sum of squared weights.
+
+    Without weights the three are the same whole number.
+    """
 
     weight: float
     rows: float
@@ -32,7 +35,7 @@ class Tally(NamedTuple):
 
     @property
     def size(self) -> float:
-        """Kish's effective number of rows."""
+        """The effective number of rows (Kish 1965)."""
         return self.weight / self.unit if self.weight else 0
 
 
@@ -60,9 +63,13 @@ class Cells(Generic[K]):
     @staticmethod
     def of(tallies: Iterable[tuple[J, Tally]], *, weighted: bool) -> "Cells[J]":
         """Add up the tallies that share a key."""
-        kept = [(key, tally) for key, tally in tallies if tally.weight]
-        layers = range(3 if weighted and kept else 1)
-        return Cells(*(summed((key, tally[i]) for key, tally in kept) for i in layers))
+        nonzero = [(key, tally) for key, tally in tallies if tally.weight]
+        weights = summed((key, tally.weight) for key, tally in nonzero)
+        if not (weighted and nonzero):
+            return Cells(weights)
+        rows = summed((key, tally.rows) for key, tally in nonzero)
+        squares = summed((key, tally.squares) for key, tally in nonzero)
+        return Cells(weights, rows, squares)
 
     @staticmethod
     def merge(parts: "Collection[Cells[J]]") -> "Cells[J]":
@@ -70,12 +77,12 @@ class Cells(Generic[K]):
         blocks = [part.blocks for part in parts if part.blocks]
         if 0 < len(blocks) < len(parts):
             raise InputError("Counts that were made with clusters add only to others that were.")
-        layers = zip(*(part.layers for part in parts), strict=True)
-        kept = islice(layers, 3 if any(part.weighted for part in parts) else 1)
-        sums = [summed(chain.from_iterable(each.items() for each in layer)) for layer in kept] or [
-            {}
-        ]
-        return Cells(*sums, blocks=Blocks.merge(blocks) if blocks else None)
+        weights = _added(part.weights for part in parts)
+        rows = squares = None
+        if any(part.weighted for part in parts):
+            rows = _added(part.rows or part.weights for part in parts)
+            squares = _added(part.squares or part.weights for part in parts)
+        return Cells(weights, rows, squares, blocks=Blocks.merge(blocks) if blocks else None)
 
     def __hash__(self) -> int:
         return hash(frozenset(self.weights.items()))
@@ -90,36 +97,40 @@ class Cells(Generic[K]):
 
     @property
     def layers(self) -> tuple[Mapping[K, float], Mapping[K, float], Mapping[K, float]]:
+        """The weights, rows and squared weights. Without weights, all three are the counts."""
         return self.weights, self.rows or self.weights, self.squares or self.weights
 
     def total(self, where: Callable[[K], bool] | None = None) -> Tally:
-        """All cells, or some, as one."""
+        """The sum of all cells, or of those whose key satisfies `where`."""
         keys = list(filter(where, self.weights)) if where else self.weights
         return Tally(*(add_up([layer[key] for key in keys]) for layer in self.layers))
 
     def split(self, part_of: Callable[[K], J]) -> "dict[J, Cells[K]]":
-        """The cells in parts, such as those of each actual class."""
-        keys: defaultdict[J, list[K]] = defaultdict(list)
-        blocks: defaultdict[J, dict[tuple[K, int], float]] = defaultdict(dict)
+        """The cells grouped by what `part_of` gives for their key, such as the actual class."""
+        keys_by_part: defaultdict[J, list[K]] = defaultdict(list)
         for key in self.weights:
-            keys[part_of(key)].append(key)
-        for place, n in self.blocks.weights.items() if self.blocks else ():
-            blocks[part_of(place[0])][place] = n
-        layers = self.layers[: 3 if self.weighted else 1]
-        return {
-            part: Cells(
-                *({key: layer[key] for key in own} for layer in layers),
-                blocks=self.blocks and Blocks(blocks[part], self.blocks.bits),
-            )
-            for part, own in keys.items()
-        }
+            keys_by_part[part_of(key)].append(key)
+        blocks_by_part: defaultdict[J, dict[tuple[K, int], float]] = defaultdict(dict)
+        if self.blocks:
+            for key_and_block, weight in self.blocks.weights.items():
+                blocks_by_part[part_of(key_and_block[0])][key_and_block] = weight
+        layers = self.layers if self.weighted else (self.weights,)
+        parts = {}
+        for part, keys in keys_by_part.items():
+            part_layers = [{key: layer[key] for key in keys} for layer in layers]
+            blocks = Blocks(blocks_by_part[part], self.blocks.bits) if self.blocks else None
+            parts[part] = Cells(*part_layers, blocks=blocks)
+        return parts
 
     def regroup(self, new_key: Callable[[K], J]) -> "Cells[J]":
         """Rename the keys, adding the cells that then meet."""
         layers = filter(None, (self.weights, self.rows, self.squares))
-        sums = [summed((new_key(key), n) for key, n in layer.items()) for layer in layers]
-        return (
-            Cells(sums[0], *sums[1:], blocks=self.blocks.regroup(new_key) if self.blocks else None)
-            if sums
-            else Cells({})
-        )
+        sums = [summed((new_key(key), value) for key, value in layer.items()) for layer in layers]
+        if not sums:
+            return Cells({})
+        blocks = self.blocks.regroup(new_key) if self.blocks else None
+        return Cells(*sums, blocks=blocks)
+
+
+def _added(layers: Iterable[Mapping[K, float]]) -> dict[K, float]:
+    return summed(chain.from_iterable(layer.items() for layer in layers))

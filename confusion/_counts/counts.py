@@ -1,6 +1,6 @@
 """The four counts of one class against the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -33,6 +33,7 @@ class Counts(display.Tabular):
     tn: float
 
     if TYPE_CHECKING:  # not fields, so `asdict` and `replace` see the four counts alone
+        # If the rows have weights: the numbers of rows, and the sums of their squared weights.
         weighting: "tuple[Counts, Counts] | None" = field(init=False)
         # The blocks of the matrix that these are one class of, and that class.
         clustered: tuple[Blocks[Any], Label] | None = field(init=False)
@@ -84,9 +85,12 @@ class Counts(display.Tabular):
         if not self.clustered:
             return cells
         blocks, label = self.clustered
-        return replace(cells, blocks=blocks.regroup(lambda k: (k[0] == label, k[1] == label)))
+        return replace(
+            cells, blocks=blocks.regroup(lambda pair: (pair[0] == label, pair[1] == label))
+        )
 
     def within(self, blocks: Blocks[Any] | None, label: Label) -> "Counts":
+        """These counts, marked as those of class `label` in a matrix that has these `blocks`."""
         if blocks is None:
             return self
         counts = unchecked(*self.as_tuple, self.weighting)
@@ -114,7 +118,14 @@ def unchecked(
 
 def counts_of(cells: Cells[tuple[bool, bool]]) -> Counts:
     """Counts from cells keyed by whether the actual and the predicted class are positive."""
-    layers = (cells.weights, cells.rows or {}, cells.squares or {})
-    (tp, fp, fn, tn), rows, squares = ([each.get(key, 0) for key in OUTCOMES] for each in layers)
-    weighting = (unchecked(*rows), unchecked(*squares)) if cells.weighted else None  # type: ignore[arg-type]
-    return unchecked(tp, fp, fn, tn, weighting).within(cells.blocks, True)
+    weighting = None
+    if cells.weighted:
+        weighting = _counts_in(cells.rows or {}), _counts_in(cells.squares or {})
+    return _counts_in(cells.weights, weighting).within(cells.blocks, True)
+
+
+def _counts_in(
+    layer: Mapping[tuple[bool, bool], float], weighting: tuple[Counts, Counts] | None = None
+) -> Counts:
+    tp, fp, fn, tn = [layer.get(outcome, 0) for outcome in OUTCOMES]
+    return unchecked(tp, fp, fn, tn, weighting)

@@ -13,8 +13,8 @@ from confusion._counts.counts import Counts
 from confusion._counts.matrix import Matrix
 from confusion._counts.plain_count import PlainCount
 
-NO_TRUTH = ("decisions", "standings")  # the kinds, one of which such rows have
-BELOW_AND_ABOVE = Classes((0, 1), declared=True)  # of a cut through scores
+NO_TRUTH = ("decisions", "standings")  # rows without truth have one of these kinds of count
+BELOW_AND_ABOVE = Classes((0, 1), declared=True)  # the two sides of a cut through scores
 
 
 class Decisions(PlainCount):
@@ -25,7 +25,7 @@ class Decisions(PlainCount):
         return self._as_if_right.total
 
     def against_rest(self, label: Label) -> Counts:
-        """Only tp + fp and the total mean anything."""
+        """Counts in which tp + fp rows were given `label`. Only that and the total are real."""
         return self._as_if_right.against_rest(label)
 
     @property
@@ -34,7 +34,7 @@ class Decisions(PlainCount):
 
     @cached_property
     def _as_if_right(self) -> Matrix:
-        return Matrix(self.classes, self.tallies.regroup(lambda key: key * 2))
+        return Matrix(self.classes, self.tallies.regroup(lambda key: (key[0], key[0])))
 
     def relabelled(self, classes: Classes, new: Mapping[Label, Label]) -> Self:
         return type(self)(classes, self.tallies.regroup(lambda key: (new[key[0]],)))
@@ -53,12 +53,16 @@ class Standings(Decisions):
 
 
 def middle_scores(weights: Mapping[float, float]) -> tuple[float, float]:
-    """The median is their mean, so a score is above it just when it is above the first."""
+    """The lower and upper middle score, from the weight of each score. They may be the same.
+
+    The median is their mean, so a score is above the median exactly when it is above the lower.
+    """
     scores = sorted(weights)
-    below = list(accumulate(map(weights.__getitem__, scores)))
-    return scores[bisect_left(below, below[-1] / 2)], scores[bisect_right(below, below[-1] / 2)]
+    cumulative = list(accumulate(map(weights.__getitem__, scores)))
+    half = cumulative[-1] / 2
+    return scores[bisect_left(cumulative, half)], scores[bisect_right(cumulative, half)]
 
 
 def median_of(lower: float, upper: float) -> float:
-    """In decimals, so that 0.1 and 0.2 give 0.15."""
+    """The mean of the two middle scores, in decimal arithmetic so that 0.1 and 0.2 give 0.15."""
     return float((Decimal(repr(lower)) + Decimal(repr(upper))) / 2)

@@ -19,7 +19,10 @@ class TextTable(NamedTuple):
 
 
 def grid(names: Sequence[str], table: Sequence[Sequence[float]]) -> TextTable:
-    """A table whose rows are actual, with its totals. One more column is of invalid answers."""
+    """A matrix with headings and totals. Its rows are the actual classes.
+
+    If `table` has one column more than there are `names`, that column holds the invalid answers.
+    """
     table = [[*row, add_up(row)] for row in table]
     totals = [add_up(column) for column in zip(*table, strict=True)] or [0]
     headings = [*names, "total"]
@@ -29,7 +32,7 @@ def grid(names: Sequence[str], table: Sequence[Sequence[float]]) -> TextTable:
 
 
 class Tabular:
-    """Gives a value with a `_grid` its printed forms, and lets `sum` start from 0."""
+    """Gives a value with `as_text_table` its printed forms, and lets `sum` start from 0."""
 
     def __radd__(self, other: int) -> Self:
         return self if isinstance(other, int) and other == 0 else NotImplemented

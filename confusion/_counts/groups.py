@@ -48,7 +48,9 @@ def in_order(groups: Mapping[Key, V], by: Sequence[str], orders: Orders) -> dict
         parts = zip(key, ranks, strict=True)
         return [(rank.get(part, len(rank)), natural_key(part)) for part, rank in parts]
 
-    return {key: groups[key] for key in sorted(groups, key=place)} if any(ranks) else dict(groups)
+    if not any(ranks):
+        return dict(groups)
+    return {key: groups[key] for key in sorted(groups, key=place)}
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -78,10 +80,12 @@ class Groups(display.Tabular, Mapping[Key, Matrix]):
                     f"but one is {quoted(key)}."
                 )
         classes = unite(matrix.classes for matrix in matrices.values())
-        plain = collect((tuple(map(_key_part, key)), m) for key, m in matrices.items())
-        shared = {key: Matrix(classes, Matrix.merge(ms).tallies) for key, ms in plain.items()}
+        by_key = collect((tuple(map(_key_part, key)), matrix) for key, matrix in matrices.items())
+        merged = {
+            key: Matrix(classes, Matrix.merge(parts).tallies) for key, parts in by_key.items()
+        }
         object.__setattr__(self, "by", by)
-        object.__setattr__(self, "_matrices", FrozenMap(shared))
+        object.__setattr__(self, "_matrices", FrozenMap(merged))
 
     @cached_property
     def overall(self) -> Matrix:
@@ -95,8 +99,8 @@ class Groups(display.Tabular, Mapping[Key, Matrix]):
                 raise InputError(
                     f"The groups are not by {quoted(name)}. {suggestion(name, self.by)}"
                 )
-        kept = [self.by.index(name) for name in by]
-        items = ((tuple(key[i] for i in kept), m) for key, m in self.items())
+        places = [self.by.index(name) for name in by]
+        items = ((tuple(key[i] for i in places), matrix) for key, matrix in self.items())
         return _merged(items, by).ordered(self.orders)
 
     def ordered(self, orders: Orders) -> "Groups":
@@ -136,11 +140,13 @@ class Groups(display.Tabular, Mapping[Key, Matrix]):
     def as_text_table(self) -> display.TextTable:
         rows = [[printable(", ".join(self.by)), "total", "right", "wrong"]]
         for key in list(self)[: display.MOST_SHOWN]:
-            classes = self[key].by_class.values()
-            right, wrong = add_up([c.tp for c in classes]), add_up([c.fn for c in classes])
+            class_counts = self[key].by_class.values()
+            right = add_up([counts.tp for counts in class_counts])
+            wrong = add_up([counts.fn for counts in class_counts])
             rows.append([key_text(key), *map(amount, (self[key].total, right, wrong))])
-        more = len(self) - display.MOST_SHOWN
-        return display.TextTable(rows, f"And {plural(more, 'more group')}." if more > 0 else "")
+        hidden = len(self) - display.MOST_SHOWN
+        caption = f"And {plural(hidden, 'more group')}." if hidden > 0 else ""
+        return display.TextTable(rows, caption)
 
 
 def _key_part(value: object) -> Label | None:
@@ -150,5 +156,5 @@ def _key_part(value: object) -> Label | None:
 def _merged(items: Iterable[tuple[Key, Matrix]], by: Sequence[str]) -> Groups:
     pairs = list(items)
     classes = unite(matrix.classes for _, matrix in pairs)  # once, and not once a group
-    shared = collect((key, Matrix(classes, matrix.tallies)) for key, matrix in pairs)
-    return Groups({key: Matrix.merge(parts) for key, parts in shared.items()}, by=by)
+    by_key = collect((key, Matrix(classes, matrix.tallies)) for key, matrix in pairs)
+    return Groups({key: Matrix.merge(parts) for key, parts in by_key.items()}, by=by)

@@ -18,12 +18,14 @@ def is_weight(values: Any) -> Any:
 def refuse_scores_as_predictions(
     actual: Collection[Label], predicted: Collection[Label], where: str
 ) -> None:
-    """Numbers with fractions among them, where no actual class has one, are scores."""
+    """Raises if the predictions are all numbers, some with fractions, and no class has any."""
     if set(map(type, predicted)) <= {int, bool}:
         return
     numbers = _numbers(predicted)
     fractions = [number for number in numbers if number % 1]
-    if fractions and len(numbers) == len(predicted) and not any(n % 1 for n in _numbers(actual)):
+    if not fractions or len(numbers) != len(predicted):
+        return
+    if not any(number % 1 for number in _numbers(actual)):
         raise InputError(
             f"{where} holds fractions such as {min(fractions)}, which look like scores or "
             "probabilities and not classes. Pass them as --score (score=, or count_scores), "
@@ -32,7 +34,8 @@ def refuse_scores_as_predictions(
 
 
 def _numbers(labels: Collection[Label]) -> list[float]:
-    with_dots = (each.replace(",", ".") if isinstance(each, str) else each for each in labels)
+    """The numbers that these labels are or spell, also with a decimal comma."""
+    with_dots = (label.replace(",", ".") if isinstance(label, str) else label for label in labels)
     return [number for number in map(number_of, with_dots) if number is not None]
 
 
@@ -46,5 +49,5 @@ TAG_SEQUENCES = (
 def are_tags(labels: Collection[object]) -> bool:
     """Whether these are the tags of named entities, such as B-PER, I-PER and O."""
     texts = list(map(str, labels))
-    begin_or_go_on = any(text.startswith(("B-", "I-", "B_", "I_")) for text in texts)
-    return begin_or_go_on and all(map(_TAG.fullmatch, texts))
+    has_begin_or_inside = any(text.startswith(("B-", "I-", "B_", "I_")) for text in texts)
+    return has_begin_or_inside and all(map(_TAG.fullmatch, texts))

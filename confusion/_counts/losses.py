@@ -12,6 +12,8 @@ CLIPPED = ("clipped", 0)  # the key of the number of rows whose loss had to be c
 
 @dataclass(frozen=True)
 class Losses:
+    """Counts of the actual class's rank, and the sums of each row's losses."""
+
     classes: Classes
     tallies: Cells[tuple[int, int]]  # how many classes were likelier, and how many as likely
     sums: Cells[tuple[str, int]]  # as `Mean.of_sums` takes them
@@ -28,6 +30,7 @@ class Losses:
         return replace(self, classes=classes)
 
     def mean(self, name: str) -> Mean:
+        """The mean of the loss with this name, such as "log_loss"."""
         mean = Mean.of_sums(self.tallies, self.sums, name)
         if_wrong = self.sums.weights.get((f"{name}_if_wrong", 0), 0) / STEPS_IN_ONE
         return mean._replace(large=if_wrong / mean.weight) if if_wrong else mean

@@ -72,10 +72,14 @@ class Matrix(display.Tabular):
     @property
     def cells(self) -> Mapping[Pair, float]:
         """The non-zero counts by (actual, predicted), in label order. An invalid answer is None."""
-        at, spelled = self.classes.position, self.classes.answers
+        place = self.classes.position
+        answers = self.classes.answers  # a key may hold True where the class is spelled 1
         weights = self.tallies.weights
-        order = sorted(weights, key=lambda pair: (at[pair[0]], at[pair[1]]))
-        return FrozenMap(((spelled[at[a]], spelled[at[p]]), weights[a, p]) for a, p in order)
+        pairs = sorted(weights, key=lambda pair: (place[pair[0]], place[pair[1]]))
+        return FrozenMap(
+            ((answers[place[actual]], answers[place[predicted]]), weights[actual, predicted])
+            for actual, predicted in pairs
+        )
 
     def cell(self, *, actual: Label, predicted: Label) -> float:
         """The count of one pair."""
@@ -89,16 +93,20 @@ class Matrix(display.Tabular):
     def totals(self, axis: Axis, /) -> dict[Label, float]:
         """How often each class is the actual one, or the predicted one."""
         _check_choice("axis", axis, get_args(Axis))
-        each = ((label, self.by_class.get(label) or self._absent) for label in self.labels)
-        return {label: c.tp + (c.fn if axis == "actual" else c.fp) for label, c in each}
+        totals = {}
+        for label in self.labels:
+            counts = self.by_class.get(label) or self._absent
+            totals[label] = counts.tp + (counts.fn if axis == "actual" else counts.fp)
+        return totals
 
     def to_table(self, *, rows: Axis = "actual") -> list[list[float]]:
         """Every count, zeros included, in label order. Invalid answers have no column here."""
         _check_choice("rows", rows, get_args(Axis))
-        get = self.tallies.weights.get
+        count_of = self.tallies.weights.get
+        labels = self.labels
         if rows == "actual":
-            return [[get((a, p), 0) for p in self.labels] for a in self.labels]
-        return [[get((a, p), 0) for a in self.labels] for p in self.labels]
+            return [[count_of((row, column), 0) for column in labels] for row in labels]
+        return [[count_of((column, row), 0) for column in labels] for row in labels]
 
     def shares(
         self, *, of: Literal["actual", "predicted", "total"], rows: Axis = "actual"
@@ -108,11 +116,12 @@ class Matrix(display.Tabular):
         A share of nothing is `nan`.
         """
         _check_choice("of", of, (*get_args(Axis), "total"))
-        wholes = [self.total] * len(self.labels) if of == "total" else [*self.totals(of).values()]
-        return [
-            [count / (wholes[i if of == rows else j] or math.nan) for j, count in enumerate(line)]
-            for i, line in enumerate(self.to_table(rows=rows))
-        ]
+        totals = [self.total] * len(self.labels) if of == "total" else self.totals(of).values()
+        wholes = [total or math.nan for total in totals]
+        table = self.to_table(rows=rows)
+        if of == rows:  # each count is a share of its row; otherwise, of its column's whole
+            return [[count / wholes[i] for count in line] for i, line in enumerate(table)]
+        return [[count / wholes[j] for j, count in enumerate(line)] for line in table]
 
     def relabel(self, changes: Mapping[Any, Label], /) -> "Matrix":
         """With some classes renamed. Those that get the same name are merged.
@@ -125,11 +134,11 @@ class Matrix(display.Tabular):
         return self.relabelled(*renamed_classes(self.classes, changes))
 
     def relabelled(self, classes: Classes, new: Mapping[Label, Label]) -> Self:
-        return type(self)(classes, self.tallies.regroup(lambda k: (new[k[0]], new[k[1]])))
+        return type(self)(classes, self.tallies.regroup(lambda pair: (new[pair[0]], new[pair[1]])))
 
     @property
     def mistakes(self) -> "Matrix":
-        """What each class that is missed is taken for."""
+        """A matrix of what each missed class was taken for. With one label a row, it is this."""
         return self
 
     def __add__(self, other: "Matrix") -> "Matrix":
@@ -142,8 +151,10 @@ class Matrix(display.Tabular):
         return np.array(self.table_with_invalid(), dtype, ndmin=2)[: len(self.labels)]
 
     def table_with_invalid(self) -> list[list[float]]:
-        answers = self.classes.answers[: len(self.labels) + (NO_CLASS in self.by_class)]
-        return [[self.tallies.weights.get((a, p), 0) for p in answers] for a in self.labels]
+        """As `to_table`, with a last column for invalid answers if there are any."""
+        answers = (*self.labels, NO_CLASS) if NO_CLASS in self.by_class else self.labels
+        weights = self.tallies.weights
+        return [[weights.get((actual, answer), 0) for answer in answers] for actual in self.labels]
 
     def __hash__(self) -> int:
         return hash(self.tallies)  # not the labels, which may be far more than the cells
@@ -167,20 +178,28 @@ class Matrix(display.Tabular):
     @cached_property
     def by_class(self) -> Mapping[Label, Counts]:
         """Each class that occurs, and `NO_CLASS`, against the rest. It takes one pass."""
-        cells, at = self.tallies, self.classes.position
-        counts = _one_against_rest(cells.weights)
+        cells = self.tallies
+        by_class = _one_against_rest(cells.weights)
         if cells.rows and cells.squares:
             rows, squares = _one_against_rest(cells.rows), _one_against_rest(cells.squares)
-            counts = {k: unchecked(*c.as_tuple, (rows[k], squares[k])) for k, c in counts.items()}
+            by_class = {
+                label: unchecked(*counts.as_tuple, (rows[label], squares[label]))
+                for label, counts in by_class.items()
+            }
+        place = self.classes.position
         return {
-            self.classes.answers[at[label]]: counts[label]
-            for label in sorted(counts, key=at.__getitem__)
+            self.classes.answers[place[label]]: by_class[label]
+            for label in sorted(by_class, key=place.__getitem__)
         }
 
     @cached_property
     def wrong_cells(self) -> Mapping[Pair, float]:
-        """Those of one class taken for another."""
-        return {k: n for k, n in self.tallies.weights.items() if NO_CLASS is not k[1] != k[0]}
+        """The cells in which one class was taken for another. Invalid answers are left out."""
+        return {
+            (actual, predicted): count
+            for (actual, predicted), count in self.tallies.weights.items()
+            if predicted is not NO_CLASS and predicted != actual
+        }
 
     @cached_property
     def _absent(self) -> Counts:
@@ -194,10 +213,13 @@ class Matrix(display.Tabular):
 
     def as_text_table(self) -> display.TextTable:
         if len(self.labels) <= display.MOST_SHOWN:
-            names = [clipped(printable(k), 24) for k in self.labels]
+            names = [clipped(printable(label), 24) for label in self.labels]
             return display.grid(names, self.table_with_invalid())
         largest = sorted(self.cells.items(), key=lambda cell: -cell[1])[: display.MOST_SHOWN]
-        rows = [[printable(a), printable(p), amount(count)] for (a, p), count in largest]
+        rows = [
+            [printable(actual), printable(predicted), amount(count)]
+            for (actual, predicted), count in largest
+        ]
         return display.TextTable(
             [["actual", "predicted", "count"], *rows],
             f"The largest of {plural(len(self.tallies.weights), 'non-zero cell')}; "
@@ -209,17 +231,23 @@ YES_OR_NO = Classes((False, True), declared=True)
 
 
 def _one_against_rest(cells: Mapping[Pair, float]) -> dict[Label, Counts]:
-    parts: defaultdict[Label, tuple[list[float], ...]] = defaultdict(lambda: ([], [], []))
+    """The four counts of each class that occurs in these cells."""
+    true_positives: defaultdict[Label, list[float]] = defaultdict(list)
+    false_positives: defaultdict[Label, list[float]] = defaultdict(list)
+    false_negatives: defaultdict[Label, list[float]] = defaultdict(list)
     for (actual, predicted), count in cells.items():
         if actual == predicted:
-            parts[actual][0].append(count)
+            true_positives[actual].append(count)
         else:
-            parts[predicted][1].append(count)
-            parts[actual][2].append(count)
+            false_positives[predicted].append(count)
+            false_negatives[actual].append(count)
     total = add_up(cells.values())
-    by_class, add = {}, sum if isinstance(total, int) else add_up
-    for label, lists in parts.items():
-        tp, fp, fn = map(add, lists)
+    add = sum if isinstance(total, int) else add_up  # `sum` is quicker, and exact for integers
+    by_class = {}
+    for label in {**true_positives, **false_positives, **false_negatives}:
+        tp = add(true_positives.get(label, ()))
+        fp = add(false_positives.get(label, ()))
+        fn = add(false_negatives.get(label, ()))
         tn = total - tp - fp - fn
         if isinstance(tn, float) and tn < total / 1000:
             # Subtraction would leave rounding error where there should be a zero. No more than

@@ -66,11 +66,13 @@ class Paired(display.Tabular):
         return Paired(classes, self.tallies)
 
     def relabelled(self, classes: Classes, new: Mapping[Label, Label]) -> "Paired":
-        return Paired(classes, self.tallies.regroup(lambda k: (new[k[0]], new[k[1]], new[k[2]])))
+        return Paired(
+            classes, self.tallies.regroup(lambda key: (new[key[0]], new[key[1]], new[key[2]]))
+        )
 
     @property
     def of_rows(self) -> "Paired":
-        """By whether each row is right as a whole, which with one label a row it is already."""
+        """The counts by whether each row is right as a whole. With one label a row, these."""
         return self
 
     @property
@@ -79,17 +81,22 @@ class Paired(display.Tabular):
 
     @cached_property
     def by_class(self) -> Mapping[Label, Cells[Triple]]:
-        """The rows on which a class can have got worse."""
+        """The cells of each actual class."""
         return self.tallies.split(lambda key: key[0])
 
     def where(self, *, predicted: bool, baseline: bool) -> Tally:
-        """The rows on which each model is right, or not, as stated."""
-        return self.tallies.total(lambda k: (k[0] == k[1], k[0] == k[2]) == (predicted, baseline))
+        """The rows on which the model and the baseline are right (True) or wrong (False)."""
+
+        def is_such(key: Triple) -> bool:
+            actual, model_answer, baseline_answer = key
+            return (model_answer == actual, baseline_answer == actual) == (predicted, baseline)
+
+        return self.tallies.total(is_such)
 
     def as_text_table(self) -> display.TextTable:
-        sides = {"right": True, "wrong": False}
-        body = [
-            [name, *(amount(self.where(predicted=p, baseline=b).weight) for b in sides.values())]
-            for name, p in sides.items()
-        ]
-        return display.TextTable([["predicted ↓ baseline →", *sides], *body])
+        rows = [["predicted ↓ baseline →", "right", "wrong"]]
+        for name, is_right in (("right", True), ("wrong", False)):
+            baseline_right = self.where(predicted=is_right, baseline=True).weight
+            baseline_wrong = self.where(predicted=is_right, baseline=False).weight
+            rows.append([name, amount(baseline_right), amount(baseline_wrong)])
+        return display.TextTable(rows)

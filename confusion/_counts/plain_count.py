@@ -15,7 +15,8 @@ class PlainCount:
 
     @classmethod
     def merge(cls, parts: Sequence[Self]) -> Self:
-        return cls(unite(p.classes for p in parts), Cells.merge([p.tallies for p in parts]))
+        classes = unite(part.classes for part in parts)
+        return cls(classes, Cells.merge([part.tallies for part in parts]))
 
     def among(self, classes: Classes) -> Self:
         return replace(self, classes=classes)

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from confusion._base.numeric import Floats, np
+from confusion._base.numeric import Floats, Ints, np
 from confusion._counts.cells import Cells
 
 _MOST_BANDS = 128
@@ -27,11 +27,16 @@ class Ranking:
 
     @property
     def rows(self) -> list[float]:
-        return [self.tallies.total(lambda k, side=side: k[1] == side).rows for side in self.sides]  # type: ignore[misc]
+        """The number of positive rows, and of negative ones."""
+        return [self._rows_of(side) for side in self.sides]
+
+    def _rows_of(self, side: Hashable) -> float:
+        return self.tallies.total(lambda key: key[1] == side).rows
 
     def by_block(self, places: Mapping[int, int] | None = None) -> Floats:
-        """By side, block of clusters (at its place in `places`) and band of scores.
+        """The weights as an array indexed by side, block of clusters and band of scores.
 
+        `places` gives each block's index.
         Bands go by rank, so that rescaling the scores changes nothing.
         """
         blocks = self.tallies.blocks
@@ -42,11 +47,22 @@ class Ranking:
             for ((score, side), block), weight in blocks.weights.items()
         )
         scores, sides, columns, weights = map(np.array, zip(*cells, strict=True))
-        bands = np.unique(scores, return_inverse=True)[1]
-        if bands.max() >= _MOST_BANDS:
-            shares = np.bincount(bands, weights / np.bincount(sides, weights)[sides])
-            below = np.round((shares.cumsum() - shares) / shares.sum(), 9)
-            bands = np.unique((below * _MOST_BANDS).astype(int), return_inverse=True)[1][bands]
+        bands = _bands(scores, sides, weights)
         table = np.zeros((2, len(places), bands.max() + 1))
         np.add.at(table, (sides, columns, bands), weights)
         return table
+
+
+def _bands(scores: Floats, sides: Ints, weights: Floats) -> Ints:
+    """Each cell's band: the rank of its score or, with too many scores, its quantile.
+
+    In the quantiles the two sides weigh the same, so that a rare class spreads over many bands.
+    """
+    _, ranks = np.unique(scores, return_inverse=True)
+    if ranks.max() < _MOST_BANDS:
+        return ranks
+    side_totals = np.bincount(sides, weights)
+    shares = np.bincount(ranks, weights / side_totals[sides])
+    share_below = np.round((shares.cumsum() - shares) / shares.sum(), 9)
+    _, band_of_rank = np.unique((share_below * _MOST_BANDS).astype(int), return_inverse=True)
+    return band_of_rank[ranks]

@@ -8,7 +8,7 @@ from decimal import ROUND_FLOOR, Context
 from functools import cached_property
 from itertools import accumulate
 from operator import itemgetter
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from confusion._base.errors import InputError
 from confusion._base.floats import as_written
@@ -25,6 +25,14 @@ from confusion._counts.ranked_rows import Ranking
 ScoreKey: TypeAlias = tuple[float, Label]  # the score and the actual class
 DEFAULT_THRESHOLD = 0.5
 _MOST_AS_INT64 = 2**26  # rows, whose products floats still hold exactly
+
+
+class _CellPlaces(NamedTuple):
+    """Where each cell lies in a table with a row for each side and a column for each score."""
+
+    scores: Floats  # the distinct scores, lowest first
+    rows: Ints  # 0 for the positive class, and 1 for the negative
+    columns: Ints
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,29 +61,37 @@ class Scores(display.Tabular):
     @cached_property
     def thresholds(self) -> tuple[float, ...]:
         """The distinct scores, lowest first."""
-        return tuple(self.places[0].tolist())
+        return tuple(self.places.scores.tolist())
 
     @property
     def matrix(self) -> Matrix:
         """The matrix at `threshold`, which defaults to 0.5 only for scores within 0 to 1."""
         cut = operating_threshold(self.threshold, self.thresholds)
         negative = self.negative
-        cells = self.tallies.regroup(lambda k: (k[1], self.positive if k[0] >= cut else negative))
+        cells = self.tallies.regroup(
+            lambda key: (key[1], self.positive if key[0] >= cut else negative)
+        )
         return Matrix(self.classes, cells)
 
     def counts(self, threshold: float, /) -> Counts:
         """The exact counts at a threshold."""
-        self._refuse_inexact(threshold := as_written(threshold))
-        return counts_of(self.tallies.regroup(lambda k: (k[1] == self.positive, k[0] >= threshold)))
+        threshold = as_written(threshold)
+        self._refuse_inexact(threshold)
+        return counts_of(
+            self.tallies.regroup(lambda key: (key[1] == self.positive, key[0] >= threshold))
+        )
 
     def curve(self) -> list[tuple[float, Counts]]:
         """The counts at each of `thresholds`: any metric over them is a curve."""
-        layers = filter(None, (self.tallies.weights, self.tallies.rows, self.tallies.squares))
-        steps = zip(self.thresholds, *map(self._sweep, layers), strict=True)
-        return [
-            (score, unchecked(c.tp, c.fp, c.fn, c.tn, (rest[0], rest[1])) if rest else c)
-            for score, c, *rest in steps
-        ]
+        cells = self.tallies
+        curve = self._sweep(cells.weights)
+        if cells.rows and cells.squares:
+            weightings = zip(self._sweep(cells.rows), self._sweep(cells.squares), strict=True)
+            curve = (
+                unchecked(counts.tp, counts.fp, counts.fn, counts.tn, weighting)
+                for counts, weighting in zip(curve, weightings, strict=True)
+            )
+        return list(zip(self.thresholds, curve, strict=True))
 
     def __add__(self, other: "Scores") -> "Scores":
         return self.merge([self, other]) if isinstance(other, Scores) else NotImplemented
@@ -90,7 +106,7 @@ class Scores(display.Tabular):
         bits = min(part.grid_bits for part in parts)
         parts = [part.on_grid(bits) for part in parts]
         merged = parts[0]
-        if parts[1:]:
+        if len(parts) > 1:
             classes = two_classes(unite(part.classes for part in parts))
             merged = replace(merged, classes=classes, tallies=_added(parts))
         if len(merged.tallies.weights) > MOST_SCORES:
@@ -102,7 +118,7 @@ class Scores(display.Tabular):
         return replace(self, classes=two_classes(classes))
 
     def on_grids_of(self, whole: "Scores") -> "Scores":
-        """On the grids of the rows that these are a part of."""
+        """These counts rounded to the grids of `whole`, which counts these rows and others."""
         scores = self.on_grid(whole.grid_bits)
         if not (blocks := scores.tallies.blocks):
             return scores
@@ -111,40 +127,42 @@ class Scores(display.Tabular):
         if new == old:
             return scores
         moved = dict(zip(old, new, strict=True))
-        blocks = blocks.regroup(lambda k: (moved[k[0]], k[1]))
+        blocks = blocks.regroup(lambda key: (moved[key[0]], key[1]))
         return replace(scores, tallies=replace(scores.tallies, blocks=blocks))
 
     @cached_property
     def ranking(self) -> Ranking:
         weights = squares = self.table.astype(float)
         if self.tallies.squares:
-            squares = self._split(self.tallies.squares).astype(float)
+            squares = self._as_table(self.tallies.squares).astype(float)
         sides = (self.positive, self.negative)
-        return Ranking(self.places[0], weights, squares, self.tallies, sides)
+        return Ranking(self.places.scores, weights, squares, self.tallies, sides)
 
     @cached_property
-    def places(self) -> tuple[Floats, Ints, Ints]:
-        """The distinct scores; and for each cell its side, 0 if positive, and its score's place."""
+    def places(self) -> _CellPlaces:
         keys = self.tallies.weights
         scores = np.fromiter(map(itemgetter(0), keys), float, len(keys))
         sides = np.fromiter(map(itemgetter(1), keys), object, len(keys)) != self.positive
         distinct, places = np.unique(scores, return_inverse=True)
-        return distinct, sides.astype(np.int8), places.astype(np.int32)
+        return _CellPlaces(distinct, sides.astype(np.int8), places.astype(np.int32))
 
     @cached_property
     def table(self) -> Any:
-        return self._split(self.tallies.weights)
+        """The weights of the positives and of the negatives, with a column for each score."""
+        return self._as_table(self.tallies.weights)
 
     @cached_property
     def block_bits(self) -> int:
+        """The grid on which the scores are kept for each block of clusters."""
         return block_grid(np.array(self.thresholds), self.threshold, self.tallies.row_count)
 
     def on_grid(self, bits: int) -> "Scores":
+        """These counts rounded down to grid `bits`. The blocks keep their own grid."""
         if bits >= self.grid_bits:
             return self
         snapped = snap(np.array(self.thresholds), bits, self.threshold).tolist()
         moved = dict(zip(self.thresholds, snapped, strict=True))
-        cells = replace(self.tallies, blocks=None).regroup(lambda k: (moved[k[0]], k[1]))
+        cells = replace(self.tallies, blocks=None).regroup(lambda key: (moved[key[0]], key[1]))
         return replace(self, tallies=replace(cells, blocks=self.tallies.blocks), grid_bits=bits)
 
     @property
@@ -172,58 +190,78 @@ class Scores(display.Tabular):
         return threshold
 
     def _refuse_inexact(self, threshold: float) -> None:
+        """Raises if rounding may have moved some rows from above `threshold` to below it."""
         if not np.isfinite(threshold):
             raise InputError(f"A threshold is a finite number, not {threshold}.")
         below = float(snap(np.array([float(threshold)]), self.grid_bits, self.threshold)[0])
         at = bisect_left(self.thresholds, below)
-        if below < threshold and self.thresholds[at : at + 1] == (below,):
+        has_rows_there = at < len(self.thresholds) and self.thresholds[at] == below
+        if below < threshold and has_rows_there:
             raise InputError(
                 f"These scores were rounded to a grid, so the counts at {exact(threshold)} are not "
                 f"known exactly. Use {exact(below)}, or count again with threshold={threshold}."
             )
 
-    def _split(self, layer: Mapping[ScoreKey, float]) -> Any:
-        """An array of the positives and of the negatives at each of `thresholds`. It is exact."""
-        (scores, sides, places), total = self.places, sum(layer.values())
+    def _as_table(self, layer: Mapping[ScoreKey, float]) -> Any:
+        """One layer of the cells, laid out as `table`. Large or weighted counts stay exact."""
         keys = self.tallies.weights
         values = layer.values() if layer is keys else map(layer.__getitem__, keys)
-        kind = np.int64 if isinstance(total, int) and total < _MOST_AS_INT64 else object
-        table = np.zeros((2, len(scores)), kind)
-        table[sides, places] = np.fromiter(values, kind, len(keys))
+        total = sum(layer.values())
+        dtype = np.int64 if isinstance(total, int) and total < _MOST_AS_INT64 else object
+        table = np.zeros((2, len(self.places.scores)), dtype)
+        table[self.places.rows, self.places.columns] = np.fromiter(values, dtype, len(keys))
         return table
 
     def _sweep(self, layer: Mapping[ScoreKey, float]) -> Iterator[Counts]:
-        # Both sides are summed, since subtracting from a total would blur a weighted zero.
-        split = self._split(layer).tolist()
-        tp, fp = (list(accumulate(reversed(side)))[::-1] for side in split)
-        fn, tn = (accumulate(side, initial=0) for side in split)
+        """The four counts at each of `thresholds`, from one layer of the cells."""
+        # Both ends are summed, since subtracting from a total would blur a weighted zero.
+        positives, negatives = self._as_table(layer).tolist()
+        tp = _sums_from_here_up(positives)
+        fp = _sums_from_here_up(negatives)
+        fn = accumulate(positives, initial=0)
+        tn = accumulate(negatives, initial=0)
         return map(unchecked, tp, fp, fn, tn)
 
     def as_text_table(self) -> display.TextTable:
         rows = [["actual", "total", "lowest score", "highest score"]]
         for label in self.classes.labels:
-            found = {s: n for (s, actual), n in self.tallies.weights.items() if actual == label}
-            ends = [f"{end(found):g}" if found else "" for end in (min, max)]
-            rows.append([printable(label), amount(sum(found.values())), *ends])
+            cells = self.tallies.weights.items()
+            by_score = {score: weight for (score, actual), weight in cells if actual == label}
+            ends = [f"{min(by_score):g}", f"{max(by_score):g}"] if by_score else ["", ""]
+            rows.append([printable(label), amount(sum(by_score.values())), *ends])
         return display.TextTable(rows, f"Positive class: {printable(self.positive)}.")
 
 
+def _sums_from_here_up(values: Sequence[float]) -> list[float]:
+    sums = list(accumulate(reversed(values)))
+    sums.reverse()
+    return sums
+
+
 def _added(parts: Sequence[Scores]) -> Cells[ScoreKey]:
-    """Plain counts add on arrays, since each of many groups has thousands of cells."""
-    if any(p.tallies.weighted or p.tallies.blocks or p.table.dtype != np.int64 for p in parts):
+    """The sum of the parts' cells. Plain counts add on arrays, as a part may have thousands."""
+    if not all(map(_has_plain_counts, parts)):
         return Cells.merge([part.tallies for part in parts])
-    scores = np.unique(np.concatenate([part.places[0] for part in parts]))
+    scores = np.unique(np.concatenate([part.places.scores for part in parts]))
     table = np.zeros((2, len(scores)), np.int64)
     for part in parts:
-        table[:, np.searchsorted(scores, part.places[0])] += part.table
-    (places, sides), labels = np.nonzero(table.T), (parts[0].positive, parts[0].negative)
-    keys = zip(scores[places].tolist(), (labels[side] for side in sides.tolist()), strict=True)
-    return Cells(dict(zip(keys, table[sides, places].tolist(), strict=True)))
+        table[:, np.searchsorted(scores, part.places.scores)] += part.table
+    columns, sides = np.nonzero(table.T)
+    labels = parts[0].positive, parts[0].negative
+    keys = zip(scores[columns].tolist(), (labels[side] for side in sides.tolist()), strict=True)
+    return Cells(dict(zip(keys, table[sides, columns].tolist(), strict=True)))
 
 
-def operating_threshold(given: float | None, scores: Sequence[float]) -> float:
-    if given is not None:
-        return given
+def _has_plain_counts(scores: Scores) -> bool:
+    if scores.tallies.weighted or scores.tallies.blocks:
+        return False
+    return bool(scores.table.dtype == np.int64)
+
+
+def operating_threshold(threshold: float | None, scores: Sequence[float]) -> float:
+    """The threshold if there is one, or else 0.5, provided that the scores lie within 0 to 1."""
+    if threshold is not None:
+        return threshold
     if scores and not 0 <= min(scores) <= max(scores) <= 1:
         raise InputError(
             f"The scores run from {min(scores):g} to {max(scores):g}, so 0.5 is no safe default. "
@@ -233,7 +271,7 @@ def operating_threshold(given: float | None, scores: Sequence[float]) -> float:
 
 
 def two_classes(classes: Classes) -> Classes:
-    """The classes, if scores can stand for them."""
+    """The same classes. Raises unless there are exactly two, as scores need."""
     if len(classes.labels) != 2:
         raise InputError(
             "Scores need exactly two classes, but the classes are "
