@@ -25,18 +25,19 @@ def checked_columns(
 ) -> tuple[list[Column], "Floats | None"]:
     """Flat columns of one length, and their weights. The first column is the actual one."""
     lists: list[Any] = list(named.values())
-    if weights is None and set(map(type, lists)) == {list} and len(set(map(len, lists))) == 1:
+    are_lists = set(map(type, lists)) == {list}
+    if weights is None and are_lists and len(set(map(len, lists))) == 1:
         return lists, None  # as the checks below would, in a tenth of the time
-    given = named if weights is None else {**named, "weights": weights}
-    columns = {name: _column(values, name) for name, values in given.items()}
+    inputs = named if weights is None else {**named, "weights": weights}
+    columns = {name: _as_column(values, name) for name, values in inputs.items()}
     _refuse_unlike_shapes(columns)
     _refuse_rows_of_classes(columns["actual"])
     flat = {name: _flat(column) for name, column in columns.items()}
-    amounts = None if weights is None else _weights(flat.pop("weights"))
-    return list(flat.values()), amounts
+    row_weights = None if weights is None else _checked_weights(flat.pop("weights"))
+    return list(flat.values()), row_weights
 
 
-def _column(values: Any, name: str) -> Column:
+def _as_column(values: Any, name: str) -> Column:
     if isinstance(values, list | tuple):
         return values
     if isinstance(values, str | bytes | Mapping | Set) or not isinstance(values, Iterable):
@@ -50,6 +51,7 @@ def _column(values: Any, name: str) -> Column:
 
 
 def _from_library(values: Any, name: str) -> Column:
+    """A column from an array, series, tensor or one-column table of any library."""
     shape: tuple[int, ...] = getattr(values, "shape", (0,))
     is_table = hasattr(values, "columns") and len(shape) == 2
     if not len(shape) or (is_table and shape[1] != 1):
@@ -97,14 +99,17 @@ def _refuse_unlike_shapes(columns: Mapping[str, Column]) -> None:
     if len(squeezed) == 1:
         return
     if all(len(shape) < 2 for shape in squeezed):
-        each = listing(f"{name} has {math.prod(shape):,}" for name, shape in shapes.items())
-        raise InputError(f"Each row needs one value from each column, but {each}.")
-    each = listing(f"{name} has the shape {shape}" for name, shape in shapes.items())
-    raise InputError(f"Arrays are paired value by value, but {each}. {_ARGMAX}")
+        lengths = listing(f"{name} has {math.prod(shape):,}" for name, shape in shapes.items())
+        raise InputError(f"Each row needs one value from each column, but {lengths}.")
+    described = listing(f"{name} has the shape {shape}" for name, shape in shapes.items())
+    raise InputError(f"Arrays are paired value by value, but {described}. {_ARGMAX}")
 
 
 def _refuse_rows_of_classes(actual: Column) -> None:
-    """Flattened like a mask, each row would count once for every class, and mostly as right."""
+    """Raises if `actual` looks like one-hot rows or probabilities, and not like a mask.
+
+    Flattened like a mask, each row would count once for every class, and mostly as right.
+    """
     shape = _shape(actual)
     if sum(length > 1 for length in shape) < 2 or actual.dtype.kind not in "biuf":
         return
@@ -121,6 +126,7 @@ def _refuse_rows_of_classes(actual: Column) -> None:
 
 
 def _flat(column: Column) -> Column:
+    """The column in one dimension. Narrow floats with fractions are widened as written."""
     if isinstance(column, list | tuple) or is_polars(column):
         return column
     flat = column.reshape(-1)
@@ -142,15 +148,17 @@ def as_numbers(column: Column, name: str) -> Floats:
         raise InputError(f"{name} must hold numbers: {error}.") from error
     if numbers.ndim != 1:
         raise InputError(f"{name} needs one number for each row.")
-    if len(bad := np.flatnonzero(~np.isfinite(numbers))):
+    bad = np.flatnonzero(~np.isfinite(numbers))
+    if len(bad):
         raise InputError(
             f"{name} holds {quoted(values[bad[0]])} at position {bad[0]}, not a finite number."
         )
     return numbers
 
 
-def _weights(column: Column) -> Floats:
+def _checked_weights(column: Column) -> Floats:
     weights = as_numbers(column, "weights")
-    if len(bad := (~is_weight(weights)).nonzero()[0]):
+    bad = np.flatnonzero(~is_weight(weights))
+    if len(bad):
         raise InputError(f"weights holds {weights[bad[0]]} at position {bad[0]}. {WEIGHT_RULE}")
     return weights

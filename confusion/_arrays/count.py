@@ -105,12 +105,12 @@ def count_scores(
     if threshold is not None and not math.isfinite(threshold):
         raise InputError(f"A threshold is a finite number, not {threshold}.")
     threshold = as_written(threshold)
-    columns, amounts = checked_columns({"actual": actual, "score": score}, weights)
-    (actuals, scores), amounts = without_ignored(columns, amounts, ignore)
+    columns, row_weights = checked_columns({"actual": actual, "score": score}, weights)
+    (actuals, scores), row_weights = without_ignored(columns, row_weights, ignore)
     numbers = as_numbers(scores, "score")
     bits = finest_grid(numbers, threshold)
-    cells, keys = tally([snap(numbers, bits, threshold), actuals], amounts)
-    classes = classes_of((as_label(key[1], "actual") for key in keys), labels)
+    cells, keys = tally([snap(numbers, bits, threshold), actuals], row_weights)
+    classes = classes_of((as_label(value, "actual") for _, value in keys), labels)
     plain = cells.regroup(lambda key: (float(key[0]), as_label(key[1], "actual")))
     return scores_of(classes, plain, positive, threshold, bits)
 
@@ -121,21 +121,37 @@ def _count_labels(
     weights: Iterable[float] | None,
     ignore: object,
 ) -> tuple[Classes, Cells[Any]]:
-    cells, keys = tally(*without_ignored(*checked_columns(named, weights), ignore))
-    seen = {
-        name: {value: as_label(value, name) for value in {key[i] for key in keys}}
+    """The classes, and cells keyed by a label from each column. "actual" is the first column."""
+    columns, row_weights = checked_columns(named, weights)
+    columns, row_weights = without_ignored(columns, row_weights, ignore)
+    cells, keys = tally(columns, row_weights)
+    # For each column, the label of each distinct value.
+    label_maps = [
+        {value: as_label(value, name) for value in {key[i] for key in keys}}
         for i, name in enumerate(named)
-    }
-    ignored = ignored_among({k for each in seen.values() for k in each.values()}, ignore)
-    occurring = {name: [k for k in seen[name].values() if k not in ignored] for name in named}
-    if labels is None:
-        for name in list(named)[1:]:
-            refuse_scores_as_predictions(occurring["actual"], occurring[name], name)
-    classes = classes_of(chain.from_iterable(occurring.values()), labels)
-    plain = [
-        {value: NO_CLASS if label in ignored else label for value, label in each.items()}
-        for each in seen.values()
     ]
-    if any(value is not label for each in plain for value, label in each.items()):
-        cells = cells.regroup(lambda key: tuple(map(dict.__getitem__, plain, key)))
-    return classes, cells
+    all_labels = {label for label_of in label_maps for label in label_of.values()}
+    ignored = ignored_among(all_labels, ignore)
+    occurring = {
+        name: [label for label in label_of.values() if label not in ignored]
+        for name, label_of in zip(named, label_maps, strict=True)
+    }
+    if labels is None:
+        for name in named:
+            if name != "actual":
+                refuse_scores_as_predictions(occurring["actual"], occurring[name], name)
+    classes = classes_of(chain.from_iterable(occurring.values()), labels)
+    return classes, _keyed_by_labels(cells, label_maps, ignored)
+
+
+def _keyed_by_labels(
+    cells: Cells[Any], label_maps: Sequence[dict[Any, Label]], ignored: set[Label]
+) -> Cells[Any]:
+    """The cells with a label in place of each raw value, and `NO_CLASS` for an ignored one."""
+    changes = [
+        {value: NO_CLASS if label in ignored else label for value, label in label_of.items()}
+        for label_of in label_maps
+    ]
+    if all(value is label for change in changes for value, label in change.items()):
+        return cells
+    return cells.regroup(lambda key: tuple(map(dict.__getitem__, changes, key)))

@@ -22,30 +22,34 @@ def ignored_labels(ignore: Any) -> tuple[Label, ...]:
 def without_ignored(
     columns: list[Column], weights: "Floats | None", ignore: object
 ) -> tuple[list[Column], "Floats | None"]:
-    """The first column is the actual one. What the others hold in such a row does not matter."""
+    """The columns and weights without the rows whose actual label, in column 0, is ignored."""
     labels = ignored_labels(ignore)
     if not labels:
         return columns, weights
-    kept = ~_is_among(columns[0], labels)
-    return [_only(column, kept) for column in columns], None if weights is None else weights[kept]
+    is_counted = ~_is_among(columns[0], labels)
+    if weights is not None:
+        weights = weights[is_counted]
+    return [_filtered(column, is_counted) for column in columns], weights
 
 
 def ignored_among(labels: Iterable[Label], ignore: object) -> set[Label]:
+    """Those of `labels` that the option `ignore` names."""
     listed = list(labels)
     return set(compress(listed, _is_among(listed, ignored_labels(ignore))))
 
 
 def _is_among(actual: Column, labels: Sequence[Label]) -> Mask:
-    """As for `positive`, 255 and '255' name one label."""
+    """Which values of a column are among `labels`, where 255 and '255' are the same label."""
     numbers = [number for number in map(number_of, labels) if number is not None]
     if isinstance(actual, np.ndarray) and actual.dtype.kind in "biuf":
         return np.isin(actual, numbers)
     wanted = {*labels, *numbers, *map(str, labels)}
     values = (getattr(value, "value", value) for value in as_list(actual))  # of an Enum
-    return np.fromiter((isinstance(v, Hashable) and v in wanted for v in values), bool, len(actual))
+    matches = (isinstance(value, Hashable) and value in wanted for value in values)
+    return np.fromiter(matches, bool, len(actual))
 
 
-def _only(column: Column, kept: Mask) -> Column:
+def _filtered(column: Column, mask: Mask) -> Column:
     if isinstance(column, list | tuple):
-        return list(compress(column, kept.tolist()))
-    return column.filter(kept) if is_polars(column) else column[kept]
+        return list(compress(column, mask.tolist()))
+    return column.filter(mask) if is_polars(column) else column[mask]

@@ -24,13 +24,13 @@ BROKEN_MARKS = (
 
 
 class _Side(NamedTuple):
-    """The actual or the predicted labels: each entry's row, and its place among the `names`."""
+    """The actual or the predicted labels of `size` rows."""
 
     size: int
     entries: "tuple[Ints, Ints] | Any"  # each label's row and place in `names`, or a dense table
     names: Sequence[Label]
-    is_table: bool
-    is_lists: bool = False
+    is_table: bool  # whether it has a 0 or 1 for every label
+    is_lists: bool = False  # whether its rows came as lists, and not as sets or in an array
 
 
 def count_multilabel(
@@ -56,46 +56,60 @@ def count_multilabel(
     Counts(tp=1, fp=0, fn=1, tn=0)
     """
     declared = None if labels is None else classes_of((), labels)
-    sides = [_side(actual, "actual", declared), _side(predicted, "predicted", declared)]
-    if all(side.is_table for side in sides) and set(sides[0].names) != set(sides[1].names):
-        raise InputError("actual and predicted need the same columns, one for each label.")
-    if all(s.is_lists for s in sides) and sides[0].is_table != sides[1].is_table:
-        refuse_marks_beside_labels(next(s.names for s in sides if not s.is_table))
+    truth = _read_side(actual, "actual", declared)
+    model = _read_side(predicted, "predicted", declared)
+    _refuse_unlike_sides(truth, model)
     if labels is None:
-        refuse_scores_as_predictions(sides[0].names, sides[1].names, "predicted")
-    rows = {"actual": np.arange(sides[0].size), "predicted": np.arange(sides[1].size)}
-    _, amounts = checked_columns(rows, weights)
-    if all(side.is_lists and not side.is_table for side in sides):
-        _refuse_sequences(sides)
-    classes = classes_of((name for side in sides for name in side.names), labels)
-    marks, size = _marks(sides, classes), sides[0].size
-    if amounts is not None:
-        kept = np.flatnonzero(amounts)
-        marks, size, amounts = marks.of_rows(kept), len(kept), amounts[kept]
-    return Multilabel(FrozenMap(count_sets(classes, marks, size, RowDesign(amounts))))
+        refuse_scores_as_predictions(truth.names, model.names, "predicted")
+    row_numbers = {"actual": np.arange(truth.size), "predicted": np.arange(model.size)}
+    _, row_weights = checked_columns(row_numbers, weights)
+    _refuse_sequences(truth, model)
+    classes = classes_of([*truth.names, *model.names], labels)
+    marks = _marks([truth, model], classes)
+    size = truth.size
+    if row_weights is not None:
+        weighted_rows = np.flatnonzero(row_weights)
+        marks = marks.of_rows(weighted_rows)
+        size = len(weighted_rows)
+        row_weights = row_weights[weighted_rows]
+    return Multilabel(FrozenMap(count_sets(classes, marks, size, RowDesign(row_weights))))
 
 
-def _refuse_sequences(sides: Sequence[_Side]) -> None:
+def _refuse_unlike_sides(truth: _Side, model: _Side) -> None:
+    if truth.is_table and model.is_table and set(truth.names) != set(model.names):
+        raise InputError("actual and predicted need the same columns, one for each label.")
+    if truth.is_lists and model.is_lists and truth.is_table != model.is_table:
+        refuse_marks_beside_labels(model.names if truth.is_table else truth.names)
+
+
+def _refuse_sequences(truth: _Side, model: _Side) -> None:
+    """Raises if both sides are lists of labels that look like a tag for each token."""
+    sides = truth, model
+    if not all(side.is_lists and not side.is_table for side in sides):
+        return
     lengths = [np.bincount(side.entries[0], minlength=side.size) for side in sides]
-    rows, codes = sides[0].entries
-    if ListShape().after(rows, codes, lengths).are_sequences(sides[0].names):
+    rows, codes = truth.entries
+    if ListShape().after(rows, codes, lengths).are_sequences(truth.names):
         raise InputError(f"actual holds {TAG_SEQUENCES}")
 
 
 def _marks(sides: Sequence[_Side], classes: Classes) -> Marks:
-    positions = [np.array([classes.position[n] for n in side.names], int) for side in sides]
-    given = [side.entries for side in sides]
-    are_alike = all(np.array_equal(own, positions[0]) for own in positions)
-    if are_alike and all(isinstance(each, np.ndarray) for each in given):
-        return Marks.of_tables(given, positions[0])
-    found = (each if isinstance(each, tuple) else np.nonzero(each) for each in given)
-    entries = [(rows, own[places]) for (rows, places), own in zip(found, positions, strict=True)]
+    # For each side, the place among the classes of each of its names.
+    positions = [np.array([classes.position[name] for name in side.names], int) for side in sides]
+    are_dense = all(isinstance(side.entries, np.ndarray) for side in sides)
+    if are_dense and all(np.array_equal(position, positions[0]) for position in positions):
+        return Marks.of_tables([side.entries for side in sides], positions[0])
+    entries = []
+    for side, position in zip(sides, positions, strict=True):
+        is_sparse = isinstance(side.entries, tuple)
+        rows, places = side.entries if is_sparse else np.nonzero(side.entries)
+        entries.append((rows, position[places]))
     return Marks.of(entries, len(classes.labels))
 
 
-def _side(values: Any, name: str, declared: Classes | None) -> _Side:
+def _read_side(values: Any, name: str, declared: Classes | None) -> _Side:
     if len(getattr(values, "shape", ())) == 2:
-        return _of_table(values, name, declared)
+        return _read_table(values, name, declared)
     if isinstance(values, str | Mapping | Set) or not isinstance(values, Iterable):
         raise UsageError(
             f"{name}= takes a set of labels for each row, not a {type(values).__name__}."
@@ -113,17 +127,21 @@ def _side(values: Any, name: str, declared: Classes | None) -> _Side:
     are_lists = not any(isinstance(row, Set) for row in rows)
     if are_lists and are_indicators(names, set(lengths)):
         table = np.array([row if len(row) else [0] * max(lengths) for row in rows])
-        return _of_table(table, name, declared)._replace(is_lists=True)
+        return _read_table(table, name, declared)._replace(is_lists=True)
     places = {value: i for i, value in enumerate(names)}
-    own = np.fromiter(map(places.__getitem__, flat), int, len(flat))
-    entries = np.repeat(np.arange(len(rows)), lengths)
-    if repeats_marks(entries, own, list(names)):
+    codes = np.fromiter(map(places.__getitem__, flat), int, len(flat))
+    row_numbers = np.repeat(np.arange(len(rows)), lengths)
+    if repeats_marks(row_numbers, codes, list(names)):
         raise InputError(f"A row of {name} {BROKEN_MARKS}")
-    return _Side(len(rows), (entries, own), [*names.values()], False, are_lists)
+    entries = row_numbers, codes
+    return _Side(len(rows), entries, list(names.values()), is_table=False, is_lists=are_lists)
 
 
 def are_indicators(values: Iterable[Label], lengths: Set[int]) -> bool:
-    """Lists of one length that hold only 0 and 1 are not the labels 0 and 1."""
+    """Whether lists with these values and lengths have a 0 or 1 for every label.
+
+    Lists of one length that hold only 0 and 1 are read so, and not as the labels 0 and 1.
+    """
     filled = lengths - {0}
     return len(filled) == 1 and min(filled) > 1 and all(map(is_zero_or_one, values))
 
@@ -137,7 +155,7 @@ def repeats_marks(rows: Ints, codes: Ints, values: Sequence[Any]) -> bool:
 
 
 def refuse_marks_beside_labels(labels: Collection[Label]) -> None:
-    """For the labels of one side, where the other is lists of 0 and 1."""
+    """Raises if one side's `labels` are only 0 and 1. The other side is lists of indicators."""
     if labels and all(map(is_zero_or_one, labels)):
         raise InputError(
             "One side is lists of 0 and 1 that have one length, and the other's lengths differ. "
@@ -149,7 +167,7 @@ def is_zero_or_one(value: Label) -> bool:
     return twin_key(value) in ("0", "1")
 
 
-def _of_table(table: Any, name: str, declared: Classes | None) -> _Side:
+def _read_table(table: Any, name: str, declared: Classes | None) -> _Side:
     size, width = table.shape
     columns = list(getattr(table, "columns", ()))
     if declared and width != len(declared.labels):
@@ -160,13 +178,18 @@ def _of_table(table: Any, name: str, declared: Classes | None) -> _Side:
     if hasattr(table, "tocoo"):
         sparse = table.tocoo()
         values = sparse.data
-        entries: Any = tuple(x[values != 0].astype(int) for x in (sparse.row, sparse.col))
+        is_set = values != 0
+        entries: Any = sparse.row[is_set].astype(int), sparse.col[is_set].astype(int)
     else:
         dense = np.asarray(table)
         values = entries = in_label_order(dense, columns, declared) if declared else dense
     _refuse_other_values(values, name)
-    names = declared.labels if declared else [as_label(c, name) for c in columns] or range(width)
-    return _Side(size, entries, names, True)
+    names: Sequence[Label] = range(width)
+    if declared:
+        names = declared.labels
+    elif columns:
+        names = [as_label(column, name) for column in columns]
+    return _Side(size, entries, names, is_table=True)
 
 
 def _refuse_other_values(values: Any, name: str) -> None:
@@ -174,7 +197,7 @@ def _refuse_other_values(values: Any, name: str) -> None:
         return
     others = values[(values != 0) & (values != 1)]
     if len(others):
-        value = others[:1].tolist()[0]
+        value = others.item(0)
         raise InputError(
             f"{name} holds {quoted(value)}, where a table of labels has only 0 and 1. Cut "
             "probabilities first, as with `probabilities >= 0.5`; pass labels as sets."

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from confusion._arrays.columns import Column, checked_columns
 from confusion._arrays.distributions import (
@@ -28,6 +28,18 @@ MAY_BE_NO_LOGITS = (
     "The logits lie from 0 to 1, and could all be probabilities. If they are, leave out --logits "
     "(logits=True)."
 )
+
+
+class _Chunk(NamedTuple):
+    """The rows that are counted at once."""
+
+    values: Floats  # probabilities or logits
+    actual: Ints  # each row's actual class, as its place among the classes
+    positions: Ints  # each row's position in the caller's input
+    design: RowDesign
+
+    def locate(self, row: int) -> str:
+        return f"probabilities, at position {self.positions[row]:,}"
 
 
 def count_probabilities(
@@ -58,46 +70,66 @@ def count_probabilities(
     """
     classes = classes_of((), labels)
     values = as_table(probabilities, classes)
-    given = {"actual": actual, "probabilities": np.arange(len(values))}
-    (actuals, rows), amounts = without_ignored(*checked_columns(given, weights), ignore)
-    places, rows = places_of(actuals, classes), np.asarray(rows, int)
-    kept = np.arange(len(rows)) if amounts is None else np.flatnonzero(amounts)
-    step, total = max(VALUES_AT_ONCE // len(labels), 1), None
+    # Row numbers stand in for the table while rows are checked and left out, so it is not copied.
+    named = {"actual": actual, "probabilities": np.arange(len(values))}
+    columns, row_weights = checked_columns(named, weights)
+    (actuals, positions), row_weights = without_ignored(columns, row_weights, ignore)
+    actual_places = _places_of(actuals, classes)
+    positions = np.asarray(positions, int)
+    counted_rows = np.arange(len(positions)) if row_weights is None else np.flatnonzero(row_weights)
     ignored = ignored_among(classes.labels, ignore)
-    said = [NO_CLASS if label in ignored else label for label in classes.labels]
-    could_be_shares = logits and len(kept) > 0
-    for part in np.split(kept, range(step, len(kept), step)):
-        chunk, own = values[rows[part]], places[part]
 
-        def locate(row: int, part: Ints = part) -> str:
-            return f"probabilities, at position {rows[part[row]]:,}"
-
-        could_be_shares = could_be_shares and are_probabilities(chunk)
-        shares = as_probabilities(chunk, logits, locate)
-        columns = range(len(labels)) if chunk.ndim == 2 else [1]
-        if chunk.ndim == 1:
-            shares = both_classes(shares, 1)
-        answers = likeliest(shares, _place_of_positive(classes, chunk))
-        design = RowDesign(amounts).at(part)
-        pairs = design.cells(own, answers).regroup(lambda k: (classes.labels[k[0]], said[k[1]]))
-        kinds = count_kinds(
-            classes,
-            own,
-            answers,
-            shares,
-            design,
-            total.kinds if total else None,
-            log_losses=log_losses(chunk, columns, own) if logits else None,
-            ignored=ignored,
+    step = max(VALUES_AT_ONCE // len(labels), 1)
+    total = None
+    could_be_shares = logits and len(counted_rows) > 0
+    for rows in np.split(counted_rows, range(step, len(counted_rows), step)):
+        chunk = _Chunk(
+            values=values[positions[rows]],
+            actual=actual_places[rows],
+            positions=positions[rows],
+            design=RowDesign(row_weights).at(rows),
         )
-        more = Probabilities(FrozenMap({"matrix": Matrix(classes, pairs), **kinds}))
-        total = total + more if total else more
+        could_be_shares = could_be_shares and are_probabilities(chunk.values)
+        counts = _count_chunk(chunk, classes, ignored, so_far=total, logits=logits)
+        total = total + counts if total else counts
     assert total is not None
     if clipped := total.kinds["losses"].clipped:
         warnings.warn(clipped_text(clipped), stacklevel=2)
     if could_be_shares:
         warnings.warn(MAY_BE_NO_LOGITS, stacklevel=2)
     return total
+
+
+def _count_chunk(
+    chunk: _Chunk,
+    classes: Classes,
+    ignored: set[Label],
+    *,
+    so_far: Probabilities | None,
+    logits: bool,
+) -> Probabilities:
+    """The counts of one chunk alone. `so_far` only says which grid earlier chunks needed."""
+    labels = classes.labels
+    shares = as_probabilities(chunk.values, logits, chunk.locate)
+    column_classes: Sequence[int] = range(len(labels))
+    if chunk.values.ndim == 1:  # the one value is of the second class
+        column_classes = [1]
+        shares = both_classes(shares, 1)
+    answers = likeliest(shares, _place_of_positive(classes, chunk.values))
+    answer_labels = [NO_CLASS if label in ignored else label for label in labels]
+    by_place = chunk.design.cells(chunk.actual, answers)
+    pairs = by_place.regroup(lambda key: (labels[key[0]], answer_labels[key[1]]))
+    kinds = count_kinds(
+        classes,
+        chunk.actual,
+        answers,
+        shares,
+        chunk.design,
+        so_far.kinds if so_far else None,
+        log_losses=log_losses(chunk.values, column_classes, chunk.actual) if logits else None,
+        ignored=ignored,
+    )
+    return Probabilities(FrozenMap({"matrix": Matrix(classes, pairs), **kinds}))
 
 
 def _place_of_positive(classes: Classes, values: Floats) -> int | None:
@@ -133,11 +165,12 @@ def in_label_order(table: Any, names: Sequence[Any], classes: Classes) -> Any:
     """A frame's columns by name, where they are called after the classes: cat, or p_cat."""
     texts = [spelling_key(name) for name in names]
     wanted = [spelling_key(label) for label in classes.labels]
-    for text in texts[:1]:
-        for start in range(len(text)):
-            bare = {each[start:]: i for i, each in enumerate(texts) if each[:start] == text[:start]}
-            if bare.keys() == set(wanted):
-                return table[:, [bare[key] for key in wanted]]
+    first_name = texts[0] if texts else ""
+    for length in range(len(first_name)):
+        prefix = first_name[:length]
+        column_of = {text[length:]: i for i, text in enumerate(texts) if text.startswith(prefix)}
+        if column_of.keys() == set(wanted):
+            return table[:, [column_of[key] for key in wanted]]
     if names and names != list(range(len(names))):
         raise InputError(
             f"The columns {listing(map(quoted, names))} are not called after the labels. Rename "
@@ -146,10 +179,11 @@ def in_label_order(table: Any, names: Sequence[Any], classes: Classes) -> Any:
     return table
 
 
-def places_of(actuals: Column, classes: Classes) -> Ints:
+def _places_of(actuals: Column, classes: Classes) -> Ints:
+    """Each row's actual class, as its place among the classes."""
     keys, codes = distinct_rows([actuals])
     seen = [as_label(value, "actual") for (value,) in keys]
-    classes_of(seen, classes.labels)
+    classes_of(seen, classes.labels)  # raises for a label that is not declared
     return np.asarray(np.array([classes.position[label] for label in seen], int)[codes])
 
 

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Sequence
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from confusion._arrays.columns import Column, is_polars
 from confusion._base.errors import InputError
@@ -21,13 +21,13 @@ def tally(
 ) -> tuple[Cells[Row], Collection[Row]]:
     """The cells, and every distinct row: those of no weight have labels too."""
     if weights is not None:
-        tallies = _weighted(columns, weights)
+        tallies = _count_weighted(columns, weights)
         return Cells.of(tallies.items(), weighted=True), tallies
-    counts = _fast(columns) or _plain(columns)
+    counts = _count_quickly(columns) or _count_in_python(columns)
     return Cells(counts), counts
 
 
-def _plain(columns: Sequence[Column]) -> dict[Row, int]:
+def _count_in_python(columns: Sequence[Column]) -> dict[Row, int]:
     try:
         return dict(Counter(zip(*map(as_list, columns), strict=True)))
     except TypeError as error:
@@ -49,72 +49,97 @@ def _not_labels(error: TypeError) -> InputError:
     )
 
 
-def _fast(columns: Sequence[Column]) -> dict[Row, int] | None:
+def _count_quickly(columns: Sequence[Column]) -> dict[Row, int] | None:
     """The counts, if a faster way suits these columns."""
     if any(isinstance(column, list | tuple) for column in columns) or not len(columns[0]):
         return None
     if all(map(is_polars, columns)):
-        return _polars(columns)
+        return _count_in_polars(columns)
     if any(map(is_polars, columns)):
         return None
-    return _small_integers(columns) or _factorised(columns)
+    return _count_small_integers(columns) or _count_numbers(columns)
 
 
-def _polars(columns: Sequence[Column]) -> dict[Row, int] | None:
+def _count_in_polars(columns: Sequence[Column]) -> dict[Row, int] | None:
     import polars as pl
 
     if any(column.dtype.is_nested() or column.dtype == pl.Object for column in columns):
         return None
-    if len(columns) == 2 and all(c.dtype == pl.Boolean and not c.has_nulls() for c in columns):
+    are_booleans = all(column.dtype == pl.Boolean and not column.has_nulls() for column in columns)
+    if len(columns) == 2 and are_booleans:
         actual, predicted = columns
         tp = (actual & predicted).sum()
-        fn, fp = actual.sum() - tp, predicted.sum() - tp
-        cells = {(True, True): tp, (True, False): fn, (False, True): fp}
-        cells[False, False] = len(actual) - tp - fn - fp
+        fn = actual.sum() - tp
+        fp = predicted.sum() - tp
+        tn = len(actual) - tp - fn - fp
+        cells = {(True, True): tp, (True, False): fn, (False, True): fp, (False, False): tn}
         return {key: count for key, count in cells.items() if count}
     frame = pl.DataFrame({str(i): column for i, column in enumerate(columns)})
     return {row[:-1]: row[-1] for row in frame.group_by(frame.columns).len().iter_rows()}
 
 
-def _small_integers(columns: Sequence[Column]) -> dict[Row, int] | None:
-    """One bin for each combination of values, counted a chunk at a time."""
-    if any(c.dtype.kind not in "biu" or c.dtype == np.uint64 for c in columns):
+class _Bins(NamedTuple):
+    """A count for every combination of values, where column i has `spans[i]` from `lows[i]` up."""
+
+    lows: list[int]
+    spans: list[int]
+    counts: Ints
+
+    def cover(self, ranges: Sequence[tuple[int, int]]) -> bool:
+        """Whether there are bins for each column's least and greatest value."""
+        return all(
+            low <= least and greatest < low + span
+            for (least, greatest), low, span in zip(ranges, self.lows, self.spans, strict=True)
+        )
+
+    def add(self, chunks: Sequence[Ints]) -> None:
+        """Count some rows, given as a chunk of each column."""
+        codes = np.subtract(chunks[0], self.lows[0], dtype=np.int64) if self.lows[0] else chunks[0]
+        for chunk, low, span in zip(chunks[1:], self.lows[1:], self.spans[1:], strict=True):
+            codes = np.multiply(codes, span, dtype=np.int64)
+            codes += np.subtract(chunk, low, dtype=np.int64) if low else chunk
+        np.add(self.counts, _bincount(codes, len(self.counts)), out=self.counts)
+
+    def by_row(self, columns: Sequence[Column]) -> dict[Row, int]:
+        """The non-zero counts, keyed by values of the types that these columns have."""
+        filled = np.flatnonzero(self.counts)
+        if not len(filled):
+            return {}
+        offsets_by_column = np.unravel_index(filled, self.spans)
+        values_by_column = [
+            (offsets + low).astype(column.dtype).tolist()
+            for offsets, low, column in zip(offsets_by_column, self.lows, columns, strict=True)
+        ]
+        rows = zip(*values_by_column, strict=True)
+        return dict(zip(rows, self.counts[filled].tolist(), strict=True))
+
+
+def _count_small_integers(columns: Sequence[Column]) -> dict[Row, int] | None:
+    """Count into bins, a chunk at a time. None if the columns are not integers in small ranges."""
+    if any(column.dtype.kind not in "biu" or column.dtype == np.uint64 for column in columns):
         return None
     counts: Counter[Row] = Counter()
-    bins, lows, spans = np.zeros(0, np.int64), [0] * len(columns), [0] * len(columns)
-
-    def flush() -> None:
-        filled = np.flatnonzero(bins)
-        if len(filled):
-            offsets = zip(np.unravel_index(filled, spans), lows, columns, strict=True)
-            values = [(offset + low).astype(c.dtype).tolist() for offset, low, c in offsets]
-            counts.update(dict(zip(zip(*values, strict=True), bins[filled].tolist(), strict=True)))
-
+    bins = _Bins(lows=[0] * len(columns), spans=[0] * len(columns), counts=np.zeros(0, np.int64))
     start = 0
     while start < len(columns[0]):
-        stop = start + max(_CHUNK, len(bins))
-        parts = [column[start:stop] for column in columns]
-        ends = [(int(part.min()), int(part.max())) for part in parts]
-        if any(
-            not low <= a <= b < low + n for (a, b), low, n in zip(ends, lows, spans, strict=True)
-        ):
-            flush()
-            lows, spans = [a for a, _ in ends], [b - a + 1 for a, b in ends]
+        stop = start + max(_CHUNK, len(bins.counts))
+        chunks = [column[start:stop] for column in columns]
+        ranges = [(int(chunk.min()), int(chunk.max())) for chunk in chunks]
+        if not bins.cover(ranges):
+            counts.update(bins.by_row(columns))
+            lows = [least for least, _ in ranges]
+            spans = [greatest - least + 1 for least, greatest in ranges]
             if math.prod(spans) > _MOST_BINS:
                 return None
-            bins = np.zeros(math.prod(spans), np.int64)
-        code = np.subtract(parts[0], lows[0], dtype=np.int64) if lows[0] else parts[0]
-        for part, low, span in zip(parts[1:], lows[1:], spans[1:], strict=True):
-            code = np.multiply(code, span, dtype=np.int64)
-            code += np.subtract(part, low, dtype=np.int64) if low else part
-        bins += _binned(code, len(bins))
+            bins = _Bins(lows, spans, np.zeros(math.prod(spans), np.int64))
+        bins.add(chunks)
         start = stop
-    flush()
+    counts.update(bins.by_row(columns))
     return dict(counts)
 
 
-def _binned(codes: Ints, size: int) -> Ints:
-    """`bincount`, which takes two rows at a time where the bins are few: it is the slow step."""
+def _bincount(codes: Ints, size: int) -> Ints:
+    """As `np.bincount`. That is the slow step, so with few bins it counts pairs of codes."""
     half = len(codes) // 2
     if size * size > half // 2 or len(codes) % 2 or codes.dtype != np.int64:
         return np.bincount(codes, minlength=size)
@@ -126,32 +151,33 @@ def _binned(codes: Ints, size: int) -> Ints:
 
 def distinct_rows(columns: Sequence[Column]) -> tuple[list[Row], Any]:
     """The distinct rows, and for each row its place among them."""
-    if all(isinstance(c, np.ndarray) and c.dtype.kind in "biuf" for c in columns):
-        code = np.zeros(len(columns[0]), np.int64)
+    if all(isinstance(array, np.ndarray) and array.dtype.kind in "biuf" for array in columns):
+        codes = np.zeros(len(columns[0]), np.int64)
         for column in columns:
             values, inverse = np.unique(column, return_inverse=True)
-            _, first, code = np.unique(
-                code * len(values) + inverse, return_index=True, return_inverse=True
+            _, first, codes = np.unique(
+                codes * len(values) + inverse, return_index=True, return_inverse=True
             )
-        return list(zip(*(column[first].tolist() for column in columns), strict=True)), code
+        return list(zip(*(column[first].tolist() for column in columns), strict=True)), codes
     places: dict[Row, int] = {}
     try:
         rows = zip(*map(as_list, columns), strict=True)
-        found = [places.setdefault(row, len(places)) for row in rows]
+        row_places = [places.setdefault(row, len(places)) for row in rows]
     except TypeError as error:
         raise _not_labels(error) from error
-    return list(places), np.array(found, np.int64)
+    return list(places), np.array(row_places, np.int64)
 
 
-def _factorised(columns: Sequence[Column]) -> dict[Row, int] | None:
+def _count_numbers(columns: Sequence[Column]) -> dict[Row, int] | None:
     if any(column.dtype.kind not in "biuf" for column in columns):
         return None
-    keys, code = distinct_rows(columns)
-    return dict(zip(keys, np.bincount(code).tolist(), strict=True))
+    keys, codes = distinct_rows(columns)
+    return dict(zip(keys, np.bincount(codes).tolist(), strict=True))
 
 
-def _weighted(columns: Sequence[Column], weights: Floats) -> dict[Row, Tally]:
-    keys, code = distinct_rows(columns)
-    rows = np.bincount(code[weights > 0], minlength=len(keys)).tolist()
-    sums, squares = (np.bincount(code, each).tolist() for each in (weights, weights**2))
+def _count_weighted(columns: Sequence[Column], weights: Floats) -> dict[Row, Tally]:
+    keys, codes = distinct_rows(columns)
+    sums = np.bincount(codes, weights).tolist()
+    rows = np.bincount(codes[weights > 0], minlength=len(keys)).tolist()
+    squares = np.bincount(codes, weights**2).tolist()
     return dict(zip(keys, map(Tally, sums, rows, squares), strict=True))
