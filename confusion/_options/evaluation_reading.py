@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from confusion._base.calendar import Every
 from confusion._base.errors import InputError, UsageError
@@ -21,9 +21,18 @@ from confusion._options.reading import (
     WHERE,
     GroupReading,
     column_name,
+    column_names,
     name_columns,
 )
 from confusion._options.together import check_together
+
+
+class Filter(NamedTuple):
+    """The --where conditions on one column that all have =, or all have !=."""
+
+    column: str
+    keeps: bool  # whether rows with one of the values are counted, or left out
+    values: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -117,12 +126,14 @@ class EvaluationReading(GroupReading):
     def __post_init__(self) -> None:
         super().__post_init__()
         name_columns(self, "baseline", "score", "baseline_score", "confidence", "time", "id")
-        self._check_where()
+        self._normalise_where_and_bins()
         for name in ("probabilities", "models"):
-            columns = (column_name(each, name) for each in as_tuple(getattr(self, name)))
-            object.__setattr__(self, name, tuple(columns))
-        self._check_labels()
+            object.__setattr__(self, name, column_names(getattr(self, name), name))
+        self._normalise_labels()
         check_together(self)
+        self._normalise_threshold()
+
+    def _normalise_threshold(self) -> None:
         if self.threshold is None:
             return
         object.__setattr__(self, "threshold", float(as_written(self.threshold)))
@@ -133,23 +144,32 @@ class EvaluationReading(GroupReading):
                 f"--threshold is a probability, also with --logits, so not {self.threshold:g}."
             )
 
-    def _check_where(self) -> None:
+    def _normalise_where_and_bins(self) -> None:
         where: Any = self.where
         if isinstance(where, Mapping):
-            where = [f"{name}={each}" for name, given in where.items() for each in as_tuple(given)]
+            where = [
+                f"{column}={value}"
+                for column, values in where.items()
+                for value in as_tuple(values)
+            ]
         if not isinstance(self.bins, Mapping):
             raise UsageError("bins= takes a mapping from a column to the edges of its bins.")
-        bins = FrozenMap((column_name(c, "bins"), _edges(e, c)) for c, e in self.bins.items())
-        known = {name.strip().casefold() for name in self.by}
-        plain = {
-            "where": tuple(as_text(each, "where") for each in as_tuple(where)),
+        bins = FrozenMap(
+            (column_name(column, "bins"), _checked_edges(edges, column))
+            for column, edges in self.bins.items()
+        )
+        # A column with bins is a `by` column, whether or not it is named as one.
+        by_columns = {name.strip().casefold() for name in self.by}
+        only_binned = [name for name in bins if name.strip().casefold() not in by_columns]
+        normalised = {
+            "where": tuple(as_text(condition, "where") for condition in as_tuple(where)),
             "bins": bins,
-            "by": (*self.by, *(name for name in bins if name.strip().casefold() not in known)),
-            "explore": tuple(column_name(each, "explore") for each in as_tuple(self.explore)),
+            "by": (*self.by, *only_binned),
+            "explore": column_names(self.explore, "explore"),
         }
-        for name, value in plain.items():
+        for name, value in normalised.items():
             object.__setattr__(self, name, value)
-        _ = self.filters  # a fault in one is found before any data is read
+        _ = self.filters  # so that a faulty condition raises before any data is read
 
     @property
     def row_type(self) -> RowType:
@@ -158,34 +178,38 @@ class EvaluationReading(GroupReading):
         return RowType.DECISION if self.no_actual else RowType.ONE_LABEL
 
     @property
-    def filters(self) -> list[tuple[str, bool, list[str]]]:
-        """Each column, whether its values are those to keep, and those values."""
-        found: dict[tuple[str, bool], list[str]] = {}
+    def filters(self) -> list[Filter]:
+        """The conditions of `where`, parsed and gathered by column."""
+        values_by_test: dict[tuple[str, bool], list[str]] = {}
         for text in self.where:
-            column, equals, value = text.partition("=")
-            if not (equals and column.strip("! ")) or column.endswith(("<", ">")):
+            left, equals, value = text.partition("=")
+            if not (equals and left.strip("! ")) or left.endswith(("<", ">")):
                 raise InputError(
                     f"Cannot read --where {quoted(text)}. Write it like site=north or site!=north."
                 )
-            key = column.removesuffix("!").strip(), not column.endswith("!")
-            found.setdefault(key, []).append(value.strip())
-        return [(*key, values) for key, values in found.items()]
+            column = left.removesuffix("!").strip()
+            keeps = not left.endswith("!")
+            values_by_test.setdefault((column, keeps), []).append(value.strip())
+        return [Filter(column, keeps, values) for (column, keeps), values in values_by_test.items()]
 
-    def _check_labels(self) -> None:
+    def _normalise_labels(self) -> None:
         if not isinstance(self.relabel, Mapping):
             raise UsageError("relabel= takes a mapping from each old label to its new one.")
-        names = ((as_text(k, "relabel"), as_text(v, "relabel")) for k, v in self.relabel.items())
+        names = (
+            (as_text(old, "relabel"), as_text(new, "relabel")) for old, new in self.relabel.items()
+        )
         object.__setattr__(self, "relabel", FrozenMap(names))
         object.__setattr__(self, "multilabel", self.multilabel or self.split is not None)
         if self.split == "":
             raise InputError("--split needs the text that joins the labels, such as ';'.")
 
 
-def _edges(given: Sequence[float], column: str) -> tuple[float, ...]:
+def _checked_edges(written: Sequence[float], column: str) -> tuple[float, ...]:
     try:
-        edges = tuple(map(float, as_tuple(given)))
+        edges = tuple(map(float, as_tuple(written)))
     except (TypeError, ValueError):
         edges = ()
-    if not (edges and all(map(math.isfinite, edges))) or sorted(set(edges)) != list(edges):
+    are_rising = sorted(set(edges)) == list(edges)
+    if not (edges and all(map(math.isfinite, edges)) and are_rising):
         raise InputError(f"The bins of {quoted(column)} need rising numbers, as in age=25,45,65.")
     return edges

@@ -28,9 +28,16 @@ class Option:
 
 
 def option(
-    default: object, help: str, section: str, metavar: str | None = None, **more: Any
+    default: object,
+    help: str,
+    section: str,
+    metavar: str | None = None,
+    *,
+    flag: str | None = None,
+    written: Any = None,
 ) -> Any:
-    return field(default=default, metadata={Option: Option(help, section, metavar, **more)})
+    """A dataclass field with this default, which carries an `Option` in its metadata."""
+    return field(default=default, metadata={Option: Option(help, section, metavar, flag, written)})
 
 
 def choices_of(annotation: object) -> list[str]:
@@ -41,29 +48,31 @@ def choices_of(annotation: object) -> list[str]:
 
 def check_choices(options: Any) -> None:
     """Refuse a value that is not among a `Literal` field's choices."""
-    for each in fields(options):
-        choices, value = choices_of(each.type), getattr(options, each.name)
-        if choices and value != each.default and value not in choices:
-            raise InputError(f"{each.name} cannot be {quoted(value)}. {suggestion(value, choices)}")
+    for option_field in fields(options):
+        name = option_field.name
+        choices = choices_of(option_field.type)
+        value = getattr(options, name)
+        if choices and value != option_field.default and value not in choices:
+            raise InputError(f"{name} cannot be {quoted(value)}. {suggestion(value, choices)}")
 
 
 def as_tuple(values: Any) -> tuple[Any, ...]:
-    """One name is a list of one, and not a list of its letters."""
+    """One value or several as a tuple. A text is one value, and not a sequence of letters."""
     return (values,) if isinstance(values, str | int | float) or callable(values) else tuple(values)
 
 
-def named_texts(given: Any, flag: str, example: str) -> list[tuple[str, str]]:
-    """From a mapping, or from texts that are each NAME=TEXT."""
-    if isinstance(given, Mapping):
-        return [(as_text(name, flag), as_text(text, flag)) for name, text in given.items()]
-    found: dict[str, str] = {}
-    for written in as_tuple(given):
+def named_texts(entries: Any, flag: str, example: str) -> list[tuple[str, str]]:
+    """(name, text) pairs, from a mapping or from texts that are each NAME=TEXT."""
+    if isinstance(entries, Mapping):
+        return [(as_text(name, flag), as_text(text, flag)) for name, text in entries.items()]
+    texts_by_name: dict[str, str] = {}
+    for written in as_tuple(entries):
         name, equals, text = map(str.strip, as_text(written, flag).partition("="))
         if not (name and equals):
             raise InputError(f"Cannot read --{flag} {quoted(written)}. Write it like {example}.")
-        if found.setdefault(name, text) != text:
+        if texts_by_name.setdefault(name, text) != text:
             raise InputError(f"--{flag} names {quoted(name)} twice.")
-    return list(found.items())
+    return list(texts_by_name.items())
 
 
 def keywords(
@@ -95,6 +104,9 @@ def keywords(
 
 def _with_options(docstring: str, options: Any) -> str:
     """A docstring with a line for each option at the end of its arguments."""
-    lines = "".join(f"\n    {each.name}: {each.metadata[Option].help}" for each in fields(options))
+    lines = "".join(
+        f"\n    {option_field.name}: {option_field.metadata[Option].help}"
+        for option_field in fields(options)
+    )
     arguments, gap, example = inspect.cleandoc(docstring).partition("\n\n>>>")
     return f"{arguments}{lines}{gap}{example}"

@@ -26,7 +26,7 @@ class Options(Settings, EvaluationReading):
             object.__setattr__(self, "min_count", 0 if self.no_actual else MIN_COUNT)
         Settings.__post_init__(self)
         EvaluationReading.__post_init__(self)
-        self.references(self.by)
+        self.references(self.by)  # raises if --reference names a column that is not among them
 
     @property
     def expected_class(self) -> Label | None:

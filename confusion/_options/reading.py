@@ -11,8 +11,14 @@ from confusion._base.labels import Label, classes_of
 from confusion._counts.matrix import Axis
 from confusion._options.option import as_tuple, check_choices, option
 
-COLUMNS, LABELS, FILES, SCORES = "Columns", "Labels", "Files", "Scores and probabilities"
-WHERE, GROUPS, MODELS = "Where and when", "Groups", "Other models"
+# The sections of --help.
+COLUMNS = "Columns"
+LABELS = "Labels"
+FILES = "Files"
+SCORES = "Scores and probabilities"
+WHERE = "Where and when"
+GROUPS = "Groups"
+MODELS = "Other models"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,24 +98,30 @@ class GroupReading(Reading):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        object.__setattr__(self, "by", tuple(column_name(c, "by") for c in as_tuple(self.by)))
+        object.__setattr__(self, "by", column_names(self.by, "by"))
 
 
 def name_columns(reading: Reading, *keywords: str) -> None:
+    """Set each of these fields of `reading`, unless it is None, to its `column_name`."""
     for keyword in keywords:
-        if (given := getattr(reading, keyword)) is not None:
-            object.__setattr__(reading, keyword, column_name(given, keyword))
+        column = getattr(reading, keyword)
+        if column is not None:
+            object.__setattr__(reading, keyword, column_name(column, keyword))
 
 
-def column_name(given: object, keyword: str) -> str:
-    """pandas numbers the columns that have no name."""
-    if isinstance(given, str):
-        return given
-    if isinstance(given, Integral):
-        return str(given)
+def column_names(columns: object, keyword: str) -> tuple[str, ...]:
+    return tuple(column_name(column, keyword) for column in as_tuple(columns))
+
+
+def column_name(column: object, keyword: str) -> str:
+    """A column's name as text. A number is allowed, since pandas numbers unnamed columns."""
+    if isinstance(column, str):
+        return column
+    if isinstance(column, Integral):
+        return str(column)
     remedy = "To count values that are not in a frame, use confusion.count."
-    if isinstance(given, tuple):
+    if isinstance(column, tuple):
         remedy = f"Join the levels of a MultiIndex with dots, as in 'test.label'. {remedy}"
     raise UsageError(
-        f"{keyword}= takes the name of a column, not a {type(given).__name__}. {remedy}"
+        f"{keyword}= takes the name of a column, not a {type(column).__name__}. {remedy}"
     )

@@ -22,7 +22,9 @@ from confusion._stats.estimator import Estimator, Method
 
 Paper: TypeAlias = Literal["a4", "letter"]
 MIN_COUNT = 30
-STATISTICS, REPORT = "Statistics", "Report"
+# More sections of --help.
+STATISTICS = "Statistics"
+REPORT = "Report"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,6 +93,10 @@ class Settings:
     )
 
     def __post_init__(self) -> None:
+        self._check_settings()
+        self._normalise_settings()
+
+    def _check_settings(self) -> None:
         check_choices(self)
         check_level(self.level)
         if self.min_count < 0 or self.min_count % 1:
@@ -101,12 +107,18 @@ class Settings:
             raise InputError("Give both --cost-fp and --cost-fn: only their ratio means anything.")
         if not isinstance(self.names, Mapping):
             raise UsageError("names= takes a mapping from each label to its name.")
-        plain = {
+
+    def _normalise_settings(self) -> None:
+        """Give each field one immutable form, however it was passed."""
+        normalised = {
             "names": FrozenMap(
-                (as_label(k, "names"), as_text(v, "names")) for k, v in self.names.items()
+                (as_label(label, "names"), as_text(name, "names"))
+                for label, name in self.names.items()
             ),
             "metrics": as_tuple(self.metrics),
-            "keep": FrozenMap((resolve(k).name, float(v)) for k, v in self.keep.items()),
+            "keep": FrozenMap(
+                (resolve(metric).name, float(limit)) for metric, limit in self.keep.items()
+            ),
             "about": FrozenMap(named_texts(self.about, "about", "source=our own records")),
             "reference": tuple(map("=".join, named_texts(self.reference, "reference", "sex=Male"))),
             "as_of": self.as_of and as_date(self.as_of),
@@ -116,7 +128,7 @@ class Settings:
             "cost_fp": None if self.cost_fp is None else float(self.cost_fp),
             "cost_fn": None if self.cost_fn is None else float(self.cost_fn),
         }
-        for name, value in plain.items():
+        for name, value in normalised.items():
             object.__setattr__(self, name, value)
 
     @property
@@ -132,15 +144,16 @@ class Settings:
     def references(self, by: Sequence[str]) -> dict[str, str]:
         """The reference group of each of these columns that has one."""
         columns = {name.strip().casefold(): name for name in by}
-        found = {}
-        for name, _, value in (text.partition("=") for text in self.reference):
+        references = {}
+        for text in self.reference:
+            name, _, value = text.partition("=")
             if name.casefold() not in columns:
                 raise InputError(
                     f"--reference names {quoted(name)}, which is no --by column. "
                     + suggestion(name, by)
                 )
-            found[columns[name.casefold()]] = value
-        return found
+            references[columns[name.casefold()]] = value
+        return references
 
     def label_for(self, metric: Metric) -> Label | None:
         """The class that a metric of one class stands for, where none is named."""

@@ -7,7 +7,7 @@ from typing import Any
 from confusion._base.errors import InputError
 from confusion._options.option import Option
 
-# None of the first goes with any of the second. Each is named by its flag.
+# (flags, other flags, message): none of the flags may be used with any of the other flags.
 _APART = (
     (
         "score probabilities",
@@ -39,7 +39,7 @@ _APART = (
     ),
     ("probabilities", "no-actual", "In place of {}, give {} one class's column as --score."),
 )
-# The first needs one of the second.
+# (flag, other flags, message): the flag needs at least one of the other flags.
 _NEEDS = (
     ("logits", "probabilities", "--logits says what the --probabilities are. Name their columns."),
     ("every", "time", "--every says how long a period is. Name the dates with --time."),
@@ -62,29 +62,41 @@ _NEEDS = (
 
 
 def check_together(options: Any) -> None:
-    given = {
-        (each.metadata[Option].flag or each.name).replace("_", "-")
-        for each in fields(options)
-        if getattr(options, each.name) != each.default
-    }
-    for firsts, seconds, message in _APART:
-        for pair in product(firsts.split(), seconds.split()):
-            if len(given.intersection(pair)) == 2:
-                raise InputError(message.format(*(f"--{name}" for name in pair)))
-    for name, others, message in _NEEDS:
-        if name in given and given.isdisjoint(others.split()):
+    """Raises for the first option that conflicts with another, or lacks one that it needs."""
+    in_use = _flags_in_use(options)
+    for flags, other_flags, message in _APART:
+        for flag, other_flag in product(flags.split(), other_flags.split()):
+            if flag != other_flag and flag in in_use and other_flag in in_use:
+                raise InputError(message.format(f"--{flag}", f"--{other_flag}"))
+    for flag, other_flags, message in _NEEDS:
+        if flag in in_use and in_use.isdisjoint(other_flags.split()):
             raise InputError(message)
-    if "invalid" in given and given & {"score", "probabilities"} and "predicted" not in given:
+    _check_special_cases(options, in_use)
+
+
+def _flags_in_use(options: Any) -> set[str]:
+    """The flags, without their leading dashes, of the options that differ from their default."""
+    return {
+        (field.metadata[Option].flag or field.name).replace("_", "-")
+        for field in fields(options)
+        if getattr(options, field.name) != field.default
+    }
+
+
+def _check_special_cases(options: Any, in_use: set[str]) -> None:
+    """The conflicts that depend on an option's value, or on three options at once."""
+    if "invalid" in in_use and in_use & {"score", "probabilities"} and "predicted" not in in_use:
         raise InputError("--invalid is about a column of answers. Name it with --predicted.")
-    if options.invalid == "drop" and given & {"probabilities", "confidence"}:
+    if options.invalid == "drop" and in_use & {"probabilities", "confidence"}:
         raise InputError("With probabilities or confidence, --invalid is error or wrong.")
-    if given >= {"relabel", "probabilities"} and given.isdisjoint(["label", "multilabel"]):
+    if in_use >= {"relabel", "probabilities"} and in_use.isdisjoint(["label", "multilabel"]):
         first, *others = options.probabilities
         if not (others or "*" in first):
             raise InputError(
                 "--relabel needs a column for each class in --probabilities, and not one."
             )
-    if given >= {"no-actual", "score"} and (more := given & {"predicted", "label", "relabel"}):
+    needless = in_use & {"predicted", "label", "relabel"}
+    if in_use >= {"no-actual", "score"} and needless:
         raise InputError(
-            f"With --no-actual, a --score is itself the decision, so it takes no --{min(more)}."
+            f"With --no-actual, a --score is itself the decision, so it takes no --{min(needless)}."
         )
