@@ -6,7 +6,10 @@ from confusion._base.labels import Label
 from confusion._stats.estimate import Estimate
 from confusion._stats.support import Support
 
-_WORTH_SAYING = 0.02  # a gap; or a quarter of it, where that is a large part of a rare outcome
+# A significant gap matters from 2 points. For a rare outcome it matters from a quarter of the
+# probability, but never under half a point. These limits are ours; benchmarks/probabilities.py
+# simulates how often a model is then called miscalibrated.
+_WORTH_SAYING = 0.02
 _LARGE_PART = 0.25
 
 
@@ -56,7 +59,8 @@ class SelectiveAccuracy:
 class Calibration:
     """The bins are of the probability of `label`, or else of the confidence in each answer.
 
-    Of three or more, `classes` has the bins in which a class's probability is off, worst first.
+    With three or more classes, `classes` has the bins in which one class's probability is off,
+    worst first.
     """
 
     label: Label | None

@@ -16,12 +16,13 @@ from confusion._metrics.types import Metric
 from confusion._result.phrases import Phrases, Scale, figure
 from confusion._result.sample import Sample
 
-_MOST_UNEXPLAINED = 0.25  # of the move
+# The mix explains a move if it leaves less than this share of it unexplained. The limit is ours.
+_MOST_UNEXPLAINED = 0.25
 
 
 @dataclass(frozen=True)
 class ClassMix:
-    """The class whose share of the rows moved most, and the value `expected` from the new mix."""
+    """The class whose share of the rows grew most, and the value `expected` from the new mix."""
 
     label: Label
     share_before: float
@@ -37,21 +38,36 @@ def class_mix(
         return None
     classes = unite([before.matrix.classes, after.matrix.classes])
     old, new = before.matrix.among(classes), after.matrix.among(classes)
-    old_totals, new_totals = old.totals("actual"), new.totals("actual")
-    # A class that is new has no earlier error rates, so it keeps its own.
-    cells = {pair: n for pair, n in new.cells.items() if not old_totals[pair[0]]}
-    for (actual, predicted), n in old.cells.items():
-        if new_totals[actual]:
-            cells[actual, predicted] = n * new_totals[actual] / old_totals[actual]
-    was, now, expected = (
-        metric.value_of(Sample({"matrix": matrix}).subject(metric, label))
-        for matrix in (old, new, Matrix(classes, Cells(cells)))
-    )
+
+    def value(matrix: Matrix) -> float:
+        return metric.value_of(Sample({"matrix": matrix}).subject(metric, label))
+
+    was, now = value(old), value(new)
+    expected = value(_standardised(old, new))
     if math.isnan(expected) or not abs(now - expected) < _MOST_UNEXPLAINED * abs(now - was):
         return None
-    shares = {k: (old_totals[k] / old.total, new_totals[k] / new.total) for k in classes.labels}
-    grown = max(shares, key=lambda k: shares[k][1] - shares[k][0])
-    return ClassMix(grown, *shares[grown], float(expected))
+    old_shares, new_shares = _class_shares(old), _class_shares(new)
+    grown = max(classes.labels, key=lambda actual: new_shares[actual] - old_shares[actual])
+    return ClassMix(grown, old_shares[grown], new_shares[grown], float(expected))
+
+
+def _standardised(old: Matrix, new: Matrix) -> Matrix:
+    """The matrix that the classes of `new` would give with the error rates of `old`."""
+    old_totals, new_totals = old.totals("actual"), new.totals("actual")
+    # A class that is new has no earlier error rates, so it keeps its own.
+    cells = {
+        (actual, predicted): count
+        for (actual, predicted), count in new.cells.items()
+        if not old_totals[actual]
+    }
+    for (actual, predicted), count in old.cells.items():
+        if new_totals[actual]:
+            cells[actual, predicted] = count * new_totals[actual] / old_totals[actual]
+    return Matrix(new.classes, Cells(cells))
+
+
+def _class_shares(matrix: Matrix) -> dict[Label, float]:
+    return {label: total / matrix.total for label, total in matrix.totals("actual").items()}
 
 
 def mix_sentence(mix: ClassMix | None, scale: Scale, phrases: Phrases) -> str:

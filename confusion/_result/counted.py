@@ -4,7 +4,6 @@ import datetime
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
 
 from confusion._base.labels import Classes, Label, natural_key
 from confusion._base.sums import summed
@@ -16,7 +15,7 @@ from confusion._result.sample import Sample
 from confusion._result.slices_and_shifts import Example, Search
 
 _MOST_ANSWERS = 10
-_FEWEST_ALIKE = 5
+_FEWEST_ALIKE = 5  # an invalid answer with fewer rows is rare
 
 
 @dataclass(frozen=True)
@@ -40,18 +39,27 @@ class Excluded:
 
     @staticmethod
     def added(parts: Iterable["Excluded"]) -> list["Excluded"]:
+        """One record for each reason, which adds up the parts with that reason."""
         by_reason: dict[str, list[Excluded]] = {}
         for part in parts:
             by_reason.setdefault(part.reason, []).append(part)
-        found = []
-        for reason, own in by_reason.items():
-            known = summed(pair for part in own for pair in part.by_actual)
-            by_actual = tuple((k, int(known[k])) for k in sorted(known, key=natural_key))
-            answers = summed(pair for part in own for pair in part.by_predicted)
-            by_predicted = tuple((k, answers[k]) for k in sorted(answers, key=natural_key))
-            rows, shift = sum(p.rows for p in own), max(p.selection_shift for p in own)
-            found.append(Excluded(reason, rows, by_actual, by_predicted, shift))
-        return found
+        return [Excluded._sum(reason, alike) for reason, alike in by_reason.items()]
+
+    @staticmethod
+    def _sum(reason: str, parts: Sequence["Excluded"]) -> "Excluded":
+        by_actual = summed(pair for part in parts for pair in part.by_actual)
+        by_predicted = summed(pair for part in parts for pair in part.by_predicted)
+        return Excluded(
+            reason,
+            rows=sum(part.rows for part in parts),
+            by_actual=tuple(
+                (label, int(by_actual[label])) for label in sorted(by_actual, key=natural_key)
+            ),
+            by_predicted=tuple(
+                (label, by_predicted[label]) for label in sorted(by_predicted, key=natural_key)
+            ),
+            selection_shift=max(part.selection_shift for part in parts),
+        )
 
 
 @dataclass(frozen=True)
@@ -79,10 +87,18 @@ class Source:
 
 
 def shared_folder(sources: Iterable[Source]) -> str:
-    """How all the absolute names start. Results leave that out, since they go to other people."""
-    names = [each.name.split("/")[:-1] for each in sources if re.match(r"(\w:)?/", each.name)]
-    steps = takewhile(lambda step: len(set(step)) == 1, zip(*names, strict=False))
-    return "".join(f"{step[0]}/" for step in steps)
+    """The folder that holds all the sources with absolute names, ending in a slash.
+
+    Results leave it out of the names, since they go to other people.
+    """
+    absolute_names = [source.name for source in sources if re.match(r"(\w:)?/", source.name)]
+    folders = [name.split("/")[:-1] for name in absolute_names]
+    shared = ""
+    for names_at_depth in zip(*folders, strict=False):
+        if len(set(names_at_depth)) > 1:
+            break
+        shared += f"{names_at_depth[0]}/"
+    return shared
 
 
 @dataclass(frozen=True)
@@ -95,9 +111,10 @@ class Note:
 
 @dataclass(frozen=True)
 class Invalid:
-    """The predictions that are no class, and the commonest, cut short. None is no answer.
+    """How many predictions are no class, and the commonest such answers with their rows.
 
-    No answer that is not listed has more rows than one that is.
+    An answer's text may be cut short, and None stands for no answer at all. No answer that is not
+    listed has more rows than one that is.
     """
 
     rows: int
@@ -105,29 +122,43 @@ class Invalid:
 
     @staticmethod
     def of(rows: int, answers: Iterable[tuple[str | None, int]], *, keeps_rare: bool) -> "Invalid":
-        """A rare answer may hold a name or an address, so its text is kept only on request."""
-        ranked = sorted(summed(answers).items(), key=lambda each: (-each[1], each[0] or ""))
-        kept = takewhile(
-            lambda each: keeps_rare or each[0] is None or each[1] >= _FEWEST_ALIKE,
-            ranked[:_MOST_ANSWERS],
-        )
-        return Invalid(int(rows), tuple((text, int(n)) for text, n in kept))
+        """From (text, rows) pairs. A rare answer is listed only if `keeps_rare`.
+
+        That is because a rare answer may hold a name or an address.
+        """
+        rows_by_text = summed(answers)
+        ranked = sorted(rows_by_text, key=lambda text: (-rows_by_text[text], text or ""))
+        commonest = []
+        for text in ranked[:_MOST_ANSWERS]:
+            is_rare = text is not None and rows_by_text[text] < _FEWEST_ALIKE
+            if is_rare and not keeps_rare:
+                break
+            commonest.append((text, int(rows_by_text[text])))
+        return Invalid(int(rows), tuple(commonest))
 
     @staticmethod
     def added(parts: Sequence["Invalid"]) -> "Invalid":
-        """It lists an answer only if its rows are known, and no other answer could have more."""
-        least = summed(answer for part in parts for answer in part.commonest)
-        most = {text: sum(part.most_rows(text) for part in parts) for text in least}
-        unsure = [most[text] for text in least if most[text] > least[text]]
-        bar = max([sum(part.most_unlisted for part in parts), *unsure])
-        sure = ((text, int(n)) for text, n in least.items() if most[text] == n >= bar)
-        return Invalid.of(sum(part.rows for part in parts), sure, keeps_rare=True)
+        """The sum. It lists an answer only if its rows are known and no unlisted one has more."""
+        # A part that does not list an answer may still have some rows of it.
+        at_least = summed(answer for part in parts for answer in part.commonest)
+        at_most = {text: sum(part.most_rows(text) for part in parts) for text in at_least}
+        most_if_never_listed = sum(part.most_unlisted for part in parts)
+        most_if_uncertain = [at_most[text] for text in at_least if at_most[text] > at_least[text]]
+        most_unlisted = max([most_if_never_listed, *most_if_uncertain])
+        certain = [
+            (text, int(rows))
+            for text, rows in at_least.items()
+            if rows == at_most[text] and rows >= most_unlisted
+        ]
+        return Invalid.of(sum(part.rows for part in parts), certain, keeps_rare=True)
 
     def most_rows(self, answer: str | None) -> int:
+        """The most rows that this answer can have, which is exact if it is listed."""
         return dict(self.commonest).get(answer, self.most_unlisted)
 
     @property
     def most_unlisted(self) -> int:
+        """The most rows that an answer can have without being listed."""
         listed = [rows for _, rows in self.commonest]
         return min([self.rows - sum(listed), *listed])
 

@@ -129,15 +129,17 @@ class Evaluation:
     @cached_property
     def breakdowns(self) -> Mapping[Breakdown, Mapping[Key, Slice]]:
         """The groups of each column alone, and then of all crossed."""
-        found: dict[Breakdown, dict[Key, Slice]] = {by: {} for by in breakdowns(self.reading)}
+        groups: dict[Breakdown, dict[Key, Slice]] = {by: {} for by in breakdowns(self.reading)}
         for group in self.groups:
-            found[group.by][group.key] = group
-        return found
+            groups[group.by][group.key] = group
+        return groups
 
     def slice_at(self, by: Breakdown, key: Key) -> Slice | None:
         return self.breakdowns.get(by, {}).get(key) if by else self.overall
 
 
 def breakdowns(reading: EvaluationReading) -> list[Breakdown]:
+    """Each `by` column alone and then, if there are several, all of them crossed."""
     by = tuple(reading.by)
-    return [(name,) for name in by] + ([by] if len(by) > 1 else [])
+    alone: list[Breakdown] = [(name,) for name in by]
+    return [*alone, by] if len(by) > 1 else alone

@@ -27,41 +27,55 @@ class Figure(NamedTuple):
 
 
 def figures(ev: "Evaluation") -> Iterator[Figure]:
-    def each(
-        scope: str, where: Where, metrics: Estimates, model: str | None = None
-    ) -> list[Figure]:
-        return [Figure(scope, where, name, estimate, model) for name, estimate in metrics.items()]
-
-    yield from each("overall", Where(), ev.metrics)
+    yield from _figures_of("overall", Where(), ev.metrics)
     for result in ev.classes:
-        yield from each("class", Where(label=result.label), result.metrics)
-    for scope, slices in (("group", ev.groups), ("period", ev.periods)):
-        for own in slices:
-            yield from each(scope, Where(by=own.by, key=own.key), own.metrics)
-    for gaps in ev.disparities:
-        yield Figure("gap", Where(by=gaps.by), gaps.metric, gaps.difference)
-        yield Figure("ratio", Where(by=gaps.by), gaps.metric, gaps.ratio)
+        yield from _figures_of("class", Where(label=result.label), result.metrics)
+    for group in ev.groups:
+        yield from _figures_of("group", Where(by=group.by, key=group.key), group.metrics)
+    for period in ev.periods:
+        yield from _figures_of("period", Where(by=period.by, key=period.key), period.metrics)
+    for disparity in ev.disparities:
+        yield Figure("gap", Where(by=disparity.by), disparity.metric, disparity.difference)
+        yield Figure("ratio", Where(by=disparity.by), disparity.metric, disparity.ratio)
     if ev.comparison:
-        yield from each("baseline", Where(), ev.comparison.baseline_metrics)
-        yield from each("difference", Where(), ev.comparison.differences)
+        yield from _figures_of("baseline", Where(), ev.comparison.baseline_metrics)
+        yield from _figures_of("difference", Where(), ev.comparison.differences)
     for model in ev.models:
-        yield from each("model", Where(), model.metrics, model.name)
+        yield from _figures_of("model", Where(), model.metrics, model.name)
+
+
+def _figures_of(
+    scope: str, where: Where, metrics: Estimates, model: str | None = None
+) -> list[Figure]:
+    return [Figure(scope, where, name, estimate, model) for name, estimate in metrics.items()]
 
 
 def flat(ev: "Evaluation") -> dict[str, float]:
-    found = {"rows.read": float(ev.rows.read), "rows.counted": float(ev.rows.counted)}
-    for scope, where, metric, estimate, model in figures(ev):
-        places = [model, *where.by, *(key_text((part,)) for part in where.key), where.label]
-        parts = [] if scope == "overall" else [scope]
-        parts += [_part(str(place)) for place in places if place is not None]
-        name = ".".join([*parts, _metric_name(metric)])
-        if len(name) > 4 * _LONGEST_PART or name in found:
-            name = f"{name[: 3 * _LONGEST_PART].rstrip('.')}-{_mark(repr((where, metric, model)))}"
-        ends = {".low": estimate.low, ".high": estimate.high} if scope == "overall" else {}
-        if scope != "period":
-            values = {"": estimate.value, **ends}.items()
-            found |= {name + end: value for end, value in values if math.isfinite(value)}
-    return found
+    """Every finite figure but those of periods, by a dotted name. Overall ones have intervals."""
+    by_name = {"rows.read": float(ev.rows.read), "rows.counted": float(ev.rows.counted)}
+    for figure in figures(ev):
+        if figure.scope == "period":
+            continue
+        name = _dotted_name(figure)
+        if len(name) > 4 * _LONGEST_PART or name in by_name:
+            suffix = _short_hash(repr((figure.where, figure.metric, figure.model)))
+            name = f"{name[: 3 * _LONGEST_PART].rstrip('.')}-{suffix}"
+        values = {name: figure.estimate.value}
+        if figure.scope == "overall":
+            values[f"{name}.low"] = figure.estimate.low
+            values[f"{name}.high"] = figure.estimate.high
+        by_name |= {key: value for key, value in values.items() if math.isfinite(value)}
+    return by_name
+
+
+def _dotted_name(figure: Figure) -> str:
+    """Such as group.site.north.recall, or just recall for all rows."""
+    where = figure.where
+    group_names = [key_text((value,)) for value in where.key]
+    places = [figure.model, *where.by, *group_names, where.label]
+    parts = [] if figure.scope == "overall" else [figure.scope]
+    parts += [_safe_part(str(place)) for place in places if place is not None]
+    return ".".join([*parts, _metric_name(figure.metric)])
 
 
 def _metric_name(name: str) -> str:
@@ -69,11 +83,11 @@ def _metric_name(name: str) -> str:
     return re.sub(r"(?:[^\w.-]|\.(?!\d))+", "_", name).strip("_")
 
 
-def _part(text: str) -> str:
-    """A user's text. Where that has to change, a mark keeps it apart from its likes."""
+def _safe_part(text: str) -> str:
+    """A user's text as part of a name. If it has to change, a hash keeps it distinct."""
     safe = re.sub(r"[^\w -]", "_", text[:_LONGEST_PART])
-    return safe if safe == text else f"{safe}-{_mark(text)}"
+    return safe if safe == text else f"{safe}-{_short_hash(text)}"
 
 
-def _mark(text: str) -> str:
+def _short_hash(text: str) -> str:
     return f"{stable_hash(text) % 16**8:08x}"

@@ -7,6 +7,7 @@ from confusion._counts.groups import Key, key_text
 from confusion._stats.estimate import Estimate
 from confusion._stats.support import Support
 
+# From the Uniform Guidelines on Employee Selection Procedures (1978), 29 CFR 1607.4(D).
 FOUR_FIFTHS = 0.8
 OF_SELECTION = ("selection_rate", "scoring_rate")  # the metrics whose ratios are impact ratios
 
@@ -27,7 +28,8 @@ class Gap:
     ratio: Estimate
     small: bool = False
     significant: bool = False
-    # It sets no gap since a value of its key is missing: with no truth always, else if it is best.
+    # Whether it is left out of comparisons because a value of its key is missing. Without truth
+    # such a group always is; with truth, only if it is the best one.
     unknown: bool = False
 
     @property
@@ -68,16 +70,20 @@ class Disparity:
     @property
     def adverse(self) -> list[Gap]:
         """The groups that are shown to be selected less, and at under four fifths. Lowest first."""
-        found = [gap for gap in self.gaps if gap.significant and gap.under_four_fifths]
         if self.metric not in OF_SELECTION:
             return []
-        return sorted(found, key=lambda gap: gap.ratio.value)
+        adverse = [gap for gap in self.gaps if gap.significant and gap.under_four_fifths]
+        return sorted(adverse, key=lambda gap: gap.ratio.value)
 
     def __str__(self) -> str:
         rows = [[printable(", ".join(self.by)), printable(self.metric), "of", "difference", ""]]
         for gap in self.gaps:
-            marks = {"reference": gap.key == self.reference, "small": gap.small}
-            marks["significant"] = gap.significant
+            marks = {
+                "reference": gap.key == self.reference,
+                "small": gap.small,
+                "significant": gap.significant,
+            }
+            remarks = ", ".join(mark for mark, applies in marks.items() if applies)
             values = decimal(gap.estimate.value), str(gap.support), decimal(gap.difference.value)
-            rows.append([key_text(gap.key), *values, ", ".join(m for m in marks if marks[m])])
+            rows.append([key_text(gap.key), *values, remarks])
         return f"{aligned(rows, left=(0, 4))}\nWidest gap: {self.difference}"

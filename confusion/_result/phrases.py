@@ -27,6 +27,8 @@ _LONGEST = 40
 
 
 class Scale(Protocol):
+    """A metric or its definition, of which only this matters: is it shown as a percentage?"""
+
     @property
     def percent(self) -> bool: ...
 
@@ -40,18 +42,20 @@ class Phrases:
     weighted: bool
 
     @staticmethod
-    def of(labels: Sequence[Label], given: Mapping[Label, str], weighted: bool) -> "Phrases":
-        names = {label: printable(given.get(label, label)) for label in labels}
-        uses = Counter(names.values())  # ImageNet has two classes called crane
-        unique = {k: f"{v} ({printable(k)})" if uses[v] > 1 else v for k, v in names.items()}
-        # A number keeps long names apart, however they are cut.
-        long = {k: name for k, name in unique.items() if len(name) > _LONGEST}
-        short = {
-            k: clipped(f"[{i}] {name}", _LONGEST) for i, (k, name) in enumerate(long.items(), 1)
-        }
-        return Phrases(
-            unique | short, {k: f"{short[k].split()[0]} {long[k]}" for k in long}, weighted
-        )
+    def of(labels: Sequence[Label], user_names: Mapping[Label, str], weighted: bool) -> "Phrases":
+        """Gives each class a name that is printable, short and unlike any other."""
+        names = {label: printable(user_names.get(label, label)) for label in labels}
+        uses = Counter(names.values())
+        for label, name in names.items():
+            if uses[name] > 1:  # ImageNet has two classes called crane
+                names[label] = f"{name} ({printable(label)})"
+        too_long = [label for label, name in names.items() if len(name) > _LONGEST]
+        in_full = {}
+        for number, label in enumerate(too_long, 1):
+            # The number keeps long names apart, however they are cut.
+            in_full[label] = f"[{number}] {names[label]}"
+            names[label] = clipped(in_full[label], _LONGEST)
+        return Phrases(names, in_full, weighted)
 
     def name(self, label: Label) -> str:
         return INVALID if label is NO_CLASS else self.names.get(label) or printable(label)
@@ -68,13 +72,21 @@ class Phrases:
 
     def where(self, where: Where) -> str:
         """A place in a sentence, such as: “cat” in site “north”."""
-        label = [] if where.label is None else [self.label(where.label)]
-        place = [group(where.by, where.key)] if where.key else []
-        return " in ".join(label + place) or (columns(where.by) if where.by else "all rows")
+        parts = []
+        if where.label is not None:
+            parts.append(self.label(where.label))
+        if where.key:
+            parts.append(group(where.by, where.key))
+        if parts:
+            return " in ".join(parts)
+        return columns(where.by) if where.by else "all rows"
 
 
 def quote(text: str) -> str:
-    """A user's words in ours. A mark closes right-to-left text, or it would reorder the numbers."""
+    """A user's text in quotation marks, for use in our sentences.
+
+    Right-to-left text is closed with a direction mark, or it would reorder the numbers after it.
+    """
     text = clipped(printable(text), _LONGEST)
     if any(unicodedata.bidirectional(char) in ("R", "AL") for char in text):
         return f"“{text}\N{LEFT-TO-RIGHT MARK}”"
@@ -130,7 +142,8 @@ def gap_with_interval(estimate: Estimate, scale: Scale, *, signed: bool = False)
     if not estimate.defined:
         return f"{UNDEFINED} ({estimate.reason})"
     value, low, high = (
-        points(each, scale, signed=signed) for each in (estimate.value, estimate.low, estimate.high)
+        points(number, scale, signed=signed)
+        for number in (estimate.value, estimate.low, estimate.high)
     )
     ends = f"{NO_INTERVAL}: {estimate.reason}" if estimate.reason else f"{low} to {high}"
     unit = " points" if scale.percent else ""
@@ -141,8 +154,11 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def names_for(labels: Sequence[Label], given: Mapping[Label, str]) -> dict[Label, str]:
-    """The given names under our own labels, since a file of names spells every label as text."""
-    by_spelling = {spelling_key(label): name for label, name in given.items()}
-    found = ((label, given.get(label) or by_spelling.get(spelling_key(label))) for label in labels)
-    return {label: name for label, name in found if name}
+def names_for(labels: Sequence[Label], user_names: Mapping[Label, str]) -> dict[Label, str]:
+    """The user's names keyed by our own labels, since a file of names has every label as text."""
+    by_spelling = {spelling_key(label): name for label, name in user_names.items()}
+    names = {}
+    for label in labels:
+        if name := user_names.get(label) or by_spelling.get(spelling_key(label)):
+            names[label] = name
+    return names

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
 from typing import Any, NamedTuple
 
 from confusion._base.errors import InputError
@@ -38,27 +37,39 @@ class Plan:
         self, metrics: Iterable[Metric], samples: Sequence[Sample]
     ) -> list[dict[str, Estimate]]:
         """Each sample's estimates, by name. Metrics of the same subjects share their arrays."""
+        if not samples:
+            return []
         batches: dict[object, Subjects] = {}
         columns = {}
-        for metric in metrics if samples else ():
+        for metric in metrics:
             label = self.settings.label_for(metric)
-            subjects = (sample.subject(metric, label) for sample in samples)
-            key = samples[0].kind_for(metric, label)
-            kind = (key, key in metric.reads, "answers" in metric.reads, label)
-            batch = batches.get(kind) or batches.setdefault(kind, Subjects(subjects))
-            columns[metric.name] = self.settings.estimator.estimates(metric, batch)
+            kind = samples[0].kind_for(metric, label)
+            batch_key = (kind, kind in metric.reads, "answers" in metric.reads, label)
+            if batch_key not in batches:
+                batches[batch_key] = Subjects(sample.subject(metric, label) for sample in samples)
+            columns[metric.name] = self.settings.estimator.estimates(metric, batches[batch_key])
         return by_subject(columns, len(samples))
 
 
 def by_subject(
     columns: Mapping[str, Sequence[Estimate]], subjects: int
 ) -> list[dict[str, Estimate]]:
-    rows = zip(*columns.values(), strict=True) if columns else [()] * subjects
+    """From each metric's estimates for all subjects, to each subject's estimates by metric."""
+    if not columns:
+        return [{} for _ in range(subjects)]
+    rows = zip(*columns.values(), strict=True)
     return [dict(zip(columns, row, strict=True)) for row in rows]
 
 
 def joined(parts: Iterable[Measures]) -> Measures:
-    return Measures(*(_distinct(chain(*each)) for each in zip(*parts, strict=True)))
+    """All the metrics that any part asks for, each once, in the order first asked."""
+    parts = list(parts)
+    return Measures(
+        of_slices=_distinct(metric for part in parts for metric in part.of_slices),
+        of_classes=_distinct(metric for part in parts for metric in part.of_classes),
+        gaps=_distinct(metric for part in parts for metric in part.gaps),
+        named=_distinct(metric for part in parts for metric in part.named),
+    )
 
 
 def _distinct(metrics: Iterable[Metric]) -> tuple[Metric, ...]:

@@ -84,7 +84,10 @@ class Regression(Where):
 
 @dataclass(frozen=True)
 class Clusters:
-    """`design_effect` is how many times the variance of accuracy they give, where it has any."""
+    """The number of clusters, and the factor by which they multiply the variance of accuracy.
+
+    `design_effect` is None where accuracy has no variance.
+    """
 
     count: int
     design_effect: float | None = None
@@ -106,7 +109,7 @@ class PairedTable:
 class Comparison:
     """The model against a baseline model. `winner` is None where there is no clear difference.
 
-    So are the counts and their p-values, where the baseline has scores and no predictions.
+    The counts and their p-values are None where the baseline has scores and no predictions.
     """
 
     only_predicted_right: Number | None = None

@@ -15,6 +15,7 @@ from confusion._counts.groups import Key
 from confusion._counts.kinds import respelled_count
 from confusion._result.counted import Counted, Excluded
 from confusion._result.evaluation import Evaluation
+from confusion._result.records import Slice
 from confusion._result.sample import Sample
 from confusion._result.slices_and_shifts import Example
 
@@ -40,6 +41,7 @@ def changes_towards(values: Iterable[Label | None], wanted: Iterable[Label | Non
 
 
 def _by_number(values: Iterable[Label | None]) -> dict[Label | None, list[Label | None]]:
+    """The distinct texts among the values, grouped by their spelling without decimals."""
     spellings: dict[Label | None, list[Label | None]] = {}
     for value in dict.fromkeys(values):
         if isinstance(value, str):
@@ -90,34 +92,38 @@ class Respelling:
         return replace(example, actual=actual, predicted=predicted)
 
     def evaluation(self, ev: Evaluation) -> Evaluation:
-        """All of it that is added to, or compared with, other results."""
+        """`ev`, respelled in the parts that are added to, or compared with, other results."""
         if not self:
             return ev
         classes = self.classes(ev.overall.classes)
-        groups, periods = (
-            tuple(replace(self.sample(s, classes), key=self.key(s.by, s.key)) for s in slices)
-            for slices in (ev.groups, ev.periods)
-        )
+
+        def respelled(part: Slice) -> Slice:
+            return replace(self.sample(part, classes), key=self.key(part.by, part.key))
+
         return replace(
             ev,
             positive=self.label(ev.positive),
             overall=self.sample(ev.overall, classes),
-            groups=groups,
-            periods=periods,
+            groups=tuple(map(respelled, ev.groups)),
+            periods=tuple(map(respelled, ev.periods)),
             rows=replace(ev.rows, excluded=tuple(map(self.excluded, ev.rows.excluded))),
             examples=tuple(map(self.example, ev.examples)),
         )
 
     def counted(self, counted: Counted) -> Counted:
-        by, classes = counted.reading.by, self.classes(counted.classes)
+        by = counted.reading.by
+        classes = self.classes(counted.classes)
         orders = {
-            name: tuple(self.key([name], (value,))[0] or value for value in order)
+            name: tuple(self.groups.get(name, {}).get(value, value) for value in order)
             for name, order in counted.group_orders.items()
         }
         return replace(
             counted,
             classes=classes,
-            samples={self.key(by, k): self.sample(s, classes) for k, s in counted.samples.items()},
+            samples={
+                self.key(by, key): self.sample(sample, classes)
+                for key, sample in counted.samples.items()
+            },
             periods={
                 (key[0], *self.key(by, key[1:])): self.sample(sample, classes)
                 for key, sample in counted.periods.items()
@@ -137,6 +143,7 @@ def group_values(ev: Evaluation) -> dict[str, list[Label]]:
 
 
 def _towards(ev: Evaluation, model: Evaluation | None) -> Respelling:
+    """The changes that spell `ev` as `model` does, or else without decimals."""
     wanted = group_values(model) if model else {}
     return Respelling(
         changes_towards(ev.labels, model.labels if model else ()),
@@ -169,14 +176,15 @@ class Spellings:
         return respelling.evaluation(ev)
 
     def restored(self, counted: Counted) -> Counted:
-        columns = zip(counted.reading.by, zip(*counted.samples, strict=True), strict=False)
-        respelling = Respelling(
-            _lengthening(counted.classes.labels, self._labels),
-            {name: _lengthening(values, self._groups[name]) for name, values in columns},
-        )
+        groups = {}
+        for place, name in enumerate(counted.reading.by):
+            values = [key[place] for key in counted.samples]
+            groups[name] = _lengthening(values, self._groups[name])
+        respelling = Respelling(_lengthening(counted.classes.labels, self._labels), groups)
         return respelling.counted(counted) if respelling else counted
 
 
 def _lengthening(values: Iterable[Label | None], long_spellings: Iterable[Label]) -> Changes:
+    """The changes that give values their `long_spellings` back. None takes decimals off."""
     changes = changes_towards(values, long_spellings)
     return {old: new for old, new in changes.items() if new != without_decimals(old)}

@@ -1,4 +1,4 @@
-"""All that was counted for one set of rows, and adding such."""
+"""All that was counted for one set of rows, and how several such samples add."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -75,7 +75,7 @@ class Sample:
 
     @property
     def decisions(self) -> Decisions | None:
-        """All there is of the labels, where there is no truth."""
+        """The counts of what was decided, if the rows have no truth."""
         return self.kinds.get("decisions") or self.kinds.get("standings")
 
     @property
@@ -84,9 +84,12 @@ class Sample:
 
     @property
     def labels_only(self) -> "Sample":
-        """There may be thousands of periods, so each keeps only its labels."""
-        kept = (*BY_LABEL, *NO_TRUTH, "answers")
-        return Sample({key: self.kinds[key] for key in kept if key in self.kinds})
+        """This sample with only its counts of labels, which is all that a period keeps.
+
+        There may be thousands of periods.
+        """
+        label_kinds = (*BY_LABEL, *NO_TRUTH, "answers")
+        return Sample({key: self.kinds[key] for key in label_kinds if key in self.kinds})
 
     @property
     def both_models(self) -> Paired | PairedSets | None:
@@ -94,7 +97,7 @@ class Sample:
 
     @property
     def main_count(self) -> AnyCount:
-        """A count that holds every row once, as the first of any sample does."""
+        """The first kind of count, which always holds every row exactly once."""
         count: AnyCount = next(iter(self.kinds.values()))
         return count
 
@@ -136,9 +139,10 @@ class Sample:
         return answers.as_wrong(positive=None)
 
     def kind_for(self, metric: Metric, label: Label | None = None) -> str:
+        """The kind of count that gives this metric, for class `label` if any. Raises if none."""
         for kind in self.kinds_for(metric):
             # Scores are of their positive class alone.
-            if label in (None, getattr(self.kinds[kind], "positive", label)):
+            if label is None or label == getattr(self.kinds[kind], "positive", label):
                 return kind
         if self.decisions and set(NO_TRUTH).isdisjoint(metric.reads):
             return next(iter(self.kinds))  # of which the metric is undefined
@@ -148,7 +152,8 @@ class Sample:
 
     def subject(self, metric: Metric, label: Label | None) -> Subject:
         """What the metric is a function of: a count, or one class of it."""
-        count = self.kinds[kind := self.kind_for(metric, label)]
+        kind = self.kind_for(metric, label)
+        count = self.kinds[kind]
         is_whole = label is None or isinstance(count, Scores) or kind not in metric.reads
         subject: Subject = count if is_whole else count.against_rest(label)
         return subject
@@ -157,11 +162,11 @@ class Sample:
         return all(kind in self.kinds for kind in kinds)
 
     def has_any(self, kinds: Collection[str]) -> bool:
-        """Or whether none is asked for."""
+        """Whether this sample has at least one of `kinds`. True if `kinds` is empty."""
         return not kinds or not self.kinds.keys().isdisjoint(kinds)
 
     def on_grids_of(self, whole: "Sample") -> "Sample":
-        """On the grids of the rows that these are a part of."""
+        """This sample rounded to the grids of `whole`, which counts these rows and others."""
         gridded = {
             key: count.on_grids_of(whole.kinds[key])
             for key, count in self.kinds.items()
@@ -178,13 +183,15 @@ class Sample:
 def pool(parts: Iterable[Sample], classes: Classes) -> Sample:
     """Add samples whose labels are all among `classes`, in the kinds that all of them have."""
     samples = [part.among(classes) for part in parts]
-    if len(samples) < 2:
-        return samples[0] if samples else Sample({"matrix": Matrix(classes, Cells({}))})
+    if not samples:
+        return Sample({"matrix": Matrix(classes, Cells({}))})
+    if len(samples) == 1:
+        return samples[0]
     return Sample(
         {
-            key: count.merge([each.kinds[key] for each in samples])
+            key: count.merge([sample.kinds[key] for sample in samples])
             for key, count in samples[0].kinds.items()
-            if all(key in each.kinds for each in samples)
+            if all(key in sample.kinds for sample in samples)
         }
     )
 

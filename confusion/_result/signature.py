@@ -18,6 +18,7 @@ Signature: TypeAlias = Mapping[str, object]
 def signature(reading: EvaluationReading, positive: Label | None) -> Signature:
     """What two results must share for their counts to mean the same."""
     roles = ("actual", "predicted", "score", "confidence", "weight", "cluster")
+    positive_key = None if positive is None else without_decimals(spelling_key(positive))
     return {
         **{f"{role} column": (getattr(reading, role) or "").casefold() for role in roles},
         "set of probabilities": tuple(map(str.casefold, sorted(reading.probabilities))),
@@ -31,40 +32,42 @@ def signature(reading: EvaluationReading, positive: Label | None) -> Signature:
         "threshold": reading.threshold,
         "number of labels a row": reading.multilabel,
         "by columns": tuple(name.casefold() for name in reading.by),
-        "positive class": positive
-        if positive is None
-        else without_decimals(spelling_key(positive)),
+        "positive class": positive_key,
     }
 
 
 def signature_of(ev: Evaluation) -> Signature:
-    """Counts made in Python have no columns to say that they are weighted or cut."""
-    own = dict(signature(ev.reading, ev.positive))
-    own["number of labels a row"] = ev.row_type is RowType.SEVERAL_LABELS
+    """The `signature` of a result.
+
+    Counts that were made in Python name no columns, so placeholders say that they have weights,
+    probabilities or scores.
+    """
+    traits = dict(signature(ev.reading, ev.positive))
+    traits["number of labels a row"] = ev.row_type is RowType.SEVERAL_LABELS
     if ev.phrases.weighted:
-        own["weight column"] = own["weight column"] or "(weights)"
+        traits["weight column"] = traits["weight column"] or "(weights)"
     if ev.overall.probabilities and not ev.reading.confidence:
-        own["set of probabilities"] = own["set of probabilities"] or "(probabilities)"
+        traits["set of probabilities"] = traits["set of probabilities"] or "(probabilities)"
     elif ev.overall.scores and not ev.reading.confidence:
-        own["score column"] = own["score column"] or "(scores)"
-        own["threshold"] = ev.overall.scores.threshold
-    return own
+        traits["score column"] = traits["score column"] or "(scores)"
+        traits["threshold"] = ev.overall.scores.threshold
+    return traits
 
 
 def differences(ours: Signature, theirs: Signature) -> str:
+    """The names of the parts in which two signatures differ, as a phrase. Empty if none do."""
     return listing(name for name in ours if ours[name] != theirs[name])
 
 
 def united_classes(results: Sequence[Evaluation]) -> Classes:
-    return united(
-        [each.overall.classes for each in results if each.rows.counted]
-        or [results[0].overall.classes]
-    )
+    """The classes of all the results that have rows or, if none has, of the first."""
+    with_rows = [result for result in results if result.rows.counted] or [results[0]]
+    return united([result.overall.classes for result in with_rows])
 
 
 def united(parts: Sequence[Classes]) -> Classes:
     """The classes of several results, unless they spell one class in two ways."""
-    if twins := respelled([set(each.labels) for each in dict.fromkeys(parts)]):
+    if twins := respelled([set(classes.labels) for classes in dict.fromkeys(parts)]):
         raise InputError(
             f"One result has the class {quoted(twins[0])} and another {quoted(twins[1])}. Declare "
             "the classes with --label, so that every run spells them alike."

@@ -67,13 +67,15 @@ class Shift:
 
 @dataclass(frozen=True)
 class Example:
+    """The ids of a few rows in one cell of the matrix."""
+
     actual: Label
     predicted: Label
     ids: tuple[str, ...]
 
 
 def some_ids(ids: Iterable[str]) -> tuple[str, ...]:
-    """Those with the smallest hashes, which are the same however the rows were split."""
+    """The few ids with the smallest hashes, which are the same however the rows were split."""
     return tuple(heapq.nsmallest(MOST_IDS, set(ids), key=stable_hash))
 
 
@@ -94,4 +96,6 @@ class Search:
     metric: str
     tried: int
     candidates: Sequence[Candidate]
-    shared: Floats  # the weight of the errors, and of all rows, in each pair of them
+    # What candidates i and j have in common: the weight of the errors at [0, i, j], and that of
+    # all rows at [1, i, j].
+    shared: Floats

@@ -1,5 +1,6 @@
 """The few lines that open every form of the result: terminal, notebook, Markdown and report."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from confusion._base.text import (
@@ -21,11 +22,12 @@ from confusion._result.evaluation import Evaluation
 from confusion._result.gaps import FOUR_FIFTHS, OF_SELECTION, Disparity, Gap
 from confusion._result.phrases import columns, explained, figure, group, quote
 from confusion._result.unknown import unknown_groups
-from confusion._result.verdicts import Verdict
+from confusion._result.verdicts import RuleResult, Verdict
 
 MOST_FINDINGS = 5
 _MOST_HEADLINES = 4
 _IN_MEDICINE = {"recall": "sensitivity", "precision": "PPV", "negative_predictive_value": "NPV"}
+_OUTCOMES = {"pass": "passed", "fail": "failed", "undetermined": "could not be decided"}
 NOTHING_STANDS_OUT = "Nothing stands out: none of the checks found a cause for concern."
 
 
@@ -52,143 +54,167 @@ def level_text(ev: Evaluation) -> str:
 
 
 def facts(ev: Evaluation) -> list[str]:
-    """What was counted."""
-    parts = [
-        f"{plural(ev.rows.read, 'row')} read, {amount(ev.rows.counted)} counted",
-        *(["weighted"] if ev.phrases.weighted else []),
-        *filter(None, [clusters_text(ev)]),
-        plural(len(ev.labels), ev.row_type.class_noun),
-    ]
-    if ev.invalid:
-        how = "left out" if ev.reading.invalid == "drop" else "counted as wrong"
-        answers = plural(ev.invalid.rows, "invalid answer")
-        parts.append(f"{answers}, {how}" if ev.invalid.rows else answers)
+    """What was counted, and how, as short phrases."""
+    parts = [f"{plural(ev.rows.read, 'row')} read, {amount(ev.rows.counted)} counted"]
+    if ev.phrases.weighted:
+        parts.append("weighted")
+    if ev.clusters:
+        parts.append(clusters_text(ev))
     if ev.row_type is RowType.DECISION:
-        parts[-1:] = filter(None, ["no truth", selecting(ev) and f"counting {selecting(ev)}"])
-    elif ev.positive is not None:
-        parts.append(f"positive is {ev.phrases.label(ev.positive)}")
+        parts.append("no truth")
+        if selected := selecting(ev):
+            parts.append(f"counting {selected}")
+    else:
+        parts += _facts_of_classes(ev)
     if ev.scores and ev.scores.threshold is not None:
         parts.append(f"threshold {exact(ev.scores.threshold)}")
     return [*parts, f"{level_text(ev)} intervals"]
 
 
+def _facts_of_classes(ev: Evaluation) -> list[str]:
+    parts = [plural(len(ev.labels), ev.row_type.class_noun)]
+    if ev.invalid:
+        how = "left out" if ev.reading.invalid == "drop" else "counted as wrong"
+        answers = plural(ev.invalid.rows, "invalid answer")
+        parts.append(f"{answers}, {how}" if ev.invalid.rows else answers)
+    if ev.positive is not None:
+        parts.append(f"positive is {ev.phrases.label(ev.positive)}")
+    return parts
+
+
 def clusters_text(ev: Evaluation) -> str:
     if not ev.clusters:
         return ""
+    clusters = plural(ev.clusters.count, "cluster")
     effect = ev.clusters.design_effect
-    return plural(ev.clusters.count, "cluster") + (
-        "" if effect is None else f" (design effect {decimal(effect, 1)})"
-    )
+    return clusters if effect is None else f"{clusters} (design effect {decimal(effect, 1)})"
 
 
 def unknown_rows(ev: Evaluation) -> float:
-    """Those that lack a value for any of the columns of groups."""
+    """The number of rows whose value is not known in at least one of the `by` columns."""
     finest = ev.breakdowns.get(tuple(ev.reading.by), {})
     return sum(finest[key].row_count for key in unknown_groups(finest))
 
 
 def selecting(ev: Evaluation) -> str:
-    """What it takes for a row to count as selected."""
-    decisions, label = ev.overall.decisions, ev.settings.favourable
+    """What it takes for a row to count as selected, as a phrase. Empty if nothing is."""
+    decisions = ev.overall.decisions
+    favourable = ev.settings.favourable
+    threshold = ev.reading.threshold
     if isinstance(decisions, Standings):
         median = "" if decisions.median is None else f", {exact(decisions.median)}"
         return f"a score above the median of all rows{median}"
-    if decisions and (cut := ev.reading.threshold) is not None:
-        return f"a score of {exact(cut)} or more" if label else f"a score under {exact(cut)}"
-    what = "" if label is None else ev.phrases.name(label)
-    return f"the {'decision' if decisions else 'prediction'} {quote(what)}" if what else ""
+    if decisions and threshold is not None:
+        cut = exact(threshold)
+        return f"a score of {cut} or more" if favourable else f"a score under {cut}"
+    name = "" if favourable is None else ev.phrases.name(favourable)
+    if not name:
+        return ""
+    noun = "decision" if decisions else "prediction"
+    return f"the {noun} {quote(name)}"
 
 
 def headline_metrics(ev: Evaluation) -> list[str]:
     if ev.row_type is RowType.DECISION:
         return [name for name in ev.metrics if name.startswith((*OF_SELECTION, "for_class(sel"))]
-    names = ["accuracy", "recall", "precision", "f1" if len(ev.labels) <= 2 else "macro(f1)"]
-    if ev.positive is None:
-        names = ["accuracy", "balanced_accuracy", "macro(f1)"]
     if ev.row_type is RowType.SEVERAL_LABELS:
         names = ["subset_accuracy", "micro(f1)", "macro(f1)", "hamming_loss"]
-    return [name for name in names if name in ev.metrics] or list(ev.metrics)[:4]
+    elif ev.positive is None:
+        names = ["accuracy", "balanced_accuracy", "macro(f1)"]
+    else:
+        names = ["accuracy", "recall", "precision", "f1" if len(ev.labels) <= 2 else "macro(f1)"]
+    return [name for name in names if name in ev.metrics] or list(ev.metrics)[:_MOST_HEADLINES]
 
 
 def headlines(ev: Evaluation) -> list[Headline]:
-    found = []
-    for name in headline_metrics(ev)[:_MOST_HEADLINES]:
-        estimate, metric = ev.metrics[name], ev.definitions[name]
-        detail = explained(estimate, metric)
-        title = both_names(ev, name)
-        if ev.positive is not None and len(ev.labels) > 2 and name in ("recall", "precision"):
-            title += f" of {ev.phrases.label(ev.positive)}"
-        found.append(Headline(title, figure(estimate.value, metric), detail))
+    figures = [_metric_headline(ev, name) for name in headline_metrics(ev)[:_MOST_HEADLINES]]
     if ev.row_type is RowType.DECISION:
-        found += [_lowest_ratio(each) for each in ev.disparities[: _MOST_HEADLINES - 1]]
-    elif ev.rows.counted and "accuracy" in ev.metrics:
-        guess = f"Always guessing {ev.phrases.label(commonest(ev.matrix))}"
-        found.insert(
-            1, Headline(guess, percent(no_information_rate(ev.matrix)), "the accuracy to beat")
-        )
-    elif ev.rows.counted and ev.row_type is RowType.SEVERAL_LABELS:
+        figures += map(_lowest_ratio, ev.disparities[: _MOST_HEADLINES - 1])
+    elif to_beat := _accuracy_to_beat(ev):
+        figures.insert(1, to_beat)
+    return figures
+
+
+def _metric_headline(ev: Evaluation, name: str) -> Headline:
+    estimate, definition = ev.metrics[name], ev.definitions[name]
+    title = both_names(ev, name)
+    if ev.positive is not None and len(ev.labels) > 2 and name in ("recall", "precision"):
+        title += f" of {ev.phrases.label(ev.positive)}"
+    return Headline(title, figure(estimate.value, definition), explained(estimate, definition))
+
+
+def _accuracy_to_beat(ev: Evaluation) -> Headline | None:
+    """The accuracy of giving every row the same answer."""
+    if not ev.rows.counted:
+        return None
+    if "accuracy" in ev.metrics:
+        title = f"Always guessing {ev.phrases.label(commonest(ev.matrix))}"
+        return Headline(title, percent(no_information_rate(ev.matrix)), "the accuracy to beat")
+    if ev.row_type is RowType.SEVERAL_LABELS:
         sets: LabelSets = ev.overall.kinds["labelsets"]
-        if empty := sets.unlabelled.weight:
-            found.insert(
-                1,
-                Headline(
-                    "Never giving a label",
-                    percent(empty / sets.total),
-                    "the subset accuracy to beat",
-                ),
-            )
-    return found
+        if unlabelled := sets.unlabelled.weight:
+            share = percent(unlabelled / sets.total)
+            return Headline("Never giving a label", share, "the subset accuracy to beat")
+    return None
 
 
 def _lowest_ratio(disparity: Disparity) -> Headline:
     title = "Lowest impact ratio"
-    others = [gap for gap in disparity.gaps if gap.ratio.defined]
-    if len(others) < 2:
+    with_ratio = [gap for gap in disparity.gaps if gap.ratio.defined]
+    if len(with_ratio) < 2:
         return Headline(title, UNDEFINED, f"by {columns(disparity.by)}")
-    lowest = min(others, key=lambda gap: gap.ratio.value)
+    lowest = min(with_ratio, key=lambda gap: gap.ratio.value)
     return Headline(title, impact_text(lowest), group(disparity.by, lowest.key))
 
 
 def impact_text(gap: Gap) -> str:
-    """It reads as four fifths only where it is not under that."""
-    return decimal(
-        min(gap.ratio.value, FOUR_FIFTHS - 0.001) if gap.under_four_fifths else gap.ratio.value
-    )
+    """A group's impact ratio as text. One under four fifths never rounds up to 0.800."""
+    if gap.under_four_fifths:
+        return decimal(min(gap.ratio.value, FOUR_FIFTHS - 0.001))
+    return decimal(gap.ratio.value)
 
 
 def both_names(ev: Evaluation, name: str) -> str:
     """A metric's title, with the name that medicine has for it where one class is positive."""
-    other = _IN_MEDICINE.get(name) if ev.positive is not None else None
-    return ev.definitions[name].title + (f" ({other})" if other else "")
+    medical_name = _IN_MEDICINE.get(name) if ev.positive is not None else None
+    return ev.definitions[name].title + (f" ({medical_name})" if medical_name else "")
 
 
 def banner(ev: Evaluation) -> Banner | None:
     if ev.verdict is None:
         return None
     rules = [rule for rule in ev.rules if rule.status == ev.verdict]
-    outcome = {"pass": "passed", "fail": "failed", "undetermined": "could not be decided"}
-    headline = f"{len(rules)} of {plural(len(ev.rules), 'rule')} {outcome[ev.verdict]}."
-    if ev.verdict == "pass":
-        unjudged = sum(len(rule.not_judged) for rule in rules)
-        notes = [rule.note for rule in rules if not rule.checks]
-        detail = f"Too few rows to judge in {plural(unjudged, 'place')}." if unjudged else ""
-        return Banner("pass", headline, " ".join(filter(None, [*notes[:1], detail])))
-    checks = [check.text for rule in rules for check in rule.checks if check.status == ev.verdict]
-    more = (
-        f" {plural(len(checks) - 1, 'other check')} {outcome[ev.verdict]}."
-        if len(checks) > 1
-        else ""
-    )
-    return Banner(ev.verdict, headline, checks[0] + more if checks else rules[0].note)
+    headline = f"{len(rules)} of {plural(len(ev.rules), 'rule')} {_OUTCOMES[ev.verdict]}."
+    detail = _caveats(rules) if ev.verdict == "pass" else _first_problem(rules, ev.verdict)
+    return Banner(ev.verdict, headline, detail)
+
+
+def _caveats(passed: Sequence[RuleResult]) -> str:
+    """What the rules that passed could not check, if anything."""
+    first_note = next((rule.note for rule in passed if not rule.checks), "")
+    unjudged = sum(len(rule.not_judged) for rule in passed)
+    too_few = f"Too few rows to judge in {plural(unjudged, 'place')}." if unjudged else ""
+    return " ".join(filter(None, [first_note, too_few]))
+
+
+def _first_problem(rules: Sequence[RuleResult], verdict: Verdict) -> str:
+    """The first of these rules' checks that has the verdict, and how many others have it."""
+    checks = [check.text for rule in rules for check in rule.checks if check.status == verdict]
+    if not checks:
+        return rules[0].note
+    if len(checks) == 1:
+        return checks[0]
+    return f"{checks[0]} {plural(len(checks) - 1, 'other check')} {_OUTCOMES[verdict]}."
 
 
 def plain_summary(ev: Evaluation) -> str:
     verdict = banner(ev)
-    findings = [f"{i}. {each.text}" for i, each in enumerate(ev.findings[:MOST_FINDINGS], 1)]
+    figures = [(headline.title, headline.value, headline.detail) for headline in headlines(ev)]
+    findings = [f"{i}. {finding.text}" for i, finding in enumerate(ev.findings[:MOST_FINDINGS], 1)]
     parts = [
         f"Evaluation: {'; '.join(facts(ev))}",
         f"{verdict.headline} {verdict.detail}" if verdict else "",
-        aligned([(each.title, each.value, each.detail) for each in headlines(ev)], left=(0, 2)),
+        aligned(figures, left=(0, 2)),
         "\n".join(findings) or NOTHING_STANDS_OUT,
         "\n".join(f"Note: {note.text}" for note in ev.notes),
     ]
@@ -196,9 +222,10 @@ def plain_summary(ev: Evaluation) -> str:
 
 
 def misreads_selections(ev: Evaluation, metric: Metric) -> bool:
-    """Whether another model's counts would give this metric an invalid answer for a selection.
+    """Whether this metric, on another model's counts, would take invalid answers for selections.
 
-    Only the first model's answers are kept as they were given.
+    Only the first model's answers are kept as they were given. In the others' counts, an invalid
+    answer has become the wrong one of the two classes.
     """
     turns_invalid_answers = ev.reading.invalid == "wrong" and len(ev.labels) == 2
     return turns_invalid_answers and ev.positive is not None and "answers" in metric.reads

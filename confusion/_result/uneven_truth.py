@@ -1,6 +1,8 @@
 """Truth that is missing more often for some predictions than for others, which biases the figures.
 
-The correction takes the rows without truth to be like the labelled rows of the same prediction.
+The correction takes the rows without truth to be like the labelled rows of the same prediction, as
+the correction for verification bias does (Begg and Greenes 1983). The limits below are ours.
+`missing_truth` in benchmarks/designs.py simulates how often evenly missing truth is called uneven.
 """
 
 import math
@@ -21,15 +23,20 @@ from confusion._metrics.types import Metric
 from confusion._result.evaluation import Evaluation
 
 # A figure is biased if it moves by a point, or by a large part of its way to an end of its range.
-_MOVE, _LARGE_PART, _LEAST_MOVE = 0.01, 0.25, 0.001
-_CAUTION = 5  # it makes rules undetermined, so it gets a fifth of the usual chance of error
+_MOVE = 0.01
+_LARGE_PART = 0.25
+_LEAST_MOVE = 0.001
+# Uneven truth makes rules undetermined, so its test gets a fifth of the usual chance of error.
+_CAUTION = 5
 
 
 @dataclass(frozen=True)
 class UnevenTruth:
-    """`labelled` and `unlabelled` are by prediction, as in the `answered` matrix.
+    """The rows with and without truth, and the matrix corrected for those without.
 
-    `turned` is the positive class, where `matrix` has invalid answers as the other class.
+    `answered` is `matrix` with invalid answers left as they were. `labelled` and `unlabelled` have
+    the rows of each of its predictions. If `matrix` counts an invalid answer as the wrong one of
+    two classes, `turned` is the positive class.
     """
 
     matrix: Matrix
@@ -46,18 +53,21 @@ class UnevenTruth:
 
     @cached_property
     def corrected(self) -> Matrix | None:
-        """None if many rows have a prediction for which no row has its truth."""
-        unseen = sum(n for label, n in self.unlabelled.items() if label not in self.labelled)
+        """The matrix with each prediction's rows scaled up to stand for its unlabelled ones too.
+
+        None if many rows have a prediction for which no row has its truth.
+        """
+        unseen = sum(rows for label, rows in self.unlabelled.items() if label not in self.labelled)
         if unseen > _MOVE * (self.matrix.total + sum(self.unlabelled.values())):
             return None
         shares = self.shares
         cells = self.answered.tallies.weights
-        weighted = Cells({pair: n / (1 - shares[pair[1]]) for pair, n in cells.items()})
+        weighted = Cells({pair: rows / (1 - shares[pair[1]]) for pair, rows in cells.items()})
         classes = self.matrix.classes
         return Matrix(classes, invalid_as_wrong(weighted, classes, self.turned))
 
     def values(self, metric: Metric, label: Label | None) -> tuple[float, float]:
-        """As it was counted, and corrected; `nan` for what the labelled rows cannot tell."""
+        """The metric as counted, and corrected. The second is `nan` if there is no correction."""
 
         def value(matrix: Matrix) -> float:
             return float(metric.value_of(matrix if label is None else matrix.against_rest(label)))
@@ -66,6 +76,7 @@ class UnevenTruth:
         return value(self.matrix), math.nan if corrected is None else value(corrected)
 
     def biases(self, metric: Metric, label: Label | None) -> bool:
+        """Whether the missing truth may move this metric by enough to matter."""
         if "matrix" not in metric.reads:  # one of scores or probabilities, which has no correction
             return True
         if self.corrected is None:
@@ -76,40 +87,47 @@ class UnevenTruth:
 
 
 def _stays_within_a_prediction(metric: Metric, label: Label | None, matrix: Matrix) -> bool:
-    """As precision does, for which it does not matter how many rows got another prediction."""
+    """Whether the metric depends only on the rows predicted as `label`, as precision does."""
     if label is None:
         return False
     counts = matrix.against_rest(label)
-    more = Counts(tp=counts.tp, fp=counts.fp, fn=counts.fn + 1, tn=counts.tn + 2)
-    return metric.value_of(counts) == metric.value_of(more)
+    with_more_negatives = Counts(tp=counts.tp, fp=counts.fp, fn=counts.fn + 1, tn=counts.tn + 2)
+    return metric.value_of(counts) == metric.value_of(with_more_negatives)
 
 
 def uneven_truth(ev: Evaluation) -> UnevenTruth | None:
     """None unless the unevenness is beyond chance, and moves accuracy or some class's recall."""
     unlabelled: Mapping[Any, float] = summed(
-        pair for each in ev.rows.excluded for pair in each.by_predicted
+        pair for excluded in ev.rows.excluded for pair in excluded.by_predicted
     )
     if not (unlabelled and ev.rows.counted and ev.overall.has(["matrix"])):
         return None
     answered = ev.overall.as_answered
     labelled = answered.tallies.regroup(lambda pair: pair[1]).weights
     estimator = ev.settings.estimator
-    if not estimator.among(_CAUTION).rejects(estimator.are_alike(labelled, unlabelled, ev.matrix)):
+    p_value = estimator.are_alike(labelled, unlabelled, ev.matrix)
+    if not estimator.among(_CAUTION).rejects(p_value):
         return None
     turned = ev.positive if ev.overall.counts_invalid_answers else None
-    found = UnevenTruth(ev.matrix, answered, turned, labelled, unlabelled)
-    corrected = found.corrected
-    if corrected is None or abs(accuracy(corrected) - accuracy(ev.matrix)) >= _MOVE:
-        return found
-    moves = (
-        recall(corrected.against_rest(k)) - recall(ev.matrix.against_rest(k)) for k in ev.labels
+    uneven = UnevenTruth(ev.matrix, answered, turned, labelled, unlabelled)
+    if uneven.corrected is None or _moves_accuracy_or_recall(ev.matrix, uneven.corrected):
+        return uneven
+    return None
+
+
+def _moves_accuracy_or_recall(counted: Matrix, corrected: Matrix) -> bool:
+    if abs(accuracy(corrected) - accuracy(counted)) >= _MOVE:
+        return True
+    recall_moves = (
+        recall(corrected.against_rest(label)) - recall(counted.against_rest(label))
+        for label in counted.labels
     )
-    return found if any(abs(move) >= _MOVE for move in moves) else None
+    return any(abs(move) >= _MOVE for move in recall_moves)
 
 
 def selection_shift(ev: Evaluation) -> float:
     """How far a selection rate is from that of all rows, if that is far enough to matter."""
-    shift = max((each.selection_shift for each in ev.rows.excluded), default=0)
+    shift = max((excluded.selection_shift for excluded in ev.rows.excluded), default=0)
     return shift if shift >= _MOVE else 0
 
 
@@ -117,5 +135,5 @@ def is_biased(ev: Evaluation, metric: Metric, label: Label | None) -> bool:
     """Whether the rows that lack their truth leave this metric too far off to judge."""
     if "decisions" in metric.reads and selection_shift(ev):
         return True
-    found = uneven_truth(ev)
-    return found is not None and found.biases(metric, label)
+    uneven = uneven_truth(ev)
+    return uneven is not None and uneven.biases(metric, label)

@@ -15,12 +15,16 @@ _CODE = re.compile(r"[A-Z]{2,5}")
 
 
 def unknown_groups(keys: Collection[Key]) -> set[Key]:
-    """Those in which a column's value is missing, or is a word that says so."""
-    columns = [_unknown_values(set(values)) for values in zip(*keys, strict=True)]
-    return {key for key in keys if any(map(set.__contains__, columns, key))}
+    """The keys in which some column's value is missing, or is a word that says so."""
+    unknown_keys: set[Key] = set()
+    for place, values in enumerate(zip(*keys, strict=True)):
+        unknown = _unknown_values(set(values))
+        unknown_keys.update(key for key in keys if key[place] in unknown)
+    return unknown_keys
 
 
 def _unknown_values(values: set[Label | None]) -> set[Label | None]:
+    """Those of one column's values that mean "not known", judged beside its other values."""
     unknown = {value for value in values if value is None or _UNKNOWN.fullmatch(str(value))}
     if "+" in values:
         unknown.discard("-")
