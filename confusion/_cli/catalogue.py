@@ -6,7 +6,7 @@ from confusion._base.text import aligned
 from confusion._metrics.catalogue import FAMILIES, MAKERS, lookup
 from confusion._metrics.types import Metric
 
-_OF = {
+_INPUT_BY_KIND = {
     "scores": "scores",
     "standings": "scores with no truth",
     "losses": "probabilities",
@@ -18,7 +18,8 @@ _OF = {
 
 def facts(metric: Metric) -> dict[str, str]:
     low, high = (f"{end:.3g}".replace("inf", "∞") for end in metric.range)
-    takes = _OF.get(metric.reads[0], "one class" if metric.of_one_class else "all classes")
+    classes = "one class" if metric.of_one_class else "all classes"
+    takes = _INPUT_BY_KIND.get(metric.reads[0], classes)
     return {
         "Formula": metric.formula,
         "Of": takes,
@@ -43,9 +44,12 @@ def listing_of_metrics() -> str:
     for title, metrics in families().items():
         lines = [
             textwrap.fill(
-                m.meaning, 100, initial_indent=f"  {m.name:<28}", subsequent_indent=" " * 30
+                metric.meaning,
+                100,
+                initial_indent=f"  {metric.name:<28}",
+                subsequent_indent=" " * 30,
             )
-            for m in metrics
+            for metric in metrics
         ]
         parts.append("\n".join([title, *lines]))
     return "\n\n".join(

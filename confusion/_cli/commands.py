@@ -51,12 +51,13 @@ def run(
     files: list[str],
     outputs: list[Path],
     as_json: bool,
-    by_period: bool,
+    is_backfill: bool,
     as_of: str | None = None,
 ) -> int:
-    with junit_on_error(_on_the_day(outputs or outputs_named_in(path), as_of), creates=False):
+    expected_outputs = _with_date(outputs or outputs_named_in(path), as_of)
+    with junit_on_error(expected_outputs, creates=False):
         job = load_job(path)
-        if as_of and by_period:
+        if as_of and is_backfill:
             raise InputError(
                 "--backfill takes each run's date from its period, so it needs no --as-of."
             )
@@ -67,10 +68,11 @@ def run(
     if files:
         job = replace(job, files=files, base=Path())
     job = replace(job, options=dated(job.options), outputs=outputs or job.outputs)
-    return _backfill(job, as_json) if by_period else _run(job, as_json)
+    return _backfill(job, as_json) if is_backfill else _run(job, as_json)
 
 
-def _on_the_day(outputs: list[Path], as_of: str | None) -> list[Path]:
+def _with_date(outputs: list[Path], as_of: str | None) -> list[Path]:
+    """The paths with `as_of`, or else today, in place of {date}."""
     date = as_of or str(datetime.date.today())
     return [Path(str(path).replace("{date}", date)) for path in outputs]
 
@@ -79,7 +81,7 @@ def _run(job: Job, as_json: bool) -> int:
     outputs = job.dated().outputs if job.rules else ()
     with junit_on_error(outputs, creates=True), terminal.progress() as advance:
         evaluation, written = run_job(job, advance)
-    _tell(evaluation, written, as_json)
+    _print_outcome(evaluation, written, as_json)
     return _STATUS[evaluation.verdict]
 
 
@@ -89,7 +91,7 @@ def _backfill(job: Job, as_json: bool) -> int:
         for filled in backfill(job, advance):
             dates.append(filled.date)
             print(_progress_line(filled), file=sys.stderr)
-    _tell(filled.evaluation, filled.written, as_json)
+    _print_outcome(filled.evaluation, filled.written, as_json)
     if missing := missing_periods(dates, dates, job.options.every):
         print(f"warning: The input has no rows for {missing}.", file=sys.stderr)
     return _STATUS[filled.evaluation.verdict]
@@ -101,8 +103,8 @@ def _progress_line(filled: Filled) -> str:
             f"{filled.date}: kept the stored result, since {filled.kept_because}. To replace it, "
             "move it away first."
         )
-    rows, verdict = plural(filled.evaluation.rows.counted, "row"), filled.evaluation.verdict
-    line = f"{filled.date}: {rows}, {verdict or 'stored'}"
+    rows = plural(filled.evaluation.rows.counted, "row")
+    line = f"{filled.date}: {rows}, {filled.evaluation.verdict or 'stored'}"
     return f"{line}. {printable(filled.replaced.text)}" if filled.replaced else line
 
 
@@ -114,11 +116,12 @@ def render(
     overlap: Overlap | None,
     **look: Any,
 ) -> int:
-    """It judges nothing, so its status does not follow a stored verdict."""
+    """Report on stored results. It judges nothing, so its status is 0 whatever their verdict."""
     with junit_on_error(outputs, creates=False), terminal.progress() as advance:
         paths = expand(results, Path())
         # A history's folder stands for its current results. Replaced ones can be named.
-        paths = [path for path in paths if not was_replaced(path) or str(path) in results] or paths
+        wanted = [path for path in paths if not was_replaced(path) or str(path) in results]
+        paths = wanted or paths
 
         def read(path: Path) -> Evaluation:
             result = read_result(path)
@@ -133,7 +136,7 @@ def render(
             outputs, paths, templates, has_rules=bool(evaluation.rules), reading=evaluation.reading
         )
         written = write_outputs(evaluation, outputs, templates)
-    _tell(evaluation, written, as_json)
+    _print_outcome(evaluation, written, as_json)
     return 0
 
 
@@ -148,7 +151,7 @@ def demo(folder: Path) -> int:
     print("This demo is synthetic: no patient, clinic or model in it is real.\n")
     job = write_demo(folder)
     evaluation, written = run_job(load_job(job), lambda name, rows: None)
-    _tell(evaluation, replace(written, no_pdf=None), as_json=False)
+    _print_outcome(evaluation, replace(written, no_pdf=None), as_json=False)
     if written.no_pdf:
         print(f"No PDF was written. {written.no_pdf}", file=sys.stderr)
     print(
@@ -160,13 +163,16 @@ def demo(folder: Path) -> int:
     return 0
 
 
-def _tell(evaluation: Evaluation, written: Written, as_json: bool) -> None:
+def _print_outcome(evaluation: Evaluation, written: Written, as_json: bool) -> None:
+    """Print the result, its warnings and the files written. Raises if a PDF was not written."""
+    warnings = []
     if as_json:
         _print_whole(evaluation.to_json())
+        # The summary would have shown these among its notes.
+        warnings = [note.text for note in evaluation.notes if note.warning]
     else:
         terminal.print_summary(evaluation)
-    notes = [note.text for note in evaluation.notes if note.warning and as_json]
-    for text in (*notes, *written.warnings):
+    for text in (*warnings, *written.warnings):
         print(f"warning: {printable(text)}", file=sys.stderr)
     if written.paths and not as_json:
         print(f"\nWrote {listing(map(printable, written.paths), most=20)}.")
@@ -175,9 +181,12 @@ def _tell(evaluation: Evaluation, written: Written, as_json: bool) -> None:
 
 
 def _print_whole(text: str) -> None:
-    """Unbuffered, Python's text stream loses what a full disk does not take, and says nothing."""
+    """Write all of the text to stdout, or raise.
+
+    Unbuffered, Python's text stream loses what a full disk does not take, and says nothing.
+    """
     sys.stdout.flush()
-    left = memoryview(text.encode())
-    while left:
-        left = left[sys.stdout.buffer.write(left) :]
+    unwritten = memoryview(text.encode())
+    while unwritten:
+        unwritten = unwritten[sys.stdout.buffer.write(unwritten) :]
     sys.stdout.buffer.flush()

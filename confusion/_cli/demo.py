@@ -23,7 +23,8 @@ from confusion.frames._read import read
 
 _JOB = Path(__file__).with_name("demo_job.toml")
 _DATA = "synthetic_screening.csv"
-_DAYS, _BAD_DAYS = 28, 6
+_DAYS = 28
+_BAD_DAYS = 6
 _PATIENTS = {
     "Harbour": 1500,
     "Hillside": 1300,
@@ -34,10 +35,14 @@ _PATIENTS = {
 _PREVALENCE = 0.14
 _FAULTY_CLINIC = "Riverside"
 # How far a diabetic patient's signal lies above a healthy one's, in standard deviations.
-_SEPARATION, _WHEN_FAULTY, _PREVIOUS_MODEL = 2.75, 1.9, 2.4
-_OLD, _WHEN_OLD = 70, 0.6  # healthy patients of this age or more have a signal this much higher
-_CUT = 1.55
-_FROM_DAY_TO_DAY = 0.05  # in that signal, which moves a clinic's recall by about a point
+_SEPARATION = 2.75
+_WHEN_FAULTY = 1.9
+_PREVIOUS_MODEL = 2.4
+_FROM_DAY_TO_DAY = 0.05  # the noise in the separation, which moves recall by about a point
+# The weak slice: healthy patients of this age or more have a signal that is this much higher.
+_OLD = 70
+_WHEN_OLD = 0.6
+_CUT = 1.55  # the signal at which the risk is a half
 
 
 def write_demo(folder: Path) -> Path:
@@ -66,15 +71,22 @@ def write_demo(folder: Path) -> Path:
 
 def _refuse_other_files(folder: Path, job: Path) -> None:
     """The demo replaces an earlier demo's files, and no one else's."""
-    if job.exists() and job.read_bytes().splitlines()[:1] == _JOB.read_bytes().splitlines()[:1]:
+    if job.exists() and _first_line(job) == _first_line(_JOB):
         return
     for pattern in (job.name, _DATA, "history", "report.*"):
-        if found := next(folder.glob(pattern), None):
-            raise InputError(f"The demo would overwrite {quoted(str(found))}. Name another folder.")
+        if existing := next(folder.glob(pattern), None):
+            raise InputError(
+                f"The demo would overwrite {quoted(str(existing))}. Name another folder."
+            )
+
+
+def _first_line(path: Path) -> bytes:
+    lines = path.read_bytes().splitlines()
+    return lines[0] if lines else b""
 
 
 def _patients(days_ago: int, date: datetime.date) -> pl.DataFrame:
-    """Those who were screened on a date."""
+    """A row for each patient who was screened on `date`."""
     seed = date.isoformat()
     uniform = random.Random(seed).random  # the one method whose stream never changes
 
@@ -86,16 +98,26 @@ def _patients(days_ago: int, date: datetime.date) -> pl.DataFrame:
         is_faulty = clinic == _FAULTY_CLINIC and days_ago < _BAD_DAYS
         separation = (_WHEN_FAULTY if is_faulty else _SEPARATION) + _FROM_DAY_TO_DAY * normal()
         for _ in range(patients):
-            sex, age = "female" if uniform() < 0.52 else "male", 30 + int(50 * uniform())
-            ill, noise = uniform() < _PREVALENCE, normal()
-            signal = noise + ill * separation
-            if age >= _OLD and not ill:
+            sex = "female" if uniform() < 0.52 else "male"
+            age = 30 + int(50 * uniform())
+            is_ill = uniform() < _PREVALENCE
+            signal = normal()
+            previous_signal = 0.8 * signal + 0.6 * normal()  # the models share most of their noise
+            if is_ill:
+                signal += separation
+                previous_signal += _PREVIOUS_MODEL
+            elif age >= _OLD:
                 signal += _WHEN_OLD
-            previous = 0.8 * noise + 0.6 * normal() + ill * _PREVIOUS_MODEL
-            risk, old = (round(1 / (1 + math.exp(2 * (_CUT - x))), 3) for x in (signal, previous))
-            classes = (
-                "diabetic" if each else "healthy" for each in (ill, risk >= 0.5, previous >= _CUT)
-            )
-            rows.append((clinic, sex, age, date, *classes, risk, old))
+            risk = _risk(signal)
+            classes = map(_class_name, (is_ill, risk >= 0.5, previous_signal >= _CUT))
+            rows.append((clinic, sex, age, date, *classes, risk, _risk(previous_signal)))
     columns = "clinic sex age screened diagnosis screening previous_model risk previous_risk"
     return pl.DataFrame(rows, schema=columns.split(), orient="row")
+
+
+def _risk(signal: float) -> float:
+    return round(1 / (1 + math.exp(2 * (_CUT - signal))), 3)
+
+
+def _class_name(is_diabetic: bool) -> str:
+    return "diabetic" if is_diabetic else "healthy"

@@ -55,12 +55,15 @@ Templates = Annotated[
 
 
 def _run(name: str, *arguments: object, **flags: object) -> None:
-    """Any error, expected or not, is a few lines and exit 2: a crash is not a failed rule."""
+    """Call the function `name` in `commands`, and exit with its status.
+
+    Any error, expected or not, is a few lines and exit 2: a crash is not a failed rule.
+    """
     try:
         from confusion._cli import commands
 
-        given = {key: value for key, value in flags.items() if value is not None}
-        status: int = getattr(commands, name)(*arguments, **given)
+        flags_in_use = {key: value for key, value in flags.items() if value is not None}
+        status: int = getattr(commands, name)(*arguments, **flags_in_use)
         sys.stdout.flush()
     except BaseException as error:
         if os.environ.get("CONFUSION_DEBUG"):

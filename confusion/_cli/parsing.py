@@ -18,10 +18,10 @@ F = TypeVar("F", bound=Callable[..., None])
 
 
 def _without_types(parameters: list[Any]) -> list[Any]:
-    """Help would show <bool> beside a switch, and <list[str]> beside FILE."""
-    for each in parameters:
-        if isinstance(each, TyperArgument) or each.is_flag:
-            vars(each)["display_type_rich"] = lambda ctx: None
+    """Hide the types that help would show: <bool> beside a switch, and <list[str]> beside FILE."""
+    for parameter in parameters:
+        if isinstance(parameter, TyperArgument) or parameter.is_flag:
+            vars(parameter)["display_type_rich"] = lambda ctx: None
     return parameters
 
 
@@ -35,9 +35,9 @@ class Command(TyperCommand):
         return _without_types(super().get_params(ctx))
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """The parser keeps the last value of a repeated flag, and drops the rest without a word."""
-        *_, given = self.make_parser(ctx).parse_args(list(args))
-        for flag, times in Counter(given).items():
+        """Warn of a repeated flag, of which the parser silently keeps only the last value."""
+        *_, flags_in_order = self.make_parser(ctx).parse_args(list(args))
+        for flag, times in Counter(flags_in_order).items():
             if times > 1 and isinstance(flag, TyperOption) and not (flag.multiple or flag.is_flag):
                 print(
                     f"warning: {flag.opts[0]} takes one value and is given {times} times. "
@@ -48,6 +48,7 @@ class Command(TyperCommand):
 
 
 def _parameter(flag: Flag) -> inspect.Parameter:
+    """The keyword parameter from which Typer makes this flag. It is None unless it is given."""
     kind: Any = flag.kind
     if choices := choices_of(kind):
         kind = Literal[tuple(choices)]
@@ -71,13 +72,13 @@ def with_flags(only: Collection[str] | None = None) -> Callable[[F], F]:
     """Give a command's `**flags` the options that Python and job files have too."""
 
     def decorate(command: F) -> F:
-        *own, _ = inspect.signature(command).parameters.values()
-        arguments = [each for each in own if each.kind is not each.KEYWORD_ONLY]
+        *declared, _var_keyword = inspect.signature(command).parameters.values()
+        keyword_only = inspect.Parameter.KEYWORD_ONLY
+        arguments = [parameter for parameter in declared if parameter.kind is not keyword_only]
+        keywords = [parameter for parameter in declared if parameter.kind is keyword_only]
         added = [_parameter(flag) for flag in FLAGS if only is None or flag.field in only]
-        command.__dict__["__signature__"] = inspect.Signature(
-            [*arguments, *added, *own[len(arguments) :]]
-        )
-        command.__annotations__ |= {each.name: each.annotation for each in added}
+        command.__dict__["__signature__"] = inspect.Signature([*arguments, *added, *keywords])
+        command.__annotations__ |= {added_flag.name: added_flag.annotation for added_flag in added}
         return command
 
     return decorate

@@ -20,8 +20,16 @@ def junit_on_error(outputs: Sequence[Path], *, creates: bool) -> Iterator[None]:
     try:
         yield
     except BaseException as error:
-        for path in (path for path in outputs if path.suffix.casefold() == ".xml"):
+        for path in outputs:
             with suppress(InputError, OSError):  # the first error is the one to report
-                if is_junit(path) if path.exists() else creates and "{date}" not in str(path):
+                if _should_hold_error(path, creates=creates):
                     write_all({path: could_not_run(explain(error)).encode()})
         raise
+
+
+def _should_hold_error(path: Path, *, creates: bool) -> bool:
+    if path.suffix.casefold() != ".xml":
+        return False
+    if path.exists():
+        return is_junit(path)
+    return creates and "{date}" not in str(path)

@@ -35,16 +35,17 @@ def print_summary(ev: Evaluation) -> None:
         _opening,
         _findings,
         _classes,
+        _selection_rates,
         _groups,
         _slices_and_shifts,
         _models,
+        _probabilities_and_scores,
         _rules,
         _notes,
     ):
         for part in section(page):
-            for line in (
-                [Text(part)] if isinstance(part, str) else part.wrap(console, console.width)
-            ):
+            lines = [Text(part)] if isinstance(part, str) else part.wrap(console, console.width)
+            for line in lines:
                 line.rstrip()
                 console.print(line, soft_wrap=True)
 
@@ -58,7 +59,8 @@ def _opening(page: Page) -> Parts:
     yield Text("; ".join(page.facts), "dim")
     if banner := page.banner:
         yield Text.assemble("\n", (banner.headline, _STYLES[banner.verdict]), " ", banner.detail)
-    yield "\n" + aligned([(h.title, h.value, h.detail) for h in page.headlines], left=(0, 2))
+    figures = [(headline.title, headline.value, headline.detail) for headline in page.headlines]
+    yield "\n" + aligned(figures, left=(0, 2))
 
 
 def _findings(page: Page) -> Parts:
@@ -75,26 +77,31 @@ def _classes(page: Page) -> Parts:
     count = len(page.evaluation.labels)
     if 0 < count <= _MOST_IN_MATRIX and page.evaluation.overall.has(["matrix"]):
         yield _heading("Confusion matrix")
-        yield _matrix(page.evaluation)
-    for table in page.classes[:1]:
+        yield _matrix_text(page.evaluation)
+    if page.classes:
         yield _heading("Error and F-score by class, worst first")
-        yield _plain(table, ("Recall", "Specificity"), count)
+        yield _table_text(page.classes[0], without=("Recall", "Specificity"), total_rows=count)
     for table in page.diagnostic:
         yield _heading("Sensitivity and specificity")
-        yield _plain(table, ("Meaning",))
+        yield _table_text(table, without=("Meaning",))
+
+
+def _selection_rates(page: Page) -> Parts:
+    if page.selection:
+        for table in page.selection.tables:
+            yield _heading(table.title)
+            yield _table_text(table)
+            yield from (Text(note, "dim") for note in table.notes)
 
 
 def _groups(page: Page) -> Parts:
-    """Each column alone: the crossed groups are for the report."""
-    ev = page.evaluation
-    for table in page.selection.tables if page.selection else ():
-        yield _heading(table.title)
-        yield _plain(table)
-        yield from (Text(note, "dim") for note in table.notes)
-    for view, (by, groups) in zip(page.breakdowns, ev.breakdowns.items(), strict=False):
-        for table in view.rates if len(by) == 1 else ():
+    breakdowns = page.evaluation.breakdowns.items()
+    for view, (by, groups) in zip(page.breakdowns, breakdowns, strict=False):
+        if len(by) != 1:  # the crossed groups are for the report
+            continue
+        for table in view.rates:
             yield _heading(table.title or view.title)
-            yield _plain(table, ("Gap",), len(groups))
+            yield _table_text(table, without=("Gap",), total_rows=len(groups))
             if any("†" in cell.text for row in table.rows for cell in row[1:]):
                 yield Text("† Too few rows to set a gap.", "dim")
 
@@ -103,25 +110,28 @@ def _slices_and_shifts(page: Page) -> Parts:
     if view := page.slices_and_shifts:
         for table in (*view.slices, *view.shifts, *view.examples):
             yield _heading(table.title)
-            yield _plain(table, width=120)
+            yield _table_text(table, width=120)
         if view.notes:
             yield Text(f"\n{' '.join(view.notes)}")
 
 
 def _models(page: Page) -> Parts:
-    for table in page.ranking[:1]:
+    if page.ranking:
         yield _heading("Several models")
-        yield _plain(table)
-    for table in page.comparison[:1]:
+        yield _table_text(page.ranking[0])
+    if page.comparison:
         yield _heading("Against the baseline model")
-        yield _plain(table)
+        yield _table_text(page.comparison[0])
+
+
+def _probabilities_and_scores(page: Page) -> Parts:
     if page.probabilities:
         yield _heading("Probabilities")
-        yield _plain(page.probabilities.figures, ("Meaning",))
+        yield _table_text(page.probabilities.figures, without=("Meaning",))
     if page.scores:
         table = page.scores.tables[0]
         yield _heading(table.title)
-        yield _plain(table)
+        yield _table_text(table)
         yield Text(" ".join([page.scores.headline, *table.lead]))
 
 
@@ -135,14 +145,17 @@ def _rules(page: Page) -> Parts:
 
 
 def _notes(page: Page) -> Parts:
-    excluded = page.evaluation.rows.excluded
-    texts = [f"Left out {plural(each.rows, 'row')} because {each.reason}." for each in excluded]
-    if texts := [*texts, *page.method.notes]:
+    texts = [
+        f"Left out {plural(excluded.rows, 'row')} because {excluded.reason}."
+        for excluded in page.evaluation.rows.excluded
+    ]
+    texts += page.method.notes
+    if texts:
         yield _heading("Notes")
         yield from map(Text, texts)
 
 
-def _matrix(ev: Evaluation) -> str:
+def _matrix_text(ev: Evaluation) -> str:
     view = matrix_view(ev, shown_matrix(ev, ev.overall), ev.labels)
     corner = f"{view.row_axis} ↓ {view.column_axis} →".lower()
     body = [
@@ -153,17 +166,21 @@ def _matrix(ev: Evaluation) -> str:
     return aligned([[corner, *names, "total"], *body, ["total", *view.totals, view.total]])
 
 
-def _plain(table: Table, without: tuple[str, ...] = (), total: int = 0, width: int = 48) -> str:
+def _table_text(
+    table: Table, *, without: tuple[str, ...] = (), total_rows: int = 0, width: int = 48
+) -> str:
+    """A table as aligned text, `without` some columns, and with cells clipped to `width`.
+
+    If the table has only some of `total_rows`, a last line says how many it lacks.
+    """
     text = table.as_text(len(table.rows))
-    kept = [i for i, column in enumerate(text.columns) if column.title not in without]
-    rows = [
-        [text.columns[i].title for i in kept],
-        *([clipped(row[i].text, width) for i in kept] for row in text.rows),
-    ]
-    left = [place for place, i in enumerate(kept) if text.columns[i].kind != "number"]
-    more = total - len(text.rows)
-    printed = aligned(rows, left=left)
-    return f"{printed}\n… and {more:,} more" if more > 0 else printed
+    shown = {i: column for i, column in enumerate(text.columns) if column.title not in without}
+    headings = [column.title for column in shown.values()]
+    body = [[clipped(row[i].text, width) for i in shown] for row in text.rows]
+    left = [place for place, column in enumerate(shown.values()) if column.kind != "number"]
+    printed = aligned([headings, *body], left=left)
+    hidden = total_rows - len(text.rows)
+    return f"{printed}\n… and {hidden:,} more" if hidden > 0 else printed
 
 
 @contextmanager
@@ -178,7 +195,8 @@ def progress() -> Iterator[Callable[[str, int], None]]:
     with Progress(
         *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
     ) as shown:
-        task, total = shown.add_task("Reading"), 0
+        task = shown.add_task("Reading")
+        total = 0
 
         def advance(name: str, rows: int) -> None:
             nonlocal total

@@ -46,29 +46,31 @@ def backfill(job: Job, progress: Progress) -> Iterator[Filled]:
         job.base,
         known_classes(job, history),
     )
-    if (first := next(periods, None)) is None:
+    first = next(periods, None)
+    if first is None:
         raise InputError("There are no dated rows to fill the history from.")
     dated_outputs = [path for path in job.outputs if "{date}" in str(path)]
     for period, following in pairwise(chain([first], periods, [None])):
         assert period is not None
         date, counted = period
-        outputs = dated_outputs if following else job.outputs
+        is_last = following is None
+        outputs = job.outputs if is_last else dated_outputs
         run = replace(job, options=replace(options, as_of=date), outputs=outputs).dated()
-        filled = _fill(run, counted, history, is_at_an_end=period is first or not following)
+        filled = _fill(run, counted, history, is_at_an_end=period is first or is_last)
         history = history.with_stored(date)
         yield filled
 
 
 def _fill(job: Job, counted: Counted, history: History, *, is_at_an_end: bool) -> Filled:
+    """Run the job on one period's counts, unless the result stored for it has to stay."""
     check_job(job)
     history.refuse_damage(but_on=job.date)
     stored = history.result_on(job.date)
-    if stored and (reason := why_to_keep(stored, counted, is_at_an_end=is_at_an_end)):
-        return Filled(job.date, stored, write_outputs(stored, job.outputs, job.templates), reason)
+    if stored:
+        reason = why_to_keep(stored, counted, is_at_an_end=is_at_an_end)
+        if reason:
+            written = write_outputs(stored, job.outputs, job.templates)
+            return Filled(job.date, stored, written, kept_because=reason)
     evaluation, written = finish_run(job, counted, history)
-    return Filled(
-        job.date,
-        evaluation,
-        written,
-        replaced=replacement_note(stored, evaluation) if stored else None,
-    )
+    note = replacement_note(stored, evaluation) if stored else None
+    return Filled(job.date, evaluation, written, replaced=note)

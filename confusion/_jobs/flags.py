@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import Field, dataclass, fields
 from pathlib import Path
 from typing import Any, get_origin
 
@@ -15,18 +15,20 @@ from confusion._options.options import Options
 
 @dataclass(frozen=True)
 class Flag:
-    field: str
-    key: str
-    kind: Any
+    field: str  # its name in `Options`
+    key: str  # its name in a job file and, with dashes, on the command line
+    kind: Any  # the type that it is written as
     default: object
     option: Option
 
 
-FLAGS = tuple(
-    Flag(each.name, option.flag or each.name, option.written or each.type, each.default, option)
-    for each in fields(Options)
-    if (option := each.metadata.get(Option))
-)
+def _as_flag(field: Field[Any]) -> Flag:
+    option: Option = field.metadata[Option]
+    key = option.flag or field.name
+    return Flag(field.name, key, option.written or field.type, field.default, option)
+
+
+FLAGS = tuple(_as_flag(field) for field in fields(Options) if Option in field.metadata)
 
 
 def is_list(kind: object) -> bool:
@@ -41,7 +43,7 @@ def options_from(written: Mapping[str, Any]) -> Options:
     """
     values = dict(written)
     values["metrics"] = list(map(lookup, values.get("metrics", ())))
-    for name, parse in (("keep", _limits), ("relabel", relabelling), ("bins", _bins)):
+    for name, parse in (("keep", _parse_keep), ("relabel", relabelling), ("bins", _parse_bins)):
         if name in values and not isinstance(values[name], Mapping):
             values[name] = parse(values[name])
     if names := values.get("names"):
@@ -52,31 +54,35 @@ def options_from(written: Mapping[str, Any]) -> Options:
 
 
 def relabelling(texts: Iterable[str]) -> dict[str, str]:
+    """The new name for each old one, from texts like pug=dog."""
     changes: dict[str, str] = {}
     for text in texts:
         # A label such as <=50K has its own =, so the one between the two follows no < or >.
         old, *rest = re.split(r"(?<![<>])=", text, maxsplit=1)
-        if not (old.strip() and rest and (new := rest[0].strip())):
+        new = rest[0].strip() if rest else ""
+        if not (old.strip() and new):
             raise InputError(f"Cannot read --relabel {quoted(text)}. Write it like pug=dog.")
         if changes.setdefault(old.strip(), new) != new:
             raise InputError(f"--relabel gives {quoted(old)} two new names.")
     return changes
 
 
-def _limits(texts: Iterable[str]) -> dict[str, float]:
+def _parse_keep(texts: Iterable[str]) -> dict[str, float]:
+    """The limit for each metric, from texts like recall=0.95 or recall>=0.95."""
     limits = {}
     for text in texts:
         name, _, limit = text.rpartition("=")
+        unreadable = f"Cannot read --keep {quoted(text)}. Write it like recall=0.95."
+        if not name:
+            raise InputError(unreadable)
         try:
-            limits[name.rstrip("<>")] = float(limit if name else "")
+            limits[name.rstrip("<>")] = float(limit)
         except ValueError:
-            raise InputError(
-                f"Cannot read --keep {quoted(text)}. Write it like recall=0.95."
-            ) from None
+            raise InputError(unreadable) from None
     return limits
 
 
-def _bins(texts: Iterable[str]) -> dict[str, list[str]]:
+def _parse_bins(texts: Iterable[str]) -> dict[str, list[str]]:
     edges_by_column: dict[str, list[str]] = {}
     for text in texts:
         column, _, edges = text.rpartition("=")

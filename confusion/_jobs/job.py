@@ -39,19 +39,23 @@ _TABLES: Mapping[str, Any] = {
     "reference": dict[str, Label],
     "relabel": dict[str, Label],
 }
-# Under [about], these are refused. Other keys get a warning, as jobs may have such facts.
+# A job's key under [about] is probably misplaced. These are refused there. The others get a
+# warning, as a job may have such a fact, except for the `_USUAL_FACTS`.
 _NEVER_FACTS = (
     "actual as_of baseline by cost_fn cost_fp count display_rows encoding favourable files "
     "history interval keep label level matrix_rows metric min_count min_share missing names "
     "null output positive predicted rule score sheet spellings templates threshold weight "
 )
 _USUAL_FACTS = ("title", "paper", "about", "model", "reference")
+# The fields of `Rule` that a job file writes under another name, or as another type.
+_RENAMED_IN_RULES = {"label": "class"}
+_RETYPED_IN_RULES = {"metric": str, "by": list[str]}
 RULE_KEYS: Keys = {
-    "class" if each.name == "label" else each.name: (
-        each.name,
-        {"metric": str, "by": list[str]}.get(each.name, each.type),
+    _RENAMED_IN_RULES.get(rule_field.name, rule_field.name): (
+        rule_field.name,
+        _RETYPED_IN_RULES.get(rule_field.name, rule_field.type),
     )
-    for each in fields(Rule)
+    for rule_field in fields(Rule)
 }
 
 
@@ -89,7 +93,7 @@ def load_job(path: Path) -> Job:
         raise no_such_file(path)
     try:
         values = _typed(tomllib.loads(path.read_text(encoding="utf-8-sig")), JOB_KEYS)
-        return _job(values, path)
+        return _make_job(values, path)
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise InputError(f"{printable(path)} is not valid TOML in UTF-8: {error}.") from error
     except InputError as error:
@@ -106,47 +110,57 @@ def outputs_named_in(path: Path) -> list[Path]:
     return []
 
 
-def _job(values: dict[str, Any], path: Path) -> Job:
+def _make_job(values: dict[str, Any], path: Path) -> Job:
+    """The job in the file at `path`, from its typed values, of which the options are the rest."""
     folder = path.parent
-    paths = {
-        key: folder / Path(values.pop(key)).expanduser()
-        for key in ("history", "templates")
-        if key in values
-    }
-    files, outputs = values.pop("files", ()), values.pop("output", ())
-    rules = [_rule(each, number) for number, each in enumerate(values.pop("rules", ()), 1)]
+
+    def beside_job(name: str) -> Path:
+        return folder / Path(name).expanduser()
+
+    history = beside_job(values.pop("history")) if "history" in values else None
+    templates = beside_job(values.pop("templates")) if "templates" in values else None
+    files = values.pop("files", ())
+    outputs = values.pop("output", ())
+    rules = [_make_rule(table, number) for number, table in enumerate(values.pop("rules", ()), 1)]
+
+    other_inputs = [path]
     if "names" in values:
         values["names"] = folder / values["names"]
-    doubts = []
-    if isinstance(about := values.get("about"), dict):
-        doubts = list(_misplaced(about))
+        other_inputs.append(values["names"])
+    other_inputs += [folder / rule.pin for rule in rules if rule.pin]
+
+    warnings = []
+    about = values.get("about")
+    if isinstance(about, dict):
+        warnings = list(_misplaced_keys(about))
         values["about"] = {key: _as_text(value) for key, value in about.items()}
+    if history is None:
+        _refuse_rules_that_need_history(rules)
+    return Job(
+        options=options_from(values),
+        files=files,
+        outputs=[beside_job(name) for name in outputs],
+        base=folder,
+        folder=folder,
+        history=history,
+        templates=templates,
+        rules=rules,
+        warnings=warnings,
+        other_inputs=other_inputs,
+    )
+
+
+def _refuse_rules_that_need_history(rules: Sequence[Rule]) -> None:
     for rule in rules:
         looks_back = rule.max_drop is not None and rule.against == "history" and not rule.pin
-        if (looks_back or rule.fresh) and "history" not in paths:
+        if looks_back or rule.fresh:
             raise InputError(
                 f"{'max_drop' if looks_back else 'fresh'} looks back on earlier runs. "
                 'Add history = "a folder" for them.'
             )
-    return Job(
-        options=options_from(values),
-        files=files,
-        outputs=[folder / Path(each).expanduser() for each in outputs],
-        base=folder,
-        folder=folder,
-        history=paths.get("history"),
-        templates=paths.get("templates"),
-        rules=rules,
-        warnings=doubts,
-        other_inputs=[
-            path,
-            *filter(None, [values.get("names")]),
-            *(folder / r.pin for r in rules if r.pin),
-        ],
-    )
 
 
-def _rule(written: Mapping[str, object], number: int) -> Rule:
+def _make_rule(written: Mapping[str, object], number: int) -> Rule:
     try:
         return Rule(**_typed(written, RULE_KEYS))
     except InputError as error:
@@ -154,6 +168,7 @@ def _rule(written: Mapping[str, object], number: int) -> Rule:
 
 
 def _typed(written: Mapping[str, object], keys: Keys) -> dict[str, Any]:
+    """A TOML table's values by field name, each checked and converted to its key's type."""
     values = {}
     for spelled, value in written.items():
         key = spelled.replace("-", "_")
@@ -164,20 +179,28 @@ def _typed(written: Mapping[str, object], keys: Keys) -> dict[str, Any]:
         name, kind = keys[key]
         if name in values:
             raise InputError(f"The key {quoted(key)} is given twice.")
-        if key in _TABLES and isinstance(value, dict):
-            kind = _TABLES[key]
-        is_one_of_many = is_list(kind) and not isinstance(value, list)
-        try:
-            values[name] = msgspec.convert([value] if is_one_of_many else value, kind)
-        except msgspec.ValidationError as error:
-            choices = choices_of(kind)
-            hint = suggestion(value, choices) if choices else f"{error}."
-            raise InputError(f"{key} cannot be {quoted(value)}. {hint}") from error
+        values[name] = _converted(key, value, kind)
     return values
 
 
-def _misplaced(about: Mapping[str, object]) -> Iterator[str]:
-    """TOML puts every key below [about] into it, where a job's key would do nothing."""
+def _converted(key: str, value: object, kind: Any) -> Any:
+    """One key's value as the type `kind`. Where that is a list, one item may stand alone."""
+    if key in _TABLES and isinstance(value, dict):
+        kind = _TABLES[key]
+    is_lone_item = is_list(kind) and not isinstance(value, list)
+    try:
+        return msgspec.convert([value] if is_lone_item else value, kind)
+    except msgspec.ValidationError as error:
+        choices = choices_of(kind)
+        hint = suggestion(value, choices) if choices else f"{error}."
+        raise InputError(f"{key} cannot be {quoted(value)}. {hint}") from error
+
+
+def _misplaced_keys(about: Mapping[str, object]) -> Iterator[str]:
+    """A warning for each key under [about] that is also a job's key. Some of them raise.
+
+    TOML puts every key below [about] into it, where a job's key would do nothing.
+    """
     for spelled in about:
         key = spelled.replace("-", "_")
         text = (

@@ -21,7 +21,7 @@ from confusion.report._templates import check_folder
 
 @dataclass(frozen=True)
 class Written:
-    """`no_pdf` is why the PDFs are not among the `paths`."""
+    """The files that were written. If the PDFs could not be, `no_pdf` says why."""
 
     paths: Sequence[Path]
     warnings: Sequence[str]
@@ -62,11 +62,17 @@ def write_outputs(
     templates: Path | None,
     stored_as: Path | None = None,
 ) -> Written:
-    """`stored_as` is the result's place in a history, which keeps what was there before."""
-    contents, no_pdf = {}, None
+    """Render every output, and then write them all.
+
+    `stored_as` is the result's place in a history. A result that is already there is first copied
+    to the history's folder of replaced results.
+    """
+    paths = [*outputs, stored_as] if stored_as else outputs
+    contents = {}
+    no_pdf = None
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
-        for path in dict.fromkeys(filter(None, [*outputs, stored_as])):
+        for path in dict.fromkeys(paths):
             try:
                 contents[path] = render(evaluation, path, {"templates": templates})
             except NoPangoError as error:
@@ -75,5 +81,5 @@ def write_outputs(
         write_all(contents, partial(keep_replaced, stored_as, contents[stored_as]))
     else:
         write_all(contents)
-    texts = [str(each.message) for each in caught if each.category is UserWarning]
+    texts = [str(warning.message) for warning in caught if warning.category is UserWarning]
     return Written(list(contents), list(dict.fromkeys(texts)), no_pdf)

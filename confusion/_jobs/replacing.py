@@ -12,7 +12,8 @@ from confusion._store.history import REPLACED
 
 def replacement_note(old: Evaluation, new: Evaluation) -> Note | None:
     """A warning, unless the new result looks like a correction of the old one."""
-    if not (doubts := listing(_doubts(old, new))):
+    doubts = listing(_doubts(old, new))
+    if not doubts:
         return None
     return Note(
         f"This run replaced a stored result for {new.settings.as_of} that {doubts}. The earlier "
@@ -22,25 +23,26 @@ def replacement_note(old: Evaluation, new: Evaluation) -> Note | None:
 
 
 def _doubts(old: Evaluation, new: Evaluation) -> Iterator[str]:
+    """Signs that `new` is no correction of `old`, each to follow "a stored result that"."""
     if old.rows.counted > new.rows.counted:
         yield f"had more rows ({amount(old.rows.counted)}, against {amount(new.rows.counted)} now)"
-    changed = [
-        what
-        for what, before, now in (
-            ("title", old.settings.title, new.settings.title),
-            ("[about] text", old.settings.about, new.settings.about),
-            ("input", _input_names(old), _input_names(new)),
-        )
-        if before != now
-    ]
+    changed = []
+    if old.settings.title != new.settings.title:
+        changed.append("title")
+    if old.settings.about != new.settings.about:
+        changed.append("[about] text")
+    if _input_names(old) != _input_names(new):
+        changed.append("input")
     if old.rows.counted and new.rows.counted:
-        changed += filter(None, [differences(signature_of(old), signature_of(new))])
+        changed_options = differences(signature_of(old), signature_of(new))
+        if changed_options:
+            changed.append(changed_options)
     if changed:
         yield f"may have come from another job (it had another {listing(changed)})"
 
 
 def _input_names(ev: Evaluation) -> set[object]:
-    """One file by its name, and the parts of an export, whose names change, by their folder."""
+    """The path of the one input, or the folders of several: an export's parts change names."""
     paths = [PurePosixPath(source.name) for source in ev.sources if not source.period]
     return {path.parent for path in paths} if len(paths) > 1 else set(paths)
 

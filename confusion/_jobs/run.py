@@ -41,7 +41,7 @@ def check_job(job: Job) -> None:
     check_outputs(
         job.outputs, inputs, job.templates, has_rules=bool(job.rules), reading=job.options
     )
-    _pinned(job)
+    _pinned(job)  # raises if a pinned result cannot be read
     if job.history and job.history.exists() and not job.history.is_dir():
         raise InputError(
             f"The history {quoted(str(job.history))} is a file, and has to be a folder."
@@ -73,7 +73,8 @@ def known_classes(job: Job, history: History | None) -> list[Label]:
 def finish_run(job: Job, counted: Counted, history: History | None) -> tuple[Evaluation, Written]:
     """From a dated job's counts to its outputs and its stored result."""
     # With rules, a day without rows is for them to call undetermined. A backfill goes on.
-    if not (job.rules or any(source.period for source in counted.sources)):
+    is_backfill = any(source.period for source in counted.sources)
+    if not (job.rules or is_backfill):
         refuse_no_rows(counted)
     if history:
         counted = replace(counted, notes=[*counted.notes, *history.notes])
@@ -85,21 +86,23 @@ def finish_run(job: Job, counted: Counted, history: History | None) -> tuple[Eva
     if history is None:
         return evaluation, write_outputs(evaluation, job.outputs, job.templates)
     replaced = history.result_on(job.date)
-    if replaced and (note := replacement_note(replaced, evaluation)):
+    note = replacement_note(replaced, evaluation) if replaced else None
+    if note:
         evaluation = replace(evaluation, notes=(note, *evaluation.notes))
     stored = history_path(history.folder, job.date)
     return evaluation, write_outputs(evaluation, job.outputs, job.templates, stored_as=stored)
 
 
 def _with_positive_class(counted: Counted, job: Job, history: History) -> Counted:
-    """A rare positive class may miss a day. If the history knows it, it is no typing mistake."""
-    wanted, labels = job.options.expected_class, counted.classes.completed().labels
-    if (
-        wanted is None
-        or counted.reading.row_type is RowType.SEVERAL_LABELS
-        or counted.classes.declared
-    ):
+    """The counts with the positive class added, if no row has it but the latest run does.
+
+    A rare class may miss a day. If the history knows it, it is no typing mistake.
+    """
+    wanted = job.options.expected_class
+    is_multilabel = counted.reading.row_type is RowType.SEVERAL_LABELS
+    if wanted is None or is_multilabel or counted.classes.declared:
         return counted
+    labels = counted.classes.completed().labels
     if not labels or match(wanted, labels) is not None or not history.runs:
         return counted
     known = match(wanted, history.runs[-1].evaluation.labels)

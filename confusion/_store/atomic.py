@@ -16,10 +16,13 @@ _ABANDONED_AFTER = 600  # seconds; a younger draft may belong to a run that is s
 
 
 def refuse_overwriting(outputs: Iterable[Path], inputs: Sequence[Path]) -> None:
-    for output in (path for path in outputs if path.exists()):
+    """Raises if an output is a folder, or is the same file as one of the inputs."""
+    for output in outputs:
+        if not output.exists():
+            continue
         if output.is_dir():
             raise InputError(f"The output {quoted(str(output))} is a folder. Name a file.")
-        if any(each.exists() and output.samefile(each) for each in inputs):
+        if any(path.exists() and output.samefile(path) for path in inputs):
             raise InputError(
                 f"The output {quoted(str(output))} is also an input, and would be overwritten. "
                 "Give the output another name."
@@ -58,7 +61,7 @@ def write_all(
 
 
 def _remove_abandoned_drafts(folder: Path) -> None:
-    """A run that is killed outright cannot remove its own."""
+    """Remove the old drafts of runs that were killed before they could do so themselves."""
     for draft in folder.glob(_DRAFTS):
         with suppress(OSError):  # another run was quicker, or the file is another user's
             if time.time() - draft.stat().st_mtime > _ABANDONED_AFTER:

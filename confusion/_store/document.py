@@ -109,26 +109,28 @@ def _damaged(cause: object) -> InputError:
 
 
 def _without_null_numbers(record: dict[str, Any]) -> dict[str, Any]:
-    """An estimate's nulls stand for `nan` and infinity, which are the defaults of its fields."""
+    """Drop an estimate's nulls, which stand for its fields' defaults: `nan` and infinity."""
     if "value" in record and None in record.values():
         return {key: value for key, value in record.items() if value is not None}
     return record
 
 
 def _convert(value: object, kind: Any) -> Any:
+    """`msgspec.convert`, taught to make a `FrozenMap`."""
+
     def frozen_map(mapping_type: Any, items: object) -> FrozenMap[Any, Any]:
         return FrozenMap(_convert(items, dict[*get_args(mapping_type)]))  # type: ignore[misc]
 
     return msgspec.convert(value, kind, dec_hook=frozen_map)
 
 
-def _stored_form(record: type, **written: Any) -> Any:
-    """A record's fields with their defaults, some `written` as another type."""
-    stored = (
-        (each.name, written.get(each.name, each.type), field(default=each.default))
-        for each in fields(record)
-    )
-    return make_dataclass(record.__name__, stored, kw_only=True)
+def _stored_form(record: type, **stored_types: Any) -> Any:
+    """A dataclass with the fields and defaults of `record`, but some of them of other types."""
+    stored_fields = []
+    for original in fields(record):
+        kind = stored_types.get(original.name, original.type)
+        stored_fields.append((original.name, kind, field(default=original.default)))
+    return make_dataclass(record.__name__, stored_fields, kw_only=True)
 
 
 _StoredEvaluation = _stored_form(
@@ -151,28 +153,29 @@ def _decode(document: dict[str, Any]) -> Evaluation:
         return Slice(counts, **vars(_convert(value, _StoredSlice)))
 
     overall = as_slice(stored.overall)
-    spelled_out = {
+
+    def as_class_result(stored_class: _StoredClass) -> ClassResult:
+        counts = overall.labelled.against_rest(classes.find(stored_class.label))
+        return ClassResult(stored_class.label, counts, stored_class.metrics)
+
+    decoded = {
         "overall": overall,
         "groups": tuple(map(as_slice, stored.groups)),
         "periods": tuple(map(as_slice, stored.periods)),
-        "classes": tuple(
-            ClassResult(
-                each.label, overall.labelled.against_rest(classes.find(each.label)), each.metrics
-            )
-            for each in stored.classes
-        ),
+        "classes": tuple(map(as_class_result, stored.classes)),
         "settings": Settings(**vars(stored.settings) | {"names": dict(stored.settings.names)}),
     }
-    return Evaluation(**vars(stored) | spelled_out)
+    return Evaluation(**vars(stored) | decoded)
 
 
 def _check_sums(ev: Evaluation) -> None:
     """An edited or corrupted count must not pass for a true one."""
     rows = ev.overall.row_count
-    if not rows == ev.rows.counted == ev.rows.read - sum(each.rows for each in ev.rows.excluded):
+    left_out = sum(excluded.rows for excluded in ev.rows.excluded)
+    if rows != ev.rows.counted or rows != ev.rows.read - left_out:
         raise ValueError("its cells do not add up to its rows")
-    if ev.overall.has_any(BY_LABEL) and tuple(each.label for each in ev.classes) != ev.labels:
+    if ev.overall.has_any(BY_LABEL) and tuple(result.label for result in ev.classes) != ev.labels:
         raise ValueError("its classes are not its labels")
     for by in breakdowns(ev.reading):
-        if add_up([g.row_count for g in ev.breakdowns[by].values()]) != rows:
+        if add_up([group.row_count for group in ev.breakdowns[by].values()]) != rows:
             raise ValueError("its groups do not add up to its rows")

@@ -77,39 +77,44 @@ class History:
         return None
 
     def with_stored(self, date: datetime.date) -> "History":
-        """After a date's result has been written."""
+        """This history with the result that has just been written for `date`."""
         path = history_path(self.folder, date)
         others = [run for run in self.runs if run.date != date]
         # A copy forgets its loaded result, so that a long backfill holds only the recent ones.
         others = [replace(run) if (date - run.date).days > _RECENT_DAYS else run for run in others]
-        runs = [*others, _run(path, _read(path, read_head))]
-        damaged = {other: error for other, error in self.damaged.items() if other != str(date)}
+        runs = [*others, _as_run(path, _read(path, read_head))]
+        damaged = {day: error for day, error in self.damaged.items() if day != str(date)}
         return replace(self, runs=sorted(runs, key=lambda run: run.date), damaged=damaged)
 
 
 def read_history(folder: Path) -> History:
     names = names_in(folder) if folder.exists() else []
-    paths = [folder / name for name in names if name.endswith(".json") and name[0] != "."]
-    runs, damaged = [], {}
-    answers: dict[Label, None] = {}
-    for path in (path for path in paths if _DATED.fullmatch(path.name)):
+    json_names = [name for name in names if name.endswith(".json") and not name.startswith(".")]
+    dated_paths = [folder / name for name in json_names if _DATED.fullmatch(name)]
+    stray_names = [name for name in json_names if not _DATED.fullmatch(name)]
+    runs = []
+    damaged = {}
+    valid_answers: dict[Label, None] = {}  # a set that keeps its order
+    for path in dated_paths:
         try:
             head = _read(path, read_head)
-            runs.append(_run(path, head))
+            runs.append(_as_run(path, head))
         except NewerVersionError:
             raise
         except InputError as error:
             damaged[path.stem] = error
         else:
-            answers |= dict.fromkeys(head.labels if head.reading.invalid else ())
+            if head.reading.invalid:
+                valid_answers |= dict.fromkeys(head.labels)
     notes = []
-    if stray := listing(quoted(path.name) for path in paths if not _DATED.fullmatch(path.name)):
+    if stray_names:
+        stray = listing(map(quoted, stray_names))
         text = f"Left out of the history, for not being named by a date: {stray}."
         notes.append(Note(text, warning=True))
-    return History(folder, runs, damaged, list(answers), notes)
+    return History(folder, runs, damaged, list(valid_answers), notes)
 
 
-def _run(path: Path, head: Head) -> Run:
+def _as_run(path: Path, head: Head) -> Run:
     date = head.settings.as_of
     if date is None or str(date) != path.stem:
         raise InputError(
@@ -120,7 +125,10 @@ def _run(path: Path, head: Head) -> Run:
 
 def keep_replaced(path: Path, new_content: bytes) -> None:
     """Copies a stored result to replaced/DATE.N.json, unless it is about to be written as it is."""
-    if not path.exists() or (content := path.read_bytes()) == new_content:
+    if not path.exists():
+        return
+    content = path.read_bytes()
+    if content == new_content:
         return
     folder = path.parent / REPLACED
     folder.mkdir(exist_ok=True)

@@ -20,10 +20,12 @@ def names_in(folder: Path) -> list[str]:
 
 
 def no_such_file(path: Path) -> InputError:
-    """Names the nearest thing in the deepest folder that does exist."""
-    missing = next((p for p in reversed([path, *path.parents]) if not p.exists()), path)
-    names = [each.name for each in missing.parent.glob("*")] if missing.parent.is_dir() else []
+    """The error for a missing file. It suggests names like the first part that does not exist."""
+    from_the_root = [*reversed(path.parents), path]
+    missing = next((part for part in from_the_root if not part.exists()), path)
+    folder = missing.parent
+    names = [entry.name for entry in folder.glob("*")] if folder.is_dir() else []
     rest = path.relative_to(missing)
-    near = [quoted(str(missing.parent / n / rest)) for n in get_close_matches(missing.name, names)]
+    near = [quoted(str(folder / name / rest)) for name in get_close_matches(missing.name, names)]
     hint = f"Did you mean {' or '.join(near)}?" if near else "Check the path."
     return InputError(f"There is no file {quoted(str(path))}. {hint}")
