@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 from confusion._base.errors import InputError
 from confusion._base.numeric import Floats, Ints, Mask, np, special
 
-_SLACK = 1e-4  # in a sum, from arithmetic in float32
+SUM_SLACK = 1e-4  # in a sum, from arithmetic in float32
 _SLACK_OF_16_BITS = 2**-7
 _MOST_SLACK = 0.05
+ROUNDED_DIGITS = range(2, 7)
 _FAR = 19  # log odds past which a probability is within 1e-8 of 0 or 1
 _REMEDY = "If they are logits, add --logits (logits=True)."
 Locate = Callable[[int], str]  # says where a row is
@@ -88,7 +89,7 @@ def require_shares(values: Floats, locate: Locate, what: str) -> None:
 def _require_sums_of_one(values: Floats, locate: Locate) -> None:
     """Raises for the first row whose sum is further from 1 than its rounding can explain."""
     sums = values.sum(axis=1, dtype=float)
-    doubtful = np.flatnonzero(np.abs(sums - 1) > _SLACK)
+    doubtful = np.flatnonzero(np.abs(sums - 1) > SUM_SLACK)
     slack = _slack_from_rounding(values[doubtful].astype(float))
     wrong = doubtful[np.abs(sums[doubtful] - 1) > slack]
     if len(wrong):
@@ -105,11 +106,15 @@ def _slack_from_rounding(rows: Floats) -> Floats:
     mantissas, _ = np.frexp(rows)
     fits_16_bits = _are_whole(mantissas * 2**11, 0)
     slack: Floats = np.where(fits_16_bits, _SLACK_OF_16_BITS, 0.0)
-    for digits in range(2, 7):
+    for digits in ROUNDED_DIGITS:
         fits_digits = _are_whole(rows * 10**digits, 10**digits / 1e7)
-        most_error = min(rows.shape[1] / 2 / 10**digits, _MOST_SLACK) + 1e-6
-        slack = np.maximum(slack, np.where(fits_digits, most_error, 0.0))
+        slack = np.maximum(slack, np.where(fits_digits, rounding_slack(rows.shape[1], digits), 0.0))
     return slack
+
+
+def rounding_slack(classes: int, digits: int) -> float:
+    """How far a sum of probabilities may be off, if each was rounded to so many decimals."""
+    return float(min(classes / 2 / 10**digits, _MOST_SLACK) + 1e-6)
 
 
 def _are_whole(rows: Floats, within: float) -> Mask:

@@ -21,13 +21,16 @@ class RowDesign:
     times: "Floats | None" = None  # how many rows each stands for
     blocks: "Ints | None" = None
     bits: int = MOST_BITS
+    # Where a row stands for several that differ in weight: the mean of their squared weights.
+    squares: "Floats | None" = None
 
     def at(self, rows: Any) -> "RowDesign":
         """The design of the rows that this NumPy index selects."""
         weights = None if self.weights is None else self.weights[rows]
         times = None if self.times is None else self.times[rows]
         blocks = None if self.blocks is None else self.blocks[rows]
-        return RowDesign(weights, times, blocks, self.bits)
+        squares = None if self.squares is None else self.squares[rows]
+        return RowDesign(weights, times, blocks, self.bits, squares)
 
     @property
     def layers(self) -> list[Floats]:
@@ -38,6 +41,8 @@ class RowDesign:
         if self.weights is None:
             return [] if self.times is None else [self.times]
         weight = self.weights if self.times is None else self.weights * self.times
+        if self.squares is not None:
+            return [weight, self.squares * self.times]
         return [weight, weight * self.weights]
 
     def cells(self, *columns: Ints) -> Cells[Any]:
@@ -65,6 +70,8 @@ class RowDesign:
             high_bits, low_bits = np.divmod(steps, 2**_LOW_BITS)
             halves = zip(sum_by_key(high_bits).tolist(), sum_by_key(low_bits).tolist(), strict=True)
             sums = [(int(high) << _LOW_BITS) + int(low) for high, low in halves]
+        elif power == 2 and self.squares is not None:
+            sums = sum_by_key(steps * self.squares).tolist()
         else:
             sums = sum_by_key(steps * self.weights**power).tolist()
         cells = Cells({key: total for key, total in zip(keys, sums, strict=True) if total})

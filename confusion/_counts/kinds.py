@@ -30,16 +30,22 @@ LABEL_COLUMNS = ("actual", "class", "decision", *ANSWER_COLUMNS)
 
 @dataclass(frozen=True)
 class Kind:
-    """How one kind of count is made from rows, and stored. Each is `Cells` with some facts."""
+    """How one kind of count is keyed, built and stored. Each is `Cells` with some facts."""
 
     key: str  # its name in a `Sample`
-    columns: tuple[str, ...]  # what a cell's key is made of; it is counted if there are all these
+    columns: tuple[str, ...]  # what a cell's key is made of. Rows that have them all are counted
     stored_as: str | None  # its key in a stored slice; the matrix lies in the slice itself
     # From the classes, the cells, the positive class and the `facts`.
     build: Callable[[Classes, Cells[Any], Label | None, Mapping[str, Any]], AnyCount]
     facts: Callable[[Any], Mapping[str, object]] = lambda count: {}
     # Further cells, with their columns. Each is an attribute of the count, and a fact for `build`.
     parts: Mapping[str, tuple[str, ...]] = FrozenMap()
+    has_blocks: bool = True  # whether it is also kept for each block of clusters
+
+
+def _cells_alone(make: Callable[[Classes, Cells[Any]], AnyCount]) -> Callable[..., AnyCount]:
+    """The `build` of a kind that has no facts."""
+    return lambda classes, cells, *_: make(classes, cells)
 
 
 def _scores(
@@ -49,13 +55,13 @@ def _scores(
 
 
 KINDS = (
-    Kind("matrix", ("actual", "predicted"), None, lambda k, cells, *_: Matrix(k, cells)),
+    Kind("matrix", ("actual", "predicted"), None, _cells_alone(Matrix)),
     Kind(
         "labelsets",
         ("tp", "fp", "fn"),
         "label_counts",
-        lambda k, cells, _, facts: LabelSets(
-            k, cells, facts["outcomes"], facts["instead"], facts["unknown"]
+        lambda classes, cells, _, facts: LabelSets(
+            classes, cells, facts["outcomes"], facts["instead"], facts["unknown"]
         ),
         parts={
             "outcomes": ("class", "outcome"),
@@ -67,72 +73,75 @@ KINDS = (
         "paired_sets",
         ("tp", "fp", "fn") * 2,
         "paired_label_counts",
-        lambda k, cells, _, facts: PairedSets(k, cells, facts["marks"], facts["unknown"]),
+        lambda classes, cells, _, facts: PairedSets(
+            classes, cells, facts["marks"], facts["unknown"]
+        ),
         parts={"marks": ("class", "marks"), "unknown": ("class",)},
     ),
-    Kind("decisions", ("decision",), "decision_counts", lambda k, c, *_: Decisions(k, c)),
+    Kind("decisions", ("decision",), "decision_counts", _cells_alone(Decisions)),
     Kind(
         "standings",
         ("standing",),
         "standing_counts",
-        lambda k, cells, _, facts: Standings(k, cells, facts["median"]),
-        lambda s: {"median": s.median},
+        lambda classes, cells, _, facts: Standings(classes, cells, facts["median"]),
+        lambda standings: {"median": standings.median},
     ),
-    Kind("spread", ("exact_score",), "spread_counts", lambda k, c, *_: PlainCount(k, c)),
-    Kind("answers", ("actual", "answer"), "answer_counts", lambda k, c, *_: Answers(k, c)),
+    Kind("spread", ("exact_score",), "spread_counts", _cells_alone(PlainCount)),
+    Kind("answers", ("actual", "answer"), "answer_counts", _cells_alone(Answers)),
     Kind(
         "paired",
         ("actual", "predicted", "baseline"),
         "paired",
-        lambda k, cells, *_: Paired(k, cells),
+        _cells_alone(Paired),
     ),
     Kind(
         "scores",
         ("score", "actual"),
         "score_counts",
         _scores,
-        lambda s: {"threshold": s.threshold, "grid_bits": s.grid_bits},
+        lambda scores: {"threshold": scores.threshold, "grid_bits": scores.grid_bits},
     ),
     Kind(
         "baseline_scores",
-        ("old_score", "actual"),
+        ("baseline_score", "actual"),
         "baseline_score_counts",
         _scores,
-        lambda s: {"grid_bits": s.grid_bits},
+        lambda scores: {"grid_bits": scores.grid_bits},
     ),
     Kind(
         "score_pairs",
-        ("score", "old_score", "side"),
+        ("score", "baseline_score", "side"),
         "score_pair_counts",
-        lambda k, cells, _, facts: ScorePairs(k, cells, facts["grids"]),
-        lambda s: {"grids": s.grid_bits},
+        lambda classes, cells, _, facts: ScorePairs(classes, cells, facts["grids"]),
+        lambda pairs: {"grids": pairs.grid_bits},
+        has_blocks=False,
     ),
     Kind(
         "models",
         ("model", "actual", "predicted"),
         "model_counts",
-        lambda k, c, *_: PlainCount(k, c),
+        _cells_alone(PlainCount),
     ),
-    Kind("wins", ("winner", "loser", "actual"), "win_counts", lambda k, c, *_: PlainCount(k, c)),
+    Kind("wins", ("winner", "loser", "actual"), "win_counts", _cells_alone(PlainCount)),
     Kind(
         "losses",
         ("likelier", "tied"),
         "loss_counts",
-        lambda k, cells, _, facts: Losses(k, cells, facts["sums"]),
+        lambda classes, cells, _, facts: Losses(classes, cells, facts["sums"]),
         parts={"sums": ("name", "moment")},
     ),
     Kind(
         "confidence",
         ("level", "side", "right"),
         "confidence_counts",
-        lambda k, cells, _, facts: Confidence(k, cells, facts["sums"]),
+        lambda classes, cells, _, facts: Confidence(classes, cells, facts["sums"]),
         parts={"sums": ("bin", "side")},
     ),
     Kind(
         "rankings",
         ("class", "level", "own"),
         "ranking_counts",
-        lambda k, cells, _, facts: Rankings.from_stored(k, cells, facts),
+        lambda classes, cells, _, facts: Rankings.from_stored(classes, cells, facts),
         lambda rankings: rankings.stored_facts,
         parts={"predicted": ("class",)},
     ),

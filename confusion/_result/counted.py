@@ -185,3 +185,7 @@ class Counted:
         samples = {key: sample.among(classes) for key, sample in self.samples.items()}
         periods = {key: sample.among(classes) for key, sample in self.periods.items()}
         return replace(self, classes=classes, samples=samples, periods=periods)
+
+
+def has_rows(counted: Counted) -> bool:
+    return any(sample.row_count for sample in counted.samples.values())

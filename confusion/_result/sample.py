@@ -23,6 +23,9 @@ from confusion._counts.scores import Scores
 from confusion._metrics.needs import BY_LABEL
 from confusion._metrics.types import Metric, Subject
 
+# There may be thousands of periods, so each keeps only its counts of labels.
+KINDS_OF_PERIODS = (*BY_LABEL, *NO_TRUTH, "answers")
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -81,15 +84,6 @@ class Sample:
     @property
     def by_label(self) -> Matrix | LabelSets | Decisions:
         return self.decisions or self.labelled
-
-    @property
-    def labels_only(self) -> "Sample":
-        """This sample with only its counts of labels, which is all that a period keeps.
-
-        There may be thousands of periods.
-        """
-        label_kinds = (*BY_LABEL, *NO_TRUTH, "answers")
-        return Sample({key: self.kinds[key] for key in label_kinds if key in self.kinds})
 
     @property
     def both_models(self) -> Paired | PairedSets | None:

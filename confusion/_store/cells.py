@@ -18,7 +18,7 @@ from confusion._result.sample import Sample
 
 # Any other part of a key is a whole number.
 _TYPES: dict[str, Any] = {
-    **dict.fromkeys(["score", "old_score", "exact_score", "level"], float),
+    **dict.fromkeys(["score", "baseline_score", "exact_score", "level"], float),
     "decision": Label,
     "name": str,
     "actual": Label,

@@ -13,7 +13,7 @@ from confusion._options.evaluation_reading import EvaluationReading
 from confusion._options.option import keywords
 from confusion._options.options import Options
 from confusion._options.reading import GroupReading, Reading
-from confusion._result.counted import Counted
+from confusion._result.counted import Counted, has_rows
 from confusion._result.evaluation import Evaluation
 from confusion._result.sample import pool
 from confusion.frames._read import read
@@ -86,7 +86,7 @@ def dated(options: Options) -> Options:
 
 
 def refuse_no_rows(counted: Counted) -> None:
-    if any(sample.row_count for sample in counted.samples.values()):
+    if has_rows(counted):
         return
     where = listing(quoted(source.name) for source in counted.sources) or "the frame"
     why = listing(f"{plural(each.rows, 'row')} because {each.reason}" for each in counted.excluded)

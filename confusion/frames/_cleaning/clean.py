@@ -26,8 +26,10 @@ from confusion.frames._cleaning.lists import holds_lists, labels_in_lists
 from confusion.frames._cleaning.spelling import Column, Tidied, relabel_tidied, spellings_of, tidy
 from confusion.frames._cleaning.where import filters, unknown_values
 from confusion.frames._grouping.limits import MOST_GROUPS, check_limits
-from confusion.frames._grouping.query import Part
+from confusion.frames._grouping.part import Part
+from confusion.frames._grouping.query import Query
 from confusion.frames._grouping.records import Records
+from confusion.frames._sources.roles import Role
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,14 @@ class Cleaned:
     excluded: Exclusions
     notes: Sequence[Note]
     orders: Mapping[str, tuple[Label, ...]]
-    median: float | None = None  # where the scores were cut there
+
+    @property
+    def reading(self) -> EvaluationReading:
+        return self.cleaners[0].reading
+
+    @property
+    def query(self) -> Query:
+        return self.cleaners[0].part.query
 
 
 def clean(
@@ -127,7 +136,7 @@ def _cleaner(part: Part, reading: EvaluationReading) -> Cleaner:
 
 
 def _order(
-    role: str, parts: Sequence[Part], tidied: Sequence[Mapping[str, Tidied]]
+    role: Role, parts: Sequence[Part], tidied: Sequence[Mapping[str, Tidied]]
 ) -> tuple[Label, ...]:
     """The values of a group column in the order of its type, if every table has the same."""
     order = parts[0].orders.get(role, ())
@@ -164,7 +173,7 @@ def _tidy(
 
 
 def _rows_by_value(
-    part: Part, role: str, keeps: Callable[[Any], bool] | None
+    part: Part, role: Role, keeps: Callable[[Any], bool] | None
 ) -> Mapping[Any, float]:
     records = part.records.only(part.records.columns[role].where(keeps)) if keeps else part.records
     return {value: rows for (value,), rows in records.rows_by(role).items()}

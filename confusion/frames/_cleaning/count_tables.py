@@ -17,7 +17,8 @@ from confusion._base.labels import number_of
 from confusion._base.spelling import MISSING_WORDS
 from confusion._base.text import quoted
 from confusion._result.counted import Note
-from confusion.frames._grouping.query import Part
+from confusion.frames._grouping.part import Part
+from confusion.frames._sources.roles import Role, Use
 from confusion.frames._sources.table import FIRST_ROWS
 
 Columns: TypeAlias = Mapping[str, Sequence[str]]
@@ -38,9 +39,9 @@ _FEWEST_ROWS = 3  # to suspect a column whatever its name
 def check_for_counts(parts: Sequence[Part]) -> Iterator[Note]:
     """Refuses what is plainly a table of counts, and notes what may be one."""
     part, used = parts[0], parts[0].query.names
-    if "count" in used or len(part.columns) > _MOST_COLUMNS:
+    if "count" in used or len(part.table.picked.columns) > _MOST_COLUMNS:
         return
-    unused = [name for name in part.columns if name.strip() not in used.values()]
+    unused = [name for name in part.table.picked.columns if name.strip() not in used.values()]
     named = [name for name in unused if _COUNT.fullmatch(_form(name))]
     is_small = _FEWEST_ROWS <= sum(each.rows for each in parts) <= FIRST_ROWS
     if not (named or (unused and is_small)):
@@ -57,7 +58,7 @@ def check_for_counts(parts: Sequence[Part]) -> Iterator[Note]:
         c
         for c in columns
         if c not in (*labels, *suspects, _FILE)
-        and (c.strip() == used.get("score") or _may_group(c, columns[c]))
+        and (c.strip() == used.get(Role(Use.SCORE)) or _may_group(c, columns[c]))
     ]
     has_the_shape = any(_is_grouped(columns, labels, by) for by in (others, [*others, _FILE]))
     remedy = f"add --count {quoted(name.strip())} (count=)"
@@ -86,14 +87,14 @@ def _form(name: str) -> str:
 
 def _first_rows(parts: Sequence[Part]) -> Columns:
     """Over several files, since an engine may write each row of a small table to its own."""
-    names = [*parts[0].columns, _FILE]
+    names = [*parts[0].table.picked.columns, _FILE]
     rows: list[Sequence[object]] = []
     for part in parts[:MOST_FILES]:
-        if len(rows) < FIRST_ROWS and part.columns == parts[0].columns:
+        if len(rows) < FIRST_ROWS and part.table.picked.columns == parts[0].table.picked.columns:
             # Each library fails in its own way on a value that Python has no type for, such as
             # the date 'infinity'. A column that is not used must not stop the run.
             with suppress(Exception, PanicException):
-                rows += ([*row, part.name] for row in part.first_rows())
+                rows += ([*row, part.name] for row in part.table.first_rows())
     return {
         name: ["" if row[i] is None else str(row[i]).strip() for row in rows]
         for i, name in enumerate(names)

@@ -10,8 +10,10 @@ from confusion._base.errors import InputError
 from confusion._base.spelling import MISSING_WORDS, NULL_WORDS
 from confusion._base.text import quoted
 from confusion._options.evaluation_reading import EvaluationReading
-from confusion.frames._grouping.query import Part
+from confusion.frames._grouping.part import Part
+from confusion.frames._sources.roles import Role, Use
 
+_TIME = Role(Use.TIME)
 _UNKNOWN_CENTURY = 4  # a leap year that no data has
 _REMEDY = "Write the dates like 2026-03-14."
 _MONTHS = "january february march april may june july august september october november december"
@@ -27,7 +29,7 @@ def periods_of(
 ) -> list[dict[str | None, str | None]]:
     """For each table, the start of each value's period."""
     dated = [_dates(part, reading) for part in parts]
-    column = parts[0].query.names["time"]
+    column = parts[0].query.names[_TIME]
     _refuse_both_orders({text: ways for found in dated for text, ways in found.items()}, column)
     periods: list[dict[str | None, str | None]] = []
     for part, found in zip(parts, dated, strict=True):
@@ -52,7 +54,7 @@ def _dates(part: Part, reading: EvaluationReading) -> dict[str, Mapping[str, dat
         else:
             continue
         raise InputError(
-            f"{part.locate('time', [text])}: the column {quoted(part.query.names['time'])} holds "
+            f"{part.locate(_TIME, [text])}: the column {quoted(part.query.names[_TIME])} holds "
             f"{quoted(text)}, {fault}. Write it like 2026-03-14; turn a count of seconds or days "
             "into a date first."
         )

@@ -21,8 +21,10 @@ class Exclusions:
         self, records: Records, out: Mask, reason: str, tidy: Callable[[Any], Any] = lambda k: k
     ) -> Records:
         """The records that stay. `tidy` is for actual classes that are still as they were read."""
+        if not out.any():
+            return records
         gone = records.only(out)
-        if "actual" in gone.columns and out.any():
+        if "actual" in gone.columns:
             for (label,), rows in gone.rows_by("actual").items():
                 self._rows[reason, tidy(label)] += rows
         else:

@@ -13,9 +13,9 @@ from confusion._counts.row_type import RowType
 from confusion._metrics.curves import area
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
-from confusion.frames._grouping.query import Part
+from confusion.frames._grouping.part import Part
 from confusion.frames._grouping.records import Records
-from confusion.frames._sources.roles import flag_of, label_roles, model_roles
+from confusion.frames._sources.roles import Role, Use, label_roles, roles_for
 from confusion.frames._sources.totals import TOTALS
 from confusion.frames._sources.usual_names import is_heading
 
@@ -64,12 +64,12 @@ def refuse_totals(groups: Mapping[str, Collection[Label]]) -> None:
 
 
 def refuse_mistaken_columns(
-    values: Mapping[str, Collection[Label]], names: Mapping[str, str], rows: float, declared: bool
+    values: Mapping[Role, Collection[Label]], names: Mapping[Role, str], rows: float, declared: bool
 ) -> None:
     """`values` are each role's distinct labels. Declaring the classes vouches for those columns."""
     labels = {} if declared else {role: values[role] for role in label_roles(values)}
     others = [role for role in labels if role != "actual"]
-    actual = set(labels.get("actual", ()))
+    actual = set(labels.get(Role(Use.ACTUAL), ()))
     refuse_joined_labels({label for distinct in labels.values() for label in distinct})
     for role in others:
         refuse_scores_as_predictions(actual, labels[role], f"The column {quoted(names[role])}")
@@ -85,10 +85,10 @@ def refuse_mistaken_columns(
                 remedy = " If they are free answers, add --invalid wrong."
             raise InputError(
                 f"The column {quoted(names[role])} has {len(distinct):,} distinct values in "
-                f"{rows:,} rows, so it looks like an id. Give {flag_of(role)} a column of "
+                f"{rows:,} rows, so it looks like an id. Give {role.flag} a column of "
                 f"{'classes' if role in classes else 'groups'}.{remedy}"
             )
-    for role in model_roles(labels) if len(actual) == 2 else ():
+    for role in roles_for(labels, Use.MODEL) if len(actual) == 2 else ():
         if strays := set(labels[role]) - actual:
             raise InputError(
                 f"The column {quoted(names[role])} holds {_some(strays)}, which is no actual "
@@ -98,7 +98,7 @@ def refuse_mistaken_columns(
         other = set(labels[role])
         if actual and other and actual.isdisjoint(other) and not usual_pair(actual | other):
             raise InputError(
-                f"The columns {quoted(names['actual'])} ({_some(actual)}) and "
+                f"The columns {quoted(names[Role(Use.ACTUAL)])} ({_some(actual)}) and "
                 f"{quoted(names[role])} "
                 f"({_some(other)}) have no label in common. Check that they are the right columns, "
                 "and match one to the other with --relabel OLD=NEW (relabel=). If it is really so, "

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from confusion._base.labels import IGNORED, Label
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion.frames._cleaning.spelling import Tidied, spellings_of
-from confusion.frames._grouping.query import Part
+from confusion.frames._grouping.part import Part
 
 
 def ignored_among(values: Collection[Label], reading: EvaluationReading) -> set[Label]:

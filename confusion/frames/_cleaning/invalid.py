@@ -15,10 +15,11 @@ from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Invalid
 from confusion.frames._cleaning.exclusions import Exclusions
 from confusion.frames._cleaning.spelling import Tidied
-from confusion.frames._grouping.query import Part
+from confusion.frames._grouping.part import Part
+from confusion.frames._grouping.query import Query
 from confusion.frames._grouping.records import Records
 from confusion.frames._sources.patterns import class_names
-from confusion.frames._sources.roles import flag_of, label_roles
+from confusion.frames._sources.roles import Use
 
 _LONGEST = 80  # characters of an answer that are kept
 
@@ -35,7 +36,7 @@ def classes_elsewhere(
     Those are the classes of the columns of probabilities. Among the answers, they are also the
     `known` ones, and the actual classes of rows that another period or `where` takes away.
     """
-    columns = [name for r, name in parts[0].query.names.items() if flag_of(r) == "--probabilities"]
+    columns = [name for r, name in parts[0].query.names.items() if r.use is Use.PROBABILITIES]
     found = class_names(columns, reading.probabilities) if columns[1:] else []
     actual = [v for part in parts for v in (part.whole or part.records).columns["actual"].values]
     if not (reading.where or parts[0].whole):
@@ -109,7 +110,7 @@ def settle_invalid(
 
 def invalid_answers(records: Records, reading: EvaluationReading) -> Invalid:
     own = records.only(records.columns["predicted"].where(lambda label: label is NO_CLASS))
-    said = own.columns["said"].compact()
+    said = own.columns["answer_as_written"].compact()
     rows = np.bincount(said.codes, own.rows.astype(float)).tolist()
     texts = (
         None if value is None else clipped(_text(value), _LONGEST) or None for value in said.values
@@ -118,10 +119,17 @@ def invalid_answers(records: Records, reading: EvaluationReading) -> Invalid:
     return Invalid.of(own.rows.sum(), answers, keeps_rare=reading.id is not None)
 
 
-def valid_only(records: Records, excluded: Exclusions) -> Records:
-    whose = {"predicted": "the", "baseline": "the baseline's"}
-    for role in label_roles(records.columns)[1:]:
-        invalid = records.columns[role].where(lambda label: label is NO_CLASS)
-        reason = whose.get(role, "another model's") + " answer is invalid"
-        records = excluded.remove(records, invalid, reason)
-    return records
+def valid_answers(records: Records, query: Query, excluded: Exclusions) -> Mask:
+    """The records in which every model's answer is a class. The others are added to `excluded`."""
+    whose = {Use.PREDICTED: "the", Use.BASELINE: "the baseline's", Use.MODEL: "another model's"}
+    valid = np.ones(len(records), bool)
+    for role in query.answers:
+        invalid = valid & records.columns[role].where(lambda label: label is NO_CLASS)
+        excluded.remove(records, invalid, f"{whose[role.use]} answer is invalid")
+        valid &= ~invalid
+    return valid
+
+
+def keeps_answers(records: Records, reading: EvaluationReading) -> bool:
+    """Whether the answers are also counted as they were given, the invalid ones among them."""
+    return reading.invalid in ("wrong", "drop") and "answer_as_written" in records.columns

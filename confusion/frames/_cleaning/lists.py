@@ -18,8 +18,9 @@ from confusion._base.spelling import twin_key
 from confusion._base.text import plural, quoted
 from confusion._counts.guards import TAG_SEQUENCES, are_tags
 from confusion._options.evaluation_reading import EvaluationReading
-from confusion.frames._cleaning.label_cells import items_of
-from confusion.frames._grouping.query import Part
+from confusion.frames._grouping.label_cells import items_of
+from confusion.frames._grouping.part import Part
+from confusion.frames._sources.roles import Role
 
 _OF_TEXTS = re.compile(r"""(?s)\[+\s*(np\.str_\()?['"].*\]""")
 _OF_NUMBERS = re.compile(r"(?i)\[([\[\]\d\s.,+-]|true|false|null)*\]")
@@ -36,7 +37,7 @@ def labels_in_lists(part: Part, reading: EvaluationReading) -> dict[str, dict[An
     columns = {role: part.records.columns[role].values for role in part.query.labels}
     lists = {role: _lists(values, reading) for role, values in columns.items()}
     known = {v for role, values in columns.items() for v in values if v not in lists[role]} - {None}
-    found = {}
+    found: dict[str, dict[Any, Label | None]] = {}
     for role, items in lists.items():
         # One record of lists is more likely to hold whole columns.
         if part.rows > 1 and _are_one_hot(list(items.values())):
@@ -77,7 +78,7 @@ def _are_one_hot(lists: Sequence[Sequence[str]]) -> bool:
 
 
 def _by_place(
-    lists: Mapping[Any, Sequence[str]], part: Part, role: str, reading: EvaluationReading
+    lists: Mapping[Any, Sequence[str]], part: Part, role: Role, reading: EvaluationReading
 ) -> dict[Any, Label | None]:
     width = max(map(len, lists.values()))
     labels: Sequence[Label] = list(map(str, range(width)))
@@ -93,7 +94,7 @@ def _by_place(
 
 
 def _only_items(
-    lists: Mapping[Any, Sequence[str]], part: Part, role: str, reading: EvaluationReading
+    lists: Mapping[Any, Sequence[str]], part: Part, role: Role, reading: EvaluationReading
 ) -> dict[Any, Label | None]:
     """Among free answers, one that happens to be a longer list is just invalid."""
     several = [text for text, items in lists.items() if len(items) > 1]

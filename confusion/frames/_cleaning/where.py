@@ -13,7 +13,7 @@ from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
 from confusion.frames._cleaning.cleaner import Unwanted
 from confusion.frames._cleaning.spelling import spellings_of
-from confusion.frames._grouping.query import Part
+from confusion.frames._grouping.part import Part
 
 _MIDNIGHT = re.compile(r"[T ]00:00:00(\.0+)?Z?\Z")  # which is how many formats keep a date
 

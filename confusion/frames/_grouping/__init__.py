@@ -1,1 +1,1 @@
-"""From rows to their distinct combinations: one `Query`, and two engines that answer it."""
+"""The first pass: from rows to their distinct combinations, by Polars or by another engine."""

@@ -1,27 +1,30 @@
-"""The one group-by, a batch at a time, so that memory follows the distinct rows."""
+"""The group-by of files and Polars frames: a batch at a time, so memory follows distinct rows."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from confusion._base.errors import InputError
-from confusion._base.numeric import Floats
+from confusion._base.numeric import Floats, np
 from confusion._counts.grid import EXACT, finest_grid, snap
 from confusion._options.evaluation_reading import EvaluationReading
+from confusion.frames._grouping.cluster_ids import SOME_CLUSTER, lacking_ids
+from confusion.frames._grouping.label_lists import list_roles, with_more_lists
 from confusion.frames._grouping.limits import MOST_CLASSES, check_limits
-from confusion.frames._grouping.numbers import Numbers, as_float64
-from confusion.frames._grouping.query import Part, Query
-from confusion.frames._grouping.records import Coded, Records, unambiguous
-from confusion.frames._sources.roles import NUMBER_ROLES
+from confusion.frames._grouping.part import Part
+from confusion.frames._grouping.query import Query
+from confusion.frames._grouping.records import Coded, Records, coded
+from confusion.frames._sources.numbers import Numbers
+from confusion.frames._sources.roles import Role
 from confusion.frames._sources.table import Table
 
 Progress = Callable[[str, int], None]  # hears a table's name, and how many more rows were read
-
 _DIGITS = 52  # of a float, after its first
 _BAND = 8  # weights within a factor of 2^8 share a scale
+# Past so many records the ids of clusters are let go, and a second pass hashes them into blocks.
+MOST_RECORDS_WITH_IDS = 200_000
 
 
 class GroupBy:
@@ -34,152 +37,157 @@ class GroupBy:
         window: tuple[float, float] | None = None,
     ) -> None:
         """Scores outside the `window` move to its ends, which leaves the grid to those inside."""
-        self._window = window
-        self._reading, self._progress, self._bits = reading, progress, EXACT
+        self._reading, self._progress, self._window = reading, progress, window
+        self._bits = EXACT
+        self._keeps_ids = True
+        self._earlier_records = 0
 
     def run(self, table: Table) -> Part:
-        query = Query(table.picked.names, self._reading.threshold, bool(self._reading.invalid))
-        numbers = [Numbers(table, role, list(self._reading.null)) for role in query.numbers]
+        reading = self._reading
+        query = Query(table.picked.names, reading.threshold, bool(reading.invalid))
+        parsers = [Numbers(table, role, list(reading.null)) for role in query.numbers]
+        has_lists = bool(list_roles(table.picked, reading))
         partials: list[pl.DataFrame] = []
-        rows = 0
+        label_lists, rows = None, 0
         for frame, lines in table.batches():
-            if lines:
-                partials.append(self._group(query.keyed(frame), query, numbers))
-                rows += len(lines)
-                self._progress(table.name, len(lines))
-            if (
-                sum(each.height for each in partials[1:])
-                > sum(each.height for each in partials[:1])
-                or len(partials) == 1
-            ):
+            if not lines:
+                continue
+            frame = query.keyed(frame)
+            if parsers or has_lists or not self._keeps_ids:
+                parsed = self._parsed(frame.collect(), table, parsers)
+                if has_lists:
+                    label_lists = with_more_lists(label_lists, _weighing(parsed), table, reading)
+                frame = parsed.lazy()
+            partials.append(_grouped(frame, query))
+            rows += len(lines)
+            self._progress(table.name, len(lines))
+            if len(partials) == 1 or sum(map(len, partials[1:])) > len(partials[0]):
                 partials = [self._compact(partials, table, query)]
-        for column in numbers:
-            column.finish()
+        for parser in parsers:
+            parser.finish()
+
         distinct = pl.DataFrame(schema=[*query.keys, "lines", "scale", "sum", "squares"])
         if partials:
             distinct = self._compact(partials, table, query)
             table.check(lambda: distinct)
-        records = _records(distinct, query, table.as_text)
-        notes = [*table.picked.notes, *table.notes]
+        self._earlier_records += len(distinct)
         types = {role: distinct[role].dtype for role in query.groups}
-        orders = {
-            r: each.categories.to_list() for r, each in types.items() if isinstance(each, pl.Enum)
-        }
         return Part(
-            name=table.name,
+            table=table,
             query=query,
-            records=records,
+            records=_records(distinct, query, table.as_text),
             rows=rows // table.rows_per_line,
             bits=self._bits,
-            notes=notes,
+            notes=[*table.picked.notes, *table.notes],
             locate=partial(_locate, table),
-            columns=table.picked.columns,
-            first_rows=table.first_rows,
-            orders=orders,
+            orders={r: t.categories.to_list() for r, t in types.items() if isinstance(t, pl.Enum)},
+            has_cluster_ids=self._keeps_ids,
+            label_lists=label_lists,
         )
 
-    def _group(self, frame: pl.LazyFrame, query: Query, numbers: list[Numbers]) -> pl.DataFrame:
-        sums = [pl.len().cast(pl.Int64).alias("lines")]  # Polars' own counts wrap at 2^32
-        if not numbers:
-            return frame.group_by(query.keys).agg(sums).collect()
-        batch = frame.collect()
-        batch = batch.with_columns(each.parse(batch[each.role]) for each in numbers)
-        keys, times = query.keys, pl.lit(1, pl.Int128)
-        if "count" in batch:
-            times = pl.col("count")
-            sums.append(times.sum().alias("rows"))
+    def _parsed(self, rows: pl.DataFrame, table: Table, parsers: list[Numbers]) -> pl.DataFrame:
+        """With numbers as numbers, and with each key only as fine as this pass keeps it."""
+        rows = rows.with_columns(parser.parse(rows[parser.role]) for parser in parsers)
         if self._window:
-            batch = batch.with_columns(pl.col("score").clip(*self._window))
-        if "score" in batch:
-            batch = self._on_grid(batch)
-        if "baseline_score" in batch:  # this pass needs to know only where it is missing
-            batch = batch.with_columns(pl.col("baseline_score").clip(0, 0))
-        if "weight" in batch:
-            # Float sums vary with the order that threads finish in. Whole multiples of a power of
-            # two add exactly, so the same input gives the same bytes.
-            weight = pl.col("weight")
-            scale = ((weight.log(2) - 0.5) / _BAND).floor() * _BAND
-            scaled = (weight * pl.lit(2.0).pow(-pl.col("scale"))).fill_nan(0)
-            batch = batch.with_columns(scale=scale).with_columns(
-                sum=(scaled * 2.0**_DIGITS).cast(pl.Int128) * times,
-                squares=(scaled * scaled * 2.0 ** (_DIGITS - 2)).cast(pl.Int128) * times,
-            )
-            keys.append("scale")
-            sums += [pl.col("sum", "squares").sum()]
-        return batch.group_by(keys).agg(sums)
+            rows = rows.with_columns(pl.col("score").clip(*self._window))
+        if "score" in rows:
+            rows = self._on_grid(rows)
+        if "baseline_score" in rows:  # this pass needs to know only where it is missing
+            rows = rows.with_columns(pl.col("baseline_score").clip(0, 0))
+        return rows if self._keeps_ids else self._without_ids(rows, table)
 
     def _on_grid(self, frame: pl.DataFrame) -> pl.DataFrame:
-        scores, threshold = frame["score"], self._reading.threshold
-        before, snapped = self._bits, snap(scores.to_numpy(), self._bits, threshold)
-        self._bits = finest_grid(snapped[~np.isnan(snapped)], threshold, before)
-        snapped = snap(snapped, self._bits, threshold) if self._bits < before else snapped
-        return frame.with_columns(pl.Series("score", snapped, nan_to_null=True))
+        threshold, earlier_bits = self._reading.threshold, self._bits
+        scores = snap(frame["score"].to_numpy(), earlier_bits, threshold)
+        self._bits = finest_grid(scores[~np.isnan(scores)], threshold, earlier_bits)
+        if self._bits < earlier_bits:
+            scores = snap(scores, self._bits, threshold)
+        return frame.with_columns(pl.Series("score", scores, nan_to_null=True))
+
+    def _without_ids(self, frame: pl.DataFrame, table: Table) -> pl.DataFrame:
+        """With one stand-in for the id of every cluster, and null where there is none."""
+        ids = frame["cluster"]
+        lacks_id = lacking_ids(ids, table.as_text, self._reading.null)
+        return frame.with_columns(cluster=pl.when(~lacks_id).then(pl.lit(SOME_CLUSTER)))
 
     def _compact(self, partials: list[pl.DataFrame], table: Table, query: Query) -> pl.DataFrame:
-        frame = pl.concat(partials)
-        if len(partials) > 1:
-            frame = self._on_grid(frame) if "score" in frame else frame
-            keys = [name for name in frame.columns if name in (*query.keys, "scale")]
-            frame = frame.group_by(keys).sum()
-        if frame.height > MOST_CLASSES:
+        """The records of several batches as one frame, in which no two are alike."""
+        frame = partials[0] if len(partials) == 1 else self._merged(pl.concat(partials), query)
+        is_large = self._earlier_records + len(frame) > MOST_RECORDS_WITH_IDS
+        if "cluster" in frame and self._keeps_ids and is_large:
+            self._keeps_ids = False
+            frame = self._merged(self._without_ids(frame, table), query)
+        if len(frame) > MOST_CLASSES:
             try:
                 check_limits(
                     query,
-                    lambda some: frame.select(some).n_unique(),
+                    lambda roles: frame.select(roles).n_unique(),
                     lambda role: frame[role].drop_nulls().head(1000).cast(pl.String),
                 )
             except InputError as error:
                 raise InputError(f"{table.name}: {error}") from None
         return frame
 
-
-def _plain(column: pl.Series, as_text: bool) -> list[Any]:
-    """Labels in files are text, whatever the format, so that each equals its CSV twin."""
-    column = as_float64(column)
-    if column.dtype.is_float():
-        column = column.fill_nan(None)
-    if as_text and not (column.dtype.is_temporal() or column.dtype == pl.Binary):
-        column = column.cast(pl.String)
-    return list(map(unambiguous, column.to_list()))
+    def _merged(self, frame: pl.DataFrame, query: Query) -> pl.DataFrame:
+        if "score" in frame:
+            frame = self._on_grid(frame)
+        keys = [name for name in frame.columns if name in (*query.keys, "scale")]
+        return frame.group_by(keys).sum()
 
 
-def coded(column: pl.Series, as_text: bool) -> Coded:
-    numbered = (
-        column.to_frame("value").with_row_index().select(pl.col("index").first().over("value"))
-    )
-    first = numbered.to_series().to_numpy()
-    is_first = first == np.arange(len(first))
-    return Coded(_plain(column.filter(is_first), as_text), (is_first.cumsum() - 1)[first])
+def _weighing(rows: pl.DataFrame) -> pl.DataFrame:
+    """The rows that will not be left out for their weight or count."""
+    return rows.filter(True, *(pl.col(name) > 0 for name in ("weight", "count") if name in rows))
+
+
+def _grouped(frame: pl.LazyFrame, query: Query) -> pl.DataFrame:
+    keys, times = query.keys, pl.lit(1, pl.Int128)
+    sums = [pl.len().cast(pl.Int64).alias("lines")]  # Polars' own counts wrap at 2^32
+    if "count" in query.names:
+        times = pl.col("count")
+        sums.append(times.sum().alias("rows"))
+    if "weight" in query.names:
+        # Float sums vary with the order that threads finish in. Whole multiples of a power of
+        # two add exactly, so the same input gives the same bytes.
+        weight = pl.col("weight")
+        scale = ((weight.log(2) - 0.5) / _BAND).floor() * _BAND
+        scaled = (weight * pl.lit(2.0).pow(-pl.col("scale"))).fill_nan(0)
+        frame = frame.with_columns(scale=scale).with_columns(
+            sum=(scaled * 2.0**_DIGITS).cast(pl.Int128) * times,
+            squares=(scaled * scaled * 2.0 ** (_DIGITS - 2)).cast(pl.Int128) * times,
+        )
+        keys.append("scale")
+        sums.append(pl.col("sum", "squares").sum())
+    return frame.group_by(keys).agg(sums).collect(engine="in-memory" if query.numbers else "auto")
+
+
+def coded_keys(frame: pl.DataFrame, query: Query, as_text: bool) -> dict[str, Coded]:
+    return {name: coded(frame[name], as_text and name not in query.numbers) for name in query.keys}
 
 
 def _records(distinct: pl.DataFrame, query: Query, as_text: bool) -> Records:
     def unscaled(name: str, power: int, digits: int) -> Floats:
         total, scale = pl.col(name).cast(pl.Float64), pl.col("scale").cast(pl.Float64)
-        value = (
-            pl.when(scale.is_infinite())
-            .then(0.0)
-            .otherwise(total * 2.0 ** (power * scale - digits))
-        )
-        return distinct.select(value).to_series().to_numpy()
+        value = total * 2.0 ** (power * scale - digits)
+        is_zero = scale.is_infinite()  # the logarithm of a weight of zero
+        return distinct.select(pl.when(is_zero).then(0.0).otherwise(value)).to_series().to_numpy()
 
     weighting: tuple[Floats, ...] = ()
     if "weight" in query.names:
         weighting = unscaled("sum", 1, _DIGITS), unscaled("squares", 2, _DIGITS - 2)
-    return Records(
-        {role: coded(distinct[role], as_text and role not in NUMBER_ROLES) for role in query.keys},
-        np.array(distinct["rows"].to_list(), object)
-        if "rows" in distinct
-        else distinct["lines"].to_numpy().astype(object),
-        weighting,
-    )
+    if "rows" in distinct:
+        rows = np.array(distinct["rows"].to_list(), object)
+    else:
+        rows = distinct["lines"].to_numpy().astype(object)
+    return Records(coded_keys(distinct, query, as_text), rows, weighting)
 
 
-def _locate(table: Table, role: str, values: Sequence[Any]) -> str:
+def _locate(table: Table, role: Role, values: Sequence[Any]) -> str:
     text = pl.col(role).cast(pl.String)
-    found = text.is_in([str(value) for value in values if value is not None])
-    if None in values:
-        found |= text.is_null() | text.str.strip_chars().is_in(["", "NaN"])
-    if role in NUMBER_ROLES:
+    if role.is_number:  # which is looked for only where it is missing
         number = text.str.strip_chars().str.replace(",", ".").cast(pl.Float64, strict=False)
-        found = number.fill_nan(None).is_null()
-    return table.locate(found)
+        return table.locate(number.fill_nan(None).is_null())
+    matches = text.is_in([str(value) for value in values if value is not None])
+    if None in values:
+        matches |= text.is_null() | text.str.strip_chars().is_in(["", "NaN"])
+    return table.locate(matches)

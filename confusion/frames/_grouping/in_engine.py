@@ -1,130 +1,244 @@
-"""Other libraries' frames, through Narwhals. Their engine groups, and only counts come back."""
+"""The group-by of other libraries' frames, through Narwhals. Only its records come back."""
 
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import narwhals as nw
-import numpy as np
+import polars as pl
+from narwhals.dtypes import DType
 
 from confusion._base.errors import InputError
-from confusion._base.labels import is_missing
-from confusion._base.numeric import Floats
+from confusion._base.labels import is_missing, number_of
+from confusion._base.numeric import Floats, np
 from confusion._base.text import quoted
-from confusion._counts.grid import EXACT, Arithmetic, search_grids, snap
+from confusion._counts.grid import EXACT
+from confusion._options.evaluation_reading import EvaluationReading
+from confusion.frames._grouping.cluster_ids import SOME_CLUSTER
+from confusion.frames._grouping.engine_frames import EngineFrame, Frame, columns_of, streamed
+from confusion.frames._grouping.engine_grid import finest_grid_of, on_grid, row_count
 from confusion.frames._grouping.limits import MOST_CLASSES, check_limits
-from confusion.frames._grouping.native import Frame, Selection
-from confusion.frames._grouping.numbers import RULES, is_valid
-from confusion.frames._grouping.query import Part, Query
+from confusion.frames._grouping.part import Part
+from confusion.frames._grouping.query import ALL_ROWS, Query
 from confusion.frames._grouping.records import Coded, Records, unambiguous
-from confusion.frames._sources.columns import Picker
+from confusion.frames._sources.numbers import RULES, is_valid
+from confusion.frames._sources.roles import Role, Use, roles_for
+from confusion.frames._sources.table import Table
+from confusion.frames._steps.bins import bin_names, binned_roles
+from confusion.frames._steps.days import TIME_OF_DAY, day_texts
+
+Columns = Mapping[str, list[Any]]
+_RECORDS_AT_ONCE = 200_000
+_INFINITE = -1  # in place of a bin
 
 
-def group_in_engine(selection: Selection, picker: Picker) -> Part:
-    frame, picked = selection.frame, selection.picked
-    query = Query(picked.names, picker.reading.threshold, bool(picker.reading.invalid))
-    numbers = query.numbers
-    # Each number gets a key that says whether it is fit, so that one pass also checks it.
-    frame = frame.with_columns(_state(role).alias(f"{role}_state") for role in numbers)
-    fit = {role: nw.col(f"{role}_state") == "fit" for role in numbers}
-    frame = frame.with_columns(
-        nw.when(fit[r]).then(nw.col(r)).otherwise(0.0).alias(r) for r in numbers
-    )
-    keys, bits = [*query.keys, *(f"{role}_state" for role in numbers)], EXACT
-    if "score" in numbers:
-        bits = _finest_grid(frame.filter(fit["score"]), query.threshold)
-        frame = _snapped(frame, bits, query.threshold)
-    sums = {"rows": nw.col("count").cast(nw.Int64)} if "count" in numbers else {}
-    if "weight" in numbers:
-        weight = nw.col("weight") * (nw.col("count") if "count" in numbers else 1)
-        sums |= {"sum": weight, "squares": weight * nw.col("weight")}
-    try:
-        grouped = (frame.with_columns(**sums) if sums else frame).group_by(
-            keys, drop_null_keys=False
-        )
-        distinct = grouped.agg(nw.len().alias("lines"), *(nw.col(name).sum() for name in sums))
-    except TypeError as error:  # pandas does not know what an object column holds until now
-        raise _not_plain(error) from error
+def as_text(role: str) -> str:
+    """The name of a key that spells a role's value, so that a later query can name that value."""
+    return f"{role}_as_text"
 
-    found = distinct.head(MOST_CLASSES + 1).collect()
-    if len(found) > MOST_CLASSES:
+
+def is_fit(role: str) -> nw.Expr:
+    """Whether a number is there, is valid and, if it is a weight, is not zero."""
+    return nw.col(f"{role}_state") == "fit"
+
+
+@dataclass(frozen=True)
+class EngineRows:
+    """A frame's rows with their keys made coarse, ready for any GROUP BY."""
+
+    frame: Frame
+    query: Query
+    reading: EvaluationReading
+    table: Table  # the same rows, should they be fetched
+    bits: int  # the grid that its scores lie on
+
+    @staticmethod
+    def of(source: EngineFrame, table: Table, reading: EvaluationReading) -> "EngineRows":
+        query = Query(source.picked.names, reading.threshold, bool(reading.invalid))
+        frame, bits = _with_states(source.frame, query), EXACT
+        if "score" in query.names:
+            bits = finest_grid_of(frame.filter(is_fit("score")), query.threshold)
+            frame = frame.with_columns(score=on_grid(nw.col("score"), bits, query.threshold))
+        for role, edges in binned_roles(reading).items():
+            frame = frame.with_columns(_bin_of(role, edges, reading.null).alias(role))
+        if reading.time:
+            frame = frame.with_columns(time=_day_of(frame.collect_schema()["time"]))
+        return EngineRows(frame, query, reading, table, bits)
+
+    def grouped(self, frame: Frame, keys: Sequence[str], *aggregates: nw.Expr) -> Frame:
+        """By these keys and the states of the numbers, with all that `records` needs."""
+        numbers, times = self.query.numbers, self.times
+        sums = {"rows": times.cast(nw.Int64)} if "count" in numbers else {}
+        if "weight" in numbers:
+            weight = nw.col("weight")
+            sums |= {"sum": weight * times, "squares": weight * times * weight}
+        if sums:
+            frame = frame.with_columns(**sums)
+        if ALL_ROWS in keys:
+            frame = frame.with_columns(nw.lit(0).alias(ALL_ROWS))
+        totals = (nw.col(name).sum() for name in sums)
+        every_key = [*map(str, keys), *(f"{role}_state" for role in numbers)]
+        try:
+            groups = frame.group_by(every_key, drop_null_keys=False)
+            return groups.agg(nw.len().alias("lines"), *totals, *aggregates)
+        except TypeError as error:  # pandas does not know what an object column holds until now
+            raise _not_plain(error) from error
+
+    @property
+    def times(self) -> nw.Expr:
+        """How many rows a row stands for."""
+        return nw.col("count") if "count" in self.query.names else nw.lit(1)
+
+    def stream(
+        self, frame: Frame, keys: Sequence[str], *aggregates: nw.Expr
+    ) -> Iterator[tuple[Records, Columns]]:
+        """The records of a GROUP BY, some at a time, with their columns as the engine gave them."""
+        for columns in streamed(self.grouped(frame, keys, *aggregates), _RECORDS_AT_ONCE):
+            yield self.records(columns, keys), columns
+
+    def records(self, columns: Columns, keys: Sequence[str]) -> Records:
+        self._refuse_unfit(columns)
+        rows = columns["rows" if "count" in self.query.names else "lines"]
+        weighting: tuple[Floats, ...] = ()
+        if "weight" in self.query.names:
+            weighting = tuple(_numbers(columns, name, "weight") for name in ("sum", "squares"))
+        coded_keys = {key: self._key(columns, key) for key in keys}
+        return Records(coded_keys, np.array(list(map(int, rows)), object), weighting)
+
+    def _key(self, columns: Columns, key: str) -> Coded:
+        """A key's values, as the steps would have left them in a table."""
+        values = _numbers(columns, key, key).tolist() if key == "score" else columns[key]
+        try:
+            column = Coded.of(list(map(unambiguous, values)))
+        except TypeError as error:
+            raise _not_plain(error) from error
+        column = column.mapped(lambda value: None if is_missing(value) else value)
+        if key == "time":
+            days = Coded.of(day_texts(pl.Series(column.values, strict=False)).to_list())
+            return Coded(days.values, days.codes[column.codes])
+        for role, edges in binned_roles(self.reading).items():
+            if role == key:
+                return self._bin_names(column, role, bin_names(edges))
+        return column
+
+    def _bin_names(self, places: Coded, role: Role, names: Sequence[str]) -> Coded:
+        if _INFINITE in places.values:
+            name = quoted(self.query.names[role])
+            raise InputError(f"The column {name} holds inf. It has to be a finite number.")
+        return places.mapped(lambda place: None if place is None else names[int(place)])
+
+    def _refuse_unfit(self, columns: Columns) -> None:
+        for role in self.query.numbers:
+            unfit = {"bad", "missing"} if role.use is Use.COUNT else {"bad"}
+            if unfit.intersection(columns[f"{role}_state"]):
+                name = quoted(self.query.names[role])
+                raise InputError(
+                    f"The column {name} holds a value that is no {role}. {RULES[role]}"
+                )
+
+
+def group_in_engine(rows: EngineRows, orders: Mapping[Role, Sequence[Any]]) -> Part:
+    """The first pass. It keeps no id of a cluster: a second one hashes those."""
+    frame, query, keys = rows.frame, rows.query, rows.query.keys
+    if "cluster" in query.names:
+        has_id = ~_lacks_id(frame.collect_schema()["cluster"], rows.reading.null)
+        frame = frame.with_columns(cluster=nw.when(has_id).then(nw.lit(SOME_CLUSTER)))
+    if roles_for(query.names, Use.PROBABILITIES, Use.CONFIDENCE):
+        frame = with_texts(frame, query)
+        keys += map(as_text, deciding_roles(query))
+    distinct = rows.grouped(frame, keys)
+    fetched = distinct.head(MOST_CLASSES + 1).collect()
+    if len(fetched) > MOST_CLASSES:
         check_limits(
             query,
-            lambda some: _count(frame.select(some).unique()),
-            lambda role: [str(value) for value in found[role].head(1000)],
+            lambda roles: row_count(frame.select(roles).unique()),
+            lambda role: [str(value) for value in fetched[role].head(1000)],
         )
-        found = distinct.collect()
-    _refuse_unfit(found, query)
+        fetched = distinct.collect()
+    columns = columns_of(fetched)
+    bins = {role: bin_names(edges) for role, edges in binned_roles(rows.reading).items()}
     return Part(
-        name=picker.where,
+        table=rows.table,
         query=query,
-        records=_records(found, query),
-        rows=int(found["lines"].sum() or 0),
-        bits=bits,
-        notes=picked.notes,
-        locate=lambda *_: picker.where,
-        columns=picked.columns,
-        first_rows=selection.first_rows,
-        orders=selection.orders,
+        records=rows.records(columns, keys),
+        rows=int(sum(columns["lines"])),
+        bits=rows.bits,
+        notes=rows.table.picked.notes,
+        locate=lambda *_: rows.table.name,
+        orders={**orders, **bins},
+        has_cluster_ids=False,
     )
 
 
-def _state(role: str) -> nw.Expr:
+def deciding_roles(query: Query) -> list[Role]:
+    """The keys whose values can leave a row out."""
+    return [*query.labels, *roles_for(query.names, Use.FILTER, Use.TIME)]
+
+
+def with_texts(frame: Frame, query: Query) -> Frame:
+    """With `as_text` of each deciding role. It is empty only where the value is missing."""
+
+    def text(role: Role) -> nw.Expr:
+        spelled = nw.concat_str(nw.lit("="), nw.col(role).cast(nw.String))
+        return nw.when(nw.col(role).is_null()).then(nw.lit("")).otherwise(spelled)
+
+    return frame.with_columns(text(role).alias(as_text(role)) for role in deciding_roles(query))
+
+
+def _with_states(frame: Frame, query: Query) -> Frame:
+    """Each number gets a key that says whether it is fit, so that one pass also checks it."""
+    if not query.numbers:
+        return frame
+    frame = frame.with_columns(_state(role).alias(f"{role}_state") for role in query.numbers)
+    return frame.with_columns(
+        nw.when(is_fit(role)).then(nw.col(role)).otherwise(0.0).alias(role)
+        for role in query.numbers
+    )
+
+
+def _state(role: Role) -> nw.Expr:
     value: Any = nw.col(role)
     valid: Any = is_valid(role, value)
     state = nw.when(valid).then(nw.lit("fit")).otherwise(nw.lit("bad"))
-    if role == "weight":
+    if role.use is Use.WEIGHT:
         state = nw.when(value == 0).then(nw.lit("zero")).otherwise(state)
     return nw.when(value.is_null()).then(nw.lit("missing")).otherwise(state)
 
 
-def _count(frame: Frame) -> int:
-    return int(frame.select(nw.len()).collect().item())
+def _bin_of(role: Role, edges: Sequence[float], null: Sequence[str]) -> nw.Expr:
+    """The place of each number's bin, or null."""
+    value = nw.col(role).cast(nw.Float64)
+    place = nw.sum_horizontal((value >= edge).cast(nw.Int32) for edge in edges)
+    place = nw.when(value.abs() > 1e308).then(_INFINITE).otherwise(place)
+    return nw.when(~_is_missing_number(value, null)).then(place)
 
 
-def _finest_grid(frame: Frame, threshold: float | None) -> int:
-    scores = frame.select("score").unique()
-    return search_grids(lambda bits: _count(_snapped(scores, bits, threshold).unique()), EXACT)
+def _is_missing_number(value: nw.Expr, null: Sequence[str]) -> nw.Expr:
+    numbers = [number for number in map(number_of, null) if number is not None]
+    missing = value.is_null() | value.is_nan()
+    return missing | value.is_in(numbers) if numbers else missing
 
 
-def _step(values: nw.Expr, bits: int) -> nw.Expr:
-    """A logarithm can be off by one next to a power of two, so it is mended."""
-    size = values.abs().clip(lower_bound=1e-290)
-    power = nw.lit(2.0) ** size.log(2).round(0)
-    return nw.when(power > size).then(power).otherwise(power * 2) * 2.0**-bits
+def _day_of(dtype: DType) -> nw.Expr:
+    time = nw.col("time")
+    if dtype == nw.Datetime:
+        return time.dt.date()
+    return time.str.replace_all(TIME_OF_DAY, " ") if dtype == nw.String else time
 
 
-def _snapped(frame: Frame, bits: int, threshold: float | None) -> Frame:
-    using = Arithmetic(lambda c, a, b: nw.when(c).then(a).otherwise(b), nw.Expr.floor, _step)
-    return frame.with_columns(score=snap(nw.col("score"), bits, threshold, using))
+def _lacks_id(dtype: DType, null: Sequence[str]) -> nw.Expr:
+    ids = nw.col("cluster")
+    if dtype.is_numeric():
+        return _is_missing_number(ids.cast(nw.Float64), null)
+    if dtype == nw.String:
+        return ids.fill_null("").str.strip_chars().is_in(["", *null])
+    return ids.is_null()
 
 
-def _refuse_unfit(found: nw.DataFrame[Any], query: Query) -> None:
-    for role in query.numbers:
-        unfit = {"bad", "missing"} if role == "count" else {"bad"}
-        if set(found[f"{role}_state"]) & unfit:
-            name = quoted(query.names[role])
-            raise InputError(f"The column {name} holds a value that is no {role}. {RULES[role]}")
-
-
-def _records(found: nw.DataFrame[Any], query: Query) -> Records:
-    def numbers(name: str, role: str) -> Floats:
-        missing = np.array(found[f"{role}_state"].to_list()) == "missing"
-        return np.where(missing, np.nan, np.array(found[name].to_list(), float) + 0.0)
-
-    def coded(role: str) -> Coded:
-        values = numbers(role, role).tolist() if role == "score" else found[role].to_list()
-        try:
-            return Coded.of(list(map(unambiguous, values))).mapped(
-                lambda value: None if is_missing(value) else value
-            )
-        except TypeError as error:
-            raise _not_plain(error) from error
-
-    rows = found["rows" if "count" in query.names else "lines"].to_list()
-    return Records(
-        {role: coded(role) for role in query.keys},
-        np.array(list(map(int, rows)), object),
-        tuple(numbers(name, "weight") for name in ("sum", "squares") if "weight" in query.names),
-    )
+def _numbers(columns: Columns, name: str, role: str) -> Floats:
+    """With `nan` where the role's number is missing. Adding zero takes the sign off -0.0."""
+    is_absent = np.array(columns[f"{role}_state"]) == "missing"
+    return np.where(is_absent, np.nan, np.array(columns[name], float) + 0.0)
 
 
 def _not_plain(error: TypeError) -> InputError:

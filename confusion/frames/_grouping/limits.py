@@ -7,7 +7,7 @@ from confusion._base.labels import Label
 from confusion._base.text import listing, quoted
 from confusion._counts.guards import refuse_scores_as_predictions
 from confusion.frames._grouping.query import Query
-from confusion.frames._sources.roles import flag_of
+from confusion.frames._sources.roles import Role
 
 MOST_CLASSES = 100_000
 MOST_GROUPS = 200_000
@@ -16,19 +16,21 @@ _STRAYS = " If they are free answers, add --invalid wrong."
 
 def check_limits(
     query: Query,
-    distinct: Callable[[Sequence[str]], int],
-    examples: Callable[[str], Iterable[Label]],
+    distinct: Callable[[Sequence[Role]], int],
+    examples: Callable[[Role], Iterable[Label]],
 ) -> None:
     """`distinct` counts the combinations of some roles' values."""
     names, groups = query.names, query.groups
-    for role in query.labels[: 1 if query.takes_strays else None]:
+    limited = query.labels[:1] if query.takes_strays else query.labels
+    for role in limited:
         if distinct([role]) > MOST_CLASSES:
             column = f"The column {quoted(names[role])}"
             if role != query.labels[0]:
-                refuse_scores_as_predictions(list(examples("actual")), list(examples(role)), column)
+                actual = list(examples(query.labels[0]))
+                refuse_scores_as_predictions(actual, list(examples(role)), column)
             raise InputError(
                 f"{column} has over {MOST_CLASSES:,} distinct values, the limit for classes. "
-                f"Is it an id? Give {flag_of(role)} the column of classes."
+                f"Is it an id? Give {role.flag} the column of classes."
                 + ("" if role == query.labels[0] else _STRAYS)
             )
     if groups and distinct(groups) > MOST_GROUPS:

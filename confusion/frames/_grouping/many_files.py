@@ -8,8 +8,8 @@ import polars as pl
 
 from confusion._base.spelling import cleaned, twin_key
 from confusion.frames._grouping.in_batches import GroupBy
-from confusion.frames._grouping.query import Part, Query
-from confusion.frames._sources.roles import is_wide
+from confusion.frames._grouping.part import Part
+from confusion.frames._grouping.query import Query
 from confusion.frames._sources.table import Batch, Table
 
 _ROWS_AT_ONCE = 500_000
@@ -24,16 +24,14 @@ class _Joined(Table):
         return next(found, self.name)
 
 
-def grouped_together(
-    tables: Sequence[Table], group_by: GroupBy
-) -> tuple[Table, Part, list[int]] | None:
-    """One table and one answer for all, and the rows of each; None where it could differ.
+def grouped_together(tables: Sequence[Table], group_by: GroupBy) -> tuple[Part, list[int]] | None:
+    """One answer for all, and the rows of each; None where it could differ.
 
     A file has its own way with decimals, and with spellings that another file has otherwise.
     """
     query = Query(tables[0].picked.names, None)
     is_alike = all(each.picked.names == query.names and each.unit == "line" for each in tables)
-    if not is_alike or query.numbers or any(map(is_wide, query.names)):
+    if not is_alike or query.numbers or any(role.is_read_by_row for role in query.names):
         return None
     rows = [0] * len(tables)
     name, batches = f"{tables[0].name} and later files", partial(_batches, tables, query, rows)
@@ -44,7 +42,7 @@ def grouped_together(
         if len({twin_key(cleaned(value)) for value in values}) < len(values):
             return None
     notes = [note for each in tables for note in (*each.picked.notes, *each.notes)]
-    return joined, replace(part, notes=notes), rows
+    return replace(part, notes=notes), rows
 
 
 def _batches(tables: Sequence[Table], query: Query, rows: list[int]) -> Iterator[Batch]:

@@ -1,15 +1,16 @@
 """Rows that are alike, with their tallies, held as arrays: there may be millions."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-import numpy as np
+import polars as pl
 
-from confusion._base.numeric import Floats, Ints, Mask
+from confusion._base.numeric import Floats, Ints, Mask, np
 from confusion._base.sums import exact_sums
+from confusion.frames._sources.numbers import as_float64
 
 
 def unambiguous(value: Any) -> Any:
@@ -28,85 +29,158 @@ class Coded(NamedTuple):
         places = {value: i for i, value in enumerate(dict.fromkeys(values))}
         return Coded(list(places), np.fromiter(map(places.__getitem__, values), int, len(values)))
 
+    @staticmethod
+    def of_array(values: Floats) -> "Coded":
+        distinct, codes = np.unique(values, return_inverse=True)
+        return Coded(distinct.tolist(), codes)
+
+    @staticmethod
+    def joined(parts: Sequence["Coded"]) -> "Coded":
+        if all(part.values is parts[0].values for part in parts):
+            return Coded(parts[0].values, np.concatenate([part.codes for part in parts]))
+        values = Coded.of([value for part in parts for value in part.values])
+        starts = accumulate((len(part.values) for part in parts), initial=0)
+        codes = [part.codes + start for part, start in zip(parts, starts, strict=False)]
+        return Coded(values.values, values.codes[np.concatenate(codes)])
+
     def mapped(self, change: Callable[[Any], Any]) -> "Coded":
+        """With each value changed. Those that become equal are merged."""
         changed = Coded.of(list(map(change, self.values)))
         return Coded(changed.values, changed.codes[self.codes])
 
     def where(self, holds: Callable[[Any], bool]) -> Mask:
         return np.fromiter(map(holds, self.values), bool, len(self.values))[self.codes]
 
+    def as_floats(self) -> Floats:
+        """Each record's number, with `nan` for a missing one."""
+        return np.asarray(np.array(self.values, float)[self.codes])
+
     def present(self) -> list[Any]:
+        """The values that some record has."""
         return self.at(np.flatnonzero(np.bincount(self.codes)))
 
     def compact(self) -> "Coded":
         """Without the values that no record has."""
-        used, codes = np.unique(self.codes, return_inverse=True)
-        return Coded(self.at(used), codes)
+        is_used = np.bincount(self.codes, minlength=len(self.values)) > 0
+        if is_used.all():
+            return self
+        return Coded(self.at(np.flatnonzero(is_used)), (is_used.cumsum() - 1)[self.codes])
 
     def at(self, codes: Ints) -> list[Any]:
         if len(codes) > len(self.values):
-            found: list[Any] = np.fromiter(self.values, object, len(self.values))[codes].tolist()
-            return found
+            values: list[Any] = np.fromiter(self.values, object, len(self.values))[codes].tolist()
+            return values
         return list(map(self.values.__getitem__, codes.tolist()))
+
+
+def coded(column: pl.Series, as_text: bool) -> Coded:
+    """Labels in files are read `as_text`, whatever the format, so that each equals its CSV twin."""
+    numbered = column.to_frame("value").with_row_index()
+    first_rows = numbered.select(pl.col("index").first().over("value")).to_series().to_numpy()
+    is_first = first_rows == np.arange(len(first_rows))
+    values = plain_values(column.filter(is_first), as_text)
+    return Coded(values, (is_first.cumsum() - 1)[first_rows])
+
+
+def plain_values(column: pl.Series, as_text: bool) -> list[Any]:
+    column = as_float64(column)
+    if column.dtype.is_float():
+        column = column.fill_nan(None)
+    if column.dtype.is_temporal() or column.dtype == pl.Object:
+        return list(map(unambiguous, column.to_list()))
+    if as_text and column.dtype != pl.Binary:
+        column = column.cast(pl.String)
+    return column.to_list()
 
 
 @dataclass(frozen=True)
 class Records:
     """A missing value is None in its column, or `nan` among the weights."""
 
-    columns: Mapping[str, Coded]  # by role
+    columns: Mapping[str, Coded]  # by role, or by the name of a column that was derived
     rows: Any  # an array of Python integers, which cannot overflow
     weighting: tuple[Floats, ...] = ()  # if there are weights: their sums, and their squares'
 
+    def __len__(self) -> int:
+        return len(self.rows)
+
     @staticmethod
     def joined(parts: Sequence["Records"]) -> "Records":
-        def column(each: Sequence[Coded]) -> Coded:
-            values = Coded.of([value for part in each for value in part.values])
-            starts = accumulate((len(part.values) for part in each), initial=0)
-            codes = [part.codes + start for part, start in zip(each, starts, strict=False)]
-            return Coded(values.values, values.codes[np.concatenate(codes)])
-
+        if len(parts) == 1:
+            return parts[0]
+        names = parts[0].columns
         return Records(
-            {role: column([part.columns[role] for part in parts]) for role in parts[0].columns},
+            {name: Coded.joined([part.columns[name] for part in parts]) for name in names},
             np.concatenate([part.rows for part in parts]),
             tuple(map(np.concatenate, zip(*(part.weighting for part in parts), strict=True))),
         )
 
-    def only(self, kept: Mask) -> "Records":
-        columns = {role: Coded(c.values, c.codes[kept]) for role, c in self.columns.items()}
-        return Records(columns, self.rows[kept], tuple(layer[kept] for layer in self.weighting))
+    def only(self, chosen: Mask | Ints) -> "Records":
+        columns = {name: Coded(c.values, c.codes[chosen]) for name, c in self.columns.items()}
+        return Records(columns, self.rows[chosen], tuple(layer[chosen] for layer in self.weighting))
 
     def having(self, **columns: Coded) -> "Records":
         return replace(self, columns={**self.columns, **columns})
 
-    def summed(self, roles: Sequence[str]) -> "Records":
-        """One record for each combination of these columns, in the order of their codes."""
-        columns, key, size = (
-            [self.columns[role] for role in roles],
-            np.zeros(len(self.rows), int),
-            1,
-        )
-        for values, codes in columns:
-            if size * len(values) >= 2**63:
-                key, size = np.unique(key, return_inverse=True)[1], len(key)
-            key, size = key * len(values) + codes, size * len(values)
+    def keeping(self, names: Iterable[str]) -> "Records":
+        return replace(self, columns={name: self.columns[name] for name in names})
+
+    def compact(self) -> "Records":
+        return self.having(**{name: column.compact() for name, column in self.columns.items()})
+
+    def summed(self, names: Sequence[str], *, with_remainders: bool = False) -> "Records":
+        """One record for each combination of these columns, in the order of their codes.
+
+        `with_remainders` adds records of no rows, which hold what rounding took from each sum of
+        weights. Sums of such sums then do not depend on how the rows were split.
+        """
+        key, size = self._combined_codes(names)
         # The smallest type sorts soonest. Sums are exact, so the order of equals does not matter.
         order = np.argsort(
             key.astype(np.min_scalar_type(size)), kind="stable" if size < 2**16 else None
         )
         starts = np.flatnonzero(np.diff(key[order], prepend=-1))
-        firsts = order[starts]
-        return Records(
-            {r: Coded(c.values, c.codes[firsts]) for r, c in zip(roles, columns, strict=True)},
-            np.add.reduceat(self.rows[order], starts),
-            tuple(exact_sums(layer[order], starts) for layer in self.weighting),
+        layers = [layer[order] for layer in self.weighting]
+        sums = replace(
+            Records(self.columns, self.rows).keeping(names).only(order[starts]),
+            rows=np.add.reduceat(self.rows[order], starts),
+            weighting=tuple(exact_sums(layer, starts) for layer in layers),
         )
+        if not (with_remainders and layers):
+            return sums
+        remainders = tuple(
+            exact_sums(np.insert(layer, starts, -rounded), starts + np.arange(len(starts)))
+            for layer, rounded in zip(layers, sums.weighting, strict=True)
+        )
+        extra = Records(sums.columns, np.zeros(len(starts), object), remainders)
+        return Records.joined([sums, extra.only(np.any(remainders, axis=0))])
 
-    def keys(self, roles: Sequence[str]) -> list[tuple[Any, ...]]:
-        columns = (self.columns[role] for role in roles)
-        return list(zip(*(each.at(each.codes) for each in columns), strict=True))
+    def _combined_codes(self, names: Sequence[str]) -> tuple[Ints, int]:
+        """One code for each record, and a number that is above them all."""
+        key, size = np.zeros(len(self), int), 1
+        for values, codes in (self.columns[name] for name in names):
+            if size * len(values) >= 2**63:
+                key, size = np.unique(key, return_inverse=True)[1], len(key)
+            key, size = key * len(values) + codes, size * len(values)
+        return key, size
 
-    def rows_by(self, *roles: str) -> dict[tuple[Any, ...], int]:
-        distinct = Records({r: self.columns[r].mapped(lambda v: v) for r in roles}, self.rows)
-        distinct = distinct.summed(roles)
-        return dict(zip(distinct.keys(roles), distinct.rows.tolist(), strict=True))
+    def keys(self, names: Sequence[str]) -> list[tuple[Any, ...]]:
+        """Each record's values in these columns."""
+        columns = (self.columns[name] for name in names)
+        return list(zip(*(column.at(column.codes) for column in columns), strict=True))
+
+    def layers(self) -> list[list[float]]:
+        """The tallies as `Cells` takes them: the rows; or the weights, rows and squares."""
+        if not self.weighting:
+            return [self.rows.tolist()]
+        weights, squares = self.weighting
+        return [weights.tolist(), self.rows.tolist(), squares.tolist()]
+
+    def rows_by(self, *names: str) -> dict[tuple[Any, ...], int]:
+        # A column may list a value twice, as when NaN and null both became None.
+        columns = {name: self.columns[name].mapped(lambda value: value) for name in names}
+        distinct = Records(columns, self.rows).summed(names)
+        return dict(zip(distinct.keys(names), distinct.rows.tolist(), strict=True))
+
+
+NO_RECORDS = Records({}, np.zeros(0, object))

@@ -13,7 +13,7 @@ from confusion._base.text import printable, quoted
 from confusion.frames._sources.columns import Picker
 from confusion.frames._sources.header import Row
 from confusion.frames._sources.paths import Input
-from confusion.frames._sources.roles import flag_of, is_wide, may_hold_lists
+from confusion.frames._sources.roles import Use
 from confusion.frames._sources.table import FIRST_ROWS, Batch, Table, rows_at_once
 
 _FEW_ROWS = 50_000  # in a batch
@@ -100,15 +100,17 @@ def polars_table(
     picked = picker.pick([*schema, *inner])
     whole = frame.lazy().with_columns(**inner) if inner else frame.lazy()
     selected = picked.select(whole)
-    for role, dtype in selected.collect_schema().items():
-        is_list = may_hold_lists(role) and dtype in (pl.List, pl.Array)
-        if not (_is_plain(dtype) or is_list or flag_of(role) == "--explore"):
+    types = selected.collect_schema()
+    for role in picked.names:
+        dtype = types[role]
+        is_list = role.may_hold_lists and dtype in (pl.List, pl.Array)
+        if not (_is_plain(dtype) or is_list or role.use is Use.EXPLORE):
             raise InputError(
                 f"The column {quoted(picked.names[role])} of {picker.where} holds {dtype} values. "
                 "Each row needs one plain value there: cast it to text, or name a field of a "
                 "struct with a dot, as in output.label, or an item of a list, as in answers.0."
             )
-        if is_list and not is_wide(role):
+        if is_list and not role.is_read_by_row:
             selected = selected.with_columns(printed_lists(role))
 
     def batches() -> Iterator[Batch]:

@@ -20,6 +20,7 @@ from confusion.frames._sources.headings import (
     rows_by_titles,
     without_role,
 )
+from confusion.frames._sources.roles import Role, Use
 from confusion.frames._sources.table import Batch, Table
 from confusion.frames._sources.totals import (
     TOTALS,
@@ -112,7 +113,7 @@ def crosstab_table(name: str, grids: Iterable[Sequence[Row]], reading: Evaluatio
         pl.LazyFrame(cells, schema=schema, orient="row"),
         [row.number for row in body[: len(rows)] for _ in columns],
     )
-    picked = Picked({role: role for role in schema}, {}, {}, [])
+    picked = Picked({Role(Use[name.upper()]): name for name in schema}, {}, {}, [])
     return Table(name, picked, lambda: iter([batch]), notes=notes)
 
 

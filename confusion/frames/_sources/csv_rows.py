@@ -25,6 +25,7 @@ from confusion.frames._sources.csv_layout import (
 )
 from confusion.frames._sources.csv_regular import parsed_if_regular, stretches
 from confusion.frames._sources.quotes import BACKSLASHES, swallows_rows
+from confusion.frames._sources.roles import Use, roles_for
 from confusion.frames._sources.table import Batch
 from confusion.frames._sources.text import blocks
 
@@ -203,7 +204,7 @@ class _CsvModuleReader:
         self.spanning_lines += [number for number, *_ in self._spanning[:1]]
         if not self._spanning or layout.quotes == "trust":
             return
-        roles = [role for role in ("actual", "predicted") if role in positions]
+        roles = roles_for(positions, Use.ACTUAL, Use.PREDICTED)
         at = [positions[role] for role in roles]
         labels = {row[self._wanted.index(i)].strip() for row in self._rows for i in at}
         if self._before is not None and roles:

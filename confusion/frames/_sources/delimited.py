@@ -27,7 +27,6 @@ from confusion.frames._sources.csv_rows import batches
 from confusion.frames._sources.header import MOST_TITLE_ROWS, Row, find_header
 from confusion.frames._sources.paths import Input
 from confusion.frames._sources.quotes import swallows_rows
-from confusion.frames._sources.roles import NUMBER_ROLES
 from confusion.frames._sources.table import FIRST_ROWS, Table
 from confusion.frames._sources.text import blocks, head
 
@@ -163,11 +162,7 @@ def _refuse_cut_label(
 ) -> None:
     """A file that stops inside its last field leaves a label that is the start of another."""
     roles = [r for r, i in picked.positions.items() if i + layout.shift == layout.width - 1]
-    if (
-        not (ending and roles)
-        or roles[0] in NUMBER_ROLES
-        or roles[0] not in (distinct := grouped())
-    ):
+    if not (ending and roles) or roles[0].is_number or roles[0] not in (distinct := grouped()):
         return
     value, column = ending[-1], distinct[roles[0]]
     if column.dtype != pl.String:  # it was cut into bins

@@ -17,7 +17,7 @@ from confusion._result.counted import Note
 from confusion.frames._sources.columns import Picked, Picker
 from confusion.frames._sources.header import MOST_TITLE_ROWS, Row, find_header
 from confusion.frames._sources.paths import Input
-from confusion.frames._sources.roles import NUMBER_ROLES, OUTCOME_ROLES, flag_of, is_wide
+from confusion.frames._sources.roles import Content, Use
 from confusion.frames._sources.sheet import Sheet
 from confusion.frames._sources.table import FIRST_ROWS, Batch, Table
 from confusion.frames._sources.workbook import read_marks, with_errors_as_text
@@ -134,7 +134,7 @@ def _as_seen(
 
     errors = sheet.errors(rows, used)
     needed = sheet.errors(
-        rows, [i for role, i in at.items() if flag_of(role) not in ("--by", "--explore")]
+        rows, [i for role, i in at.items() if role.use not in (Use.GROUP, Use.EXPLORE)]
     )
     if needed and reading.missing == "error":
         raise InputError(
@@ -146,8 +146,8 @@ def _as_seen(
     numeric = [
         i
         for role, i in at.items()
-        if role in (*NUMBER_ROLES, *OUTCOME_ROLES)
-        or (is_wide(role) and flag_of(role) not in ("--explore", "--id"))
+        if role.use.content not in (Content.CLASS, Content.KEY)
+        and role.use not in (Use.EXPLORE, Use.ID)
     ]
     for first, last in sheet.merged(rows, numeric):
         if first.row < last.row:

@@ -14,7 +14,7 @@ from confusion._base.text import listing, quoted
 from confusion._result.counted import Note
 from confusion.frames._sources.columns import Picked, Picker
 from confusion.frames._sources.paths import Input
-from confusion.frames._sources.roles import NUMBER_ROLES, flag_of, is_wide, may_hold_lists
+from confusion.frames._sources.roles import Role, Use
 from confusion.frames._sources.table import FIRST_ROWS, Batch, Table
 from confusion.frames._sources.text import blocks, opening
 
@@ -188,7 +188,7 @@ def _schema(wanted: Sequence[Keys]) -> dict[str, Any]:
     return {key: pl.Struct(_schema(rest)) if rest else pl.String for key, rest in inner.items()}
 
 
-def _parsed_quickly(block: bytes, lines: int, wanted: Mapping[str, Keys]) -> pl.LazyFrame | None:
+def _parsed_quickly(block: bytes, lines: int, wanted: Mapping[Role, Keys]) -> pl.LazyFrame | None:
     """The block, if Polars finds one record of plain values on each line."""
     if any(isinstance(key, int) for keys in wanted.values() for key in keys):
         return None
@@ -204,7 +204,7 @@ def _parsed_quickly(block: bytes, lines: int, wanted: Mapping[str, Keys]) -> pl.
     except (pl.exceptions.PolarsError, OSError):
         return None
     # Polars prints a number in its own way, which would make one label of 1.10 and 1.1.
-    labels = [role for role in wanted if role not in NUMBER_ROLES and not is_wide(role)]
+    labels = [role for role in wanted if not (role.is_number or role.is_read_by_row)]
     doubtful = doubtful or any(frame[key].str.contains(r"^-?\d+\.\d*[1-9]").any() for key in labels)
     return None if doubtful or frame.height != lines else frame.lazy()
 
@@ -239,8 +239,8 @@ def _record(source: Input, value: object, place: str) -> dict[str, Any]:
 def _batch(
     source: Input, records: Sequence[Numbered], columns: Sequence[Keys], picked: Picked
 ) -> Batch:
-    explored = {i for role, i in picked.positions.items() if flag_of(role) == "--explore"}
-    listed = {i for role, i in picked.positions.items() if may_hold_lists(role)}
+    explored = {i for role, i in picked.positions.items() if role.use is Use.EXPLORE}
+    listed = {i for role, i in picked.positions.items() if role.may_hold_lists}
 
     def text(record: dict[str, Any], i: int, number: int) -> object:
         value = _at(record, columns[i])

@@ -1,34 +1,108 @@
-"""The parts that columns play. Where a flag can name several, each has its number."""
+"""The parts that columns play. Each table's columns are renamed to their roles."""
 
-from collections.abc import Collection
-
-LABEL_ROLES = ("actual", "predicted", "baseline")
-NUMBER_ROLES = ("weight", "count", "score", "baseline_score")
-OUTCOME_ROLES = ("tn", "fp", "fn", "tp")  # four columns of counts, in place of the labels
+from collections.abc import Iterable
+from enum import Enum
+from typing import Self
 
 
-def group_role(index: int) -> str:
-    return f"by{index}"
+class Content(Enum):
+    """What a column holds, which decides how it is read."""
+
+    CLASS = "one class for each row"
+    KEY = "a value that rows are told apart by"
+    NUMBER = "one number for each row"
+    OUTCOME = "a count of TN, FP, FN or TP, in place of the labels"
+    BY_ROW = "something that is read row by row, and never grouped by. It may be a list"
 
 
-def flag_of(role: str) -> str:
-    return f"--{role.rstrip('0123456789').replace('_', '-')}"
+class Use(Enum):
+    """What a column is for: the option that names it, and what it holds."""
+
+    ACTUAL = "actual", Content.CLASS
+    PREDICTED = "predicted", Content.CLASS
+    BASELINE = "baseline", Content.CLASS
+    MODEL = "model", Content.CLASS
+    GROUP = "by", Content.KEY
+    FILTER = "where", Content.KEY
+    CLUSTER = "cluster", Content.KEY
+    TIME = "time", Content.KEY
+    WEIGHT = "weight", Content.NUMBER
+    COUNT = "count", Content.NUMBER
+    SCORE = "score", Content.NUMBER
+    BASELINE_SCORE = "baseline_score", Content.NUMBER
+    TN = "tn", Content.OUTCOME
+    FP = "fp", Content.OUTCOME
+    FN = "fn", Content.OUTCOME
+    TP = "tp", Content.OUTCOME
+    # Several labels a row, or one class as a column of 0 and 1 for each class.
+    ACTUAL_LABELS = "actual", Content.BY_ROW
+    PREDICTED_LABELS = "predicted", Content.BY_ROW
+    BASELINE_LABELS = "baseline", Content.BY_ROW
+    PROBABILITIES = "probabilities", Content.BY_ROW
+    CONFIDENCE = "confidence", Content.BY_ROW
+    EXPLORE = "explore", Content.BY_ROW
+    ID = "id", Content.BY_ROW
+
+    def __init__(self, option: str, content: Content) -> None:
+        self.option, self.content = option, content
+
+    @property
+    def flag(self) -> str:
+        return f"--{self.option.replace('_', '-')}"
 
 
-def model_roles(roles: Collection[str]) -> list[str]:
-    return [role for role in roles if flag_of(role) == "--model" and role[-1].isdigit()]
+class Role(str):
+    """A column's use and, where several have that use, its number.
+
+    It is text so that it can be the column's name in any frame. Nothing reads a meaning from that.
+    """
+
+    use: Use
+    number: int | None
+
+    def __new__(cls, use: Use, number: int | None = None) -> Self:
+        name = use.name.lower()
+        role = super().__new__(cls, name if number is None else f"{name}_{number}")
+        role.use, role.number = use, number
+        return role
+
+    def __getnewargs__(self) -> tuple[Use, int | None]:  # type: ignore[override]
+        return self.use, self.number  # engines copy the names of columns
+
+    @property
+    def flag(self) -> str:
+        return self.use.flag
+
+    @property
+    def is_number(self) -> bool:
+        return self.use.content is Content.NUMBER
+
+    @property
+    def is_read_by_row(self) -> bool:
+        return self.use.content is Content.BY_ROW
+
+    @property
+    def may_hold_lists(self) -> bool:
+        """A column of classes may too, since a list can stand for one class."""
+        return self.use.content in (Content.CLASS, Content.BY_ROW)
 
 
-def label_roles(roles: Collection[str]) -> list[str]:
+# For each side of a comparison: its use with one class in a cell, and its use with several.
+SIDES = {
+    Use.ACTUAL: Use.ACTUAL_LABELS,
+    Use.PREDICTED: Use.PREDICTED_LABELS,
+    Use.BASELINE: Use.BASELINE_LABELS,
+}
+NUMBER_USES = tuple(use for use in Use if use.content is Content.NUMBER)
+OUTCOME_ROLES = tuple(Role(use) for use in Use if use.content is Content.OUTCOME)
+
+
+def roles_for(roles: Iterable[Role], *uses: Use) -> list[Role]:
+    """The roles that have these uses, in the order of the uses."""
+    given = list(roles)
+    return [role for use in uses for role in given if role.use is use]
+
+
+def label_roles(roles: Iterable[Role]) -> list[Role]:
     """Those that hold one class for each row, the actual one first."""
-    return [*(role for role in LABEL_ROLES if role in roles), *model_roles(roles)]
-
-
-def is_wide(role: str) -> bool:
-    """Whether a column is read row by row, and never grouped by. It may hold lists."""
-    return role[-1].isdigit() and flag_of(role) not in ("--by", "--where", "--model")
-
-
-def may_hold_lists(role: str) -> bool:
-    """A column of classes may, since a list can stand for one class."""
-    return is_wide(role) or bool(label_roles([role]))
+    return roles_for(roles, *SIDES, Use.MODEL)

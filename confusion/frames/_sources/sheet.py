@@ -9,7 +9,7 @@ from confusion._base.errors import InputError
 from confusion._base.labels import number_of
 from confusion._base.text import listing, plural, printable, quoted
 from confusion._result.counted import Note
-from confusion.frames._sources.workbook import Cell, Marks, Span
+from confusion.frames._sources.workbook import Cell, CellMarks, Span
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Sheet:
     file: str
     frame: pl.DataFrame
     left: int  # the empty columns before the frame's first
-    marks: Marks
+    marks: CellMarks
 
     def _is_used(self, cell: Cell, rows: range, columns: Sequence[int]) -> bool:
         return cell.row in rows and cell.column - self.left in columns

@@ -10,7 +10,6 @@ from confusion._arrays.probabilities import VALUES_AT_ONCE
 from confusion._options.reading import Reading
 from confusion._result.counted import Note
 from confusion.frames._sources.columns import Picked
-from confusion.frames._sources.roles import is_wide
 
 FIRST_ROWS = 5_000
 
@@ -50,6 +49,6 @@ class Table:
 
 def rows_at_once(picked: Picked, reading: Reading) -> int:
     """Fewer where a row has a value for each of many classes."""
-    wide = sum(map(is_wide, picked.names))
+    wide = sum(role.is_read_by_row for role in picked.names)
     width = max(wide, len(reading.labels or ())) if wide else 0
     return min(1 << 20, VALUES_AT_ONCE // (width + 1) + 1)

@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable, Sequence
+from itertools import product
 
-from confusion.frames._sources.roles import OUTCOME_ROLES
+from confusion.frames._sources.roles import OUTCOME_ROLES, Role, Use
 
 USUAL_PAIRS = (
     ("actual", "predicted"),
@@ -58,3 +60,25 @@ def role_named(name: str) -> str | None:
 
 def is_heading(value: object, name: str) -> bool:
     return isinstance(value, str) and folded(value.strip('\ufeff" ')) == folded(name)
+
+
+def usual_columns(
+    sides: Sequence[Use], known: Sequence[str], taken: Iterable[str]
+) -> dict[Role, str]:
+    """The columns whose names are usual for these sides; none unless just one choice fits."""
+    taken_names = set(map(folded, taken))
+    free = {usual_form(name): name for name in known if folded(name) not in taken_names}
+    places = [0 if side is Use.ACTUAL else 1 for side in sides]
+    choices = {tuple(pair[i] for i in places) for pair in USUAL_PAIRS if free.keys() >= set(pair)}
+    if not choices:  # the two names may come from different pairs
+        fitting = [free.keys() & {pair[i] for pair in USUAL_PAIRS} for i in places]
+        choices = set(product(*fitting))
+    if len(choices) != 1:
+        return {}
+    return {Role(side): free[name] for side, name in zip(sides, choices.pop(), strict=True)}
+
+
+def outcome_columns(known: Sequence[str]) -> dict[Role, str]:
+    """The columns TN, FP, FN and TP; none unless each is there once."""
+    named = [(role, name) for name in known if (role := OUTCOME_NAMES.get(usual_form(name)))]
+    return dict(named) if sorted(role for role, _ in named) == sorted(OUTCOME_ROLES) else {}

@@ -37,7 +37,7 @@ Span: TypeAlias = tuple[Cell, Cell]
 
 
 @dataclass
-class Marks:
+class CellMarks:
     """Of one sheet."""
 
     is_hidden: bool = False
@@ -59,19 +59,19 @@ def with_errors_as_text(data: bytes) -> bytes:
     return copy.getvalue()
 
 
-def read_marks(data: bytes, sheet: str) -> Marks:
+def read_marks(data: bytes, sheet: str) -> CellMarks:
     """Other formats that the reader opens, such as xls, have none that we can see."""
     if not data.startswith(b"PK"):
-        return Marks()
+        return CellMarks()
     with zipfile.ZipFile(io.BytesIO(data)) as book:
         if _BOOK not in book.namelist():
-            return Marks()
+            return CellMarks()
         root, links = fromstring(book.read(_BOOK)), fromstring(book.read(_LINKS))
         entry = next(each for each in root.iterfind(".//{*}sheet") if each.get("name") == sheet)
         link = next(value for key, value in entry.items() if key.endswith("}id"))
         target = next(each.attrib["Target"] for each in links if each.get("Id") == link)
         xml = book.read(posixpath.normpath(posixpath.join("xl", target)).lstrip("/"))
-    marks = Marks(
+    marks = CellMarks(
         is_hidden=entry.get("state", "visible") != "visible",
         awaits_calculation=any(e.get("fullCalcOnLoad") in _YES for e in root.iterfind("{*}calcPr")),
     )
@@ -80,7 +80,7 @@ def read_marks(data: bytes, sheet: str) -> Marks:
     return marks
 
 
-def _walk(xml: bytes, marks: Marks) -> None:
+def _walk(xml: bytes, marks: CellMarks) -> None:
     row = 0
     for _, element in iterparse(io.BytesIO(xml)):
         tag, is_hidden = element.tag.rpartition("}")[2], element.get("hidden") in _YES
@@ -98,7 +98,7 @@ def _walk(xml: bytes, marks: Marks) -> None:
             marks.merged.append((Cell.named(corners[0]), Cell.named(corners[-1])))
 
 
-def _mark_cells(cells: Element, row: int, marks: Marks) -> None:
+def _mark_cells(cells: Element, row: int, marks: CellMarks) -> None:
     cell = Cell(row, -1)
     for element in cells:
         name = element.get("r")

@@ -12,7 +12,7 @@ from confusion._base.text import quoted
 from confusion._counts.row_type import RowType
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion.frames._sources.patterns import class_names
-from confusion.frames._sources.roles import LABEL_ROLES, flag_of
+from confusion.frames._sources.roles import SIDES, Role, Use
 from confusion.frames._sources.table import Batch, Table
 
 YES_OR_NO = {
@@ -21,18 +21,20 @@ YES_OR_NO = {
 }
 
 
-def from_one_hot(table: Table, reading: EvaluationReading) -> Table:
+def from_one_hot(table: Table, reading: EvaluationReading, _: Label | None) -> Table:
     """With one column of classes in place of each pattern's columns."""
-    for role in LABEL_ROLES:
-        if f"{role}0" in table.picked.names and reading.row_type is not RowType.SEVERAL_LABELS:
-            table = _as_one_column(table, role, reading)
+    if reading.row_type is RowType.SEVERAL_LABELS:
+        return table
+    for side, marks_use in SIDES.items():
+        if table.picked.roles(marks_use):
+            table = _as_one_column(table, Role(side), reading)
     return table
 
 
-def _as_one_column(table: Table, role: str, reading: EvaluationReading) -> Table:
-    names, pattern = table.picked.names, getattr(reading, role)
-    may_be_empty = role != "actual" and reading.invalid is not None  # as an invalid answer is
-    roles = [each for each in names if flag_of(each) == f"--{role}"]
+def _as_one_column(table: Table, role: Role, reading: EvaluationReading) -> Table:
+    names, pattern = table.picked.names, getattr(reading, role.use.option)
+    may_be_empty = role.use is not Use.ACTUAL and reading.invalid is not None  # an invalid answer
+    roles = table.picked.roles(SIDES[role.use])
     classes = class_names([names[each] for each in roles], [pattern])
     is_plain_name = classes == [pattern.strip()]  # of a column that has a * in its name
 

@@ -11,8 +11,7 @@ import polars as pl
 
 from confusion._base.errors import InputError
 from confusion._base.numeric import Ints
-from confusion.frames._grouping.in_batches import coded
-from confusion.frames._grouping.records import Coded
+from confusion.frames._grouping.records import Coded, coded
 
 _PRINTED = r"(?s)^(\[.*\]|\{.*\}|\(.*\))$"
 # What Python, NumPy, PyTorch and R print around a list, and what that comes to without it.

@@ -10,7 +10,7 @@ from confusion._base.labels import Classes, Label, spelling_key, usual_pair
 from confusion._base.text import listing, quoted
 from confusion._options.reading import Reading
 from confusion._result.counted import Note
-from confusion.frames._sources.roles import OUTCOME_ROLES
+from confusion.frames._sources.roles import OUTCOME_ROLES, Role, Use
 from confusion.frames._sources.table import Batch, Table
 from confusion.frames._sources.totals import TOTALS
 
@@ -20,7 +20,7 @@ _ADDED = Note(
 )
 
 
-def unfolded(table: Table, reading: Reading, positive: Label | None) -> Table:
+def from_outcomes(table: Table, reading: Reading, positive: Label | None) -> Table:
     """Such a table as rows of (actual, predicted, count). Any other stays as it is."""
     names = table.picked.names
     if "tp" not in names:
@@ -44,9 +44,9 @@ def unfolded(table: Table, reading: Reading, positive: Label | None) -> Table:
             yield Batch(pl.concat(rows), list(numbers) * len(cells))
 
     count = ", ".join(names[role] for role in cells)
-    roles = {"actual": "actual", "predicted": "predicted", "count": count, **groups}
+    roles = {Role(Use.ACTUAL): "actual", Role(Use.PREDICTED): "predicted", Role(Use.COUNT): count}
     notes = [*table.picked.notes, _ADDED] if groups else table.picked.notes
-    picked = replace(table.picked, names=roles, notes=notes)
+    picked = replace(table.picked, names=roles | groups, notes=notes)
     return replace(table, picked=picked, batches=batches, check=lambda _: None, rows_per_line=4)
 
 
@@ -65,7 +65,7 @@ def _two_classes(reading: Reading, positive: Label | None) -> tuple[Label, Label
     return next(label for label in reading.labels if label != chosen), chosen
 
 
-def _refuse_adding_rows(table: Table, groups: list[str]) -> None:
+def _refuse_adding_rows(table: Table, groups: list[Role]) -> None:
     """The rows may be models, classes or thresholds, which count the same cases again."""
     frames = [batch.frame.collect() for batch in table.batches()]
     keys = [

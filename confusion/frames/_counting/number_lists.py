@@ -6,23 +6,15 @@ import numpy as np
 import polars as pl
 
 from confusion._base.errors import InputError
-from confusion._base.labels import NO_CLASS
-from confusion._base.numeric import Floats, Mask
+from confusion._base.numeric import Floats
 from confusion._base.text import plural, quoted
 from confusion._options.evaluation_reading import EvaluationReading
-from confusion.frames._cleaning.cleaner import FILL_OR_DROP
 from confusion.frames._cleaning.exclusions import Exclusions
-from confusion.frames._cleaning.invalid import refuse_losing_invalid
-from confusion.frames._grouping.numbers import Numbers, as_float64
-from confusion.frames._rows.stream import Rows
-from confusion.frames._sources.roles import flag_of, is_wide
-from confusion.frames._sources.table import Table
+from confusion.frames._counting.batch import SourceRows, TidyBatch, without_lacking
+from confusion.frames._sources.numbers import Numbers, as_float64
+from confusion.frames._sources.roles import Role
 
 _NUMBER_IN_A_LIST = r"""[^\s,;\[\](){}"']+"""
-
-
-def roles_of(table: Table, flag: str) -> list[str]:
-    return [role for role in table.picked.names if is_wide(role) and flag_of(role) == flag]
 
 
 def holds_lists(column: pl.Series) -> bool:
@@ -31,36 +23,23 @@ def holds_lists(column: pl.Series) -> bool:
     return bool(column.str.contains(r"^\s*[\[({]").any())
 
 
-def numbers_of(
-    rows: Rows, roles: Sequence[str], reading: EvaluationReading, what: str, excluded: Exclusions
-) -> tuple[Rows, Floats]:
-    """The rows that lack none, and their numbers, with a column for each role or list item."""
+def numbers_of(rows: SourceRows, roles: Sequence[Role], reading: EvaluationReading) -> Floats:
+    """A column for each role, or for each item of one role's lists; `nan` where it is missing."""
     if len(roles) == 1 and holds_lists(rows.frame[roles[0]]):
-        values = _of_lists(rows, rows.frame[roles[0]], reading)
-    else:
-        values = _of_columns(rows, roles, reading)
-    if what == "confidence" and reading.invalid == "wrong":  # an invalid answer often has none
-        is_invalid = rows.records.columns["predicted"].where(lambda label: label is NO_CLASS)
-        values[is_invalid] = np.nan_to_num(values[is_invalid])
+        return _of_lists(rows, roles[0], reading)
+    return _of_columns(rows, roles, reading)
+
+
+def complete_numbers(
+    batch: TidyBatch, values: Floats, what: str, reading: EvaluationReading, excluded: Exclusions
+) -> tuple[TidyBatch, Floats]:
+    """The rows that lack none of their `values`, and those values."""
     lacks = np.asarray(np.isnan(values).any(axis=1))
-    return without_lacking(rows, lacks, what, reading, excluded), values[
-        ~lacks
-    ] if lacks.any() else values
+    batch = without_lacking(batch, lacks, what, reading, excluded)
+    return batch, values[~lacks] if lacks.any() else values
 
 
-def without_lacking(
-    rows: Rows, lacks: Mask, what: str, reading: EvaluationReading, excluded: Exclusions
-) -> Rows:
-    if not lacks.any():
-        return rows
-    refuse_losing_invalid(rows.records, lacks, what, reading)
-    if reading.missing == "error":
-        raise InputError(f"{rows.locate(int(lacks.argmax()))}: a {what} is missing. {FILL_OR_DROP}")
-    excluded.remove(rows.records, lacks, f"a {what} is missing")
-    return rows.only(~lacks)
-
-
-def _of_columns(rows: Rows, roles: Sequence[str], reading: EvaluationReading) -> Floats:
+def _of_columns(rows: SourceRows, roles: Sequence[Role], reading: EvaluationReading) -> Floats:
     """Only columns that are not plainly numbers need the careful way, with its messages."""
     frame = rows.frame.select(roles)
     if len(roles) == 1 or set(frame.dtypes) != {pl.Float32}:
@@ -74,8 +53,8 @@ def _of_columns(rows: Rows, roles: Sequence[str], reading: EvaluationReading) ->
     return values
 
 
-def _of_lists(rows: Rows, column: pl.Series, reading: EvaluationReading) -> Floats:
-    name = quoted(rows.table.picked.names[column.name])
+def _of_lists(rows: SourceRows, role: Role, reading: EvaluationReading) -> Floats:
+    column, name = rows.frame[role], quoted(rows.table.picked.names[role])
     if reading.labels is None:
         raise InputError(
             f"The column {name} holds lists, which do not say whose each value is. Give the "
@@ -103,7 +82,7 @@ def _of_lists(rows: Rows, column: pl.Series, reading: EvaluationReading) -> Floa
         raise InputError(
             f"{rows.locate(row)}: the column {name} holds {quoted(flat[at])}, no number."
         )
-    found = numbers.to_numpy().reshape(-1, width)
-    values = np.full((len(lists), width), np.nan, found.dtype)
-    values[lengths > 0] = found
+    filled = numbers.to_numpy().reshape(-1, width)
+    values = np.full((len(lists), width), np.nan, filled.dtype)
+    values[lengths > 0] = filled
     return values

@@ -14,28 +14,35 @@ from confusion._base.floats import widened
 from confusion._base.labels import is_missing
 from confusion._base.numeric import np
 from confusion._base.text import quoted
-from confusion.frames._grouping.derived import zone_note
 from confusion.frames._grouping.records import unambiguous
 from confusion.frames._sources.columnar import printed_lists
 from confusion.frames._sources.columns import Picked, Picker
-from confusion.frames._sources.roles import NUMBER_ROLES, is_wide, label_roles, may_hold_lists
+from confusion.frames._sources.roles import Role, label_roles
 from confusion.frames._sources.table import FIRST_ROWS, Batch, Table
+from confusion.frames._steps.days import zone_note
 
 Frame = nw.LazyFrame[Any]
 
 
 @dataclass(frozen=True)
-class Selection:
+class EngineFrame:
     frame: Frame  # a column for each role
     whole: Frame  # every column, used or not
     picked: Picked
-    orders: Mapping[str, Sequence[Any]]  # of the roles whose type orders their values
+    orders: Mapping[Role, Sequence[Any]]  # of the roles whose type orders their values
+
+    @property
+    def is_in_memory(self) -> bool:
+        """Whether the rows are in this process already, as those of pandas and PyArrow are."""
+        implementation = self.frame.implementation
+        return implementation.is_pandas_like() or implementation.is_pyarrow()
 
     @property
     def has_lists(self) -> bool:
         """Whether a column of classes holds lists, which no engine's group-by makes sense of."""
         types = self.frame.collect_schema()
-        return any(_holds_lists(self.frame, role, types[role]) for role in label_roles(types))
+        roles = label_roles(self.picked.names)
+        return any(_holds_lists(self.frame, role, types[role]) for role in roles)
 
     def first_rows(self) -> Sequence[Sequence[object]]:
         columns = (
@@ -50,7 +57,7 @@ class Selection:
         def batches() -> Iterator[Batch]:
             start = 1
             for rows in _chunks(self.frame, size):
-                listed = [r for r in label_roles(rows.columns) if rows[r].dtype.is_nested()]
+                listed = [r for r in label_roles(self.picked.names) if rows[r].dtype.is_nested()]
                 rows = rows.with_columns(map(printed_lists, listed))
                 enums = {role: pl.Enum(o) for role, o in self.orders.items() if _is_text(o)}
                 yield Batch(rows.lazy().cast(enums), range(start, start + rows.height))  # type: ignore[arg-type]
@@ -70,10 +77,39 @@ def _is_text(values: Sequence[object]) -> bool:
     return all(isinstance(value, str) for value in values)
 
 
-def _chunks(frame: Frame, size: int) -> Iterator[pl.DataFrame]:
+def _arrow_batches(frame: Frame, size: int) -> Any:
+    """An iterator over the rows as Arrow batches, or None if the engine cannot stream those."""
     if frame.implementation.is_duckdb():
-        for batch in frame.to_native().arrow(size):
-            yield pl.DataFrame(batch)
+        return iter(frame.to_native().arrow(size))
+    if frame.implementation.is_ibis():
+        return iter(frame.to_native().to_pyarrow_batches(chunk_size=size))
+    return None
+
+
+def columns_of(rows: nw.DataFrame[Any]) -> dict[str, list[Any]]:
+    return {name: rows[name].to_list() for name in rows.columns}
+
+
+def streamed(frame: Frame, size: int) -> Iterator[dict[str, list[Any]]]:
+    """The columns as Python values, so many rows at a time."""
+    if batches := _arrow_batches(frame, size):
+        yield from (batch.to_pydict() for batch in batches)
+    elif frame.implementation.is_spark_like():
+        rows = frame.to_native().toLocalIterator()
+        while some := list(islice(rows, size)):
+            yield {
+                name: [bytes(v) if isinstance(v, bytearray) else v for v in values]
+                for name, values in zip(frame.columns, zip(*some, strict=True), strict=True)
+            }
+    else:
+        whole = frame.collect()
+        for start in range(0, len(whole), size):
+            yield columns_of(whole[start : start + size])
+
+
+def _chunks(frame: Frame, size: int) -> Iterator[pl.DataFrame]:
+    if batches := _arrow_batches(frame, size):
+        yield from map(pl.DataFrame, batches)
     elif frame.implementation.is_spark_like():
         rows = map(tuple, frame.to_native().toLocalIterator())
         while some := list(islice(rows, size)):
@@ -116,7 +152,7 @@ def _times_as_text(frame: Any) -> Any:
     return texts.with_columns(nw.col(role).str.replace_all(" 00:00:00$", "") for role in times)
 
 
-def select(native: Any, picker: Picker) -> Selection:
+def select(native: Any, picker: Picker) -> EngineFrame:
     if nw.dependencies.is_pandas_like_dataframe(native):
         native = _with_items(native, picker)
     names, whole = _by_position(native)
@@ -139,11 +175,12 @@ def select(native: Any, picker: Picker) -> Selection:
         picked = replace(picked, notes=[*picked.notes, zone_note(time_type.time_zone)])
     if frame.implementation.is_spark_like():
         frame = _times_as_text(frame)
-    orders: dict[str, Sequence[Any]] = {}
-    for role, dtype in frame.collect_schema().items():
-        if is_wide(role) or (may_hold_lists(role) and dtype in (nw.List, nw.Array)):
+    orders: dict[Role, Sequence[Any]] = {}
+    types = frame.collect_schema()
+    for role in picked.names:
+        dtype, is_number = types[role], role.is_number
+        if role.is_read_by_row or (role.may_hold_lists and dtype in (nw.List, nw.Array)):
             continue
-        is_number = role in NUMBER_ROLES
         if dtype.is_nested() or (is_number and not (dtype.is_numeric() or dtype.is_boolean())):
             raise InputError(
                 f"The column {quoted(picked.names[role])} holds {dtype} values. Each row needs one "
@@ -157,7 +194,7 @@ def select(native: Any, picker: Picker) -> Selection:
             frame = _with_widened(frame, role)
         elif is_number:
             frame = frame.with_columns(nw.col(role).cast(nw.Float64))
-    return Selection(frame.lazy(), whole.lazy(), picked, orders)
+    return EngineFrame(frame.lazy(), whole.lazy(), picked, orders)
 
 
 def _with_items(frame: Any, picker: Picker) -> Any:
@@ -222,7 +259,7 @@ def _wrapped(native: Any) -> Any:
     except TypeError:
         raise UsageError(
             f"Cannot count a {type(native).__name__}. Pass a path, or a Polars, pandas, PyArrow, "
-            "DuckDB or PySpark frame; for sequences, use confusion.count."
+            "DuckDB, Ibis or PySpark frame; for sequences, use confusion.count."
         ) from None
 
 

@@ -1,9 +1,8 @@
 """Where the actual labels of rows are, and each model's, and how those become places."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -12,9 +11,7 @@ from confusion._arrays.multilabel import (
     BROKEN_MARKS,
     are_indicators,
     refuse_marks_beside_labels,
-    repeats_marks,
 )
-from confusion._arrays.sequences import ListShape
 from confusion._base.errors import InputError
 from confusion._base.labels import Classes, Label
 from confusion._base.numeric import Floats, Ints, Mask
@@ -25,25 +22,23 @@ from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
 from confusion.frames._cleaning.clean import Cleaned
 from confusion.frames._cleaning.cleaner import Cleaner
-from confusion.frames._cleaning.exclusions import Exclusions
 from confusion.frames._cleaning.guards import refuse_joined_labels
-from confusion.frames._cleaning.label_cells import items_of
 from confusion.frames._cleaning.spelling import Column, Tidied, relabel_tidied, tidy
-from confusion.frames._grouping.in_batches import coded
-from confusion.frames._grouping.limits import MOST_CLASSES
-from confusion.frames._rows.column_classes import labels_of_columns
-from confusion.frames._rows.stream import Rows, tidy_rows
-from confusion.frames._rows.wide import roles_of
-from confusion.frames._sources.one_hot import YES_OR_NO
-from confusion.frames._sources.roles import LABEL_ROLES
+from confusion.frames._counting.batch import SourceRows
+from confusion.frames._counting.column_classes import labels_of_columns
+from confusion.frames._grouping.label_cells import items_of
+from confusion.frames._grouping.label_lists import list_roles
+from confusion.frames._grouping.records import coded
+from confusion.frames._sources.roles import SIDES, Role, Use
 from confusion.frames._sources.table import Table
+from confusion.frames._steps.one_hot import YES_OR_NO
 
 
 @dataclass(frozen=True)
 class Side:
     """Of one table. Its labels go by column, by place in a list of 0 and 1, or as written."""
 
-    roles: Sequence[str]
+    roles: Sequence[Role]
     of_columns: Sequence[Label] = ()
     of_places: Sequence[Label] = ()
     of_items: Mapping[Any, Label | None] | None = None
@@ -54,7 +49,7 @@ class Side:
         return [*self.of_columns, *self.of_places, *written]
 
     def entries(
-        self, rows: Rows, classes: Classes, reading: EvaluationReading
+        self, rows: SourceRows, classes: Classes, reading: EvaluationReading
     ) -> tuple[Ints, Ints]:
         """The rows, and the places of the labels that they have."""
 
@@ -72,9 +67,9 @@ class Side:
         kept = own < len(classes.labels)
         return items.rows[kept], own[kept]
 
-    def unknown(self, rows: Rows, classes: Classes, reading: EvaluationReading) -> Mask:
+    def unknown(self, rows: SourceRows, classes: Classes, reading: EvaluationReading) -> Mask:
         """For each row and label, whether its 0 or 1 is missing."""
-        found = np.zeros((len(rows.lines), len(classes.labels)), bool)
+        found = np.zeros((len(rows), len(classes.labels)), bool)
         for role, label in zip(self.roles, self.of_columns, strict=False):
             found[:, classes.position[label]] |= np.isnan(yes_or_no(rows, role, reading))
         if self.of_places:
@@ -84,9 +79,9 @@ class Side:
             found[items.rows[lacks], places[items.places[lacks]]] = True
         return found
 
-    def lacking(self, rows: Rows, reading: EvaluationReading) -> Mask:
+    def lacking(self, rows: SourceRows, reading: EvaluationReading) -> Mask:
         """The rows that are missing as a whole, or have an empty cell that is not allowed."""
-        lacks = np.zeros(len(rows.lines), bool)
+        lacks = np.zeros(len(rows), bool)
         if self.of_columns:
             cells = [np.isnan(yes_or_no(rows, role, reading)) for role in self.roles]
             for role, is_missing in zip(self.roles, cells, strict=True):
@@ -115,7 +110,7 @@ def _is_named_null(value: Any, reading: EvaluationReading) -> bool:
     return value is not None and twin_key(value) in map(twin_key, reading.null)
 
 
-def yes_or_no(rows: Rows, role: str, reading: EvaluationReading) -> Floats:
+def yes_or_no(rows: SourceRows, role: Role, reading: EvaluationReading) -> Floats:
     """1, 0, or `nan` where it is missing."""
     column = rows.frame[role]
     if not (column.dtype.is_numeric() or column.dtype == pl.Boolean):
@@ -139,45 +134,59 @@ def yes_or_no(rows: Rows, role: str, reading: EvaluationReading) -> Floats:
     return values
 
 
-def sides_of(tables: Sequence[Table], cleaned: Cleaned) -> tuple[list[dict[str, Side]], list[Note]]:
-    """For each table, by flag. Written labels take a pass, to settle their spelling."""
-    reading = cleaned.cleaners[0].reading
-    sides: list[dict[str, Side]] = [{} for _ in tables]
-    written: dict[tuple[int, str], Column] = {}
-    for i, table in enumerate(tables):
-        roles = {name: own for name in LABEL_ROLES if (own := roles_of(table, f"--{name}"))}
-        in_cells = [name for name in roles if not _is_pattern(table, name, reading)]
-        cells, shape = _values(table, cleaned.cleaners[i], in_cells)
-        for name, (values, lengths, repeats) in cells.items():
-            column = Column(table.name, table.picked.names[f"{name}0"], values)
-            marks = [str(value) for value in values if not _is_named_null(value, reading)]
-            if marks and are_indicators(marks, lengths):
-                sides[i][name] = Side(
-                    roles[name], of_places=_of_places(column, max(lengths), reading)
-                )
-            elif repeats:
-                raise InputError(f"{repeats[0]}: the column {quoted(column.name)} {BROKEN_MARKS}")
+def sides_of(cleaned: Cleaned) -> tuple[list[dict[Use, Side]], list[Note]]:
+    """Each table's sides, by the uses of `SIDES`. Written labels get one spelling for all."""
+    reading = cleaned.reading
+    sides: list[dict[Use, Side]] = [{} for _ in cleaned.cleaners]
+    written: dict[tuple[int, Use], Column] = {}
+    for i, cleaner in enumerate(cleaned.cleaners):
+        for use, side_or_column in _of_lists(cleaner).items():
+            if isinstance(side_or_column, Side):
+                sides[i][use] = side_or_column
             else:
-                written[i, name] = column
-        if (i, "actual") in written and shape.are_sequences(written[i, "actual"].values):
-            name = quoted(written[i, "actual"].name)
-            raise InputError(f"{table.name}: the column {name} holds {TAG_SEQUENCES}")
-    for column in written.values() if any(sides) else ():
-        refuse_marks_beside_labels([value for value in column.values if value not in (None, "")])
+                written[i, use] = side_or_column
+    if any(sides):
+        for column in written.values():
+            refuse_marks_beside_labels(
+                [value for value in column.values if value not in (None, "")]
+            )
     tidied, notes = _tidied(list(written.values()), reading) if written else ([], [])
-    for (i, name), meant in zip(written, tidied, strict=True):
-        sides[i][name] = Side([f"{name}0"], of_items=meant)
-    known = [label for own in sides for side in own.values() for label in side.labels]
-    for table, found in zip(tables, sides, strict=True):
-        for name in (n for n in LABEL_ROLES if n not in found and f"{n}0" in table.picked.names):
-            columns, pattern = roles_of(table, f"--{name}"), getattr(reading, name)
-            found[name] = columns_side(table, columns, [pattern], known, reading)
+    for (i, use), labels in zip(written, tidied, strict=True):
+        sides[i][use] = Side([Role(SIDES[use], 0)], of_items=labels)
+    known = [label for of_table in sides for side in of_table.values() for label in side.labels]
+    for cleaner, of_table in zip(cleaned.cleaners, sides, strict=True):
+        table = cleaner.part.table
+        for use, labels_use in SIDES.items():
+            if use not in of_table and (roles := table.picked.roles(labels_use)):
+                pattern = getattr(reading, use.option)
+                of_table[use] = columns_side(table, roles, [pattern], known, reading)
     return sides, notes
+
+
+def _of_lists(cleaner: Cleaner) -> dict[Use, Side | Column]:
+    """A table's sides that are lists of 0 and 1; and its written labels, which need tidying."""
+    table, reading, lists = cleaner.part.table, cleaner.reading, cleaner.label_lists()
+    sides: dict[Use, Side | Column] = {}
+    for role in list_roles(table.picked, reading):
+        use = next(side for side, labels_use in SIDES.items() if labels_use is role.use)
+        name = table.picked.names[role]
+        sides[use] = column = Column(table.name, name, lists.written(role) if lists else {})
+        if lists is None:  # the table has no rows
+            continue
+        marks = [str(value) for value in column.values if not _is_named_null(value, reading)]
+        lengths = lists.lengths(role)
+        if marks and are_indicators(marks, lengths):
+            sides[use] = Side([role], of_places=_of_places(column, max(lengths), reading))
+        elif lists.repeats_marks(role):
+            raise InputError(f"{table.name}: the column {quoted(name)} {BROKEN_MARKS}")
+        elif use is Use.ACTUAL and lists.shape(role).are_sequences(column.values):
+            raise InputError(f"{table.name}: the column {quoted(name)} holds {TAG_SEQUENCES}")
+    return sides
 
 
 def columns_side(
     table: Table,
-    roles: Sequence[str],
+    roles: Sequence[Role],
     given: Sequence[str],
     known: Sequence[Label],
     reading: EvaluationReading,
@@ -186,45 +195,6 @@ def columns_side(
     columns = [table.picked.names[role] for role in roles]
     seen = Classes(tuple(dict.fromkeys(reading.labels or known)))
     return Side(roles, labels_of_columns(columns, given, seen, reading))
-
-
-def _is_pattern(table: Table, name: str, reading: EvaluationReading) -> bool:
-    given = getattr(reading, name) or ""
-    return "*" in given and given.strip() != table.picked.names[f"{name}0"]
-
-
-class _Written(NamedTuple):
-    values: Counter[Any]
-    lengths: set[int]  # of the lists
-    repeats: list[str]  # the table, if a list has 0 or 1 twice
-
-
-def _values(
-    table: Table, cleaner: Cleaner, names: Sequence[str]
-) -> tuple[dict[str, _Written], ListShape]:
-    shape = ListShape()
-    found = {name: _Written(Counter(), set(), []) for name in names}
-    for rows in tidy_rows(table, cleaner, Exclusions()) if names else ():
-        split = cleaner.reading.split
-        sides = {name: items_of(rows.frame[f"{name}0"], split, table.as_text) for name in names}
-        if actual := sides.get("actual"):
-            lengths_of_sides = [side.lengths for side in sides.values()]
-            shape = shape.after(actual.rows, actual.column.codes, lengths_of_sides)
-        for name, (values, lengths, repeats) in found.items():
-            items = sides[name]
-            for value, n in zip(
-                items.column.values, np.bincount(items.column.codes).tolist(), strict=True
-            ):
-                values[value] += n
-            lengths.update(np.unique(items.lengths).tolist())
-            if repeats_marks(items.rows, items.column.codes, items.column.values):
-                repeats.append(table.name)
-            if len(values) > MOST_CLASSES:
-                raise InputError(
-                    f"The column {quoted(table.picked.names[f'{name}0'])} has over "
-                    f"{MOST_CLASSES:,} distinct labels, the limit. Check --split and --{name}."
-                )
-    return found, shape
 
 
 def _of_places(column: Column, length: int, reading: EvaluationReading) -> Sequence[Label]:
@@ -240,25 +210,29 @@ def _tidied(
     columns: Sequence[Column], reading: EvaluationReading
 ) -> tuple[list[Tidied], list[Note]]:
     tidied, notes = tidy(columns, reading, reading.labels)
-    labels = {label for each in tidied for label in each.values() if label is not None}
-    if label := next((each for each in labels if str(each).startswith(("['", '["', "{'"))), None):
-        raise InputError(
-            f"The label {quoted(label)} is a piece of a list. Use --multilabel, and no --split."
-        )
-    if reading.labels is None:
-        refuse_joined_labels(labels)
-        own: list[set[Label]] = [{k for k in each.values() if k is not None} for each in tidied]
-        for column, said in zip(columns[1:], own[1:], strict=True):
-            refuse_scores_as_predictions(own[0], said, f"The column {quoted(column.name)}")
-        if (
-            len(own) == 2
-            and min(map(len, own)) > 1
-            and own[0].isdisjoint(own[1])
-            and not reading.relabel
-        ):
+    labels_by_column = [{k for k in labels.values() if k is not None} for labels in tidied]
+    all_labels: set[Label] = set().union(*labels_by_column)
+    for label in all_labels:
+        if str(label).startswith(("['", '["', "{'")):
             raise InputError(
-                f"The columns {listing(quoted(each.name) for each in columns)} have no label in "
-                "common. Match one to the other with --relabel OLD=NEW (relabel=) or, if it is "
-                "really so, declare the labels with --label (labels=)."
+                f"The label {quoted(label)} is a piece of a list. Use --multilabel, and no --split."
             )
+    if reading.labels is None:
+        refuse_joined_labels(all_labels)
+        _refuse_unlike_sides(columns, labels_by_column, reading)
     return tidied, [*notes, *relabel_tidied(tidied, reading)]
+
+
+def _refuse_unlike_sides(
+    columns: Sequence[Column], labels: Sequence[set[Label]], reading: EvaluationReading
+) -> None:
+    actual, *others = labels
+    for column, predicted in zip(columns[1:], others, strict=True):
+        refuse_scores_as_predictions(actual, predicted, f"The column {quoted(column.name)}")
+    are_two_with_several = len(labels) == 2 and min(map(len, labels)) > 1
+    if are_two_with_several and actual.isdisjoint(others[0]) and not reading.relabel:
+        raise InputError(
+            f"The columns {listing(quoted(column.name) for column in columns)} have no label in "
+            "common. Match one to the other with --relabel OLD=NEW (relabel=) or, if it is "
+            "really so, declare the labels with --label (labels=)."
+        )

@@ -10,6 +10,7 @@ from confusion._base.floats import widened
 from confusion._base.spelling import MISSING_WORDS, NULL_WORDS
 from confusion._base.text import quoted
 from confusion._counts.guards import WEIGHT_RULE, is_weight
+from confusion.frames._sources.roles import Role
 from confusion.frames._sources.table import Table
 
 RULES = {
@@ -41,7 +42,7 @@ class Numbers:
     """Reads one column a batch at a time, and remembers how its decimals were written."""
 
     table: Table
-    role: str
+    role: Role
     null: list[str]
     _examples: dict[str, str] = field(default_factory=dict)
 

@@ -20,7 +20,7 @@ from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
 from confusion._result.slices_and_shifts import Condition
 from confusion.frames._cleaning.spelling import holds_twins
-from confusion.frames._grouping.numbers import as_float64
+from confusion.frames._sources.numbers import as_float64
 
 _MOST_NUMBERS = 2000  # that are kept to find the deciles from
 _MOST_TEXTS = 20_000  # past which a column is an id, or free text

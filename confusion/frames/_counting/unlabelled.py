@@ -1,50 +1,71 @@
 """What the model predicted for the rows that lack their truth."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from operator import itemgetter
 from typing import Any, TypeAlias
 
-from confusion._base.errors import InputError
 from confusion._base.labels import IGNORED, NO_CLASS, Label
 from confusion._base.naming import as_labels
 from confusion._counts.cells import Cells
 from confusion._counts.groups import Key
 from confusion._metrics.accuracy import accuracy
-from confusion._result.counted import Counted, Excluded
+from confusion._result.counted import Counted, Excluded, has_rows
 from confusion._result.sample import Sample, pool
 from confusion._stats.estimator import Estimator
 from confusion._stats.homogeneity import homogeneity
-from confusion.frames._cleaning.clean import Cleaned
-from confusion.frames._cleaning.cleaner import Cleaner, Unwanted, with_weight
-from confusion.frames._cleaning.exclusions import Exclusions
+from confusion.frames._counting.batch import Predictor, TidyBatch
+from confusion.frames._counting.passes import UNLABELLED, predict_unlabelled, unlabelled_need_rows
 from confusion.frames._grouping.records import Records
 
 Answers: TypeAlias = Cells[tuple[Any, ...]]  # by the values of the groups, and then the answer
-_REASON = "the actual class is missing"
 _AS_GOOD_AS_EQUAL = 0.1  # the most by which weights that make up for missing rows can be off
 
 
-def with_unlabelled(
-    counted: Counted, cleaned: Cleaned, count: Callable[[Cleaned], Counted]
-) -> Counted:
-    """`count` makes predictions from scores or probabilities as it did for the other rows."""
-    has_rows = any(sample.row_count for sample in counted.samples.values())
-    if not (has_rows and any(each.reason == _REASON for each in counted.excluded)):
-        return counted
-    unlabelled = _spelled(_answers(_only_unlabelled(cleaned, counted), count), counted)
+class UnlabelledAnswers:
+    """Adds those predictions to the record of the rows that were left out."""
+
+    def __init__(self, predictor: Predictor) -> None:
+        self._predictor = predictor
+        self.needs_rows = unlabelled_need_rows(predictor)
+        self._parts: list[Answers] = []
+
+    def add(self, batch: TidyBatch) -> None:
+        if batch.unlabelled is not None:
+            self._add(batch.unlabelled)
+
+    def finish(self, counted: Counted) -> Counted:
+        if not has_rows(counted):
+            return counted
+        if not self.needs_rows:
+            for cleaner in self._predictor.cleaned.cleaners:
+                batch = TidyBatch(cleaner.unlabelled(cleaner.part.records))
+                self._add(predict_unlabelled(self._predictor, batch))
+        return _with_unlabelled(counted, _spelled(Cells.merge(self._parts), counted))
+
+    def _add(self, records: Records) -> None:
+        columns = [*self._predictor.cleaned.query.groups, "predicted"]
+        distinct = records.summed(columns)
+        keys = distinct.keys(columns)
+        self._parts.append(
+            Cells(*(dict(zip(keys, layer, strict=True)) for layer in distinct.layers()))
+        )
+
+
+def _with_unlabelled(counted: Counted, unlabelled: Answers) -> Counted:
     labelled = _by_group_and_answer(counted)
-    answers, labelled_answers = (each.regroup(itemgetter(-1)) for each in (unlabelled, labelled))
-    if labelled.weighted and _weights_make_up(labelled_answers, answers.layers[1]):
+    answers = unlabelled.regroup(itemgetter(-1))
+    _, rows, _ = answers.layers
+    if labelled.weighted and _weights_make_up(labelled.regroup(itemgetter(-1)), rows):
         return counted
-    known = {
-        "by_predicted": tuple(answers.weights.items()),
-        "selection_shift": _selection_shift(labelled, unlabelled, counted),
-    }
+    by_predicted = tuple(answers.weights.items())
+    shift = _selection_shift(labelled, unlabelled, counted)
     excluded = [
-        replace(each, **known) if each.reason == _REASON else each  # type: ignore[arg-type]
-        for each in counted.excluded
+        replace(left_out, by_predicted=by_predicted, selection_shift=shift)
+        if left_out.reason == UNLABELLED
+        else left_out
+        for left_out in counted.excluded
     ]
     return replace(counted, excluded=Excluded.added(excluded))
 
@@ -85,42 +106,6 @@ def _selection_shift(labelled: Answers, unlabelled: Answers, counted: Counted) -
             both = kept + lost
             shifts += (abs(kept[k] / kept.total() - both[k] / both.total()) for k in both)
     return max(shifts)
-
-
-def _only_unlabelled(cleaned: Cleaned, counted: Counted) -> Cleaned:
-    """Those rows alone, with any class in place of their truth."""
-    cleaners = [_turned(cleaner, counted.classes.labels[0]) for cleaner in cleaned.cleaners]
-    unused = Exclusions()
-    parts = [each.complete(each.wanted(each.part.records, unused), unused) for each in cleaners]
-    records = with_weight(Records.joined(parts), unused)
-    return replace(cleaned, records=records, classes=counted.classes, cleaners=cleaners)
-
-
-def _turned(cleaner: Cleaner, stand_in: Label) -> Cleaner:
-    actual, lists = cleaner.maps["actual"], cleaner.lists.get("actual", {})
-    values = cleaner.part.records.columns["actual"].values
-    labelled = {value for value in values if actual.get(lists.get(value, value)) is not None}
-    return replace(
-        cleaner,
-        unwanted=[*cleaner.unwanted, Unwanted("labelled", "actual", labelled)],
-        maps={**cleaner.maps, "actual": dict.fromkeys(actual, stand_in)},
-    )
-
-
-def _answers(unlabelled: Cleaned, count: Callable[[Cleaned], Counted]) -> Answers:
-    records = unlabelled.records
-    if "predicted" in records.columns:
-        roles = [*unlabelled.cleaners[0].part.query.groups, "predicted"]
-        distinct = records.summed(roles)
-        keys = distinct.keys(roles)
-        layers = [layer.tolist() for layer in distinct.weighting]
-        layers.insert(1, distinct.rows.tolist())
-        return Cells(*(dict(zip(keys, layer, strict=True)) for layer in layers))
-    try:
-        counted = count(unlabelled)
-    except InputError as error:
-        raise InputError(f"Among the rows that lack their actual class: {error}") from error
-    return _by_group_and_answer(counted)
 
 
 def _weights_make_up(labelled: Cells[Label], unlabelled_rows: Mapping[Label, float]) -> bool:

@@ -1,0 +1,1 @@
+"""From tidy rows to counts: one loop gives each batch to everything that collects from it."""

@@ -1,0 +1,95 @@
+"""Numbering the groups as they come, and hashing each group's clusters into blocks."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from confusion._base.numeric import Ints, np
+from confusion._counts.blocks import MOST_BITS, MOST_BLOCKS
+from confusion._counts.census import MOST_KEPT, Census
+from confusion._counts.groups import Key
+from confusion._result.counted import Counted
+from confusion.frames._counting.batch import TidyBatch
+from confusion.frames._grouping.records import Coded, Records
+
+_BLOCKS = range(2**MOST_BITS)
+
+
+class GroupNumbers:
+    """Gives records the columns "group" and, where there are clusters, "block".
+
+    A group keeps fewer `bits` of its clusters' hashes as more come, so that its blocks stay few.
+    """
+
+    def __init__(self, roles: Sequence[str]) -> None:
+        self._roles = roles
+        self._numbers: dict[Key, int] = {}
+        self._blocks: Ints = np.zeros(0, np.int64)  # each group and block so far, as one number
+        self.bits: Ints = np.zeros(0, np.int64)
+
+    @property
+    def keys(self) -> list[Key]:
+        """The groups so far, by number."""
+        return list(self._numbers)
+
+    def assign(self, records: Records) -> Records:
+        keys = _keys_of(records, self._roles)
+        numbers = [self._numbers.setdefault(key, len(self._numbers)) for key in keys.values]
+        groups = np.array(numbers, int)[keys.codes]
+        count = len(self._numbers)
+        self.bits = np.append(self.bits, np.full(count - len(self.bits), MOST_BITS))
+        records = records.having(group=Coded(range(count), groups))
+        if "cluster" not in records.columns:
+            return records
+        hashes = _hashes(records.columns["cluster"])
+        self._blocks = np.union1d(self._blocks, self._distinct(groups, hashes))
+        while (crowded := self._block_counts() > MOST_BLOCKS).any():
+            self.bits = self.bits - crowded
+            self._blocks = self._distinct(self._blocks >> MOST_BITS, self._blocks)
+        return records.having(block=Coded(_BLOCKS, hashes % 2 ** self.bits[groups]))
+
+    def in_current_blocks(self, records: Records) -> Records:
+        """Records that were assigned earlier, when their groups may have kept more bits."""
+        groups, blocks = records.columns["group"].codes, records.columns["block"].codes
+        return records.having(block=Coded(_BLOCKS, blocks % 2 ** self.bits[groups]))
+
+    def _distinct(self, groups: Ints, hashes: Ints) -> Ints:
+        return np.unique(groups << MOST_BITS | hashes % 2 ** self.bits[groups])
+
+    def _block_counts(self) -> Ints:
+        return np.bincount(self._blocks >> MOST_BITS, minlength=len(self.bits))
+
+
+def _keys_of(records: Records, roles: Sequence[str]) -> Coded:
+    """The group columns as one, whose values are the keys that occur."""
+    groups = Coded([()], np.zeros(len(records), int))
+    for role in roles:
+        column = records.columns[role]
+        width = len(column.values)
+        pairs, codes = np.unique(groups.codes * width + column.codes, return_inverse=True)
+        keys = zip(groups.at(pairs // width), column.at(pairs % width), strict=True)
+        groups = Coded([(*key, value) for key, value in keys], codes)
+    return groups
+
+
+def _hashes(clusters: Coded) -> Ints:
+    """Each record's. The column may list a None that no record has."""
+    return np.asarray(np.array([value or 0 for value in clusters.values], np.int64)[clusters.codes])
+
+
+class ClusterCensus:
+    """Counts the clusters exactly, which takes eight bytes for each."""
+
+    needs_rows = False
+
+    def __init__(self) -> None:
+        self._hashes: Ints = np.zeros(0, np.int64)
+
+    def add(self, batch: TidyBatch) -> None:
+        if clusters := batch.valid.records.columns.get("cluster"):
+            hashes = np.concatenate([self._hashes, np.sort(np.array(clusters.present(), np.int64))])
+            hashes.sort(kind="stable")  # which merges two sorted runs in one pass
+            self._hashes = hashes[np.diff(hashes, prepend=-1) > 0]
+
+    def finish(self, counted: Counted) -> Counted:
+        sketch = np.unique(self._hashes >> 24)[:MOST_KEPT]
+        return replace(counted, census=Census(len(self._hashes), tuple(sketch.tolist())))

@@ -1,0 +1,136 @@
+"""The batches of a pass: the first pass's own records, or the rows read again."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from confusion._base.errors import InputError
+from confusion._base.numeric import Floats, Ints, np
+from confusion.frames._cleaning.clean import Cleaned
+from confusion.frames._cleaning.cleaner import Cleaner
+from confusion.frames._cleaning.exclusions import Exclusions
+from confusion.frames._cleaning.invalid import valid_answers
+from confusion.frames._counting.batch import Predictor, SourceRows, TidyBatch
+from confusion.frames._grouping.in_batches import coded_keys
+from confusion.frames._grouping.query import Query
+from confusion.frames._grouping.records import NO_RECORDS, Coded, Records
+from confusion.frames._sources.numbers import Numbers
+from confusion.frames._sources.table import Table, rows_at_once
+
+# Each record of a batch as it was read, with its source and the cleaner of its table.
+RawBatches = Callable[[], Iterator[tuple[Cleaner, Records, SourceRows]]]
+UNLABELLED = "the actual class is missing"
+
+
+@dataclass(frozen=True)
+class Passes:
+    predictor: Predictor
+    raw_batches: RawBatches
+    # Batches that hold a further form of rows that `raw_batches` has given already.
+    further: Callable[[], Iterator[TidyBatch]] = lambda: iter(())
+
+    @property
+    def counts_from_rows(self) -> bool:
+        """Whether the records of the first pass are too coarse for even the matrix."""
+        cleaned = self.predictor.cleaned
+        has_ids = all(cleaner.part.has_cluster_ids for cleaner in cleaned.cleaners)
+        return self.predictor.needs_rows or ("cluster" in cleaned.query.names and not has_ids)
+
+    def of_records(self, excluded: Exclusions) -> Iterator[TidyBatch]:
+        """Reads nothing. `excluded` gains only what the first pass has not left out already."""
+        if len(records := self.predictor.cleaned.records):
+            yield self._completed(TidyBatch(records), excluded)
+
+    def of_rows(self, excluded: Exclusions) -> Iterator[TidyBatch]:
+        """Reads every table again, and tidies its rows as its records were."""
+        cleaned = self.predictor.cleaned
+        with_unlabelled = unlabelled_need_rows(self.predictor) and cleaned.excluded.rows(UNLABELLED)
+        for cleaner, records, source in self.raw_batches():
+            records = records.having(row=Coded(range(len(records)), np.arange(len(records))))
+            if with_unlabelled and len(unlabelled := cleaner.unlabelled(records)):
+                predicted = predict_unlabelled(self.predictor, _with_source(unlabelled, source))
+                yield TidyBatch(NO_RECORDS, unlabelled=predicted)
+            if len(tidy := cleaner.tidy(records, excluded)):
+                yield self._completed(_with_source(tidy, source), excluded)
+        yield from self.further()
+
+    def _completed(self, batch: TidyBatch, excluded: Exclusions) -> TidyBatch:
+        cleaned = self.predictor.cleaned
+        batch = self.predictor.predict(batch, excluded)
+        if cleaned.reading.invalid != "drop":
+            return batch
+        return replace(batch, is_valid=valid_answers(batch.records, cleaned.query, excluded))
+
+
+def unlabelled_need_rows(predictor: Predictor) -> bool:
+    """Whether the predictions for rows that lack their truth follow from their probabilities."""
+    return predictor.needs_rows and "predicted" not in predictor.cleaned.query.names
+
+
+def predict_unlabelled(predictor: Predictor, batch: TidyBatch) -> Records:
+    if "predicted" in batch.records.columns:
+        return batch.records
+    # No prediction depends on the truth, so any class can stand in for it.
+    stand_in = Coded(predictor.classes.labels, np.zeros(len(batch.records), int))
+    try:
+        return predictor.predict(batch.having(actual=stand_in), Exclusions()).records
+    except InputError as error:
+        raise InputError(f"Among the rows that lack their actual class: {error}") from error
+
+
+def _with_source(records: Records, source: SourceRows) -> TidyBatch:
+    """With those of the source's rows that these records are."""
+    if len(records) < len(source):
+        row = records.columns["row"]
+        is_renumbered = not isinstance(row.values, range)
+        source = source.only(np.asarray(row.values)[row.codes] if is_renumbered else row.codes)
+    return TidyBatch(records, source)
+
+
+def rows_of_tables(cleaned: Cleaned) -> Iterator[tuple[Cleaner, Records, SourceRows]]:
+    for cleaner in cleaned.cleaners:
+        table, query = cleaner.part.table, cleaner.part.query
+        parsers = [Numbers(table, role, list(cleaned.reading.null)) for role in query.numbers]
+        for frame, lines in _resized(table, rows_at_once(table.picked, cleaned.reading)):
+            frame = query.keyed(frame.lazy()).collect()
+            frame = frame.with_columns(parser.parse(frame[parser.role]) for parser in parsers)
+            yield cleaner, _as_records(frame, query, table.as_text), SourceRows(table, frame, lines)
+
+
+def _resized(table: Table, size: int) -> Iterator[tuple[pl.DataFrame, Ints]]:
+    """Small batches joined and large ones cut, since each costs some time for every group."""
+    frames: list[pl.DataFrame] = []
+    lines: list[Ints] = []
+
+    def flushed() -> Iterator[tuple[pl.DataFrame, Ints]]:
+        frame, numbers = pl.concat(frames, how="vertical_relaxed"), np.concatenate(lines)
+        frames.clear()
+        lines.clear()
+        for start in range(0, len(frame), 2 * size):
+            yield frame.slice(start, 2 * size), numbers[start : start + 2 * size]
+
+    for batch in table.batches():
+        frames.append(batch.frame.collect())
+        lines.append(_as_array(batch.numbers))
+        if 2 * sum(map(len, lines)) > size:
+            yield from flushed()
+    if frames:
+        yield from flushed()
+
+
+def _as_array(numbers: Sequence[int]) -> Ints:
+    if isinstance(numbers, range):  # which NumPy would go through one by one
+        return np.arange(numbers.start, numbers.stop, numbers.step)
+    return np.asarray(numbers, int)
+
+
+def _as_records(frame: pl.DataFrame, query: Query, as_text: bool) -> Records:
+    times = np.ones(len(frame), int)
+    if "count" in frame:
+        times = frame["count"].cast(pl.Int64).to_numpy()
+    weighting: tuple[Floats, ...] = ()
+    if "weight" in frame:
+        weights = frame["weight"].to_numpy()
+        weighting = weights * times, weights**2 * times
+    return Records(coded_keys(frame, query, as_text), times.astype(object), weighting)

@@ -1,0 +1,150 @@
+"""Collecting every kind of count, for each group and for each period."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from confusion._base.errors import InputError
+from confusion._base.labels import Label
+from confusion._base.numeric import np
+from confusion._counts.answers import ignored_as_missed, invalid_as_wrong
+from confusion._counts.cells import Cells
+from confusion._counts.groups import Key, key_order
+from confusion._counts.kinds import AnyCount, Kind
+from confusion._result.counted import Counted, has_rows
+from confusion._result.sample import Sample
+from confusion.frames._counting.batch import Predictor, TidyBatch
+from confusion.frames._counting.derived_keys import KeyedForms
+from confusion.frames._counting.groups import GroupNumbers
+from confusion.frames._counting.kernels import KERNELS, GroupRows
+from confusion.frames._counting.keyed_tally import KeyedTally
+from confusion.frames._grouping.query import Query
+from confusion.frames._grouping.records import Records
+from confusion.frames._sources.roles import Role, Use
+
+
+class _Samples:
+    """Some kinds of count, for each combination of some columns.
+
+    A kind has a kernel, or else is a group-by of its columns. Either way it is counted if the rows
+    have what it needs, so no option is asked.
+    """
+
+    needs_rows = False
+
+    def __init__(self, kinds: Sequence[Kind], predictor: Predictor, positive: Label | None) -> None:
+        self._kinds, self._predictor, self._positive = kinds, predictor, positive
+        self._reading, self._classes = predictor.cleaned.reading, predictor.classes
+        self._groups = GroupNumbers(self._split_by(predictor.cleaned.query))
+        self._tallies: dict[str, KeyedTally] = {}
+        self._counts: defaultdict[str, dict[int, Any]] = defaultdict(dict)  # by kind, then group
+
+    def _split_by(self, query: Query) -> Sequence[Role]:
+        return query.groups
+
+    def add(self, batch: TidyBatch) -> None:
+        if not self._takes(batch):
+            return
+        records = self._groups.assign(batch.records)
+        keys = KeyedForms(records, batch.is_valid, self._predictor, self._positive)
+        groups = self._rows_by_group(batch, records) if self._predictor.needs_rows else {}
+        for kind in self._kinds:
+            if kind.key in KERNELS:
+                self._add_by_kernel(kind, groups)
+            elif (keyed := keys.of(kind)) is not None:
+                self._tally(kind).add(keyed, is_all=batch.source is None)
+
+    def _takes(self, batch: TidyBatch) -> bool:
+        """A batch that holds a further form of some rows may not say what their period is."""
+        roles = self._split_by(self._predictor.cleaned.query)
+        return len(batch.records) > 0 and batch.records.columns.keys() >= set(roles)
+
+    def _tally(self, kind: Kind) -> KeyedTally:
+        if kind.key not in self._tallies:
+            bits = min(self._predictor.cleaned.bits)
+            self._tallies[kind.key] = KeyedTally(kind, self._groups, self._reading.threshold, bits)
+        return self._tallies[kind.key]
+
+    def _add_by_kernel(self, kind: Kind, groups: Mapping[int, GroupRows]) -> None:
+        counts = self._counts[kind.key]
+        for number, rows in groups.items():
+            so_far = counts.get(number)
+            if (count := KERNELS[kind.key](rows, so_far)) is not None:
+                counts[number] = count if so_far is None else so_far.merge([so_far, count])
+
+    def _rows_by_group(self, batch: TidyBatch, records: Records) -> dict[int, GroupRows]:
+        blocks = records.columns.get("block")
+        design = batch.design(blocks.codes if blocks else None)
+        numbers = records.columns["group"].codes
+        sizes = np.bincount(numbers)
+        present = np.flatnonzero(sizes).tolist()
+        members: list[Any] = [slice(None)]
+        if len(present) > 1:
+            members = np.split(np.argsort(numbers, kind="stable"), sizes[present].cumsum()[:-1])
+        return {
+            number: GroupRows(
+                self._classes,
+                self._reading,
+                batch.output,
+                rows,
+                int(sizes[number]),
+                replace(design.at(rows), bits=int(self._groups.bits[number])),
+            )
+            for number, rows in zip(present, members, strict=True)
+        }
+
+    def samples(self) -> dict[Key, Sample]:
+        """By key, in natural order."""
+        for kind in self._kinds:
+            if kind.key in self._tallies:
+                self._counts[kind.key] = dict(enumerate(self._built(kind)))
+        counted = [kind.key for kind in self._kinds if self._counts[kind.key]]
+        samples = {
+            key: Sample({kind: self._counts[kind][number] for kind in counted})
+            for number, key in enumerate(self._groups.keys)
+        }
+        return {key: samples[key] for key in sorted(samples, key=key_order)}
+
+    def _built(self, kind: Kind) -> Iterator[AnyCount]:
+        by_group, facts = self._tallies[kind.key].finish()
+        facts["median"] = self._predictor.median
+        for cells in by_group:
+            if "predicted" in kind.columns:
+                cells = self._with_answers_settled(cells, kind)
+            yield kind.build(self._classes, cells, self._positive, facts)
+
+    def _with_answers_settled(self, cells: Cells[Any], kind: Kind) -> Cells[Any]:
+        """With invalid and ignored answers as the errors that they count as."""
+        if self._reading.invalid == "wrong":
+            positive = self._classes.positive(self._positive)
+            cells = invalid_as_wrong(cells, self._classes, positive, kind.columns.index("actual"))
+        return ignored_as_missed(cells) if self._reading.ignore else cells
+
+
+class GroupSamples(_Samples):
+    def finish(self, counted: Counted) -> Counted:
+        return replace(counted, samples=self.samples())
+
+
+class PeriodSamples(_Samples):
+    def _split_by(self, query: Query) -> Sequence[Role]:
+        return [Role(Use.TIME), *query.groups]
+
+    def finish(self, counted: Counted) -> Counted:
+        return replace(counted, periods=self.samples())
+
+
+class BaselineScores(_Samples):
+    """The kinds that a second model's scores add to each group's."""
+
+    needs_rows = True
+
+    def finish(self, counted: Counted) -> Counted:
+        if not has_rows(counted):
+            return counted
+        if not all(sample.scores for sample in counted.samples.values()):
+            raise InputError("--baseline-score is for two classes, of which one is --positive.")
+        further = self.samples()
+        samples = {k: Sample({**s.kinds, **further[k].kinds}) for k, s in counted.samples.items()}
+        return replace(counted, samples=samples)

@@ -1,0 +1,37 @@
+"""The grids of scores, in an engine's expressions."""
+
+from typing import Any
+
+import narwhals as nw
+
+from confusion._counts.grid import EXACT, Arithmetic, search_grids, snap
+from confusion.frames._grouping.engine_frames import Frame
+
+
+def row_count(frame: Frame) -> int:
+    return int(frame.select(nw.len()).collect().item())
+
+
+def on_grid(scores: nw.Expr, bits: int, threshold: float | None) -> nw.Expr:
+    def where(condition: nw.Expr, then: Any, otherwise: Any) -> nw.Expr:
+        return nw.when(condition).then(then).otherwise(otherwise)
+
+    snapped: nw.Expr = snap(scores, bits, threshold, Arithmetic(where, nw.Expr.floor, _step))
+    return snapped
+
+
+def finest_grid_of(frame: Frame, threshold: float | None) -> int:
+    """`finest_grid` for a frame's column "score". Each grid that is tried takes a query."""
+    scores = frame.select("score").unique()
+
+    def values_on(bits: int) -> int:
+        return row_count(scores.select(score=on_grid(nw.col("score"), bits, threshold)).unique())
+
+    return search_grids(values_on, EXACT)
+
+
+def _step(values: nw.Expr, bits: int) -> nw.Expr:
+    """A logarithm can be off by one next to a power of two, so it is mended."""
+    size = values.abs().clip(lower_bound=1e-290)
+    power = nw.lit(2.0) ** size.log(2).round(0)
+    return nw.when(power > size).then(power).otherwise(power * 2) * 2.0**-bits

@@ -1,1 +1,0 @@
-"""Further passes, row by row, for what no group-by can count."""

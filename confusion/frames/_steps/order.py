@@ -1,0 +1,21 @@
+"""The steps that every table goes through."""
+
+from collections.abc import Callable, Sequence
+
+from confusion._base.labels import Label
+from confusion._options.evaluation_reading import EvaluationReading
+from confusion.frames._sources.table import Table
+from confusion.frames._steps.bins import with_bins
+from confusion.frames._steps.days import with_days
+from confusion.frames._steps.one_hot import from_one_hot
+from confusion.frames._steps.outcomes import from_outcomes
+
+Step = Callable[[Table, EvaluationReading, Label | None], Table]  # the label is the positive class
+# Each gives back a table that it does not concern as it is.
+STEPS: Sequence[Step] = (from_outcomes, from_one_hot, with_bins, with_days)
+
+
+def after_steps(table: Table, reading: EvaluationReading, positive: Label | None) -> Table:
+    for step in STEPS:
+        table = step(table, reading, positive)
+    return table
