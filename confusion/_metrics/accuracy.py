@@ -37,8 +37,10 @@ def error_rate(right: float, wrong: float) -> float:
 def invalid_rate(m: Matrix, /) -> float:
     """The share of rows whose prediction is missing, or is none of the classes."""
     invalid = m.by_class.get(NO_CLASS)
-    is_known = invalid or isinstance(m, Answers)
-    return proportion(invalid.fp if invalid else 0, m.total) if is_known else math.nan
+    if invalid:
+        return proportion(invalid.fp, m.total)
+    # Only `Answers` would have kept an invalid answer, so only there does none mean 0.
+    return proportion(0, m.total) if isinstance(m, Answers) else math.nan
 
 
 @mean_metric(recall, formula="mean of recall over the actual classes", better="higher", range=UNIT,

@@ -52,7 +52,7 @@ def proportion(part: float, whole: float, /) -> float:
     0.25
     """
     value = ratio(part, whole)
-    if not isinstance(value, float):
+    if not isinstance(value, float):  # an array, when an interval is being made
         return value
     result = Proportion(value)
     result.part, result.whole = part, whole

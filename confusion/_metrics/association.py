@@ -1,6 +1,11 @@
-"""How much the prediction says about the actual class, whether or not it names it."""
+"""How much the prediction says about the actual class, whether or not it names it.
+
+Sources: V is from Cramér (1946), the adjusted Rand index from Hubert and Arabie (1985), mutual
+information from Shannon (1948), and confusion entropy from Wei, Yuan, Hu and Wang (2010).
+"""
 
 import math
+from collections.abc import Iterable
 
 from confusion._base.labels import Label
 from confusion._base.sums import add_up
@@ -25,7 +30,8 @@ def cramers_v(m: Matrix, /) -> float:
     actual, predicted = _margins(m)
     shares = [n * n / (actual[a] * predicted[p]) for (a, p), n in m.tallies.weights.items()]
     freedom = max(min(len(actual), len(predicted)) - 1, 0)
-    return root(ratio(min(max(math.fsum(shares) - 1, 0), freedom), freedom))
+    chi_squared_per_row = min(max(math.fsum(shares) - 1, 0), freedom)  # rounding may pass either
+    return root(ratio(chi_squared_per_row, freedom))
 
 
 @matrix_metric(formula="(Rand index - chance) / (1 - chance), over pairs of rows", better="higher",
@@ -33,17 +39,22 @@ def cramers_v(m: Matrix, /) -> float:
                undefined_when="all rows share one class, or no two do")  # fmt: skip
 def adjusted_rand(m: Matrix, /) -> float:
     """How well the model keeps together the rows that belong together, under any names."""
-    # A row makes no pair with itself: its squared weight comes off each sum of squares.
-    _, rows, own = m.tallies.total()
+    total = m.tallies.total()
     actual, predicted = _margins(m)
-    both, by_actual, by_predicted, pairs = (
-        add_up([n * n for n in counts]) - own
-        for counts in (m.tallies.weights.values(), actual.values(), predicted.values(), [m.total])
-    )
-    if len(actual) == len(predicted) and len(actual) in (1, rows):
+
+    def pairs_within(groups: Iterable[float]) -> float:
+        # A row makes no pair with itself: its squared weight comes off the sum of squares.
+        return add_up([n * n for n in groups]) - total.squares
+
+    same_cell = pairs_within(m.tallies.weights.values())
+    same_actual = pairs_within(actual.values())
+    same_predicted = pairs_within(predicted.values())
+    all_pairs = pairs_within([m.total])
+    if len(actual) == len(predicted) and len(actual) in (1, total.rows):
         return math.nan
-    chance = by_actual * by_predicted
-    return ratio(2 * (both * pairs - chance), (by_actual + by_predicted) * pairs - 2 * chance)
+    chance = same_actual * same_predicted
+    possible = (same_actual + same_predicted) * all_pairs - 2 * chance
+    return ratio(2 * (same_cell * all_pairs - chance), possible)
 
 
 @cells_metric(formula="Σ share log₂(share / (actual share · predicted share))", better="higher",
@@ -63,7 +74,7 @@ def confusion_entropy(m: Matrix, /) -> float:
     """How widely the errors are scattered: 0 when there are none. It can pass 1 for two classes."""
     if len(m.labels) < 2:
         return math.nan
-    touch = {label: 2 * c.tp + c.fp + c.fn for label, c in m.by_class.items()}
+    involved = {label: 2 * c.tp + c.fp + c.fn for label, c in m.by_class.items()}
     errors = ((a, p, n) for (a, p), n in m.tallies.weights.items() if a != p)
-    entropy = math.fsum(n * math.log(touch[a] * touch[p] / (n * n)) for a, p, n in errors)
+    entropy = math.fsum(n * math.log(involved[a] * involved[p] / (n * n)) for a, p, n in errors)
     return ratio(entropy, 2 * m.total * math.log(2 * len(m.labels) - 2))

@@ -32,7 +32,7 @@ from confusion._metrics.types import (
 
 OfCounts: TypeAlias = CountsMetric | MatrixMetric
 OfOneClass: TypeAlias = OfCounts | ScoresMetric
-_TREATMENT = {"undefined": "", "skip": ", where defined", "zero": ", undefined as 0"}
+_TITLE_ENDINGS = {"undefined": "", "skip": ", where defined", "zero": ", undefined as 0"}
 
 
 def per_class(metric: OfOneClass, matrix: Matrix | Bundle, /) -> dict[Label, float]:
@@ -71,7 +71,7 @@ def for_class(metric: Metric, label: Label, /) -> MatrixMetric:
         title=f"{metric.title} of {printable(label)}",
         meaning=metric.meaning,
         formula=metric.formula,
-        **_inherited(metric),
+        **_inherited_facts(metric),
         function=metric.function,
         recipe=(for_class, (metric, label)),
         inner=metric,
@@ -141,11 +141,12 @@ def micro(metric: OfCounts, /) -> MatrixMetric:
         title=f"Micro {in_sentence(metric.title)}",
         meaning=f"{metric.title} of all the classes' counts added together.",
         formula=f"{metric.formula}, of the summed counts",
-        **_inherited(metric),
+        **_inherited_facts(metric),
         # A row is in the sums once for each class, so the result is no proportion of rows.
+        # Adding 0.0 turns a `Proportion` into a plain float.
         function=lambda *sums: metric.value_of(unchecked(*sums)) + 0.0,
         term=lambda c: c.as_tuple,
-        takes_arrays=_on_arrays(metric),
+        takes_arrays=_runs_on_arrays(metric),
         recipe=(micro, (metric,)),
         needs=EACH_LABELS_COUNTS,
         classes_only=True,
@@ -169,11 +170,11 @@ def samples(metric: CountsMetric, /, undefined: Undefined = "undefined") -> Rows
     if not metric.of_four_counts:
         raise InputError(f"samples takes a metric of one class, such as f1, and not {metric.name}.")
     return RowsMetric(
-        name=_name("samples", metric, undefined),
-        title=f"{metric.title} of a row{_TREATMENT[undefined]}",
+        name=_average_name("samples", metric, undefined),
+        title=f"{metric.title} of a row{_TITLE_ENDINGS[undefined]}",
         meaning=f"The mean over the rows of {in_sentence(metric.title)}, among each row's labels.",
         formula=f"mean of {metric.formula}",
-        **_inherited(metric),
+        **_inherited_facts(metric),
         function=metric.value_of,
         undefined=undefined,
         takes_arrays=True,
@@ -182,9 +183,11 @@ def samples(metric: CountsMetric, /, undefined: Undefined = "undefined") -> Rows
     )
 
 
-def _name(kind: str, metric: Metric, undefined: Undefined) -> str:
+def _average_name(kind: str, metric: Metric, undefined: Undefined) -> str:
     if undefined not in get_args(Undefined):
-        raise InputError(f"undefined cannot be {undefined!r}. {suggestion(undefined, _TREATMENT)}")
+        raise InputError(
+            f"undefined cannot be {undefined!r}. {suggestion(undefined, _TITLE_ENDINGS)}"
+        )
     option = "" if undefined == "undefined" else f", undefined={undefined!r}"
     return f"{kind}({metric.name}{option})"
 
@@ -197,11 +200,14 @@ def _require_one_class(metric: Metric, caller: str) -> None:
         raise InputError(f"{metric.name} is of all classes together, so {caller} cannot take it.")
 
 
-def _support(of: Counts | Ranking) -> float:
-    return float(of.weights[0].sum()) if isinstance(of, Ranking) else actual_positives(of)
+def _support(counts: Counts | Ranking) -> float:
+    """The weight of a class's actual rows."""
+    if isinstance(counts, Ranking):
+        return float(counts.weights[0].sum())
+    return actual_positives(counts)
 
 
-@lru_cache(maxsize=128)  # since loops ask for the same one, and it takes as long as a small count
+@lru_cache(maxsize=128)  # loops ask for the same average, which is as slow as a small count
 def _average(
     maker: Callable[..., MatrixMetric], metric: Metric, undefined: Undefined
 ) -> MatrixMetric:
@@ -210,11 +216,11 @@ def _average(
     how = "with every class counting equally" if maker is macro else "weighted by their support"
     of_scores = metric.form == "ranking"
     return SumMetric(
-        name=_name(kind, metric, undefined),
-        title=f"{kind.title()} {in_sentence(metric.title)}{_TREATMENT[undefined]}",
+        name=_average_name(kind, metric, undefined),
+        title=f"{kind.title()} {in_sentence(metric.title)}{_TITLE_ENDINGS[undefined]}",
         meaning=f"The mean of {in_sentence(metric.title)} over the classes, {how}.",
         formula=f"mean of {metric.formula}",
-        **_inherited(metric),
+        **_inherited_facts(metric),
         needs=EACH_CLASS_RANKING if of_scores else EACH_LABELS_COUNTS,
         form="ranking average" if of_scores else "class sums",
         classes_only=True,
@@ -223,17 +229,17 @@ def _average(
         undefined=undefined,
         every_class=undefined == "undefined",
         plain_mean=maker is macro,
-        takes_arrays=_on_arrays(metric),
+        takes_arrays=_runs_on_arrays(metric),
         recipe=(maker, (metric, undefined)),
         inner=metric,
     )
 
 
-def _on_arrays(metric: Metric) -> bool:
+def _runs_on_arrays(metric: Metric) -> bool:
     return metric.takes_arrays and metric.of_one_class
 
 
-def _inherited(metric: Metric) -> dict[str, Any]:
+def _inherited_facts(metric: Metric) -> dict[str, Any]:
     return {
         name: getattr(metric, name) for name in ("better", "range", "undefined_when", "percent")
     }

@@ -57,7 +57,8 @@ MAKERS: Mapping[Callable[..., Metric], str] = {
 _BY_NAME = {name: metric for metric in catalogue for name in (metric.name, *metric.aliases)}
 _MAKER_BY_NAME = {maker.__name__: maker for maker in MAKERS}
 _LONGEST_NAME = 1000
-_HABITS = {
+# What other libraries call a metric, as a pattern, and our name for it.
+_FOREIGN_NAMES = {
     r"f([\d.]+)": r"fbeta(\1)",
     r"top_?(\d+)(_acc(uracy)?)?": r"top_k_accuracy(\1)",
     r"ece|expected_calibration_error": "calibration_error",
@@ -76,8 +77,8 @@ def lookup(name: str, /) -> Metric:
     try:
         tree = ast.parse(name.strip()[:_LONGEST_NAME], mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return _named(name)
-    return _metric(tree)
+        return _by_name(name)
+    return _from_syntax(tree)
 
 
 def resolve(metric: Metric | str) -> Metric:
@@ -89,46 +90,52 @@ def resolve(metric: Metric | str) -> Metric:
     return lookup(metric) if isinstance(metric, str) else metric
 
 
-def _named(name: str) -> Metric:
+def _by_name(name: str) -> Metric:
     key = re.sub(r"[\s-]+", "_", name.strip().casefold())
     if key in _BY_NAME:
         return _BY_NAME[key]
     if key in _MAKER_BY_NAME:
         raise InputError(f"{key} takes arguments, as in {MAKERS[_MAKER_BY_NAME[key]]}.")
-    # The habits of other libraries: f1_macro and macro_f1.
-    parts = key.split("_")
-    averaged = [
-        f"{kind}({each})"
-        for kind in {"macro", "micro", "weighted", "samples"} & set(parts)
-        if (each := "_".join(part for part in parts if part != kind)) in _BY_NAME
-    ]
-    meant = averaged or [
-        found.expand(ours)
-        for theirs, ours in _HABITS.items()
-        if (found := re.fullmatch(theirs, key))
-    ]
-    hint = f"Did you mean {quoted(meant[0])}?" if meant else ""
+    meant = _our_name_for(key)
+    if meant:
+        hint = f"Did you mean {quoted(meant)}?"
+    else:
+        hint = suggestion(key, [*_BY_NAME, *_MAKER_BY_NAME])
     raise InputError(
-        f"There is no metric {quoted(name)}. "
-        f"{hint or suggestion(key, [*_BY_NAME, *_MAKER_BY_NAME])}"
-        " `confusion metrics` lists them all."
+        f"There is no metric {quoted(name)}. {hint} `confusion metrics` lists them all."
     )
 
 
-def _metric(node: ast.expr) -> Metric:
+def _our_name_for(key: str) -> str | None:
+    """Our name for a metric that is spelt as in another library, such as f1_macro or top_5."""
+    parts = key.split("_")
+    for average in {"macro", "micro", "weighted", "samples"} & set(parts):
+        inner = "_".join(part for part in parts if part != average)
+        if inner in _BY_NAME:
+            return f"{average}({inner})"
+    for pattern, our_name in _FOREIGN_NAMES.items():
+        if match := re.fullmatch(pattern, key):
+            return match.expand(our_name)
+    return None
+
+
+def _from_syntax(node: ast.expr) -> Metric:
+    """The metric that a parsed name or call stands for."""
     if not (isinstance(node, ast.Call) and isinstance(node.func, ast.Name)):
-        return _named(ast.unparse(node))
+        return _by_name(ast.unparse(node))
     name = node.func.id.casefold()
     if name not in _MAKER_BY_NAME:
         raise InputError(
             f"No metric is made with {quoted(name)}. {suggestion(name, _MAKER_BY_NAME)}"
         )
     maker = _MAKER_BY_NAME[name]
-    wraps = int(maker in (macro, micro, weighted, samples, for_class))
-    inner = list(map(_metric, node.args[:wraps]))
+    inner_metrics, literals = [], node.args
+    if node.args and maker in (macro, micro, weighted, samples, for_class):
+        first, *literals = node.args
+        inner_metrics.append(_from_syntax(first))
     try:
-        named = {str(keyword.arg): _literal(keyword.value) for keyword in node.keywords}
-        return maker(*inner, *map(_literal, node.args[wraps:]), **named)
+        keywords = {str(keyword.arg): _literal(keyword.value) for keyword in node.keywords}
+        return maker(*inner_metrics, *map(_literal, literals), **keywords)
     except InputError:
         raise
     except (TypeError, ValueError) as error:
@@ -138,4 +145,5 @@ def _metric(node: ast.expr) -> Metric:
 
 
 def _literal(node: ast.expr) -> object:
+    """The value of an argument. A bare word is text, so that quotes may be left out."""
     return node.id if isinstance(node, ast.Name) else ast.literal_eval(node)

@@ -1,4 +1,4 @@
-"""What a caller may ask of a metric that it is given."""
+"""Checks on a metric that a user passes in, with errors that say what to pass instead."""
 
 from confusion._base.errors import InputError, UsageError
 from confusion._base.labels import Classes, Label
@@ -9,7 +9,8 @@ def class_for(metric: Metric, classes: Classes, positive: Label | None) -> Label
     """The class that a metric of one class stands for; None for any other metric."""
     if not metric.of_four_counts:
         return None
-    if (label := classes.positive(positive)) is None:
+    label = classes.positive(positive)
+    if label is None:
         raise InputError(f"{metric.name} describes one class. Name it with positive=.")
     return label
 

@@ -34,12 +34,14 @@ class SumMetric(MatrixMetric):
             terms = [(0, *term[1:]) if math.isnan(term[0]) else term for term in terms]
         if not terms:
             return math.nan
-        value: float = self.function(*map(add_up, zip(*terms, strict=True)))
+        sums = map(add_up, zip(*terms, strict=True))
+        value: float = self.function(*sums)
         return value
 
     def why_undefined(self, subject: Subject) -> str:
         """An average names the classes that leave it undefined."""
-        if (inner := self.inner) is None:
+        inner = self.inner
+        if inner is None:
             return self.undefined_when
         by_class = self._counts_by_class(subject).items()
         labels = [label for label, counts in by_class if math.isnan(inner.value_of(counts))]
@@ -114,7 +116,11 @@ def value_of_row(metric: Metric, row: Counts) -> float | None:
 
 
 def narrowed(metric: Metric, subject: Subject) -> tuple[Metric, Subject]:
-    """The same question in its plainest form: a `for_class` metric is its metric of a `Counts`."""
+    """The metric and the subject in their plainest form.
+
+    A `for_class` metric becomes its inner metric, and the subject the counts of that class.
+    A bundle becomes the kind of count that the metric reads.
+    """
     if metric.inner and metric.named_class:
         return narrowed(metric.inner, metric.one_class(subject))
     return metric, metric.part_of(subject)

@@ -21,9 +21,11 @@ def roc_auc(s: Scores | Ranking, /) -> float:
     if isinstance(s, Ranking):
         return min(float(area(s.weights)), 1) if s.weights.any(axis=1).all() else math.nan
     positives, negatives = s.table
-    below = np.concatenate([[0], negatives.cumsum()])[:-1]
-    won, p, n = (add_up(each.tolist()) for each in (positives * (2 * below + negatives), *s.table))
-    return min(ratio(won, 2 * p * n), 1)
+    negatives_below = np.concatenate([[0], negatives.cumsum()])[:-1]
+    # Pairs are counted twice over, so that a tie adds 1 and whole counts stay whole.
+    twice_won = add_up((positives * (2 * negatives_below + negatives)).tolist())
+    twice_all = 2 * add_up(positives.tolist()) * add_up(negatives.tolist())
+    return min(ratio(twice_won, twice_all), 1)
 
 
 @scores_metric(formula="Σ precision · gain in recall, over the thresholds", better="higher",
@@ -32,25 +34,29 @@ def average_precision(s: Scores | Ranking, /) -> float:
     """The mean precision at the score of each positive row, without interpolation."""
     if isinstance(s, Ranking):
         return min(float(mean_precision(s.weights)), 1) if s.weights[0].any() else math.nan
-    positives, (tp, fp) = s.table[0], flagged(s.table)
-    return min(
-        ratio(math.fsum((positives * tp / (tp + fp)).tolist()), add_up(positives.tolist())), 1
-    )
+    positives = s.table[0]
+    tp, fp = weight_at_or_above(s.table)
+    summed_precision = math.fsum((positives * tp / (tp + fp)).tolist())
+    return min(ratio(summed_precision, add_up(positives.tolist())), 1)
 
 
-# The same on arrays of weights: by class first, and by score last.
+# These take arrays of weights: the positives and the negatives along the first axis, and the
+# scores, lowest first, along the last.
 
 
-def flagged(weights: Floats) -> Floats:
-    """The weight at or above each score."""
+def weight_at_or_above(weights: Floats) -> Floats:
+    """The tp and the fp, with each score in turn as the threshold."""
     return weights[..., ::-1].cumsum(axis=-1)[..., ::-1]
 
 
 def area(weights: Floats) -> Any:
-    (positives, negatives), (tp, fp) = weights, flagged(weights)
+    """ROC AUC."""
+    positives, negatives = weights
+    tp, fp = weight_at_or_above(weights)
     return (negatives * (tp - positives / 2)).sum(axis=-1) / (tp[..., 0] * fp[..., 0])
 
 
 def mean_precision(weights: Floats) -> Any:
-    tp, fp = flagged(weights)
+    """Average precision."""
+    tp, fp = weight_at_or_above(weights)
     return (weights[0] * tp / np.where(tp > 0, tp + fp, 1)).sum(axis=-1) / tp[..., 0]

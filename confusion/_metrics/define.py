@@ -72,6 +72,7 @@ def scores_metric(**facts: Unpack[Facts]) -> Callable[[Callable[..., float]], Sc
 
 
 def cells_metric(**facts: Unpack[Facts]) -> Callable[[Callable[[Matrix], float]], MatrixMetric]:
+    """`matrix_metric` for a metric that is biased by every cell that the sample lacks."""
     return lambda function: _define(MatrixMetric, function, facts, of_each_cell=True)
 
 
@@ -90,15 +91,18 @@ def sum_metric(
 
 
 def mean_metric(
-    of: Metric, **facts: Unpack[Facts]
+    inner: Metric, **facts: Unpack[Facts]
 ) -> Callable[[Callable[..., float]], MatrixMetric]:
-    """`sum_metric` for a metric's sum over the classes that it is defined for, and their number."""
-    how = {"term": lambda c: (of.function(c), 1), "undefined": "skip", "plain_mean": True}
-    return lambda function: _define(SumMetric, function, facts, **how)
+    """Make a plain mean of `inner` over the classes for which that is defined.
+
+    The function is given the sum of their values, and their number.
+    """
+    fields = {"term": lambda c: (inner.function(c), 1), "undefined": "skip", "plain_mean": True}
+    return lambda function: _define(SumMetric, function, facts, **fields)
 
 
 def _undefined_on_zero(function: Callable[..., float]) -> Callable[..., float]:
-    """A user's plain division by zero means what `ratio` takes it to."""
+    """Wrap a user's function, so that a division by zero gives `nan`, as `ratio` does."""
 
     @functools.wraps(function)
     def guarded(counts: object) -> float:
@@ -110,30 +114,36 @@ def _undefined_on_zero(function: Callable[..., float]) -> Callable[..., float]:
     return guarded
 
 
-def _found_by_pickle(function: Any) -> Any:
-    """A script's own name for it is now the metric's, and a worker process has neither."""
+def _made_picklable(function: Any) -> Any:
+    """Point pickle at `name.__wrapped__`, since a script's `name` now stands for the metric.
+
+    A worker process may not have the script's names at all, so the metric is sent as a recipe that
+    holds this function.
+    """
     if not function.__qualname__.endswith(".__wrapped__"):
         function.__qualname__ += ".__wrapped__"
     return function
 
 
-def _define(kind: type[M], function: Callable[..., float], facts: Facts, **more: Any) -> M:
+def _define(kind: type[M], function: Callable[..., float], facts: Facts, **fields: Any) -> M:
     if facts["better"] not in ("higher", "lower", None):
         raise InputError(f"better is 'higher', 'lower' or None, not {facts['better']!r}.")
-    name, doc = function.__name__, inspect.getdoc(function) or ""
-    ours = function.__module__.startswith("confusion.")
+    name = function.__name__
+    doc = inspect.getdoc(function) or ""
+    first_paragraph = doc.split("\n\n")[0]
+    is_built_in = function.__module__.startswith("confusion.")
     defaults: dict[str, Any] = {
         "title": name.replace("_", " ").capitalize(),
         "range": (-math.inf, math.inf),
     }
     if function.__module__ == "__main__":
-        more["recipe"] = _define, (kind, _found_by_pickle(function), FrozenMap(facts))
+        fields["recipe"] = _define, (kind, _made_picklable(function), FrozenMap(facts))
     made = kind(
         name=name,
-        meaning=" ".join(doc.split("\n\n")[0].split()),
-        function=function if ours else _undefined_on_zero(function),
-        takes_arrays=ours,
-        **{**defaults, **facts, **more},
+        meaning=" ".join(first_paragraph.split()),
+        function=function if is_built_in else _undefined_on_zero(function),
+        takes_arrays=is_built_in,
+        **{**defaults, **facts, **fields},
     )
     # help(), doctest and pickle find a metric as they would the function.
     made.__dict__.update(__doc__=doc, __module__=function.__module__, __name__=name)

@@ -85,19 +85,21 @@ def npv_at_prevalence(prevalence: float, /) -> CountsMetric:
     )
 
 
-def _at_prevalence(observed: CountsMetric, short: str, prevalence: float) -> CountsMetric:
+def _at_prevalence(observed: CountsMetric, abbreviation: str, prevalence: float) -> CountsMetric:
     if not 0 < prevalence < 1:
         raise InputError(f"A prevalence lies between 0 and 1, so it cannot be {prevalence}.")
 
     def reweighted(c: Counts) -> float:
-        positive, negative = prevalence * (c.fp + c.tn), (1 - prevalence) * (c.tp + c.fn)
+        # What a row of each class must weigh, for the positives to be that share of all.
+        positive = prevalence * (c.fp + c.tn)
+        negative = (1 - prevalence) * (c.tp + c.fn)
         counts = unchecked(c.tp * positive, c.fp * negative, c.fn * positive, c.tn * negative)
-        return observed.value_of(counts) + 0.0  # no longer a proportion of the rows
+        return observed.value_of(counts) + 0.0  # a plain float: it is no longer k of n rows
 
     return replace(
         observed,
-        name=f"{short}_at_prevalence({exact(prevalence)})",
-        title=f"{short.upper()} at {percent(prevalence)} prevalence",
+        name=f"{abbreviation}_at_prevalence({exact(prevalence)})",
+        title=f"{abbreviation.upper()} at {percent(prevalence)} prevalence",
         meaning=f"{observed.title} where a share p of the rows is positive.",
         aliases=(),
         undefined_when=f"{ONE_ACTUAL_CLASS}, or {observed.undefined_when}",
@@ -132,4 +134,5 @@ def expected_cost(*, fp: float, fn: float) -> CountsMetric:
 
 
 def _expected_cost(fp: float, fn: float) -> CountsMetric:
+    """For a recipe, which passes its arguments by position."""
     return expected_cost(fp=fp, fn=fn)

@@ -12,7 +12,7 @@ from confusion._metrics.needs import LABEL_SETS
              range=UNIT, percent=True, aliases=("exact_match",))  # fmt: skip
 def subset_accuracy(row: Counts, /) -> float:
     """The share of rows whose whole set of labels is right."""
-    return not row.fp + row.fn
+    return row.fp + row.fn == 0
 
 
 @kind_metric(RowsMetric, LABEL_SETS, "row mean",

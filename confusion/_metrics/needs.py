@@ -32,8 +32,9 @@ class Needs:
     # By the type that a caller passed instead: what to do. {name} stands for the metric's name.
     remedies: Mapping[type, str] = FrozenMap()
 
-    def remedy(self, name: str, given: object) -> str:
-        fitting = (text for kind, text in self.remedies.items() if isinstance(given, kind))
+    def remedy(self, name: str, passed: object) -> str:
+        """What to tell a caller who `passed` the wrong thing to the metric of this name."""
+        fitting = (text for kind, text in self.remedies.items() if isinstance(passed, kind))
         return next(fitting, f"It needs {self.description}").replace("{name}", name)
 
 

@@ -34,7 +34,8 @@ def fbeta(beta: float, /) -> CountsMetric:
         raise InputError(f"beta is a positive number, not {beta}.")
     if beta == 1:
         return f1
-    square, shown = beta * beta, exact(float(beta))
+    square = beta * beta
+    shown = exact(float(beta))
     return replace(
         f1,
         name=f"fbeta({shown})",

@@ -1,4 +1,8 @@
-"""How good the probabilities are, beyond which class is the likeliest."""
+"""How good the probabilities are, beyond which class is the likeliest.
+
+Sources: the Brier score is from Brier (1950), and the binned calibration error from Naeini, Cooper
+and Hauskrecht (2015).
+"""
 
 import math
 from numbers import Integral
@@ -42,8 +46,8 @@ def calibration_error(p: Confidence, /) -> float:
     """
     bins = p.bins(p.binned)
     return ratio(
-        math.fsum(abs(each.gap) * each.counts.total for each in bins),
-        add_up([each.counts.total for each in bins]),
+        math.fsum(abs(bin_.gap) * bin_.counts.total for bin_ in bins),
+        add_up([bin_.counts.total for bin_ in bins]),
     )
 
 
@@ -63,8 +67,12 @@ def top_k_accuracy(k: int) -> ProbabilitiesMetric:
     if not isinstance(k, Integral) or k < 1:
         raise InputError(f"k is a whole number of classes, one or more, not {quoted(k)}.")
 
+    def share_in_top(rank: tuple[int, int]) -> float:
+        classes_ahead, classes_tied = rank
+        return min(max((k - classes_ahead) / (classes_tied + 1), 0), 1)
+
     def mean(p: Losses) -> Any:
-        return Mean.of(p.tallies, lambda rank: min(max((k - rank[0]) / (rank[1] + 1), 0), 1))
+        return Mean.of(p.tallies, share_in_top)
 
     return ProbabilitiesMetric(
         name=f"top_k_accuracy({k})",

@@ -31,7 +31,7 @@ class Scorer:
         return direction(self._metric, "scorer") * value
 
     def _accept_sample_weight(self) -> bool:
-        """A search with several scorers asks each for this."""
+        """scikit-learn's searches call this on each scorer, where they have several."""
         return True
 
     def __repr__(self) -> str:
@@ -39,42 +39,60 @@ class Scorer:
         return f"scorer({self._metric.name}{positive})"
 
     def _counted(self, estimator: Any, rows: Any, actual: Any, weights: Any) -> Subject:
-        metric, shape = self._metric, np.shape(actual)
+        """Run the estimator on the rows, and count its output in the form that the metric reads."""
+        shape = np.shape(actual)
         if len(shape) == 2 and shape[1] > 1:
-            predicted = estimator.predict(rows)
-            actual = actual if hasattr(actual, "tocsr") else np.asarray(actual)  # by position
-            sets = count_multilabel(
-                actual=actual, predicted=predicted, labels=range(shape[1]), weights=weights
-            )
-            return sets.counts(self._class(sets.classes)) if metric.of_four_counts else sets
-        actual, known = np.ravel(actual), np.ravel(getattr(estimator, "classes_", [])).tolist()
+            return self._counted_label_sets(estimator, rows, actual, weights)
+        return self._counted_classes(estimator, rows, np.ravel(actual), weights)
+
+    def _counted_label_sets(self, estimator: Any, rows: Any, actual: Any, weights: Any) -> Subject:
+        predicted = estimator.predict(rows)
+        is_sparse = hasattr(actual, "tocsr")
+        if not is_sparse:
+            actual = np.asarray(actual)  # so that a frame's columns are matched by position
+        sets = count_multilabel(
+            actual=actual, predicted=predicted, labels=range(actual.shape[1]), weights=weights
+        )
+        return (
+            sets.counts(self._positive_class(sets.classes)) if self._metric.of_four_counts else sets
+        )
+
+    def _counted_classes(self, estimator: Any, rows: Any, actual: Any, weights: Any) -> Subject:
+        metric = self._metric
+        known = np.ravel(getattr(estimator, "classes_", [])).tolist()
         # The rows that the model learnt from may have lacked a class, as these rows may.
-        seen = (as_label(each, "the classes") for each in (*known, *dict.fromkeys(actual.tolist())))
-        classes = classes_of(seen).completed()
+        labels = [*known, *dict.fromkeys(actual.tolist())]
+        classes = classes_of(as_label(label, "the classes") for label in labels).completed()
         if metric.form == "ranking":
-            positive = self._class(classes)
+            positive = self._positive_class(classes)
             scores = _scores(estimator, rows, known, positive)
             return count_scores(
                 actual=actual == positive, score=scores, positive=True, weights=weights
             )
         if "matrix" not in metric.reads:
-            given = _probabilities(estimator, rows, known, classes.labels)
+            probabilities = _probabilities(estimator, rows, known, classes.labels)
             return count_probabilities(
-                actual=actual, probabilities=given, labels=classes.labels, weights=weights
+                actual=actual, probabilities=probabilities, labels=classes.labels, weights=weights
             )
         matrix = count(actual=actual, predicted=np.ravel(estimator.predict(rows)), weights=weights)
         matrix = matrix.among(classes_of([*classes.labels, *matrix.labels]))
-        return matrix.counts(self._class(matrix.classes)) if metric.of_one_class else matrix
+        return (
+            matrix.counts(self._positive_class(matrix.classes)) if metric.of_one_class else matrix
+        )
 
-    def _class(self, classes: Classes) -> Label:
-        if (label := classes.positive(self._positive)) is None:
+    def _positive_class(self, classes: Classes) -> Label:
+        label = classes.positive(self._positive)
+        if label is None:
             name = self._metric.name
             raise InputError(f"{name} describes one class. Give positive=, or use macro({name}).")
         return label
 
 
 def _scores(estimator: Any, rows: Any, known: Sequence[Label], positive: Label) -> Any:
-    """Probabilities saturate at 0 and 1, and then tie rows that a decision function does not."""
+    """Each row's score for the positive class: the decision function, or else the probability.
+
+    Probabilities saturate at 0 and 1, and then tie rows that a decision function does not.
+    """
     if hasattr(estimator, "decision_function") and len(known) == 2 and positive in known:
         return estimator.decision_function(rows) * (1 if positive == known[1] else -1)
     return _probabilities(estimator, rows, known, [positive])[:, 0]
@@ -83,12 +101,13 @@ def _scores(estimator: Any, rows: Any, known: Sequence[Label], positive: Label) 
 def _probabilities(
     estimator: Any, rows: Any, known: Sequence[Label], wanted: Sequence[Label]
 ) -> Any:
+    """A column for each `wanted` class. One that the estimator does not know has zeros."""
     if not hasattr(estimator, "predict_proba"):
         raise InputError(
             f"This metric needs predict_proba, which {type(estimator).__name__} lacks."
         )
-    given = np.pad(estimator.predict_proba(rows), ((0, 0), (0, 1)))  # 0, for an unknown class
-    return given[:, [known.index(label) if label in known else -1 for label in wanted]]
+    with_zeros_last = np.pad(estimator.predict_proba(rows), ((0, 0), (0, 1)))
+    return with_zeros_last[:, [known.index(label) if label in known else -1 for label in wanted]]
 
 
 def scorer(metric: Metric | str, /, *, positive: Label | None = None) -> Scorer:
@@ -107,7 +126,7 @@ def scorer(metric: Metric | str, /, *, positive: Label | None = None) -> Scorer:
     0.5
     """
     chosen = resolve(metric)
-    direction(chosen, "scorer")
+    direction(chosen, "scorer")  # fails now, and not in every fold, if neither way is better
     if chosen.reads == ("answers",):
         raise InputError(f"{chosen.name} needs {chosen.needs.description}")
     if positive is not None and not chosen.of_one_class:

@@ -51,16 +51,19 @@ Call = TypeVar("Call", bound=Callable[..., float])
 
 
 def of_counts_alone(call: Call) -> Call:
-    """For `__call__`, which scikit-learn's `make_scorer` would give two arrays."""
+    """Make a metric's `__call__` explain itself when it gets anything but one argument.
+
+    scikit-learn's `make_scorer` would pass it two arrays.
+    """
 
     @functools.wraps(call)
-    def checked(metric: "Metric", /, *given: object, **more: object) -> float:
-        if len(given) != 1 or more:
+    def checked(metric: "Metric", /, *args: object, **kwargs: object) -> float:
+        if len(args) != 1 or kwargs:
             raise UsageError(
                 f"{metric.name} takes counts, as in {metric.name}(cf.count(actual=..., "
                 f"predicted=...)). For scikit-learn's scoring=, use cf.scorer({metric.name!r})."
             )
-        return call(metric, *given)
+        return call(metric, *args)
 
     return cast(Call, checked)
 
@@ -133,6 +136,14 @@ class Metric:
         return self.form == "class sums"
 
     @property
+    def maker(self) -> "Callable[..., Metric] | None":
+        """The function in its `recipe`, such as `micro` or `fbeta`."""
+        if self.recipe is None:
+            return None
+        maker, _ = self.recipe
+        return maker
+
+    @property
     def named_class(self) -> "tuple[Metric, Label] | None":
         """The two arguments of `for_class`, if that made it."""
         if self.inner is None or self.label is None:
@@ -156,13 +167,12 @@ class Metric:
 
     def where_defined(self) -> "Metric | None":
         """For an average: the same one over only those terms that are defined."""
-        if self.inner is None or self.recipe is None or self.named_class:
+        if self.inner is None or self.maker is None or self.named_class:
             return None
-        make_average, _ = self.recipe
-        return make_average(self.inner, "skip")
+        return self.maker(self.inner, "skip")
 
     def part_of(self, subject: Subject) -> Any:
-        """Of a value with several kinds of count, the one that this metric reads."""
+        """Of a bundle, the kind of count that this metric reads. Any other subject, as it is."""
         kinds = subject.kinds if isinstance(subject, Bundle) else {}
         return next((kinds[kind] for kind in self.reads if kind in kinds), subject)
 
