@@ -1,4 +1,13 @@
-"""Intervals for ROC AUC and average precision, from each score's influence on them."""
+"""Intervals for ROC AUC and average precision, from each score's influence on them.
+
+For ROC AUC that variance is the one of DeLong, DeLong and Clarke-Pearson (1988). It is turned into
+a sample size, which gets Wilson's interval. That step, the allowances for unseen rows and for bias,
+and their constants are ours. benchmarks/coverage.py simulates them for one class,
+benchmarks/probabilities.py for macro averages, and benchmarks/designs.py with weights and clusters.
+
+Arrays of weights have the positives first and the negatives second, and the scores along their
+last axis, lowest first.
+"""
 
 import math
 from typing import Any, NamedTuple
@@ -6,87 +15,114 @@ from typing import Any, NamedTuple
 from confusion._base.numeric import Floats, np
 from confusion._counts.class_rankings import Rankings
 from confusion._counts.ranked_rows import Ranking
-from confusion._metrics.curves import area, flagged, mean_precision, roc_auc
+from confusion._metrics.curves import area, mean_precision, roc_auc, weight_at_or_above
 from confusion._metrics.types import Metric
 from confusion._stats.binomial import wilson
-from confusion._stats.clusters import BlockInfluences, Variance, design_effects
-from confusion._stats.many_cells import less
+from confusion._stats.clusters import design_effect_of_one
+from confusion._stats.leave_one_out import remainder
 
-# How alike one row's influences on the classes that it is not are taken to be.
-_ALIKE = 0.02
-
-
-class _Spread(NamedTuple):
-    """The variance of one class's metric, if rows are independent."""
-
-    of_positives: float
-    of_negatives: float
-    unseen: float  # near 1 a few rows carry all of it, and a sample may lack them
-    fewest: float  # effective rows, on the smaller side
-    bias: float
+# The assumed correlation between a row's influences on two classes that it is a negative of.
+_CORRELATION_AS_NEGATIVE = 0.02
 
 
-def ranking_ends(metric: Metric, one: Ranking, value: float, level: float) -> tuple[float, float]:
-    """Wilson's interval at the sample size that the variance implies (for AUC, DeLong's)."""
-    spread = _spread(metric, one)
-    effect = _cluster_effect(metric, [one], np.ones(1), level)
-    return _ends(value, sum(spread[:3]), spread.fewest, spread.bias, effect, level)
+class _Uncertainty(NamedTuple):
+    """The variance and the bias of one class's metric, if rows are independent."""
+
+    positives_variance: float
+    negatives_variance: float
+    unseen_variance: float  # near 1 a few rows carry all the variance, and a sample may lack them
+    smaller_size: float  # effective rows of the positives or the negatives, whichever has fewer
+    bias: float  # how much too high the value reads
+
+
+def ranking_ends(
+    metric: Metric, ranking: Ranking, value: float, level: float
+) -> tuple[float, float]:
+    """The interval of one class's ROC AUC or average precision, which is `value`."""
+    parts = _uncertainty(metric, ranking)
+    variance = parts.positives_variance + parts.negatives_variance + parts.unseen_variance
+    effect = _cluster_effect(metric, [ranking], np.ones(1), level)
+    return _wilson_ends(value, variance, parts.smaller_size, parts.bias, effect, level)
 
 
 def average_ends(
     metric: Metric, rankings: Rankings, value: float, level: float
 ) -> tuple[float, float]:
-    """A row is a positive of one class and a negative of the others, and the counts do not say
-    how its influences go together. Those two sides are taken to be wholly alike."""
+    """The interval of a macro or weighted average of ROC AUC or of average precision."""
     inner = metric.inner
     assert inner is not None
-    terms = {one: metric.term(one) for one in rankings.by_class.values()}  # type: ignore[arg-type]
-    ones = [one for one, term in terms.items() if not math.isnan(term[0])]
-    if not ones:
+    defined, terms = [], []
+    weight_counted_as_zero: float = 0
+    for ranking in rankings.by_class.values():
+        weighted_value, weight = metric.term(ranking)  # type: ignore[arg-type]
+        if not math.isnan(weighted_value):
+            defined.append(ranking)
+            terms.append((weighted_value, weight))
+        elif metric.undefined == "zero":
+            weight_counted_as_zero += weight
+    if not defined:
         return math.nan, math.nan
-    sums, weights = np.array([terms[one] for one in ones]).T
-    shares = weights / weights.sum()
-    positives, negatives, unseen, fewest, bias = np.array([_spread(inner, o) for o in ones]).T
-    counted = weights.sum() + sum(t[1] for t in terms.values() if math.isnan(t[0])) * (
-        metric.undefined == "zero"
-    )
-    mean = sums.sum() / weights.sum()
-    variance = _joined(shares, positives, negatives) + shares**2 @ unseen
-    if not metric.plain_mean:  # the shares themselves are left to chance
-        units = np.array([one.squares[0].sum() for one in ones])
-        variance += units @ (sums / weights - mean) ** 2 / weights.sum() ** 2
-    effect = _cluster_effect(inner, ones, shares, level)
-    least = 1 / (shares**2 @ (1 / fewest)) / 2
-    low, high = _ends(mean, variance, least, shares @ bias, effect, level)
-    return low * weights.sum() / counted, high * weights.sum() / counted
+
+    weighted_values, weights = np.array(terms).T
+    defined_weight = weights.sum()
+    shares = weights / defined_weight
+    mean = weighted_values.sum() / defined_weight
+    by_class = np.array([_uncertainty(inner, ranking) for ranking in defined])
+    of_positives, of_negatives, of_unseen, smaller_sizes, biases = by_class.T
+
+    variance = _variance_of_average(shares, of_positives, of_negatives) + shares**2 @ of_unseen
+    if not metric.plain_mean:  # the classes' shares are themselves left to chance
+        positive_squares = np.array([ranking.squares[0].sum() for ranking in defined])
+        variance += positive_squares @ (weighted_values / weights - mean) ** 2 / defined_weight**2
+    effect = _cluster_effect(inner, defined, shares, level)
+    least_size = 1 / (shares**2 @ (1 / smaller_sizes)) / 2
+    low, high = _wilson_ends(mean, variance, least_size, shares @ biases, effect, level)
+
+    all_weight = defined_weight + weight_counted_as_zero
+    return low * defined_weight / all_weight, high * defined_weight / all_weight
 
 
-def _joined(shares: Floats, positives: Floats, negatives: Floats) -> float:
-    others = (1 - _ALIKE) * shares**2 @ negatives + _ALIKE * (shares @ np.sqrt(negatives)) ** 2
-    return float((np.sqrt(shares**2 @ positives) + np.sqrt(others)) ** 2)
+def _variance_of_average(shares: Floats, of_positives: Floats, of_negatives: Floats) -> float:
+    """From each class's share of the average, and the variance from its positives and negatives.
+
+    A row is a positive of one class and a negative of the others, and the counts do not say how
+    those two influences go together. They are taken to be fully correlated, the cautious choice.
+    """
+    as_positive = shares**2 @ of_positives
+    independent_part = (1 - _CORRELATION_AS_NEGATIVE) * shares**2 @ of_negatives
+    correlated_part = _CORRELATION_AS_NEGATIVE * (shares @ np.sqrt(of_negatives)) ** 2
+    as_negative = independent_part + correlated_part
+    return float((np.sqrt(as_positive) + np.sqrt(as_negative)) ** 2)
 
 
-def _ends(
-    value: float, variance: float, fewest: float, bias: float, effect: float, level: float
+def _wilson_ends(
+    value: float, variance: float, least_size: float, bias: float, effect: float, level: float
 ) -> tuple[float, float]:
-    size = max(value * (1 - value) / variance, fewest) / effect
+    """Wilson's interval for a proportion of this variance, with the lower end moved for bias."""
+    size = max(value * (1 - value) / variance, least_size) / effect
     low, high = wilson(value * size, size, level)
-    return low - (effect * bias * low / value if bias else 0), high
+    if bias:
+        low = low - effect * bias * low / value
+    return low, high
 
 
-def _spread(metric: Metric, one: Ranking) -> _Spread:
-    weights, squares = one.weights, one.squares
-    sizes, units = weights.sum(axis=1) ** 2 / squares.sum(axis=1), _units(one)
-    positives, negatives = (squares * score_slopes(metric, weights) ** 2).sum(axis=1)
-    fewest = np.nanmin(sizes)
-    if metric == roc_auc:  # one made-up row of the smaller class, some way down the ranking
-        return _Spread(positives, negatives, (0.25 / fewest) ** 2, fewest, 0)
-    unseen = (0.5 / sizes[0]) ** 2 + _one_heavy_negative(weights, units) ** 2
-    return _Spread(positives, negatives, unseen, fewest, _reads_high_by(weights, squares))
+def _uncertainty(metric: Metric, ranking: Ranking) -> _Uncertainty:
+    weights, squares = ranking.weights, ranking.squares
+    sizes = weights.sum(axis=1) ** 2 / squares.sum(axis=1)
+    smaller_size = np.nanmin(sizes)
+    of_positives, of_negatives = (squares * score_slopes(metric, weights) ** 2).sum(axis=1)
+    if metric == roc_auc:
+        # One made-up row of the smaller class, some way down the ranking.
+        of_unseen = (0.25 / smaller_size) ** 2
+        return _Uncertainty(of_positives, of_negatives, of_unseen, smaller_size, bias=0)
+    of_unseen = (0.5 / sizes[0]) ** 2 + _loss_from_a_heavy_negative(ranking) ** 2
+    bias = _average_precision_bias(weights, squares)
+    return _Uncertainty(of_positives, of_negatives, of_unseen, smaller_size, bias)
 
 
-def _units(one: Ranking) -> Floats:
-    return np.asarray(np.nan_to_num(one.squares.sum(axis=1) / one.weights.sum(axis=1)))
+def _row_weights(ranking: Ranking) -> Floats:
+    """What one effective row weighs, among the positives and among the negatives."""
+    return np.asarray(np.nan_to_num(ranking.squares.sum(axis=1) / ranking.weights.sum(axis=1)))
 
 
 def _value(metric: Metric, weights: Floats) -> Any:
@@ -94,59 +130,97 @@ def _value(metric: Metric, weights: Floats) -> Any:
 
 
 def score_slopes(metric: Metric, weights: Floats) -> Floats:
-    """What a unit of weight at each score adds, among the positives and among the negatives."""
-    (positives, negatives), (p, n) = weights, weights.sum(axis=1)
-    (tp, fp), value = flagged(weights), _value(metric, weights)
+    """What a unit of weight at each score adds to the metric, in the shape of `weights`."""
+    positives, negatives = weights
+    all_positives, all_negatives = weights.sum(axis=1)
+    tp, fp = weight_at_or_above(weights)
+    value = _value(metric, weights)
     if metric == roc_auc:
-        return np.array(
-            [(1 - (fp - negatives / 2) / n - value) / p, ((tp - positives / 2) / p - value) / n]
-        )
-    pull = positives / (tp + fp) ** 2
-    return np.array(
-        [(tp / (tp + fp) + (pull * fp).cumsum() - value) / p, -(pull * tp).cumsum() / p]
-    )
+        negatives_below = 1 - (fp - negatives / 2) / all_negatives
+        positives_above = (tp - positives / 2) / all_positives
+        of_a_positive = (negatives_below - value) / all_positives
+        of_a_negative = (positives_above - value) / all_negatives
+    else:
+        # A row changes the precision of every positive that is scored no higher than it.
+        sensitivity = positives / (tp + fp) ** 2
+        precision = tp / (tp + fp)
+        of_a_positive = (precision + (sensitivity * fp).cumsum() - value) / all_positives
+        of_a_negative = -(sensitivity * tp).cumsum() / all_positives
+    return np.array([of_a_positive, of_a_negative])
 
 
-def _reads_high_by(weights: Floats, squares: Floats) -> float:
-    """Each positive counts in its own precision, and heavy negatives are more often too few."""
-    (tp, fp), (tp_spread, fp_spread) = flagged(weights), flagged(squares)
-    itself = squares[0] * fp / (tp + fp) ** 2
-    uneven = weights[0] * np.maximum(tp * fp_spread - fp * tp_spread, 0) / (tp + fp) ** 3
-    return float((itself + uneven).sum() / tp[0])
+def _average_precision_bias(weights: Floats, squares: Floats) -> float:
+    """How much too high average precision reads.
+
+    Each positive counts towards its own precision. And where negatives weigh more than positives,
+    a sample more often has too few of them above a score than too many.
+    """
+    tp, fp = weight_at_or_above(weights)
+    tp_squares, fp_squares = weight_at_or_above(squares)
+    from_counting_itself = squares[0] * fp / (tp + fp) ** 2
+    imbalance = np.maximum(tp * fp_squares - fp * tp_squares, 0)
+    from_heavy_negatives = weights[0] * imbalance / (tp + fp) ** 3
+    all_positives = tp[0]
+    return float((from_counting_itself + from_heavy_negatives).sum() / all_positives)
 
 
-def _one_heavy_negative(weights: Floats, units: Floats) -> float:
-    """What average precision would lose by a negative's extra weight, high in the ranking."""
-    if units[1] <= units[0]:
+def _loss_from_a_heavy_negative(ranking: Ranking) -> float:
+    """What average precision would lose by one more negative, a quarter down the positives.
+
+    Only the weight that a negative has beyond a positive's is added.
+    """
+    positive_row, negative_row = _row_weights(ranking)
+    if negative_row <= positive_row:
         return 0
-    tp, more = flagged(weights)[0], weights.copy()
-    more[1, np.flatnonzero(tp >= tp[0] / 4)[-1]] += units[1] - units[0]
-    return float(mean_precision(weights) - mean_precision(more))
+    tp, _ = weight_at_or_above(ranking.weights)
+    place = np.flatnonzero(tp >= tp[0] / 4)[-1]
+    with_negative = ranking.weights.copy()
+    with_negative[1, place] += negative_row - positive_row
+    return float(mean_precision(ranking.weights) - mean_precision(with_negative))
 
 
 def block_falls(metric: Metric, table: Floats) -> Floats:
-    """How far the metric falls without each block, given `Ranking.by_block`."""
+    """How far the metric falls without each block. `table` is from `Ranking.by_block`."""
     weights = table.sum(axis=1)
-    fall = _value(metric, weights) - _value(metric, less(weights[:, None], table))
-    return np.asarray(np.nan_to_num(fall))
+    without_block = remainder(weights[:, None], table)
+    return np.asarray(np.nan_to_num(_value(metric, weights) - _value(metric, without_block)))
 
 
-def _cluster_effect(metric: Metric, ones: list[Ranking], shares: Floats, level: float) -> float:
-    """On the blocks' own coarse grid, which is fine enough for a ratio of two variances."""
-    if not (blocks := ones[0].tallies.blocks):
+def _cluster_effect(metric: Metric, rankings: list[Ranking], shares: Floats, level: float) -> float:
+    """The design effect on the average of these classes' metric, each with its share.
+
+    It uses the blocks' coarse grid of scores, which is fine enough for a ratio of two variances.
+    """
+    blocks = rankings[0].tallies.blocks
+    if not blocks:
         return 1
-    seen_blocks = {
-        block for one in ones if one.tallies.blocks for block in one.tallies.blocks.places
-    }
-    places = {block: i for i, block in enumerate(sorted(seen_blocks))}
+    places = _block_places(rankings)
     falls, variances = [], []
-    for one in ones:
-        table = one.by_block(places)
+    for ranking in rankings:
+        table = ranking.by_block(places)
         weights = table.sum(axis=1)
         falls.append(block_falls(metric, table))
-        variances.append((weights * score_slopes(metric, weights) ** 2).sum(axis=1) * _units(one))
-    seen = _joined(shares, *np.transpose(variances)) if ones[1:] else variances[0].sum()
-    subject, bits = np.zeros(table.shape[1], int), np.array([blocks.bits])
-    found = BlockInfluences(subject, shares @ np.array(falls), table.sum(axis=(0, 2)), bits)
-    independent = Variance(*np.array([[seen], [0], [ones[0].squares.sum()]]))
-    return float(design_effects(found, independent, level)[0])
+        squared_slopes = score_slopes(metric, weights) ** 2
+        variances.append((weights * squared_slopes).sum(axis=1) * _row_weights(ranking))
+    if len(rankings) == 1:
+        variance = variances[0].sum()
+    else:
+        of_positives, of_negatives = np.transpose(variances)
+        variance = _variance_of_average(shares, of_positives, of_negatives)
+    return design_effect_of_one(
+        falls=shares @ np.array(falls),
+        weights=table.sum(axis=(0, 2)),  # of the last class's table, which stands for them all
+        bits=blocks.bits,
+        variance=variance,
+        squares=rankings[0].squares.sum(),
+        level=level,
+    )
+
+
+def _block_places(rankings: list[Ranking]) -> dict[int, int]:
+    """The blocks that have rows in any of the rankings, numbered in order."""
+    blocks: set[int] = set()
+    for ranking in rankings:
+        if ranking.tallies.blocks:
+            blocks.update(ranking.tallies.blocks.places)
+    return {block: place for place, block in enumerate(sorted(blocks))}

@@ -1,4 +1,8 @@
-"""The days on which a series moved to another level, and how it varies between them."""
+"""The days on which a series moved to another level, and how it varies between them.
+
+Cuts are proposed by binary segmentation (Scott and Knott 1974). The way that they are then pruned,
+and the constants, are ours. benchmarks/nights.py and benchmarks/searches.py simulate them.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -10,8 +14,8 @@ from confusion._stats.variation import Readings, Variation, noise_between, varia
 
 # A weekly pattern takes two cuts a week to describe. With far fewer, it stays variation.
 _DAYS_FOR_EACH_CUT = 10
-_FEWEST_TRIED, _MOST_TRIED = 2, 12
-_MOST_CORRELATION = 0.8
+_FEWEST_PROPOSED, _MOST_PROPOSED = 2, 12
+_MOST_CORRELATION = 0.8  # between one day and the next
 
 # These four were chosen by benchmarks/nights.py.
 _LEVEL_OF_A_STEP = 0.99999  # for each day on which a step could fall
@@ -33,23 +37,25 @@ def changepoints(
     variation between them. `confirms` is a further test of a cut between two others, and no
     stretch has fewer than `shortest` days.
     """
-    cuts = _proposed(readings, shortest)
+    cuts = _proposed_cuts(readings, shortest)
     while cuts:
-        cuts = _adjusted(readings, cuts, shortest)
+        cuts = _moved_to_best_places(readings, cuts, shortest)
         stretches = split(readings, cuts)
         variation = _variation_of_means(stretches)
-        strengths = [
+        strengths = [  # over 1 is significant
             abs(before.mean - after.mean) / noise_between(before, after, variation, level)
             for before, after in pairwise(stretches)
         ]
-        doubtful = int(np.argmin(strengths))
-        if strengths[doubtful] > 1:
+        weakest = int(np.argmin(strengths))
+        if strengths[weakest] > 1:
             edges = [0, *cuts, len(readings)]
-            unconfirmed = [i for i in range(len(cuts)) if not confirms(*edges[i : i + 3])]
+            unconfirmed = [
+                i for i, cut in enumerate(cuts) if not confirms(edges[i], cut, edges[i + 2])
+            ]
             if not unconfirmed:
                 break
-            doubtful = min(unconfirmed, key=strengths.__getitem__)
-        del cuts[doubtful]
+            weakest = min(unconfirmed, key=strengths.__getitem__)
+        del cuts[weakest]
     return cuts
 
 
@@ -58,20 +64,21 @@ def split(readings: Readings, cuts: Sequence[int]) -> list[Readings]:
 
 
 def _best_cut(readings: Readings, start: int, end: int, shortest: int) -> tuple[float, int]:
-    """The cut of some days that explains most of their squares: how much, and its position."""
+    """The largest sum of squares that one cut of these days explains, and where that cut is."""
     if end - start < 2 * shortest:
         return 0, start
     days = readings[start:end]
-    before = np.cumsum(days.rows)[:-1]
-    surplus = np.cumsum(days.rows * (days.values - days.mean))[:-1]
-    explained = surplus**2 * (1 / before + 1 / (days.rows.sum() - before))
+    rows_before = np.cumsum(days.rows)[:-1]
+    rows_after = days.rows.sum() - rows_before
+    surplus_before = np.cumsum(days.rows * (days.values - days.mean))[:-1]
+    explained = surplus_before**2 * (1 / rows_before + 1 / rows_after)
     allowed = explained[shortest - 1 : len(days) - shortest]
     return float(allowed.max()), start + shortest + int(allowed.argmax())
 
 
-def _proposed(readings: Readings, shortest: int) -> list[int]:
-    """By binary segmentation, for as long as a cut explains more than sampling usually would."""
-    most = min(max(len(readings) // _DAYS_FOR_EACH_CUT, _FEWEST_TRIED), _MOST_TRIED)
+def _proposed_cuts(readings: Readings, shortest: int) -> list[int]:
+    """Add the best cut for as long as it explains more than sampling usually would."""
+    most = min(max(len(readings) // _DAYS_FOR_EACH_CUT, _FEWEST_PROPOSED), _MOST_PROPOSED)
     cuts: list[int] = []
     while len(cuts) < most and len(readings) > 1:
         edges = pairwise([0, *cuts, len(readings)])
@@ -82,7 +89,7 @@ def _proposed(readings: Readings, shortest: int) -> list[int]:
     return cuts
 
 
-def _adjusted(readings: Readings, cuts: Sequence[int], shortest: int) -> list[int]:
+def _moved_to_best_places(readings: Readings, cuts: Sequence[int], shortest: int) -> list[int]:
     """Each cut moved to its best place between its neighbours."""
     edges = [0, *cuts, len(readings)]
     for i in range(1, len(edges) - 1):
@@ -108,14 +115,15 @@ def _variation_of_means(stretches: Sequence[Readings]) -> Variation:
     correlation = min(max(correlation, 0), _MOST_CORRELATION)
     rows = sum(float(stretch.rows.sum()) for stretch in stretches)
     variance = squares / variation.freedom * days / rows  # of a day of the usual size
-    carried = variance * 2 * correlation / (1 - correlation)
-    return replace(variation, deviation=math.sqrt(variation.deviation**2 + carried))
+    from_correlation = variance * 2 * correlation / (1 - correlation)
+    return replace(variation, deviation=math.sqrt(variation.deviation**2 + from_correlation))
 
 
 def ordinary_variation(readings: Readings) -> Variation:
     """How days vary when nothing happens: without steps, slow drift, and rare outlying days."""
     stretches = _in_short_stretches([readings])
-    if not (variation := variation_within(stretches)).deviation:
+    variation = variation_within(stretches)
+    if not variation.deviation:
         return variation
     steps = changepoints(readings, _LEVEL_OF_A_STEP, shortest=SHORTEST_STEP)
     stretches = _in_short_stretches(split(readings, steps))
@@ -125,6 +133,7 @@ def ordinary_variation(readings: Readings) -> Variation:
 
 
 def _in_short_stretches(stretches: Sequence[Readings]) -> list[Readings]:
+    """Split each stretch evenly, into parts of at most `_LONGEST_STRETCH` days."""
     short = []
     for stretch in stretches:
         parts = math.ceil(len(stretch) / _LONGEST_STRETCH)
@@ -133,16 +142,17 @@ def _in_short_stretches(stretches: Sequence[Readings]) -> list[Readings]:
 
 
 def _without_an_outlier(stretches: Sequence[Readings]) -> list[Readings] | None:
-    """The stretches less their farthest day, if that is an outlier.
+    """The stretches less their farthest day, or None if that day is no outlier.
 
     Days that are low again and again, such as weekends, hide each other, and so stay in.
     """
     distances = [np.abs(part.values - part.mean) * np.sqrt(part.rows) for part in stretches]
     i = int(np.argmax([distance.max() for distance in distances]))
-    stretch, day = stretches[i], int(distances[i].argmax())
+    stretch = stretches[i]
+    day = int(distances[i].argmax())
     if len(stretch) < 4:
         return None
-    rest = stretch[[other for other in range(len(stretch)) if other != day]]
+    rest = stretch[[position for position in range(len(stretch)) if position != day]]
     trimmed = [*stretches[:i], rest, *stretches[i + 1 :]]
     variance = rest.row_variance / stretch.rows[day] + variation_within(trimmed).deviation ** 2
     is_outlier = abs(stretch.values[day] - rest.mean) > _OUTLYING * math.sqrt(variance)

@@ -1,6 +1,9 @@
 """Whether each class's own probability comes true as often as it says.
 
 The confidence in the answers can be calibrated while a rare class's probability is far off.
+
+Each bin gets an exact binomial test, with Bonferroni's correction. benchmarks/probabilities.py
+simulates the false alarms.
 """
 
 from collections.abc import Iterator
@@ -33,50 +36,66 @@ class OffBin(NamedTuple):
 
 
 class _Bins(NamedTuple):
-    """Those of one class that have rows."""
+    """The bins of one class that have rows."""
 
     numbers: Floats
-    true: Floats
+    came_true: Floats  # the weight of the rows that are of the class
     weights: Floats
-    said: Floats
+    probabilities: Floats  # the mean in each bin
     sizes: Floats  # how many independent rows each is worth
 
 
 def bins_that_are_off(rankings: Rankings, level: float, claim_level: float) -> Iterator[OffBin]:
     """All the classes' bins together are tested at `claim_level`. Intervals are at `level`."""
-    classes = {label: _bins(one, level) for label, one in rankings.by_class.items()}
-    tests = sum(len(bins.numbers) for bins in classes.values())
-    for label, bins in classes.items():
-        shares = bins.true / bins.weights
+    by_class = {label: _bins(ranking, level) for label, ranking in rankings.by_class.items()}
+    tests = sum(len(bins.numbers) for bins in by_class.values())
+    for label, bins in by_class.items():
+        shares = bins.came_true / bins.weights
         low, high = clopper_pearson(shares * bins.sizes, bins.sizes, 1 - (1 - claim_level) / tests)
-        for i in np.flatnonzero((bins.said < low - _ROUNDING) | (bins.said > high + _ROUNDING)):
+        is_off = (bins.probabilities < low - _ROUNDING) | (bins.probabilities > high + _ROUNDING)
+        for i in np.flatnonzero(is_off):
             ends = wilson(shares[i] * bins.sizes[i], bins.sizes[i], level)
-            true, whole = (_as_count(each[i]) for each in (bins.true, bins.weights))
-            observed = bounded(shares[i], ends, (0, 1), "wilson")
-            number, said = int(bins.numbers[i]), float(bins.said[i])
-            yield OffBin(label, number, said, observed, Support(whole, true, whole))
+            whole = _as_count(bins.weights[i])
+            yield OffBin(
+                label=label,
+                number=int(bins.numbers[i]),
+                probability=float(bins.probabilities[i]),
+                observed=bounded(shares[i], ends, (0, 1), "wilson"),
+                support=Support(rows=whole, part=_as_count(bins.came_true[i]), whole=whole),
+            )
 
 
 def _as_count(weight: float) -> float:
     return int(weight) if float(weight).is_integer() else float(weight)
 
 
-def _bins(one: Ranking, level: float) -> _Bins:
-    places = np.minimum((one.scores + _ROUNDING) * BINS, BINS - 1).astype(int)
-    numbers, places = np.unique(places, return_inverse=True)
-    both = one.weights.sum(axis=0)
-    layers = (one.weights[0], both, both * one.scores, one.squares.sum(axis=0))
-    true, weights, expected, squares = (np.bincount(places, layer) for layer in layers)
-    sizes = weights**2 / squares / _effect_of_clusters(one, level)
-    return _Bins(numbers, true, weights, expected / weights, sizes)
+def _bins(ranking: Ranking, level: float) -> _Bins:
+    number_of_score = np.minimum((ranking.scores + _ROUNDING) * BINS, BINS - 1).astype(int)
+    numbers, places = np.unique(number_of_score, return_inverse=True)
+    weight_of_score = ranking.weights.sum(axis=0)
+    weights = np.bincount(places, weight_of_score)
+    squares = np.bincount(places, ranking.squares.sum(axis=0))
+    return _Bins(
+        numbers=numbers,
+        came_true=np.bincount(places, ranking.weights[0]),
+        weights=weights,
+        probabilities=np.bincount(places, weight_of_score * ranking.scores) / weights,
+        sizes=weights**2 / squares / _effect_on_residuals(ranking, level),
+    )
 
 
-def _effect_of_clusters(one: Ranking, level: float) -> float:
-    """That on the class's residuals as a whole, which is seldom less than within one bin."""
-    if not (blocks := one.tallies.blocks):
+def _effect_on_residuals(ranking: Ranking, level: float) -> float:
+    """The design effect on all of a class's residuals, which is seldom less than in one bin."""
+    blocks = ranking.tallies.blocks
+    if not blocks:
         return 1
     weights = summed((key, weight) for (key, _), weight in blocks.weights.items())
-    unit = one.squares.sum() / one.weights.sum()
-    squares = {key: weight * unit for key, weight in weights.items()}
+    row_weight = ranking.squares.sum() / ranking.weights.sum()
+    squares = {key: weight * row_weight for key, weight in weights.items()}
     cells = Cells(weights, weights, squares, blocks=blocks)
-    return cluster_effect(Mean.of(cells, lambda key: key[1] - key[0]), level)
+
+    def residual(key: tuple[float, bool]) -> float:
+        probability, came_true = key
+        return came_true - probability
+
+    return cluster_effect(Mean.of(cells, residual), level)

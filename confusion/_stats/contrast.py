@@ -1,6 +1,7 @@
-"""The difference and the ratio of two independent estimates, from their own intervals (MOVER).
+"""The difference and the ratio of two independent estimates, from their own intervals.
 
-For two proportions with Wilson intervals, the difference is Newcombe's method.
+This is MOVER, the method of variance estimates recovery (Zou and Donner 2008). For two proportions
+with Wilson intervals, the difference is the method of Newcombe (1998).
 """
 
 import math
@@ -28,15 +29,19 @@ def divide(a: Estimate, b: Estimate) -> Estimate:
         return Estimate(reason="the reference is zero, or a value is negative")
     if reason := a.reason or b.reason:
         return Estimate(a.value / b.value, reason=reason)
-    ends = _lowest_ratio(a, b), 1 / (_lowest_ratio(b, a) or math.nan)
-    return bounded(a.value / b.value, ends, (0, math.inf), _METHOD)
+    low = _lowest_ratio(a, b)
+    lowest_inverse = _lowest_ratio(b, a)
+    high = 1 / lowest_inverse if lowest_inverse else math.inf
+    return bounded(a.value / b.value, (low, high), (0, math.inf), _METHOD)
 
 
 def _lowest_ratio(a: Estimate, b: Estimate) -> float:
     """The ratio r at which the interval of a - r b just reaches zero (Donner and Zou 2012)."""
     low = max(a.low, 0)
-    product, near = a.value * b.value, low * (2 * a.value - low)
-    far = b.high * (2 * b.value - b.high)
-    if not near or math.isinf(far):
+    # r is the smaller root of: quadratic r² - 2 product r + constant = 0.
+    quadratic = b.high * (2 * b.value - b.high)
+    product = a.value * b.value
+    constant = low * (2 * a.value - low)
+    if not constant or math.isinf(quadratic):
         return 0
-    return near / (product + math.sqrt(max(product * product - near * far, 0)))
+    return constant / (product + math.sqrt(max(product * product - constant * quadratic, 0)))

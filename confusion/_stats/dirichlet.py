@@ -1,11 +1,20 @@
 """Intervals for two classes: quantiles of a metric under the Dirichlet(counts + 1/2) posterior.
 
-Nothing is drawn. Each cell is written as a function of one standard normal (Wilson and Hilferty).
-An end is then the metric's extreme on the sphere of radius z, mended for curvature (Breitung).
+That is the posterior of the prior of Jeffreys (1946). Nothing is drawn from it. Each cell is a
+gamma variable, whose cube root is nearly normal (Wilson and Hilferty 1931), so the metric is a
+function of one standard normal a cell. An end is that function's extreme on the sphere of radius z,
+corrected for curvature, after Breitung (1984).
+
+This combination and its constants are ours. benchmarks/coverage.py simulates it, and
+benchmarks/designs.py does with weights and clusters.
+
+Both ends of all subjects are sought at once. An array of points has four axes: cell, probe (one of
+several points that are tried together), end and subject.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import NamedTuple, TypeAlias
 
 from confusion._base.labels import Classes, Label
 from confusion._base.numeric import Floats, Ints, np
@@ -15,72 +24,123 @@ from confusion._counts.matrix import Matrix
 from confusion._metrics.types import Metric
 from confusion._stats.clusters import BlockInfluences, Variance, design_effects
 from confusion._stats.estimate import z_for
-from confusion._stats.few_cells import FewCells, Statistic, counted_terms, finish, on_arrays
+from confusion._stats.few_cells import (
+    FewCells,
+    Statistic,
+    counted_terms,
+    on_arrays,
+    value_from_sums,
+)
 
-_ROUNDS = 4
-_STEP = 0.1  # of the differences, in standard deviations
+_TURNS = 3  # of the direction in which an extreme is sought
+_STEP = 0.1  # of the finite differences, in standard deviations
 _FLOOR = 0.1  # below this, a cube root tapers off in place of reaching zero
+
+# From points to the statistic at each, negated for the lower end so that both ends are maxima.
+_Objective: TypeAlias = Callable[[Floats], Floats]
+
+
+class _Neighbourhood(NamedTuple):
+    """The objective at a point, and a step from it along each cell's axis."""
+
+    value: Floats  # by end and subject
+    stepped: Floats  # by cell, end and subject
+
+    @property
+    def gradient(self) -> Floats:
+        """In the shape of a point."""
+        gradient: Floats = (self.stepped - self.value)[:, None] / _STEP
+        return gradient
 
 
 def ends(cells: FewCells, statistic: Statistic, level: float) -> tuple[Floats, Floats]:
-    units = cells.units * _cluster_effects(cells, statistic, level)
-    shapes, total = cells.weights / units + 0.5, cells.weights.sum(axis=0)
-    middle, reach = (x[:, None, None] for x in (1 - 1 / (9 * shapes), 1 / (3 * np.sqrt(shapes))))
-    means, (count, subjects) = (shapes * units)[:, None, None], shapes.shape
+    """The lower and the upper end of the statistic's interval, for each subject."""
+    cell_count, subject_count = cells.weights.shape
+    objective, radius = _objective(cells, statistic, level), z_for(level)
+    steps = _STEP * np.eye(cell_count, cell_count + 1)[:, :, None, None]  # the last probe is none
+
+    def around(point: Floats) -> _Neighbourhood:
+        values = objective(point + steps)
+        return _Neighbourhood(value=values[-1], stepped=values[:-1])
+
+    direction: Floats = np.zeros((cell_count, 1, 2, subject_count))
+    near = around(direction)
+    for _ in range(_TURNS):
+        # Turn only half way to the gradient, or the direction could swing to and fro.
+        direction = _normalised(direction + _normalised(near.gradient))
+        near = around(radius * direction)
+
+    # The curvature across the direction: that along all axes, less that along the direction.
+    point = radius * direction
+    along_axes = (near.stepped + objective(point - steps[:, :-1]) - 2 * near.value).sum(axis=0)
+    out_and_in = objective(point + _STEP * np.concatenate([direction, -direction], axis=1))
+    curvature = (along_axes - out_and_in.sum(axis=0) + 2 * near.value) / _STEP**2
+
+    half_a_deviation = np.sqrt((near.gradient**2).sum(axis=(0, 1))) / 2
+    negated_low, high = near.value + np.clip(curvature / 2, -half_a_deviation, half_a_deviation)
+    return -negated_low, high
+
+
+def _objective(cells: FewCells, statistic: Statistic, level: float) -> _Objective:
+    """The statistic as a function of one standard normal for each cell."""
+    row_weights = cells.row_weights * _cluster_effects(cells, statistic, level)
+    gamma_shapes = cells.weights / row_weights + 0.5
+    mean_weights = (gamma_shapes * row_weights)[:, None, None]
+    root_means = (1 - 1 / (9 * gamma_shapes))[:, None, None]
+    root_deviations = (1 / (3 * np.sqrt(gamma_shapes)))[:, None, None]
+    total = cells.weights.sum(axis=0)
+    subjects = np.arange(len(total))
     signs = np.array([[-1], [1]])
 
-    def at(normals: Floats) -> Floats:
-        """By cell, probe, end and subject. The lower end's sign is turned, so both are maxima."""
-        roots = middle + reach * normals
-        small = roots < _FLOOR
-        roots[small] = _FLOOR * np.exp(roots[small] / _FLOOR - 1)
-        drawn = means * roots * roots * roots
-        values: Floats = signs * statistic(drawn * (total / drawn.sum(axis=0)), np.arange(subjects))
+    def objective(normals: Floats) -> Floats:
+        roots = root_means + root_deviations * normals
+        is_small = roots < _FLOOR
+        roots[is_small] = _FLOOR * np.exp(roots[is_small] / _FLOOR - 1)
+        weights = mean_weights * roots * roots * roots
+        values: Floats = signs * statistic(weights * (total / weights.sum(axis=0)), subjects)
         return values
 
-    axes = _STEP * np.eye(count, count + 1)[:, :, None, None]  # a step along each, then none
-    direction: Floats = np.zeros((count, 1, 2, subjects))
-    for done in range(_ROUNDS):
-        near = at(z_for(level) * direction + axes)
-        slope = (near[:-1] - near[-1])[:, None] / _STEP
-        if done < _ROUNDS - 1:  # half a turn at a time, or it could swing to and fro
-            direction = _unit(direction + _unit(slope))
-
-    point = z_for(level) * direction
-    across = (near[:-1] + at(point - axes[:, :-1]) - 2 * near[-1]).sum(axis=0)
-    along = at(point + _STEP * np.concatenate([direction, -direction], axis=1)).sum(axis=0)
-    curvature = (across - along + 2 * near[-1]) / _STEP**2
-    most = np.sqrt((slope**2).sum(axis=(0, 1))) / 2
-    low, high = signs * (near[-1] + np.clip(curvature / 2, -most, most))
-    return low, high
+    return objective
 
 
-def _unit(vectors: Floats) -> Floats:
-    units = vectors / np.sqrt((vectors**2).sum(axis=0))
-    return np.where(np.isfinite(units), units, 0)
+def _normalised(vectors: Floats) -> Floats:
+    """The vectors along axis 0, scaled to length 1. One that has no direction becomes 0."""
+    scaled = vectors / np.sqrt((vectors**2).sum(axis=0))
+    return np.where(np.isfinite(scaled), scaled, 0)
 
 
 def slopes(cells: FewCells, statistic: Statistic) -> Floats:
     """How much the statistic gains for each unit of weight in each cell."""
-    smooth, (count, subjects) = cells.weights + cells.units / 2, cells.weights.shape
-    steps = _STEP * np.sqrt(smooth * cells.units)
-    near = statistic(
-        smooth[:, None] + np.eye(count, count + 1)[:, :, None] * steps[:, None], np.arange(subjects)
-    )
-    gains: Floats = (near[:-1] - near[-1]) / steps
+    cell_count, subject_count = cells.weights.shape
+    smoothed = _with_half_a_row(cells)
+    steps = _STEP * np.sqrt(smoothed * cells.row_weights)
+    probes = np.eye(cell_count, cell_count + 1)[:, :, None] * steps[:, None]  # the last is none
+    values = statistic(smoothed[:, None] + probes, np.arange(subject_count))
+    gains: Floats = (values[:-1] - values[-1]) / steps
     return gains
 
 
+def _with_half_a_row(cells: FewCells) -> Floats:
+    weights: Floats = cells.weights + cells.row_weights / 2
+    return weights
+
+
 def _cluster_effects(cells: FewCells, statistic: Statistic, level: float) -> Floats | float:
-    if not (blocks := cells.blocks):
+    blocks = cells.blocks
+    if not blocks:
         return 1
-    smooth = (cells.weights + cells.units / 2)[:, blocks.subject]
-    fall = statistic(smooth, blocks.subject) - statistic(smooth - blocks.weights, blocks.subject)
-    squared = slopes(cells, statistic) ** 2
-    unseen = (squared * (cells.weights == 0) * cells.units**2 / 2).sum(axis=0)
-    independent = Variance((squared * cells.squares).sum(axis=0), unseen, cells.squares.sum(axis=0))
-    falls = BlockInfluences(blocks.subject, fall, blocks.weights.sum(axis=0), blocks.bits)
-    return design_effects(falls, independent, level)
+    smoothed = _with_half_a_row(cells)[:, blocks.subject]
+    without_block = smoothed - blocks.weights
+    falls = statistic(smoothed, blocks.subject) - statistic(without_block, blocks.subject)
+    squared_slopes = slopes(cells, statistic) ** 2
+    is_empty = cells.weights == 0
+    independent = Variance(
+        seen=(squared_slopes * cells.squares).sum(axis=0),
+        unseen=(squared_slopes * is_empty * cells.row_weights**2 / 2).sum(axis=0),
+        squares=cells.squares.sum(axis=0),
+    )
+    influences = BlockInfluences(blocks.subject, falls, blocks.weights.sum(axis=0), blocks.bits)
+    return design_effects(influences, independent, level)
 
 
 def statistic_of(metric: Metric, observed: FewCells, matrices: Sequence[Matrix] = ()) -> Statistic:
@@ -90,18 +150,30 @@ def statistic_of(metric: Metric, observed: FewCells, matrices: Sequence[Matrix] 
     """
     if metric.of_four_counts:
         return lambda cells, _: on_arrays(metric.function, cells, metric)
-    if not metric.sums_classes:
-        return partial(_recomputed, metric, observed, matrices)
-    sides = (slice(None), slice(None, None, -1))  # reversed, the counts are the other class's
-    counted = np.array([counted_terms(metric, observed.weights[side]) for side in sides])
-    if metric.every_class:  # of two classes, a rare one that the sample missed is the larger doubt
-        counted |= np.array([len(m.classes.completed().labels) == 2 for m in matrices] or True)
+    if metric.sums_classes:
+        return _summed_over_both_classes(metric, observed, matrices)
+    return partial(_recomputed, metric, observed, matrices)
+
+
+def _summed_over_both_classes(
+    metric: Metric, observed: FewCells, matrices: Sequence[Matrix]
+) -> Statistic:
+    """One class's tp, fp, fn and tn, in reverse order, are those of the other class."""
+    is_counted = np.array(  # by class, sum and subject
+        [counted_terms(metric, observed.weights), counted_terms(metric, observed.weights[::-1])]
+    )
+    # Of two classes, a rare one that the sample missed is the larger doubt, so it is counted.
+    if metric.every_class and matrices:
+        is_counted |= np.array([len(m.classes.completed().labels) == 2 for m in matrices])
+    elif metric.every_class:
+        is_counted[:] = True
 
     def statistic(cells: Floats, subjects: Ints) -> Floats:
-        kept = np.expand_dims(counted[..., subjects], tuple(range(2, cells.ndim)))
-        terms = (on_arrays(metric.term, cells[side], metric) for side in sides)
-        first, second = map(np.where, kept, terms, (0, 0))
-        return finish(metric, first + second)
+        probe_axes = tuple(range(2, cells.ndim))
+        has_positive, has_negative = np.expand_dims(is_counted[..., subjects], probe_axes)
+        of_positive = np.where(has_positive, on_arrays(metric.term, cells, metric), 0)
+        of_negative = np.where(has_negative, on_arrays(metric.term, cells[::-1], metric), 0)
+        return value_from_sums(metric, of_positive + of_negative)
 
     return statistic
 
@@ -109,24 +181,26 @@ def statistic_of(metric: Metric, observed: FewCells, matrices: Sequence[Matrix] 
 def _recomputed(
     metric: Metric, observed: FewCells, matrices: Sequence[Matrix], cells: Floats, subjects: Ints
 ) -> Floats:
+    """The statistic of a metric that needs a whole `Matrix`: one is built for every point."""
     values = np.empty(cells.shape[1:])
     for column, subject in enumerate(subjects.tolist()):
-        classes, side = _two_sides(
-            matrices[subject] if matrices else Matrix.of(unchecked(0, 0, 0, 0))
-        )
-        pairs = [(side[actual], side[predicted]) for actual, predicted in OUTCOMES]
-        unit = float(observed.squares[:, subject].sum() / observed.weights[:, subject].sum())
+        matrix = matrices[subject] if matrices else Matrix.of(unchecked(0, 0, 0, 0))
+        classes, label_of = _negative_and_positive(matrix)
+        pairs = [(label_of[actual], label_of[predicted]) for actual, predicted in OUTCOMES]
+        row_weight = float(observed.squares[:, subject].sum() / observed.weights[:, subject].sum())
         for place in np.ndindex(values.shape[:-1]):
-            drawn = (Tally(n, n / unit, n * unit) for n in cells[:, *place, column].tolist())
-            own = Cells.of(zip(pairs, drawn, strict=True), weighted=unit != 1)
-            values[*place, column] = metric.value_of(Matrix(classes, own))
+            weights = cells[:, *place, column].tolist()
+            tallies = (Tally(n, n / row_weight, n * row_weight) for n in weights)
+            at_point = Cells.of(zip(pairs, tallies, strict=True), weighted=row_weight != 1)
+            values[*place, column] = metric.value_of(Matrix(classes, at_point))
     return values
 
 
-def _two_sides(matrix: Matrix) -> tuple[Classes, tuple[Label, Label]]:
+def _negative_and_positive(matrix: Matrix) -> tuple[Classes, tuple[Label, Label]]:
     """The classes, and the negative and positive one, of a matrix in which at most two occur."""
     classes = matrix.classes
     if len(classes.labels) < 2:
         classes = Classes((*classes.labels, f"not {classes.labels[0]}"), declared=True)
-    first, second, *_ = dict.fromkeys([*matrix.by_class, *classes.labels[1::-1]])
-    return classes, (second, first)
+    candidates = [*matrix.by_class, classes.labels[1], classes.labels[0]]
+    positive, negative, *_ = dict.fromkeys(candidates)
+    return classes, (negative, positive)

@@ -62,7 +62,8 @@ class Estimate:
         >>> f"{Estimate(0.2, 0.11, 0.33):.1%}", f"{Estimate(reason='no rows'):.1%}"
         ('20.0%', 'undefined')
         """
-        if re.fullmatch(r"(.?[<^>])?\d*", spec):
+        only_aligns = re.fullmatch(r"(.?[<^>])?\d*", spec)
+        if only_aligns:
             return format(str(self), spec)
         return format(self.value, spec).replace("nan%", "nan").replace("nan", UNDEFINED)
 
@@ -79,8 +80,10 @@ def bounded(
     value: float, ends: tuple[float, float], limits: tuple[float, float], method: str
 ) -> Estimate:
     """An estimate whose interval stays within the limits and holds the value."""
-    low = limits[0] if math.isnan(ends[0]) else max(ends[0], limits[0])
-    high = limits[1] if math.isnan(ends[1]) else min(ends[1], limits[1])
+    low, high = ends
+    bottom, top = limits
+    low = bottom if math.isnan(low) else max(low, bottom)
+    high = top if math.isnan(high) else min(high, top)
     return Estimate(float(value), float(min(low, value)), float(max(high, value)), method)
 
 
@@ -95,17 +98,25 @@ class Ends(NamedTuple):
 
 def all_bounded(values: Sequence[float], ends: Ends, limits: tuple[float, float]) -> list[Estimate]:
     """`bounded` for many at once. The caller replaces those whose value is `nan`."""
-    plain = np.array(values, float)
-    lows = np.minimum(np.fmax(ends.low, limits[0]), plain).tolist()
-    highs = np.maximum(np.fmin(ends.high, limits[1]), plain).tolist()
-    found, new, method = [], object.__new__, ends.method
-    for value, low, high in zip(plain.tolist(), lows, highs, strict=True):
-        estimate = new(Estimate)  # a fifth of the time that the dataclass takes
+    bottom, top = limits
+    value_array = np.array(values, float)
+    lows = np.minimum(np.fmax(ends.low, bottom), value_array).tolist()
+    highs = np.maximum(np.fmin(ends.high, top), value_array).tolist()
+    allocate = object.__new__  # with it, an estimate takes a fifth of the dataclass's time
+    method = ends.method
+    estimates = []
+    for value, low, high in zip(value_array.tolist(), lows, highs, strict=True):
+        estimate = allocate(Estimate)
         estimate.__dict__.update(value=value, low=low, high=high, method=method)
-        found.append(estimate)
+        estimates.append(estimate)
     for i, remark in ends.remarks.items():
-        found[i] = replace(found[i], **remark)
-    return found
+        estimates[i] = replace(estimates[i], **remark)
+    return estimates
+
+
+def no_ends(method: str, reason: str) -> Ends:
+    """For a single subject that gets no interval."""
+    return Ends(np.zeros(1), np.zeros(1), method, {0: withheld(reason)})
 
 
 def withheld(reason: str) -> dict[str, Any]:

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
+from confusion._base.labels import Label
 from confusion._base.numeric import Floats, Ints, Mask, np
+from confusion._counts.blocks import Blocks
 from confusion._counts.cells import Cells
 from confusion._counts.counts import OUTCOMES, Counts, unchecked
 from confusion._metrics.arithmetic import ratio
@@ -23,13 +25,18 @@ class BlockTable(NamedTuple):
     bits: Ints
 
     @staticmethod
-    def of(tables: Sequence[tuple[Floats, int] | None], cells: int) -> "BlockTable | None":
-        """From each subject's own table and bits. One with no rows has none."""
+    def of(tables: Sequence[tuple[Floats, int] | None], cell_count: int) -> "BlockTable | None":
+        """Join each subject's table and bits. A subject with no rows has None in their place."""
         if not any(tables):
             return None
-        own, bits = zip(*(each or (np.zeros((cells, 0)), 1) for each in tables), strict=True)
-        subject = np.repeat(np.arange(len(own)), [table.shape[1] for table in own])
-        return BlockTable(subject, np.concatenate(own, axis=1), np.array(bits))
+        no_blocks = (np.zeros((cell_count, 0)), 1)
+        filled = [table or no_blocks for table in tables]
+        block_counts = [weights.shape[1] for weights, _ in filled]
+        return BlockTable(
+            subject=np.repeat(np.arange(len(filled)), block_counts),
+            weights=np.concatenate([weights for weights, _ in filled], axis=1),
+            bits=np.array([bits for _, bits in filled]),
+        )
 
 
 @dataclass(frozen=True)
@@ -37,75 +44,106 @@ class FewCells:
     weights: Floats
     squares: Floats
     blocks: BlockTable | None
-    positive: Sequence[bool]  # for each cell, whether its actual class is
+    positive: Sequence[bool]  # for each cell, whether its actual class is the positive one
 
     @staticmethod
     def of_counts(counts: Sequence[Counts]) -> "FewCells":
+        """The tp, fp, fn and tn of each subject."""
         weights = squares = np.array([c.as_tuple for c in counts], float).T
         if any(c.weighting for c in counts):
             squares = np.array([c.squares.as_tuple for c in counts], float).T
-        tables = [(k := c.clustered) and (k[0].outcomes(k[1]), k[0].bits) for c in counts]
-        return FewCells(weights, squares, BlockTable.of(tables, 4), [a for a, _ in OUTCOMES])
+        tables = [_outcomes_by_block(*c.clustered) if c.clustered else None for c in counts]
+        positive = [actual for actual, _ in OUTCOMES]
+        return FewCells(weights, squares, BlockTable.of(tables, 4), positive)
 
     @staticmethod
     def of_cells(cells: Cells[Any], keys: Sequence[tuple[Any, ...]]) -> "FewCells":
-        weights, _, squares = (np.array([[x.get(k, 0)] for k in keys], float) for x in cells.layers)
+        """One subject, with a cell for each key. A key's first item is its actual class."""
+        weights, _, squares = (
+            np.array([[layer.get(key, 0)] for key in keys], float) for layer in cells.layers
+        )
         table = (cells.blocks.table(keys), cells.blocks.bits) if cells.blocks else None
-        return FewCells(weights, squares, BlockTable.of([table], len(keys)), [k[0] for k in keys])
+        positive = [key[0] for key in keys]
+        return FewCells(weights, squares, BlockTable.of([table], len(keys)), positive)
 
     @cached_property
-    def units(self) -> Floats:
-        """What one row of each cell weighs, or would weigh if the cell is empty.
+    def row_weights(self) -> Floats:
+        """What one row of each cell weighs, or would weigh if the cell is empty."""
+        row_weights: Floats = self.squares / self.weights
+        if self.weights.all():
+            return row_weights
+        overall = self.squares.sum(axis=0) / self.weights.sum(axis=0)
+        for fallback in (self._guessed_row_weights(row_weights), overall):
+            row_weights = np.where(np.isnan(row_weights), fallback, row_weights)
+        return np.nan_to_num(row_weights, nan=1)
+
+    def _guessed_row_weights(self, observed: Floats) -> Floats:
+        """What the other cells suggest for each cell. `observed` is `nan` for the empty ones.
 
         Rows may have been drawn by their actual class or by their prediction, so a weight is taken
-        to be a factor for the one times a factor for the other.
+        to be a factor for the one times a factor for the other. This is ours, and
+        benchmarks/designs.py simulates both designs.
         """
-        units: Floats = self.squares / self.weights
-        if self.weights.all():
-            return units
-        alike = np.equal.outer(self.positive, self.positive)
-        of_class = (alike @ self.squares) / (alike @ self.weights)
-        guess = of_class
-        positives, negatives = (np.flatnonzero(np.equal(self.positive, side)) for side in (1, 0))
-        if len(positives) == len(negatives) == len(units) / 2:
-            twins = np.empty_like(units)  # the cell with the same prediction and the other class
-            twins[positives], twins[negatives] = units[negatives], units[positives]
-            ratios = units / twins
-            factor = (alike @ np.nan_to_num(ratios)) / (alike @ (1.0 * np.isfinite(ratios)))
-            guess = np.where(np.isnan(twins * factor), np.fmax(twins, of_class), twins * factor)
-        overall = self.squares.sum(axis=0) / self.weights.sum(axis=0)
-        for fallback in (guess, overall):
-            units = np.where(np.isnan(units), fallback, units)
-        return np.nan_to_num(units, nan=1)
+        same_class = np.equal.outer(self.positive, self.positive)
+        of_class: Floats = (same_class @ self.squares) / (same_class @ self.weights)
+        positives = np.flatnonzero(np.equal(self.positive, 1))
+        negatives = np.flatnonzero(np.equal(self.positive, 0))
+        if not len(positives) == len(negatives) == len(observed) / 2:
+            return of_class
 
-    def mixed(self, shares: Floats) -> "FewCells":
-        """Other cells, each of which is so many times each of these."""
-        blocks = self.blocks and self.blocks._replace(weights=shares @ self.blocks.weights)
+        # A cell's twin has the same prediction and the other actual class.
+        of_twin = np.empty_like(observed)
+        of_twin[positives] = observed[negatives]
+        of_twin[negatives] = observed[positives]
+        ratios = observed / of_twin
+        is_known = np.isfinite(ratios).astype(float)
+        class_factor = (same_class @ np.nan_to_num(ratios)) / (same_class @ is_known)
+        from_twin = of_twin * class_factor
+        return np.where(np.isnan(from_twin), np.fmax(of_twin, of_class), from_twin)
+
+    def combined(self, multiples: Floats) -> "FewCells":
+        """New cells that are sums of these. `multiples` has a row for each new cell."""
+        blocks = None
+        if self.blocks:
+            blocks = self.blocks._replace(weights=multiples @ self.blocks.weights)
         return FewCells(
-            shares @ self.weights, shares**2 @ self.squares, blocks, [True] * len(shares)
+            weights=multiples @ self.weights,
+            squares=multiples**2 @ self.squares,
+            blocks=blocks,
+            positive=[True] * len(multiples),
         )
 
 
+def _outcomes_by_block(blocks: Blocks[Any], label: Label) -> tuple[Floats, int]:
+    return blocks.outcomes(label), blocks.bits
+
+
 def on_arrays(function: Callable[[Counts], Any], cells: Floats, metric: Metric) -> Floats:
-    """A metric's function of arrays of tp, fp, fn and tn. Several results lie along axis 0."""
+    """Run a metric's function on arrays of tp, fp, fn and tn. Several results lie along axis 0."""
     if not metric.takes_arrays:
-        each = map(unchecked, *cells.reshape(4, -1).tolist())
-        found: Floats = np.array(list(map(function, each)), float)
-        return found.T.reshape(found.shape[1:] + cells.shape[1:])
+        tp, fp, fn, tn = cells.reshape(4, -1).tolist()
+        results: Floats = np.array(list(map(function, map(unchecked, tp, fp, fn, tn))), float)
+        return results.T.reshape(results.shape[1:] + cells.shape[1:])
     result = function(unchecked(*cells))
     return np.array(np.broadcast_arrays(*result) if isinstance(result, tuple) else result, float)
 
 
-def finish(metric: Metric, sums: Floats) -> Floats:
+def value_from_sums(metric: Metric, sums: Floats) -> Floats:
     """A metric from arrays of its sums over the classes."""
     if metric.takes_arrays or metric.function is ratio:
         return np.asarray(metric.function(*sums), float)
-    return on_arrays(lambda c: metric.function(*c.as_tuple), sums, metric)  # a user's, by `micro`
+    # This is the micro average of a user's metric, so the sums are four counts.
+    return on_arrays(lambda c: metric.function(*c.as_tuple), sums, metric)
 
 
 def counted_terms(metric: Metric, observed: Floats) -> Mask:
-    """Which terms of which classes are in the sums, as the observed counts settle it."""
+    """By sum and class: whether the class adds to the sum, given its observed four counts."""
     terms = on_arrays(metric.term, observed, metric)
-    counted = np.broadcast_to(observed[:3].any(axis=0), terms.shape).copy()
-    counted[: 1 if metric.undefined == "zero" else None] &= ~np.isnan(terms[0])
-    return counted
+    occurs = observed[:3].any(axis=0)  # as a tp, a fp or a fn
+    has_value = ~np.isnan(terms[0])
+    is_counted = np.broadcast_to(occurs, terms.shape).copy()
+    if metric.undefined == "zero":  # a class with no value still adds its weight to the divisor
+        is_counted[0] &= has_value
+    else:
+        is_counted &= has_value
+    return is_counted

@@ -5,13 +5,19 @@ from collections.abc import Mapping
 from confusion._base.labels import Label, natural_key
 from confusion._base.numeric import np, special
 
-_FEWEST_EXPECTED = 2  # in a cell; classes with fewer are taken together
+# Classes that expect fewer rows in a cell are taken together. The limit is ours, and
+# benchmarks/designs.py simulates the test's false alarms.
+_FEWEST_EXPECTED = 2
 
 
-def homogeneity(one: Mapping[Label, float], other: Mapping[Label, float], worth: float) -> float:
-    """Pearson's chi-squared p-value, where a unit of weight is `worth` so many independent rows."""
-    labels = sorted({*one, *other}, key=natural_key)
-    table = worth * np.array([[side.get(label, 0) for label in labels] for side in (one, other)])
+def homogeneity(first: Mapping[Label, float], second: Mapping[Label, float], worth: float) -> float:
+    """The p-value of the chi-squared test (Pearson 1900), from each set's weight in each class.
+
+    A unit of weight is `worth` so many independent rows. Two classes, or small cells, get the
+    continuity correction of Yates (1934).
+    """
+    labels = sorted({*first, *second}, key=natural_key)
+    table = worth * np.array([[side.get(label, 0) for label in labels] for side in (first, second)])
     shares = table.sum(axis=1, keepdims=True) / table.sum()
     is_small = shares.min() * table.sum(axis=0) < _FEWEST_EXPECTED
     if is_small.any():

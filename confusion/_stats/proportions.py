@@ -1,4 +1,8 @@
-"""Proportions: k of n, where n is what the rows are worth once weighted and clustered."""
+"""Proportions: k of n, where n is what the rows are worth once weighted and clustered.
+
+The sides of a proportion are two cells: its part, and the rest of its whole. The allowances for
+heavy rows that the sample may lack are ours, and benchmarks/designs.py simulates them.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -10,7 +14,7 @@ from confusion._counts.blocks import Blocks
 from confusion._counts.cells import Cells
 from confusion._counts.counts import Counts, unchecked
 from confusion._counts.matrix import Matrix, Pair
-from confusion._metrics.arithmetic import Proportion
+from confusion._metrics.arithmetic import Proportion, is_proportion
 from confusion._metrics.types import Metric
 from confusion._stats.clusters import BlockInfluences, Variance, design_effects
 from confusion._stats.few_cells import BlockTable, FewCells
@@ -18,41 +22,57 @@ from confusion._stats.few_cells import BlockTable, FewCells
 
 @lru_cache(maxsize=256)
 def membership(metric: Metric) -> Floats | None:
-    """For a proportion, which of tp, fp, fn and tn are in its part, and which in the rest."""
-    values = [metric.value_of(c) for c in map(unchecked, *(10 + np.eye(4, 5)).tolist())]
-    terms = [(v.part, v.whole - v.part) for v in values if isinstance(v, Proportion)]
-    return (np.array(terms[:4]) - terms[4]).T if len(terms) == len(values) else None
+    """Which of tp, fp, fn and tn are in a proportion's part, and which in the rest: 2 by 4.
+
+    They are found by adding one row to each count in turn. None if the metric is no proportion.
+    """
+    probes = 10 + np.eye(5, 4)  # the last adds no row
+    values = [metric.value_of(unchecked(tp, fp, fn, tn)) for tp, fp, fn, tn in probes.tolist()]
+    if not all(map(is_proportion, values)):
+        return None
+    *with_a_row, without = map(_part_and_rest, values)
+    members: Floats = (np.array(with_a_row) - without).T
+    return members
+
+
+def _part_and_rest(value: float) -> tuple[float, float]:
+    return (value.part, value.whole - value.part) if isinstance(value, Proportion) else (0, 0)
 
 
 def sides_of_matrices(
     metric: Metric, matrices: Sequence[Matrix], values: Sequence[float]
 ) -> FewCells:
-    """The part and the rest. They are sums of cells, so the metric also sums squares and blocks."""
+    """The sides of a proportion in each matrix, for which it has these `values`.
 
-    def sides(value: float) -> tuple[float, float]:
-        return (value.part, value.whole - value.part) if isinstance(value, Proportion) else (0, 0)
+    Sides are sums of cells, so the metric itself can also add up their squares and their blocks.
+    """
+    sides_of_one_row: dict[Pair, tuple[float, float]] = {}
 
-    def of(m: Matrix, cells: Mapping[Any, float]) -> tuple[float, float]:
-        return sides(metric.value_of(type(m)(m.classes, Cells(cells))))
+    def add_up_sides(matrix: Matrix, cells: Mapping[Any, float]) -> tuple[float, float]:
+        return _part_and_rest(metric.value_of(type(matrix)(matrix.classes, Cells(cells))))
 
-    known: dict[Pair, tuple[float, float]] = {}
+    def by_block(matrix: Matrix, blocks: Blocks[Pair]) -> tuple[Floats, int]:
+        for pair in matrix.tallies.weights.keys() - sides_of_one_row.keys():
+            sides_of_one_row[pair] = add_up_sides(matrix, {pair: 1})
+        return blocks.sums(sides_of_one_row.__getitem__), blocks.bits
 
-    def table(m: Matrix, blocks: Blocks[Pair]) -> tuple[Floats, int]:
-        known.update({pair: of(m, {pair: 1}) for pair in m.tallies.weights.keys() - known.keys()})
-        return blocks.sums(known.__getitem__), blocks.bits
-
-    weights = list(map(sides, values))
+    weights = list(map(_part_and_rest, values))
     squares = [
-        of(m, m.tallies.squares) if m.tallies.squares else own
-        for m, own in zip(matrices, weights, strict=True)
+        add_up_sides(matrix, matrix.tallies.squares) if matrix.tallies.squares else sides
+        for matrix, sides in zip(matrices, weights, strict=True)
     ]
-    blocks = BlockTable.of([table(m, b) if (b := m.tallies.blocks) else None for m in matrices], 2)
-    return FewCells(np.array(weights, float).T, np.array(squares, float).T, blocks, (True, True))
+    tables = [by_block(m, m.tallies.blocks) if m.tallies.blocks else None for m in matrices]
+    return FewCells(
+        weights=np.array(weights, float).T,
+        squares=np.array(squares, float).T,
+        blocks=BlockTable.of(tables, 2),
+        positive=(True, True),
+    )
 
 
 def sides_of(metric: Metric, subject: Counts | Matrix) -> FewCells:
     if isinstance(subject, Counts):
-        return FewCells.of_counts([subject]).mixed(np.asarray(membership(metric)))
+        return FewCells.of_counts([subject]).combined(np.asarray(membership(metric)))
     return sides_of_matrices(metric, [subject], [metric.value_of(subject)])
 
 
@@ -62,17 +82,20 @@ def with_a_heavy_row(cells: FewCells, members: Floats) -> FewCells:
     A side that mixes a light cell with a heavy one may have too few heavy rows by chance, and then
     look surer than it is.
     """
-    sides = cells.mixed(members)
+    sides = cells.combined(members)
     if np.array_equal(cells.weights, cells.squares):
         return sides
-    seen = np.where(cells.weights > 0, cells.units, 0)
-    heaviest = ((members > 0)[:, :, None] * seen).max(axis=1)
+    is_member = members > 0
+    row_weights = np.where(cells.weights > 0, cells.row_weights, 0)
+    heaviest = (is_member[:, :, None] * row_weights).max(axis=1)
     usual = np.nan_to_num(sides.squares / sides.weights)
-    more = np.where((members > 0).sum(axis=1)[:, None] > 1, heaviest * (heaviest - usual), 0)
-    return replace(sides, squares=sides.squares + np.maximum(more, 0))
+    mixes_cells = is_member.sum(axis=1)[:, None] > 1
+    extra_squares = np.where(mixes_cells, heaviest * (heaviest - usual), 0)
+    return replace(sides, squares=sides.squares + np.maximum(extra_squares, 0))
 
 
 def kish_size(sides: FewCells) -> Floats:
+    """The effective number of rows of Kish (1965): the squared weight over the squares."""
     whole = sides.weights.sum(axis=0)
     size: Floats = whole * (whole / sides.squares.sum(axis=0))
     return size
@@ -84,35 +107,46 @@ def effective_size(sides: FewCells, heaviest_unseen: Floats | float = 0) -> Floa
     That is Kish's size, or less where the heavy rows fall on one side, as when a class was sampled
     down. An empty cell is one row away from not being so, and that row may be a heavy one.
     """
-    size, whole = kish_size(sides), sides.weights.sum(axis=0)
-    linearised = sides.weights.prod(axis=0) / whole**2 / _variance(sides)
-    return np.asarray(np.fmin(np.fmin(size, linearised), whole / heaviest_unseen))
-
-
-def _variance(sides: FewCells) -> Floats:
+    part, rest = sides.weights
     whole = sides.weights.sum(axis=0)
-    variance: Floats = (sides.squares * (sides.weights[::-1] / whole) ** 2).sum(axis=0) / whole**2
+    size_by_variance = part * rest / whole**2 / _linearised_variance(sides)
+    return np.asarray(np.fmin(np.fmin(kish_size(sides), size_by_variance), whole / heaviest_unseen))
+
+
+def _linearised_variance(sides: FewCells) -> Floats:
+    """The variance of the proportion by the delta method, if rows are independent."""
+    whole = sides.weights.sum(axis=0)
+    residuals = sides.weights[::-1] / whole  # 1 - p for a row of the part, and p for the rest
+    variance: Floats = (sides.squares * residuals**2).sum(axis=0) / whole**2
     return variance
 
 
 def cluster_effects(sides: FewCells, level: float) -> Floats | float:
-    if not (blocks := sides.blocks):
+    """The design effect on each subject's proportion, which is 1 without clusters."""
+    blocks = sides.blocks
+    if not blocks:
         return 1
-    left = sides.weights[:, blocks.subject] - blocks.weights
-    left *= left > 1e-12 * sides.weights[:, blocks.subject]
-    fall = (sides.weights[0] / sides.weights.sum(axis=0))[blocks.subject] - left[0] / left.sum(
-        axis=0
-    )
-    falls = BlockInfluences(blocks.subject, fall, blocks.weights.sum(axis=0), blocks.bits)
-    seen = _variance(sides)
-    return design_effects(falls, Variance(seen, 0 * seen, sides.squares.sum(axis=0)), level)
+    with_block = sides.weights[:, blocks.subject]
+    without_block = with_block - blocks.weights
+    without_block[without_block <= 1e-12 * with_block] = 0  # no more than rounding error
+    proportions = sides.weights[0] / sides.weights.sum(axis=0)
+    falls = proportions[blocks.subject] - without_block[0] / without_block.sum(axis=0)
+    influences = BlockInfluences(blocks.subject, falls, blocks.weights.sum(axis=0), blocks.bits)
+    seen = _linearised_variance(sides)
+    return design_effects(influences, Variance(seen, 0 * seen, sides.squares.sum(axis=0)), level)
 
 
 def measured_design_effect(sides: FewCells) -> float | None:
-    """Rao and Scott's, of one subject: the variance with clusters over that without them."""
+    """One subject's variance with clusters over that without them (Rao and Scott 1992).
+
+    It has none of the allowances of `cluster_effects`. None for one block, or for 0% or 100%.
+    """
     assert sides.blocks is not None
-    whole, (part, rest) = sides.weights.sum(), sides.blocks.weights
+    whole = sides.weights.sum()
+    part, rest = sides.blocks.weights
     residuals = (part - (part + rest) * sides.weights[0] / whole) / whole
-    if len(residuals) < 2 or not sides.weights.all():
+    block_count = len(residuals)
+    if block_count < 2 or not sides.weights.all():
         return None
-    return float((residuals**2).sum() * len(residuals) / (len(residuals) - 1) / _variance(sides)[0])
+    clustered = (residuals**2).sum() * block_count / (block_count - 1)
+    return float(clustered / _linearised_variance(sides)[0])

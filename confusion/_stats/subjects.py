@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import chain
 from typing import Any, Literal
 
 from confusion._base.labels import NO_CLASS, Label
@@ -17,7 +16,7 @@ from confusion._stats.jackknife import Jackknife
 
 
 def has_many_classes(matrix: Matrix) -> bool:
-    """More than four counts can hold."""
+    """Whether over two classes occur, or an invalid answer: more than four counts can hold."""
     return len(matrix.by_class) > 2 or NO_CLASS in matrix.by_class
 
 
@@ -31,14 +30,18 @@ class Subjects:
         self._jackknives: dict[float, Jackknife] = {}
 
     def values(self, metric: Metric) -> list[float]:
-        """Each is worked out alone, on exact integers, so it is what the metric itself gives."""
+        """The metric of each subject, on exact integers, so just as the metric itself gives it."""
         if metric not in self._values:
             self._values[metric] = list(map(metric.value_of, self.subjects))
         return self._values[metric]
 
     def narrowed(self, metric: Metric) -> tuple[Metric, "Subjects"]:
-        """A `for_class` metric is its metric of each subject's `Counts`."""
-        if isinstance(self.subjects[0] if self.subjects else None, Bundle):
+        """The metric and the subjects in their plainest form.
+
+        A bundle becomes the kind of count that the metric reads. A `for_class` metric becomes its
+        inner metric, and each subject the counts of that class.
+        """
+        if self.subjects and isinstance(self.subjects[0], Bundle):
             parts = list(map(metric.part_of, self.subjects))
             if not isinstance(parts[0], Bundle):
                 return Subjects(parts).narrowed(metric)
@@ -57,22 +60,31 @@ class Subjects:
         return "label sets" if isinstance(self.subjects[0], LabelSets) else "matrices"
 
     @cached_property
-    def by_width(self) -> list[tuple[list[int], "Subjects"]]:
-        """The matrices in which at most two classes occur, and the others, with their places."""
-        places: defaultdict[int, list[int]] = defaultdict(list)
+    def by_class_count(self) -> list[tuple[list[int], "Subjects"]]:
+        """The matrices with no class, with one or two, and with more: their places, and them."""
+        places_by_kind: defaultdict[str, list[int]] = defaultdict(list)
         for i, matrix in enumerate(self.subjects):
-            places[2 if has_many_classes(matrix) else min(len(matrix.by_class), 1)].append(i)
-        return [(own, Subjects(self.subjects[i] for i in own)) for own in places.values()]
+            if has_many_classes(matrix):
+                places_by_kind["many"].append(i)
+            elif matrix.by_class:
+                places_by_kind["one or two"].append(i)
+            else:
+                places_by_kind["none"].append(i)
+        return [
+            (places, Subjects(self.subjects[i] for i in places))
+            for places in places_by_kind.values()
+        ]
 
     @cached_property
     def few_cells(self) -> FewCells:
-        """Of a matrix, the first class that occurs is taken as positive."""
-        return FewCells.of_counts(
-            [
-                s if isinstance(s, Counts) else s.against_rest(next(iter(s.by_class)))
-                for s in self.subjects
-            ]
-        )
+        """Each subject's four counts. Of a matrix, the first class that occurs is the positive."""
+        counts = [
+            subject
+            if isinstance(subject, Counts)
+            else subject.against_rest(next(iter(subject.by_class)))
+            for subject in self.subjects
+        ]
+        return FewCells.of_counts(counts)
 
     def jackknife(self, level: float) -> Jackknife:
         if level not in self._jackknives:
@@ -82,10 +94,11 @@ class Subjects:
     @cached_property
     def rows_are_known(self) -> bool:
         """False for fractional counts that were not made with weights."""
-        plain = (
-            (() if s.weighting else s.as_tuple)
-            if isinstance(s, Counts)
-            else (() if s.tallies.weighted else s.tallies.weights.values())
-            for s in self.subjects
-        )
-        return not any(n % 1 for n in set(chain.from_iterable(plain)))
+        unweighted: set[float] = set()
+        for subject in self.subjects:
+            if isinstance(subject, Counts):
+                if not subject.weighting:
+                    unweighted.update(subject.as_tuple)
+            elif not subject.tallies.weighted:
+                unweighted.update(subject.tallies.weights.values())
+        return not any(count % 1 for count in unweighted)

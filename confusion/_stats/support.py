@@ -37,7 +37,7 @@ def support(metric: Metric, subject: Subject) -> Support:
     if lacks_truth(metric, subject):
         return Support(row_count(subject))
     metric, subject = narrowed(metric, subject)
-    if metric == f1 or (metric.recipe and metric.recipe[0] is fbeta):
+    if metric == f1 or metric.maker is fbeta:
         return Support(support(jaccard, subject).rows)
     if isinstance(subject, LabelSets):
         return _of_label_sets(metric, subject)
@@ -55,16 +55,15 @@ def support(metric: Metric, subject: Subject) -> Support:
 
 
 def _of_label_sets(metric: Metric, sets: LabelSets) -> Support:
-    """A micro average of a rate is k of n labels."""
+    """The number of rows. A micro average of a proportion is also k of n labels."""
     rows = sets.tallies.row_count
-    if not (metric.recipe and metric.recipe[0] is micro and sets.by_class):
+    if metric.recipe is None or metric.maker is not micro or not sets.by_class:
         return Support(rows)
-    inner: Any = metric.recipe[1][0]
-    summed = support(
-        inner,
-        counts_of(Cells.merge([replace(c.tallies, blocks=None) for c in sets.by_class.values()])),
-    )
-    return replace(summed, rows=min(summed.rows, rows))
+    _, arguments = metric.recipe
+    inner: Any = arguments[0]
+    pooled = Cells.merge([replace(c.tallies, blocks=None) for c in sets.by_class.values()])
+    of_labels = support(inner, counts_of(pooled))
+    return replace(of_labels, rows=min(of_labels.rows, rows))
 
 
 def row_count(subject: Any) -> float:
@@ -85,9 +84,16 @@ def _rows_that_it_rests_on(metric: Metric, subject: Subject) -> float:
         if len(subject.labels) != 2 or not metric.sums_classes:
             return total
         subject = subject.against_rest(subject.labels[1])
-    rows, lacking = subject.unweighted, unchecked(0, 1, 0, 1)
-    skips_it = (
-        metric.sums_classes and metric.undefined == "skip" and math.isnan(metric.term(lacking)[0])
+    no_positives = unchecked(0, 1, 0, 1)
+    skips_absent_class = (
+        metric.sums_classes
+        and metric.undefined == "skip"
+        and math.isnan(metric.term(no_positives)[0])
     )
-    sides = ((lacking, rows.tp + rows.fn), (lacking.flipped, rows.fp + rows.tn))
-    return min([total, *(n for c, n in sides if skips_it or math.isnan(metric.value_of(c)))])
+    rows = subject.unweighted
+    limits = [total]
+    if skips_absent_class or math.isnan(metric.value_of(no_positives)):
+        limits.append(rows.tp + rows.fn)
+    if skips_absent_class or math.isnan(metric.value_of(no_positives.flipped)):
+        limits.append(rows.fp + rows.tn)
+    return min(limits)

@@ -4,6 +4,8 @@ A real rate is never constant: the cases differ each day, and weekends differ fr
 that knows only sampling error therefore raises more false alarms the more rows it has. The remedy
 is that of a random-effects model, and of Laney's p' chart (2002): measure the excess variance of
 the daily values, and add it to the sampling variance.
+
+The three constants are ours. benchmarks/nights.py simulates the false alarms that they give.
 """
 
 import math
@@ -48,8 +50,12 @@ class Readings:
 
     def as_one_day(self, rows: float) -> "Readings":
         """A day of so many rows, at the level of these days."""
-        layers = np.array([[self.mean], [rows], [self.row_variance / rows]])
-        return Readings(layers[0], layers[1], layers[2], self.limits)
+        return Readings(
+            values=np.array([self.mean]),
+            rows=np.array([rows], float),
+            variances=np.array([self.row_variance / rows]),
+            limits=self.limits,
+        )
 
     @property
     def mean(self) -> float:
@@ -67,7 +73,7 @@ class Readings:
 
     @property
     def effective_days(self) -> float:
-        """How many days of equal size would average out as much variation (Kish)."""
+        """How many days of equal size would average out as much variation (Kish 1965)."""
         return float(self.rows.sum() ** 2 / (self.rows @ self.rows))
 
 
@@ -88,7 +94,7 @@ class Variation:
         return self.freedom >= _FEWEST_DEGREES
 
     def reach(self, level: float, days: float, other_days: float) -> float:
-        """How far apart it can put the means of two sets of days, at a two-sided level."""
+        """How far apart this variation can put the means of two sets of days, at `level`."""
         if not self.deviation:
             return 0
         reach = -float(special.stdtrit(self.freedom, (1 - level) / 2)) * self.deviation
@@ -122,7 +128,7 @@ def _logit_slope(readings: Readings) -> float:
 
 
 def widened(estimate: Estimate, reach: float) -> Estimate:
-    """An interval with room for one more, independent source of error."""
+    """The estimate with room for one more, independent error, whose own margin is `reach`."""
     if not reach or estimate.reason:
         return estimate
     return replace(
@@ -132,7 +138,7 @@ def widened(estimate: Estimate, reach: float) -> Estimate:
     )
 
 
-def noise_between(one: Readings, other: Readings, variation: Variation, level: float) -> float:
+def noise_between(first: Readings, second: Readings, variation: Variation, level: float) -> float:
     """How far apart sampling and variation can put the means of two stretches of days."""
-    sampling = z_for(level) * math.sqrt(one.variance_of_mean + other.variance_of_mean)
-    return math.hypot(sampling, variation.reach(level, one.effective_days, other.effective_days))
+    sampling = z_for(level) * math.sqrt(first.variance_of_mean + second.variance_of_mean)
+    return math.hypot(sampling, variation.reach(level, first.effective_days, second.effective_days))
