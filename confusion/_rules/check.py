@@ -1,5 +1,6 @@
 """Holding all the rules against an evaluation."""
 
+import datetime
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -20,7 +21,8 @@ from confusion._rules.rule import Rule
 from confusion._rules.runs import Demand, Run, comparable, earlier, first_with_same_input
 from confusion._rules.trend import trend
 
-_USUAL_WINDOW = Rule(metric="accuracy", max_drop=0)
+# Chooses the previous runs for the trend where no rule has a max_drop. It is never judged.
+_DEFAULT_TREND_RULE = Rule(metric="accuracy", max_drop=0)
 
 
 @dataclass(frozen=True, repr=False)
@@ -68,7 +70,7 @@ def check(
     """
     if not isinstance(evaluation, Evaluation):
         raise UsageError(f"check takes an Evaluation, not a {type(evaluation).__name__}.")
-    runs = [Run.of(each) for each in history]
+    runs = [Run.of(past_evaluation) for past_evaluation in history]
     if len({run.date for run in runs}) < len(runs):
         raise InputError("A history holds one evaluation for each date, but a date is there twice.")
     judged = with_rules(evaluation, list(rules), runs, pinned or {})
@@ -80,12 +82,13 @@ def check(
 def with_rules(
     today: Evaluation, rules: Sequence[Rule], runs: Sequence[Run], pinned: Mapping[str, Evaluation]
 ) -> Evaluation:
+    """The evaluation with its rules' results, its verdict, its trend and updated findings."""
     today = replace(today, same_input_as=first_with_same_input(today, runs))
     runs = [_spelled_like(run, today) for run in runs]
     pinned = {name: spelled_like(result, today) for name, result in pinned.items()}
     scopes = [Scope(rule, today, previous_runs(rule, today, runs, pinned)) for rule in rules]
-    results = tuple(_dated(judge(scope), today, runs) for scope in scopes)
-    used = {
+    results = tuple(_with_failure_dates(judge(scope), today, runs) for scope in scopes)
+    rule_definitions = {
         rule.resolved_metric.name: Definition.of(rule.resolved_metric)
         for rule in rules
         if rule.metric
@@ -94,47 +97,64 @@ def with_rules(
         today,
         rules=results,
         verdict=worst(result.status for result in results) if results else None,
-        definitions=FrozenMap({**today.definitions, **used}),
+        definitions=FrozenMap({**today.definitions, **rule_definitions}),
     )
-    looking_back = [scope.previous for scope in scopes if scope.rule.max_drop is not None]
-    previous = looking_back[0] if looking_back else previous_runs(_USUAL_WINDOW, today, runs, {})
+    drop_scopes = [scope for scope in scopes if scope.rule.max_drop is not None]
+    if drop_scopes:
+        previous = drop_scopes[0].previous
+    else:
+        previous = previous_runs(_DEFAULT_TREND_RULE, today, runs, {})
     judged = replace(judged, trend=trend(judged, scopes, runs, previous))
     return replace(judged, findings=findings(judged))
 
 
 def _spelled_like(run: Run, today: Evaluation) -> Run:
+    """The run, whose classes and groups will be spelled as today's are once it is loaded."""
     return replace(run, load=lambda: spelled_like(run.evaluation, today))
 
 
-def _dated(result: RuleResult, today: Evaluation, runs: Sequence[Run]) -> RuleResult:
-    """Each failing check with the first run in which it failed since it last passed."""
-    latest_first = earlier(today, runs)[::-1]
-    alike = {run.date for run in comparable(today, runs)}
+def _with_failure_dates(result: RuleResult, today: Evaluation, runs: Sequence[Run]) -> RuleResult:
+    """The result, with each failing check dated to its first failure since it last passed."""
+    latest_first = list(reversed(earlier(today, runs)))
+    comparable_dates = {run.date for run in comparable(today, runs)}
 
     def dated(check: Check) -> Check:
         if check.status != "fail":
             return check
         demand = Demand.of(check)
         statuses = [
-            run.status(result.metric, check, demand) if run.date in alike else None
+            run.status(result.metric, check, demand) if run.date in comparable_dates else None
             for run in latest_first
         ]
-        since_a_pass = list(takewhile(lambda status: status != "pass", statuses))
-        if "fail" not in since_a_pass:
-            if since_a_pass:
-                sentence = "It was not judged in the previous run."
-            else:
-                sentence = "It began to fail with this run." if statuses else ""
-            since = today.settings.as_of
-        else:
-            first = max(i for i, status in enumerate(since_a_pass) if status == "fail")
-            since = latest_first[first].date
-            sentence = f"It has failed since {since}."
-            if unjudged := first - since_a_pass[:first].count("fail"):
-                sentence = (
-                    f"It also failed on {since}, and has not passed since, but it was not judged "
-                    f"in {plural(unjudged, 'run')} between."
-                )
+        first_failure, sentence = _first_failure(latest_first, statuses)
+        since = first_failure or today.settings.as_of
         return replace(check, since=since, text=f"{check.text} {sentence}".rstrip())
 
     return replace(result, checks=tuple(map(dated, result.checks)))
+
+
+def _first_failure(
+    latest_first: Sequence[Run], statuses: Sequence[Verdict | None]
+) -> tuple[datetime.date | None, str]:
+    """The date on which a check first failed since its last pass, and a sentence that says so.
+
+    `statuses` has the check's status in each of the earlier runs. The date is None if today's
+    failure is the first.
+    """
+    if not statuses:
+        return None, ""
+    since_last_pass = list(takewhile(lambda status: status != "pass", statuses))
+    if not since_last_pass:
+        return None, "It began to fail with this run."
+    if "fail" not in since_last_pass:
+        return None, "It was not judged in the previous run."
+
+    oldest = max(i for i, status in enumerate(since_last_pass) if status == "fail")
+    date = latest_first[oldest].date
+    unjudged_runs = sum(status != "fail" for status in since_last_pass[:oldest])
+    if not unjudged_runs:
+        return date, f"It has failed since {date}."
+    return date, (
+        f"It also failed on {date}, and has not passed since, but it was not judged "
+        f"in {plural(unjudged_runs, 'run')} between."
+    )

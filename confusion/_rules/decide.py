@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from confusion._result.records import Where
-from confusion._result.verdicts import Check, Limit, Verdict
+from confusion._result.verdicts import Check, Decide, Limit, Verdict
 from confusion._rules.rule import Rule
 from confusion._stats.estimate import Estimate
 from confusion._stats.support import Support
@@ -21,29 +21,35 @@ def excess(kind: str, value: float, limit: float) -> float:
     return limit - value if kind in ("at_least", "min_ratio") else value - limit
 
 
-def decided(rule: Rule, kind: Limit, where: Where, estimate: Estimate, behind: Support) -> Check:
+def decided(rule: Rule, kind: Limit, where: Where, estimate: Estimate, support: Support) -> Check:
     """A check of one of a rule's limits. Its text is added later."""
-    limit, decide = rule.limits[kind], rule.decision_method(kind)
-    value_breaks, *ends_break = (
-        excess(kind, value, limit) > _SLACK
-        for value in (estimate.value, estimate.low, estimate.high)
-    )
-    fails = all(ends_break) if decide == "significant" else value_breaks
-    status: Verdict = "pass"
-    if not estimate.defined or (estimate.reason and decide != "value"):
-        status = "undetermined"
-    elif fails:
-        status = "fail"
-    elif decide == "proven" and any(ends_break):
-        status = "undetermined"
+    limit = rule.limits[kind]
+    decide = rule.decision_method(kind)
     return Check(
         **vars(where),
         kind=kind,
         limit=limit,
         decide=decide,
         against=rule.compared_with if kind == "max_drop" else None,
-        status=status,
+        status=_status(kind, limit, decide, estimate),
         estimate=estimate,
-        support=behind,
+        support=support,
         text="",
     )
+
+
+def _status(kind: Limit, limit: float, decide: Decide, estimate: Estimate) -> Verdict:
+    def breaks_limit(value: float) -> bool:
+        return excess(kind, value, limit) > _SLACK
+
+    if not estimate.defined:
+        return "undetermined"
+    if decide != "value" and estimate.reason:  # it has a value, but no interval
+        return "undetermined"
+    if decide == "significant":
+        return "fail" if breaks_limit(estimate.low) and breaks_limit(estimate.high) else "pass"
+    if breaks_limit(estimate.value):
+        return "fail"
+    if decide == "proven" and (breaks_limit(estimate.low) or breaks_limit(estimate.high)):
+        return "undetermined"
+    return "pass"

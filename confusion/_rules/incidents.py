@@ -2,6 +2,9 @@
 
 Leaving out every failed run would keep only the lucky ones, and the level would creep up until
 most runs failed. So failed runs are left out only where, taken together, they are really lower.
+
+The method is ours. benchmarks/nights.py simulates it, with the constants below, on quiet nights
+and on lasting drops.
 """
 
 from collections.abc import Callable, Sequence
@@ -15,7 +18,7 @@ _PASSES_TO_END = 3  # in a row, since one or two runs of a lasting drop may pass
 
 @dataclass(frozen=True)
 class Stretch:
-    """Runs that follow each other, by position. It has no `failures`, or it starts with one."""
+    """The positions of consecutive runs: either all passed, or the first and last failed."""
 
     runs: range
     failures: int = 0
@@ -23,7 +26,10 @@ class Stretch:
 
 @dataclass(frozen=True)
 class Selection:
-    """By position: the runs that set the `level`, those `left_out`, and any `lasting` drop's."""
+    """Positions of runs: those that set the `level`, and those `left_out` as incidents.
+
+    `lasting` has the runs of a drop that still goes on, if there is one.
+    """
 
     level: Sequence[int]
     left_out: Sequence[int]
@@ -31,16 +37,18 @@ class Selection:
 
 
 def stretches_of(failed: Sequence[bool]) -> list[Stretch]:
-    """All the runs, oldest first. A lasting drop takes in the odd run that passed during it.
+    """The runs in stretches of passes and of failures, oldest first.
+
+    A lasting drop takes in the odd run that passed during it.
 
     >>> [list(stretch.runs) for stretch in stretches_of([0, 1, 1, 0, 1, 0, 0, 0, 1])]
     [[0], [1, 2, 3, 4], [5, 6, 7], [8]]
     """
     stretches: list[Stretch] = []
     for run, has_failed in enumerate(failed):
-        if has_failed and _is_open(stretches):
+        if has_failed and _drop_is_open(stretches):
             if not stretches[-1].failures:
-                stretches.pop()
+                stretches.pop()  # these few passes become part of the drop
             episode = stretches.pop()
             stretches.append(Stretch(range(episode.runs.start, run + 1), episode.failures + 1))
         elif not has_failed and stretches and not stretches[-1].failures:
@@ -50,8 +58,8 @@ def stretches_of(failed: Sequence[bool]) -> list[Stretch]:
     return stretches
 
 
-def _is_open(stretches: Sequence[Stretch]) -> bool:
-    """Whether one more failure would continue the last failures."""
+def _drop_is_open(stretches: Sequence[Stretch]) -> bool:
+    """Whether one more failure would join the last stretch of failures, and not start another."""
     if stretches and stretches[-1].failures:
         return True
     return (
@@ -62,15 +70,21 @@ def _is_open(stretches: Sequence[Stretch]) -> bool:
 
 
 def runs_to_read(failed: Sequence[bool], enough: int) -> list[int]:
-    """The latest runs that did not fail, and the latest of each stretch of failures among them."""
+    """The positions of the runs that are worth loading, oldest first.
+
+    They are the latest `enough` ordinary runs, and up to as many from the end of each stretch of
+    failures among them.
+    """
     chosen: list[int] = []
-    passed = 0
+    passes_needed = enough
     for stretch in reversed(stretches_of(failed)):
-        if passed >= enough:
+        if passes_needed <= 0:
             break
-        chosen += reversed(stretch.runs[-enough if stretch.failures else passed - enough :])
-        if not stretch.failures:
-            passed += len(stretch.runs)
+        if stretch.failures:
+            chosen += stretch.runs[-enough:]
+        else:
+            chosen += stretch.runs[-passes_needed:]
+            passes_needed -= len(stretch.runs)
     return sorted(chosen)
 
 
@@ -80,7 +94,10 @@ def select(
     window: int,
     is_incident: Callable[[Readings, Readings], bool],
 ) -> Selection:
-    """`is_incident` compares some failed runs with the `window` of ordinary runs before them."""
+    """Choose the latest `window` ordinary runs to set the level, and leave out the incidents.
+
+    `is_incident` compares a stretch of failed runs with the `window` of ordinary runs before it.
+    """
     ordinary: list[int] = []
     left_out: list[int] = []
     lasting: Sequence[int] = ()
@@ -94,7 +111,7 @@ def select(
         else:
             left_out += stretch.runs
             lasting = stretch.runs if stretch.failures >= _LASTING else ()
-    if not (lasting and _is_open(stretches)):
+    if not (lasting and _drop_is_open(stretches)):
         return Selection(ordinary[-window:], left_out, ())
     before = [run for run in ordinary if run < lasting[0]]
     return Selection(before[-window:], left_out, lasting)

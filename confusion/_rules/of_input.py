@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from confusion._base.text import amount, as_percent, listing, percent, plural
 from confusion._metrics.arithmetic import ratio
 from confusion._result.evaluation import Evaluation
-from confusion._result.verdicts import Check, InputLimit
+from confusion._result.verdicts import Check, InputLimit, Verdict
 from confusion._rules.rule import Rule
 from confusion._stats.estimate import Estimate
 from confusion._stats.support import Support
@@ -15,6 +15,7 @@ _LACKING = (" is missing", " is invalid")  # the reasons that are not the user's
 
 
 def input_demands(rule: Rule) -> str:
+    """A sentence on what the rule asks of the input. It is empty if the rule asks nothing."""
     demands = []
     if rule.min_rows is not None:
         demands.append(f"have at least {plural(rule.min_rows, 'row')} that can be counted")
@@ -26,48 +27,71 @@ def input_demands(rule: Rule) -> str:
 
 
 def input_checks(rule: Rule, today: Evaluation) -> Iterator[Check]:
-    read, counted = today.rows.read, today.rows.counted
     if rule.min_rows is not None:
-        text = f"{plural(counted, 'row')} counted; the limit is at least {amount(rule.min_rows)}."
-        yield _check(
-            "min_rows", rule.min_rows, counted, counted >= rule.min_rows, Support(read), text
-        )
+        yield _check_min_rows(rule.min_rows, today)
     if rule.max_excluded is not None:
-        lacking = sum(each.rows for each in today.rows.excluded if each.reason.endswith(_LACKING))
-        share = ratio(lacking, read)
+        yield _check_max_excluded(rule.max_excluded, today)
+    if rule.fresh:
+        yield _check_fresh(today)
+
+
+def _check_min_rows(limit: int, today: Evaluation) -> Check:
+    counted = today.rows.counted
+    text = f"{plural(counted, 'row')} counted; the limit is at least {amount(limit)}."
+    return _exact_check(
+        "min_rows", limit, counted, counted >= limit, Support(today.rows.read), text
+    )
+
+
+def _check_max_excluded(limit: float, today: Evaluation) -> Check:
+    read = today.rows.read
+    lacking = sum(
+        excluded.rows for excluded in today.rows.excluded if excluded.reason.endswith(_LACKING)
+    )
+    share = ratio(lacking, read)
+    if read:
         text = (
             f"A label is missing in {amount(lacking)} of {plural(read, 'row')} ({percent(share)}); "
-            f"the limit is at most {as_percent(rule.max_excluded)}."
+            f"the limit is at most {as_percent(limit)}."
         )
-        behind = Support(read, lacking, read)
-        yield _check(
-            "max_excluded",
-            rule.max_excluded,
-            share,
-            share <= rule.max_excluded,
-            behind,
-            text if read else "There are no rows to judge.",
-        )
-    if rule.fresh:
-        value, text = 1.0, "No earlier run had this input."
-        if today.same_input_as:
-            value, text = 0, f"The input is byte for byte that of the run of {today.same_input_as}."
-        elif not today.sources:
-            value, text = math.nan, "Only files can be compared with those of earlier runs."
-        yield _check("fresh", 1, value, value == 1, Support(read), text)
+    else:
+        text = "There are no rows to judge."
+    support = Support(read, lacking, read)
+    return _exact_check("max_excluded", limit, share, share <= limit, support, text)
 
 
-def _check(
-    kind: InputLimit, limit: float, value: float, holds: bool, behind: Support, text: str
+def _check_fresh(today: Evaluation) -> Check:
+    """Its value is 1 for a new input, 0 for a repeated one, and nan where that cannot be known."""
+    if today.same_input_as:
+        value = 0.0
+        text = f"The input is byte for byte that of the run of {today.same_input_as}."
+    elif not today.sources:
+        value = math.nan
+        text = "Only files can be compared with those of earlier runs."
+    else:
+        value = 1.0
+        text = "No earlier run had this input."
+    return _exact_check("fresh", 1, value, value == 1, Support(today.rows.read), text)
+
+
+def _exact_check(
+    kind: InputLimit, limit: float, value: float, holds: bool, support: Support, text: str
 ) -> Check:
-    """These are facts of the input and not estimates, so their interval is the value itself."""
-    known, value = not math.isnan(value), float(value)
+    """A check of a fact of the input. That is no estimate, so its interval is the value itself."""
+    value = float(value)
+    status: Verdict
+    if math.isnan(value):
+        status = "undetermined"
+        estimate = Estimate(reason=text)
+    else:
+        status = "pass" if holds else "fail"
+        estimate = Estimate(value, value, value, "exact")
     return Check(
         kind=kind,
         limit=float(limit),
         decide="value",
-        status="pass" if holds else "fail" if known else "undetermined",
-        estimate=Estimate(value, value, value, "exact") if known else Estimate(reason=text),
-        support=behind,
+        status=status,
+        estimate=estimate,
+        support=support,
         text=text,
     )

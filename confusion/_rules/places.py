@@ -28,46 +28,63 @@ class Scope:
         return sample.subject(self.rule.resolved_metric, self.label(where))
 
     def label(self, where: Where) -> Label | None:
+        """The class that the metric is about at this place: the place's own, or the default."""
         default = self.today.settings.label_for(self.rule.resolved_metric)
         return default if where.label is None else where.label
 
     def breakdowns(self) -> list[Breakdown]:
-        known = list(self.today.breakdowns)
-        if not known:
+        """The breakdown that the rule's `by` names, or all of today's if it names none."""
+        available = list(self.today.breakdowns)
+        if not available:
             raise InputError(
                 f"The rule on {self.rule.resolved_metric.name} is about groups. Name them with by."
             )
         wanted = {name.strip().casefold() for name in self.rule.by}
-        found = [by for by in known if not wanted or {name.casefold() for name in by} == wanted]
-        if not found:
-            asked, names = ", ".join(self.rule.by), [", ".join(by) for by in known]
+        if not wanted:
+            return available
+        matching = [by for by in available if {name.casefold() for name in by} == wanted]
+        if not matching:
+            asked = ", ".join(self.rule.by)
+            names = [", ".join(by) for by in available]
             raise InputError(f"There are no groups by {quoted(asked)}. {suggestion(asked, names)}")
-        return found
+        return matching
 
     def labels(self) -> list[Label | None]:
-        rule, today = self.rule, self.today
-        if rule.each == "class":  # as for averages, a class that is in neither column is ignored
-            seen = [each.overall.by_label.by_class for each in (today, *self.previous.known)]
-            return list(
-                dict.fromkeys(label for labels in seen for label in labels if label is not NO_CLASS)
-            )
-        if rule.label is not None:
-            known = match(rule.label, today.labels)
-            known = match(rule.label, self.previous.classes().labels) if known is None else known
-            return [today.overall.classes.find(rule.label) if known is None else known]
-        if rule.resolved_metric.of_one_class and self.label(Where()) is None:
-            today.overall.kind_for(
-                rule.resolved_metric
-            )  # a lack of scores is the better thing to report
-            name = rule.resolved_metric.name
+        """The classes that the rule is about, or `[None]` if it names none."""
+        if self.rule.each == "class":
+            return list(self._occurring_labels())
+        if self.rule.label is not None:
+            return [self._find_label(self.rule.label)]
+        metric = self.rule.resolved_metric
+        if metric.of_one_class and self.label(Where()) is None:
+            # This raises if the scores are lacking too, which is the better thing to report.
+            self.today.overall.kind_for(metric)
             raise InputError(
-                f"{name} describes one class. Name the positive class, give the rule a class or "
-                f'each = "class", or use macro({name}).'
+                f"{metric.name} describes one class. Name the positive class, give the rule a "
+                f'class or each = "class", or use macro({metric.name}).'
             )
         return [None]
 
+    def _occurring_labels(self) -> list[Label]:
+        """As for averages, a class that is neither actual nor predicted in any run is ignored."""
+        labels = dict.fromkeys(
+            label
+            for result in (self.today, *self.previous.known)
+            for label in result.overall.by_label.by_class
+        )
+        return [label for label in labels if label is not NO_CLASS]
+
+    def _find_label(self, name: Label) -> Label:
+        """The class of this name, today or else in the earlier results; or an InputError."""
+        label = match(name, self.today.labels)
+        if label is None:
+            label = match(name, self.previous.classes().labels)
+        if label is None:
+            label = self.today.overall.classes.find(name)
+        return label
+
     def places(self) -> Iterator[Where]:
-        """Today's places, and those that the baseline had."""
+        """The places to check: today's, and those that the earlier results had."""
         for label in self.labels():
             if self.rule.each != "group":
                 yield Where(label=label)
@@ -76,14 +93,15 @@ class Scope:
                 yield from self.groups(by, label)
 
     def groups(self, by: Breakdown, label: Label | None) -> list[Where]:
+        """The groups of one breakdown, from today and from the earlier results."""
         results = (self.today, *self.previous.known)
-        keys = {key for each in results for key in each.breakdowns.get(by, ())}
+        keys = {key for result in results for key in result.breakdowns.get(by, ())}
         return [Where(by=by, key=key, label=label) for key in sorted(keys, key=key_order)]
 
     def was_judged(self, where: Where, min_count: int) -> bool:
         """Whether an earlier run had rows enough there, so that their absence is news."""
-        samples = (each.slice_at(where.by, where.key) for each in self.previous.known)
-        return any(self._rows(each, where) >= max(min_count, 1) for each in samples if each)
+        samples = (result.slice_at(where.by, where.key) for result in self.previous.known)
+        return any(self._rows(sample, where) >= max(min_count, 1) for sample in samples if sample)
 
     def _rows(self, sample: Sample, where: Where) -> float:
         return support(self.rule.resolved_metric, self.subject(sample, where)).rows

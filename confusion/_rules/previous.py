@@ -23,7 +23,7 @@ class PreviousRuns:
     """The `runs` like today's, oldest first. All of them show how much runs vary.
 
     The level to compare with is the `pinned` result, or else a `window` of the runs from position
-    `first` on. Where nothing can set a level, the rule's status is `missing`.
+    `first` on. Where nothing can set a level, `missing` holds the status that the rule gets.
     """
 
     today: Evaluation
@@ -34,12 +34,15 @@ class PreviousRuns:
     pinned: Evaluation | None = None
     note: str = ""
     missing: Verdict | None = None
-    # Each class of a group asks for the same pool.
+    # A cache, since each class of a group asks for the same pool.
     _pools: dict[object, Sample] = field(default_factory=dict, init=False, compare=False)
 
     @cached_property
     def last_pass(self) -> int | None:
-        """It remembers a place whose absence has left every run since undetermined."""
+        """The position of the latest run that passed, if any did.
+
+        That run still has a place whose absence has left every run since undetermined.
+        """
         positions = range(self.first, len(self.runs))
         return max((i for i in positions if self.runs[i].verdict == "pass"), default=None)
 
@@ -49,19 +52,22 @@ class PreviousRuns:
         if self.pinned:
             return [self.pinned]
         runs = self.runs[self.first :]
-        recent = ([run for run in runs if run.verdict != "fail"] or runs)[-self.window :]
-        last_pass = [] if self.last_pass is None else [self.runs[self.last_pass]]
-        return [run.evaluation for run in (*recent, *last_pass)]
+        not_failed = [run for run in runs if run.verdict != "fail"]
+        recent = list((not_failed or runs)[-self.window :])
+        if self.last_pass is not None:
+            recent.append(self.runs[self.last_pass])
+        return [run.evaluation for run in recent]
 
     def classes(self, positions: Sequence[int] = ()) -> Classes:
-        """Those of today, of the known results, and of some more runs."""
-        more = (self.runs[i].evaluation for i in positions)
-        return united_classes([self.today, *self.known, *more])
+        """All the classes of today, of the known results, and of the runs at these positions."""
+        at_positions = (self.runs[i].evaluation for i in positions)
+        return united_classes([self.today, *self.known, *at_positions])
 
     def sample(self, position: int, where: Where) -> Sample | None:
         return self.runs[position].evaluation.slice_at(where.by, where.key)
 
     def pooled(self, positions: Sequence[int], where: Where) -> Sample:
+        """The counts at a place, added over the runs at these positions."""
         key = (where.by, where.key, *positions)
         if key not in self._pools:
             samples = filter(None, (self.sample(i, where) for i in positions))
@@ -72,11 +78,13 @@ class PreviousRuns:
 def previous_runs(
     rule: Rule, today: Evaluation, runs: Sequence[Run], pinned: Mapping[str, Evaluation]
 ) -> PreviousRuns:
+    """Choose what a rule compares with: its pinned result, or the runs since its `accept` date."""
     alike = comparable(today, runs)
-    # A broken export says nothing of the model. But a rule that always fails must not blind this.
+    # A run with a broken input says nothing of the model. But if every run broke a rule on its
+    # input, leaving them out would leave nothing to compare with.
     usable = [run for run in alike if not run.had_bad_input] or alike
     if rule.pin is not None:
-        result = _pinned(rule.pin, today, pinned)
+        result = _pinned_result(rule.pin, today, pinned)
         note = f"The comparison is pinned to {quoted(PurePath(rule.pin).name)}."
         return PreviousRuns(today=today, runs=usable, pinned=result, note=note)
 
@@ -108,15 +116,16 @@ def previous_runs(
 def _unlike_note(today: Evaluation, past: Sequence[Run], usable: Sequence[Run], window: int) -> str:
     """Names the runs that would have been in the window, had they been read as this one was."""
     since = usable[-window].date if len(usable) >= window else datetime.date.min
-    causes = [mismatch(today, run.signature) for run in past if run.date >= since]
-    if not (causes := list(filter(None, causes))):
+    mismatches = [mismatch(today, run.signature) for run in past if run.date >= since]
+    causes = [cause for cause in mismatches if cause]
+    if not causes:
         return ""
     return f"Left out: {plural(len(causes), 'run')} with another {causes[-1]}."
 
 
-def _pinned(name: str, today: Evaluation, pinned: Mapping[str, Evaluation]) -> Evaluation:
+def _pinned_result(name: str, today: Evaluation, pinned: Mapping[str, Evaluation]) -> Evaluation:
     if name not in pinned:
         raise InputError(f"A rule pins {quoted(name)}. Pass that result in pinned=.")
-    if what := mismatch(today, signature_of(pinned[name])):
-        raise InputError(f"The pinned result {quoted(name)} was made with another {what}.")
+    if difference := mismatch(today, signature_of(pinned[name])):
+        raise InputError(f"The pinned result {quoted(name)} was made with another {difference}.")
     return pinned[name]

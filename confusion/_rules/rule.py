@@ -17,7 +17,7 @@ from confusion._options.option import as_tuple, check_choices
 from confusion._options.settings import as_date
 from confusion._result.verdicts import INPUT_LIMITS, Against, Decide, Limit
 
-WINDOW = 7
+WINDOW = 7  # how many previous runs max_drop pools, unless the rule says otherwise
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,8 +67,9 @@ class Rule:
 
     @property
     def limits(self) -> dict[Limit, float]:
-        given = ((kind, getattr(self, kind)) for kind in get_args(Limit))
-        return {kind: float(limit) for kind, limit in given if limit is not None}
+        """The limits that are set on the metric, by kind."""
+        all_limits = {kind: getattr(self, kind) for kind in get_args(Limit)}
+        return {kind: float(limit) for kind, limit in all_limits.items() if limit is not None}
 
     @property
     def between_groups(self) -> bool:
@@ -93,8 +94,9 @@ class Rule:
             raise InputError(
                 f"max_excluded is a share, such as 0.1 for 10%, not {self.max_excluded}."
             )
-        given = {each.name for each in fields(self) if getattr(self, each.name) != each.default}
-        if self.metric is None and (not given or given - set(INPUT_LIMITS)):
+        keys_set = {key.name for key in fields(self) if getattr(self, key.name) != key.default}
+        is_only_about_input = bool(keys_set) and keys_set.issubset(INPUT_LIMITS)
+        if self.metric is None and not is_only_about_input:
             raise InputError(
                 'A rule needs a metric, such as metric = "recall", unless it has only '
                 f"{listing(INPUT_LIMITS)}."
@@ -117,17 +119,12 @@ class Rule:
     def _check_scope(self) -> None:
         if self.each == "class" and self.label is not None:
             raise InputError('A rule is for each = "class" or for one class, not both.')
-        of_one_class = self.each == "class" or self.label is not None
-        if of_one_class and (
-            self.resolved_metric.inner
-            or not (self.resolved_metric.of_one_class or "matrix" in self.resolved_metric.reads)
-        ):
-            raise InputError(f"{self.resolved_metric.name} cannot be taken class by class.")
-        if (
-            self.resolved_metric == scoring_rate
-            and self.max_drop is not None
-            and self.each != "group"
-        ):
+        metric = self.resolved_metric
+        is_by_class = self.each == "class" or self.label is not None
+        can_be_by_class = not metric.inner and (metric.of_one_class or "matrix" in metric.reads)
+        if is_by_class and not can_be_by_class:
+            raise InputError(f"{metric.name} cannot be taken class by class.")
+        if metric == scoring_rate and self.max_drop is not None and self.each != "group":
             raise InputError(
                 "Each run is cut at its own median, so the scoring_rate of all rows does not move. "
                 'Add each = "group", or give a threshold and watch selection_rate.'
@@ -140,17 +137,17 @@ class Rule:
     def _check_baseline(self) -> None:
         if self.window < 1:
             raise InputError(f"window is a number of runs, one or more, not {self.window}.")
-        given = {
+        is_set = {
             "window": self.window != WINDOW,
             "pin": self.pin is not None,
             "against": self.against != "history",
         }
-        ways = [name for name in given if given[name]]
+        ways = [name for name in is_set if is_set[name]]
         if ways and self.max_drop is None:
             raise InputError(
                 f"{ways[0]} says what max_drop compares with, and there is no max_drop."
             )
-        if self.accept and not given["window"] and ways:
+        if self.accept and ways and not is_set["window"]:  # accept goes with a window alone
             ways.append("accept")
         if len(ways) > 1:
             raise InputError(

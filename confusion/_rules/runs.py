@@ -30,10 +30,11 @@ class Demand(NamedTuple):
     def of(check: Any) -> "Demand":
         return Demand(check.kind, check.limit, check.decide, check.against)
 
-    def is_like(self, other: "Demand") -> bool:
-        """Whether the two are the same but for their limits."""
-        same_way = (self.kind, self.decide) == (other.kind, other.decide)
-        return same_way and (self.against == other.against or None in (self.against, other.against))
+    def is_like(self, demand: "Demand") -> bool:
+        """Whether the two are the same but for their limits. An unknown `against` matches any."""
+        if self.kind != demand.kind or self.decide != demand.decide:
+            return False
+        return self.against == demand.against or None in (self.against, demand.against)
 
 
 @dataclass(frozen=True)
@@ -56,13 +57,20 @@ class Run:
 
     @staticmethod
     def headed(head: Any, signature: Signature, load: Callable[[], Evaluation]) -> "Run":
-        """From an evaluation, or from the few keys of a stored one that are read first."""
+        """A run from its `head`: an evaluation, or the few keys of a stored one read first."""
         checks: dict[_Place, dict[Demand, Verdict]] = {}
         for rule in head.rules:
             for check in rule.checks:
                 checks.setdefault(_place(rule.metric, check), {})[Demand.of(check)] = check.status
-        date, files = head.settings.as_of, _files(head.sources, head.reading)
-        return Run(date, head.verdict, head.rows.counted, signature, files, checks, load)
+        return Run(
+            date=head.settings.as_of,
+            verdict=head.verdict,
+            counted=head.rows.counted,
+            signature=signature,
+            files=_files(head.sources, head.reading),
+            checks=checks,
+            load=load,
+        )
 
     @cached_property
     def evaluation(self) -> Evaluation:
@@ -86,10 +94,16 @@ class Run:
 
         With `any_limit`, a check with another limit can stand in, as when a rule was edited.
         """
-        checks = self.checks_at(metric, where).items()
-        by_limit = {made.limit: status for made, status in checks if made.is_like(demand)}
-        stand_in = by_limit[min(by_limit)] if any_limit and by_limit else None
-        return by_limit.get(demand.limit, stand_in)
+        status_by_limit = {
+            stored.limit: status
+            for stored, status in self.checks_at(metric, where).items()
+            if stored.is_like(demand)
+        }
+        if demand.limit in status_by_limit:
+            return status_by_limit[demand.limit]
+        if any_limit and status_by_limit:
+            return status_by_limit[min(status_by_limit)]
+        return None
 
 
 def _place(metric: str | None, where: Where) -> _Place:
@@ -98,17 +112,25 @@ def _place(metric: str | None, where: Where) -> _Place:
 
 
 def _files(sources: Sequence[Source], reading: EvaluationReading) -> tuple[Source, ...]:
-    """Each sheet of a workbook is a file of its own."""
-    files = (replace(s, sha256=f"{s.sha256} {reading.sheet}") for s in sources if s.rows)
+    """The sources that had rows, sorted by hash. Each sheet of a workbook gets its own hash."""
+    files = (
+        replace(source, sha256=f"{source.sha256} {reading.sheet}")
+        for source in sources
+        if source.rows
+    )
     return tuple(sorted(files, key=lambda file: file.sha256))
 
 
 def first_with_same_input(today: Evaluation, runs: Sequence[Run]) -> datetime.date | None:
+    """The date of the first run that read the same files as today's, if any did."""
     files = _files(today.sources, today.reading)
-    alike = (
-        run for run in earlier(today, runs) if run.counted and len(run.files) == len(files) > 0
-    )
-    return next((r.date for r in alike if all(map(Source.overlaps, files, r.files))), None)
+    if not files:
+        return None
+    for run in earlier(today, runs):
+        has_as_many_files = len(run.files) == len(files)
+        if run.counted and has_as_many_files and all(map(Source.overlaps, files, run.files)):
+            return run.date
+    return None
 
 
 def earlier(today: Evaluation, runs: Sequence[Run]) -> list[Run]:
