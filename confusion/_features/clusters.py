@@ -1,4 +1,7 @@
-"""How much less do the rows say, for coming in clusters?"""
+"""How much precision is lost because the rows come in clusters?
+
+The measure is the design effect (Kish 1965).
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,7 +16,7 @@ from confusion._result.counted import Note
 from confusion._result.evaluation import Evaluation
 from confusion._result.plan import Analysis, Plan
 
-_FEWEST = 20
+_FEWEST_CLUSTERS = 20  # the fewest with which benchmarks/designs.py measures coverage
 
 
 def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
@@ -30,10 +33,10 @@ def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
 
 
 def _notes(ev: Evaluation) -> Iterator[Note]:
-    if ev.clusters and 0 < ev.clusters.count < _FEWEST:
+    if ev.clusters and 0 < ev.clusters.count < _FEWEST_CLUSTERS:
         yield Note(
             f"With only {plural(ev.clusters.count, 'cluster')}, intervals and tests are rough. "
-            f"They need {_FEWEST} or more.",
+            f"They need {_FEWEST_CLUSTERS} or more.",
             warning=True,
         )
 

@@ -16,37 +16,39 @@ from confusion._result.evaluation import Evaluation
 from confusion._result.plan import Analysis, Measures, Plan
 from confusion._result.sample import Sample
 
+_MOST_DECISIONS = 20  # how many get a selection rate, where none is named as favourable
+
 
 def with_one_median(counted: Counted) -> Counted:
-    medians = {
-        s.kinds["standings"].median for s in counted.samples.values() if s.has(["standings"])
-    }
+    """Added results, cut anew at the median score of all their rows if their medians differ."""
+    samples = counted.samples.values()
+    medians = {sample.kinds["standings"].median for sample in samples if sample.has(["standings"])}
     if len(medians) < 2 and None not in medians:
         return counted
-    if not all(sample.has(["spread"]) for sample in counted.samples.values()):
+    if not all(sample.has(["spread"]) for sample in samples):
         raise InputError(
             "These results were each cut at their own median, and with clusters or over "
             f"{MOST_SCORES:,} distinct scores they cannot be cut anew. "
             "Evaluate their files together."
         )
-    every = Cells.merge([sample.kinds["spread"].tallies for sample in counted.samples.values()])
-    lower, upper = middle_scores({score: n for (score,), n in every.weights.items()})
+    all_scores = Cells.merge([sample.kinds["spread"].tallies for sample in samples])
+    lower, upper = middle_scores({score: n for (score,), n in all_scores.weights.items()})
 
     def cut(spread: PlainCount) -> Sample:
         cells = spread.tallies.regroup(lambda key: (int(key[0] > lower),))
         standings = Standings(counted.classes, cells, median_of(lower, upper))
         return Sample({"standings": standings, "spread": spread})
 
-    lost = Note("The periods are left out, since each was cut at the median of its own result.")
+    notes = counted.notes
+    if counted.periods:
+        text = "The periods are left out, since each was cut at the median of its own result."
+        notes = [*notes, Note(text)]
     return replace(
         counted,
         samples={key: cut(sample.kinds["spread"]) for key, sample in counted.samples.items()},
         periods={},
-        notes=[*counted.notes, lost] if counted.periods else counted.notes,
+        notes=notes,
     )
-
-
-_MOST_DECISIONS = 20  # that each get a rate, where none is the favourable one
 
 
 def _measures(plan: Plan, overall: Sample) -> Measures:
@@ -61,8 +63,9 @@ def _measures(plan: Plan, overall: Sample) -> Measures:
         return Measures(of_slices=[rate, *plan.asked], gaps=[rate])
     if labels and plan.counted and plan.counted.reading.by:
         raise InputError(f"Say which decision selects, with --favourable. {suggestion('', labels)}")
-    each = [for_class(selection_rate, label) for label in labels[:_MOST_DECISIONS]]
-    return Measures(of_slices=[*each, *(m for m in plan.asked if m != rate)])
+    rate_of_decisions = [for_class(selection_rate, label) for label in labels[:_MOST_DECISIONS]]
+    also_asked = [metric for metric in plan.asked if metric != rate]
+    return Measures(of_slices=[*rate_of_decisions, *also_asked])
 
 
 def _notes(ev: Evaluation) -> Iterator[Note]:

@@ -40,12 +40,14 @@ def _measures(plan: Plan, overall: Sample) -> Measures:
 def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
     if ev.positive is None:
         return {}
-    (more,) = plan.measure([m for m in OF_A_TEST if m.name not in ev.metrics], [ev.overall])
-    return {"overall": replace(ev.overall, metrics=FrozenMap({**ev.metrics, **more}))}
+    unmeasured = [metric for metric in OF_A_TEST if metric.name not in ev.metrics]
+    (estimates,) = plan.measure(unmeasured, [ev.overall])
+    return {"overall": replace(ev.overall, metrics=FrozenMap({**ev.metrics, **estimates}))}
 
 
 def _notes(ev: Evaluation) -> Iterator[Note]:
-    if ev.positive is None and any(str(m).startswith(AT_PREVALENCE) for m in ev.settings.metrics):
+    assumes_a_prevalence = any(str(name).startswith(AT_PREVALENCE) for name in ev.settings.metrics)
+    if ev.positive is None and assumes_a_prevalence:
         yield Note(
             "A prevalence is that of one class, but here each class in turn is given it. Name the "
             "class with --positive.",

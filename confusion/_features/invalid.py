@@ -14,15 +14,19 @@ from confusion._result.plan import Analysis, Measures
 from confusion._result.records import Finding, finding
 from confusion._stats.support import support
 
-_SEVERAL = 2
+_FEWEST_STRAYS = 2  # classes that are predicted but never actual, for a warning
 
 
 def _invalid_answers(ev: Evaluation) -> Iterator[Finding]:
     answers: Answers = ev.overall.kinds["answers"]
     if not (ev.invalid and ev.invalid.rows):
         return
-    dropped = ev.reading.invalid == "drop"
-    other = accuracy(answers.as_wrong(ev.positive) if dropped else answers.valid())
+    if ev.reading.invalid == "drop":
+        treatment = "They are left out; counted as wrong"
+        accuracy_otherwise = accuracy(answers.as_wrong(ev.positive))
+    else:
+        treatment = "They are counted as wrong; without them"
+        accuracy_otherwise = accuracy(answers.valid())
     commonest = ""
     if ev.invalid.commonest:
         text, rows = ev.invalid.commonest[0]
@@ -31,19 +35,23 @@ def _invalid_answers(ev: Evaluation) -> Iterator[Finding]:
         "invalid_answers",
         f"{percent(ev.metrics[invalid_rate.name].value)} of the answers are none of the classes:",
         f"{support(invalid_rate, answers)}{commonest}. "
-        f"They are {'left out' if dropped else 'counted as wrong'}; "
-        f"{'counted as wrong' if dropped else 'without them'}, accuracy is {percent(other)}.",
+        f"{treatment}, accuracy is {percent(accuracy_otherwise)}.",
     )
 
 
-def _strays(ev: Evaluation) -> Iterator[Note]:
+def _stray_notes(ev: Evaluation) -> Iterator[Note]:
+    """A warning where predictions that no row really is look like invalid answers."""
     if ev.reading.invalid or ev.overall.classes.declared or not ev.reading.predicted:
         return
-    never = [c.label for c in ev.classes if c.counts.fp and not actual_positives(c.counts)]
-    if len(never) >= _SEVERAL and any(number_of(label) is None for label in never):
+    strays = [
+        result.label
+        for result in ev.classes
+        if result.counts.fp and not actual_positives(result.counts)
+    ]
+    if len(strays) >= _FEWEST_STRAYS and any(number_of(label) is None for label in strays):
         yield Note(
             "If stray answers are no classes, add --invalid wrong or --invalid drop. Each counts "
-            f"as a class of its own here: {listing(map(quoted, never), most=3)}.",
+            f"as a class of its own here: {listing(map(quoted, strays), most=3)}.",
             warning=True,
         )
 
@@ -54,4 +62,4 @@ INVALID = Analysis(
     measures=lambda plan, overall: Measures(of_slices=[invalid_rate]),
     finders=(_invalid_answers,),
 )
-STRAYS = Analysis(key="strays", needs=("matrix",), notes=_strays)
+STRAYS = Analysis(key="strays", needs=("matrix",), notes=_stray_notes)

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from confusion._base.text import amount, percent, plural
-from confusion._counts.labelsets import LabelSets
+from confusion._counts.labelsets import LabelSets, Sizes
+from confusion._counts.paired import Triple
 from confusion._metrics.arithmetic import actual_positives, predicted_positives
 from confusion._metrics.averages import macro, micro, samples
 from confusion._metrics.multilabel import hamming_loss, subset_accuracy
@@ -19,35 +20,47 @@ _NOTABLE = 0.95  # a label is worth a finding when its whole interval of precisi
 
 
 def no_better_than_no_label(ev: Evaluation) -> Iterator[Finding]:
+    """A finding unless the model beats never giving a label, by McNemar's test (1947)."""
     sets: LabelSets = ev.overall.kinds["labelsets"]
-    right, empty = ev.metrics[subset_accuracy.name], sets.unlabelled.weight / (sets.total or 1)
+    share_right = ev.metrics[subset_accuracy.name].value
+    share_unlabelled = sets.unlabelled.weight / (sets.total or 1)
     estimator = ev.settings.estimator
-    # Whether the model has the whole set right, and whether giving no label has.
-    both = sets.tallies.regroup(lambda k: (True, not k[1] + k[2], not k[0] + k[2]))
-    if empty and not estimator.rejects(estimator.is_ahead(both)):  # type: ignore[arg-type]
-        how = "is not shown to beat" if right.value > empty else "is no better than"
+    paired = sets.tallies.regroup(_against_no_label)
+    if share_unlabelled and not estimator.rejects(estimator.is_ahead(paired)):
+        how = "is not shown to beat" if share_right > share_unlabelled else "is no better than"
         yield finding(
             "no_better_than_majority",
             f"The model {how} never giving a label.",
-            f"It has the whole set right in {percent(right.value)} of the rows, and "
-            f"{percent(empty)} have no label.",
+            f"It has the whole set right in {percent(share_right)} of the rows, and "
+            f"{percent(share_unlabelled)} have no label.",
         )
+
+
+def _against_no_label(sizes: Sizes) -> Triple:
+    """A row as (actual, predicted, baseline), where True is right and the baseline has no label."""
+    tp, fp, fn = sizes
+    model_is_right = fp + fn == 0
+    no_label_is_right = tp + fn == 0
+    return True, model_is_right, no_label_is_right
 
 
 def wrongly_given(ev: Evaluation) -> Iterator[Finding]:
+    """A finding on the label whose precision is most clearly low."""
     notable = [
-        c
-        for c in ev.classes
-        if c.metrics["precision"].high < _NOTABLE and actual_positives(c.counts)
+        result
+        for result in ev.classes
+        if result.metrics["precision"].high < _NOTABLE and actual_positives(result.counts)
     ]
-    if worst := min(notable, key=lambda each: each.metrics["precision"].high, default=None):
-        given = predicted_positives(worst.counts)
-        yield finding(
-            "false_alarms",
-            f"Where the model gives {ev.phrases.label(worst.label)}, it is wrong "
-            f"{percent(worst.counts.fp / given)} of the time.",
-            f"That is {amount(worst.counts.fp)} of {ev.phrases.rows(given)}.",
-        )
+    if not notable:
+        return
+    worst = min(notable, key=lambda result: result.metrics["precision"].high)
+    times_predicted = predicted_positives(worst.counts)
+    yield finding(
+        "false_alarms",
+        f"Where the model gives {ev.phrases.label(worst.label)}, it is wrong "
+        f"{percent(worst.counts.fp / times_predicted)} of the time.",
+        f"That is {amount(worst.counts.fp)} of {ev.phrases.rows(times_predicted)}.",
+    )
 
 
 def _measures(plan: Plan, overall: Sample) -> Measures:

@@ -20,12 +20,12 @@ from confusion._result.sample import Sample
 from confusion._stats.support import support
 
 
-def _actual_classes(ev: Evaluation) -> int:
-    return sum(bool(actual_positives(each.counts)) for each in ev.classes)
+def _actual_class_count(ev: Evaluation) -> int:
+    return sum(bool(actual_positives(result.counts)) for result in ev.classes)
 
 
 def one_class(ev: Evaluation) -> Iterator[Finding]:
-    if _actual_classes(ev) == 1:
+    if _actual_class_count(ev) == 1:
         yield finding(
             "one_class",
             f"Only {ev.phrases.label(commonest(ev.matrix))} occurs in the data.",
@@ -35,17 +35,20 @@ def one_class(ev: Evaluation) -> Iterator[Finding]:
 
 
 def no_better_than_majority(ev: Evaluation) -> Iterator[Finding]:
+    """A finding unless the model beats guessing the commonest class, by McNemar's test (1947)."""
     p = ev.majority_p_value
-    if p is None or ev.settings.estimator.rejects(p) or _actual_classes(ev) < 2:
+    if p is None or ev.settings.estimator.rejects(p) or _actual_class_count(ev) < 2:
         return
-    label, right = commonest(ev.matrix), support(accuracy, ev.matrix)
-    guess, name = actual_positives(ev.matrix.against_rest(label)), ev.phrases.label(label)
+    label = commonest(ev.matrix)
+    name = ev.phrases.label(label)
+    model_right = support(accuracy, ev.matrix).part or 0
+    guess_right = actual_positives(ev.matrix.against_rest(label))
     detail = (
-        f"It is right on {amount(right.part or 0)} of {ev.phrases.rows(ev.matrix.total)} "
-        f"({percent(ev.metrics['accuracy'].value)}); that guess is right on {amount(guess)} "
-        f"({percent(guess / ev.matrix.total)})"
+        f"It is right on {amount(model_right)} of {ev.phrases.rows(ev.matrix.total)} "
+        f"({percent(ev.metrics['accuracy'].value)}); that guess is right on {amount(guess_right)} "
+        f"({percent(guess_right / ev.matrix.total)})"
     )
-    if (right.part or 0) <= guess:
+    if model_right <= guess_right:
         headline = f"The model is no better than always guessing {name}."
     else:
         headline = f"The model is not shown to beat always guessing {name}."

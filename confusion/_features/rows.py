@@ -1,5 +1,6 @@
-"""Are these the rows that they should be?"""
+"""Is the input sound: are there rows, are they new, and do those left out bias the figures?"""
 
+import math
 from collections.abc import Iterator
 
 from confusion._base.labels import Label
@@ -27,10 +28,13 @@ def same_input(ev: Evaluation) -> Iterator[Finding]:
 
 
 def biased_by_missing_truth(ev: Evaluation) -> Iterator[Finding]:
-    if not (found := uneven_truth(ev)):
+    uneven = uneven_truth(ev)
+    if not uneven:
         return
-    shares, name = found.shares, ev.phrases.label
-    most, least = max(shares, key=shares.__getitem__), min(shares, key=shares.__getitem__)
+    shares = uneven.shares
+    most = max(shares, key=shares.__getitem__)
+    least = min(shares, key=shares.__getitem__)
+    name = ev.phrases.label
     cause = (
         f"It is missing for {percent(shares[most])} of the rows predicted {name(most)}, and for "
         f"{percent(shares[least])} of those predicted {name(least)}."
@@ -38,12 +42,14 @@ def biased_by_missing_truth(ev: Evaluation) -> Iterator[Finding]:
     yield finding(
         "uneven_truth",
         "The figures are biased, since the truth is missing more often for some predictions.",
-        f"{cause} {_correction(ev, found)}",
+        f"{cause} {_correction_sentence(ev, uneven)}",
     )
 
 
 def biased_selection(ev: Evaluation) -> Iterator[Finding]:
-    if ev.settings.favourable is not None and (shift := selection_shift(ev)):
+    if ev.settings.favourable is None:
+        return
+    if shift := selection_shift(ev):
         yield finding(
             "uneven_truth",
             "The selection rates and impact ratios are biased, since they leave out the rows that "
@@ -53,28 +59,33 @@ def biased_selection(ev: Evaluation) -> Iterator[Finding]:
         )
 
 
-def _correction(ev: Evaluation, found: UnevenTruth) -> str:
-    if found.corrected is None:
+def _correction_sentence(ev: Evaluation, uneven: UnevenTruth) -> str:
+    """What accuracy, and one class's recall, would be if no row lacked its truth."""
+    if uneven.corrected is None:
         return "Recall and accuracy cannot be known until some rows of each prediction have theirs."
 
-    def move(label: Label) -> float:
-        counted, corrected = found.values(recall, label)
-        return abs(corrected - counted) if counted == counted else 0
+    def recall_bias(label: Label) -> float:
+        counted, corrected = uneven.values(recall, label)
+        return 0 if math.isnan(counted) else abs(corrected - counted)
 
-    label = max(ev.labels, key=move)
-    if ev.positive is not None and found.biases(recall, ev.positive):
+    label = max(ev.labels, key=recall_bias)
+    if ev.positive is not None and uneven.biases(recall, ev.positive):
         label = ev.positive
-    recalls, accuracies = found.values(recall, label), found.values(accuracy, None)
+    counted_recall, corrected_recall = uneven.values(recall, label)
+    counted_accuracy, corrected_accuracy = uneven.values(accuracy, None)
     return (
         "If those rows are like the others with the same prediction, the recall of "
-        f"{ev.phrases.label(label)} is {percent(recalls[1])} and not {percent(recalls[0])}, and "
-        f"accuracy is {percent(accuracies[1])} in place of {percent(accuracies[0])}."
+        f"{ev.phrases.label(label)} is {percent(corrected_recall)} and not "
+        f"{percent(counted_recall)}, and accuracy is {percent(corrected_accuracy)} in place of "
+        f"{percent(counted_accuracy)}."
     )
 
 
 def rows_excluded(ev: Evaluation) -> Iterator[Finding]:
-    if left_out := sum(each.rows for each in ev.rows.excluded):
-        reasons = listing(f"{amount(each.rows)} because {each.reason}" for each in ev.rows.excluded)
+    if left_out := sum(excluded.rows for excluded in ev.rows.excluded):
+        reasons = listing(
+            f"{amount(excluded.rows)} because {excluded.reason}" for excluded in ev.rows.excluded
+        )
         yield finding(
             "rows_excluded",
             f"The figures leave out {amount(left_out)} of {plural(ev.rows.read, 'row')} "

@@ -24,21 +24,24 @@ from confusion._stats.estimate import Estimate
 from confusion._stats.subjects import Subjects
 
 _OF_CLASS = (precision, recall, specificity, f1, false_positive_rate, false_negative_rate)
-_NOT_ITS_OWN = Estimate(reason="the prevalence that was given is that of the positive class")
+_PREVALENCE_OF_ANOTHER_CLASS = Estimate(
+    reason="the prevalence that was given is that of the positive class"
+)
 
 
 def _measures(plan: Plan, overall: Sample) -> Measures:
     asked = [metric for metric in plan.asked if metric.of_one_class]
-    by_class = [metric for metric in asked if overall.has_any(_by_class(metric))]
+    by_class = [metric for metric in asked if overall.has_any(_kinds_for_any_class(metric))]
     for metric in asked:
         overall.kind_for(metric)  # so that a refusal names the metric that was asked for
+    of_classes = [*_OF_CLASS, *by_class]
     if plan.settings.positive is None:
-        return Measures(list(map(macro, asked)), [*_OF_CLASS, *by_class])  # type: ignore[arg-type]
-    return Measures([*_OF_CLASS, *asked], [*_OF_CLASS, *by_class])
+        return Measures(of_slices=list(map(macro, asked)), of_classes=of_classes)  # type: ignore[arg-type]
+    return Measures(of_slices=[*_OF_CLASS, *asked], of_classes=of_classes)
 
 
-def _by_class(metric: Metric) -> tuple[str, ...]:
-    """Scores are of one class only."""
+def _kinds_for_any_class(metric: Metric) -> tuple[str, ...]:
+    """The kinds of count that the metric reads, less scores, which are of one class only."""
     return tuple(kind for kind in metric.reads if kind != "scores")
 
 
@@ -50,18 +53,21 @@ def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
         return Subjects(map(ev.overall.kinds[kind].against_rest, ev.labels))
 
     def classes_for(metric: Metric) -> Subjects:
-        return classes_in(next(k for k in ev.overall.kinds_for(metric) if k in _by_class(metric)))
+        usable = _kinds_for_any_class(metric)
+        return classes_in(next(kind for kind in ev.overall.kinds_for(metric) if kind in usable))
 
-    columns = {
-        metric.name: estimator.estimates(metric, classes_for(metric))
-        for metric in plan.measures.of_classes
-    }
-    for metric in plan.measures.of_classes if ev.positive is not None else ():
-        if metric.of_positive_only:
-            own = zip(ev.labels, columns[metric.name], strict=True)
-            columns[metric.name] = [e if k == ev.positive else _NOT_ITS_OWN for k, e in own]
+    columns = {}
+    for metric in plan.measures.of_classes:
+        estimates = estimator.estimates(metric, classes_for(metric))
+        if ev.positive is not None and metric.of_positive_only:
+            estimates = [
+                estimate if label == ev.positive else _PREVALENCE_OF_ANOTHER_CLASS
+                for label, estimate in zip(ev.labels, estimates, strict=True)
+            ]
+        columns[metric.name] = estimates
     metrics = map(FrozenMap, by_subject(columns, len(ev.labels)))
-    return {"classes": tuple(map(ClassResult, ev.labels, classes_for(recall).subjects, metrics))}
+    counts = classes_for(recall).subjects
+    return {"classes": tuple(map(ClassResult, ev.labels, counts, metrics))}
 
 
 CLASSES = Analysis(

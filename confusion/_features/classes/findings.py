@@ -14,64 +14,81 @@ from confusion._result.phrases import capital
 from confusion._result.records import ClassResult, Finding, finding
 from confusion._stats.support import support
 
+# These limits are ours. They say what is worth a reader's attention, and no simulation sets them.
 # A class is worth a finding when its whole interval for the share missed lies above this.
 _NOTABLE_MISSES = 0.05
-# A dominant confusion is this share of the errors, well above the next, and more than a handful.
-_DOMINANT_SHARE, _DOMINANT_ROWS = 0.25, 10
+_NOTABLE_ERROR_RATE = _NOTABLE_MISSES / 5
+# A dominant confusion has this share of the errors, this many times the next, and this many rows.
+_DOMINANT_SHARE = 0.25
+_DOMINANT_LEAD = 1.5
+_DOMINANT_ROWS = 10
 _UNEVEN = 0.1  # the least gap between the intervals of the best and the worst recall
 
 
 def _unpredicted(ev: Evaluation) -> list[ClassResult]:
-    return [c for c in ev.classes if c.counts.fn and not predicted_positives(c.counts)]
+    return [
+        result
+        for result in ev.classes
+        if result.counts.fn and not predicted_positives(result.counts)
+    ]
 
 
-def _mostly(ev: Evaluation, label: Label) -> str:
-    """The end of a sentence on a class's misses."""
+def _mistaken_for_clause(ev: Evaluation, label: Label) -> str:
+    """The end of a sentence on a class's misses, which says what was predicted instead."""
     counts = ev.overall.labelled
-    if not (others := taken_for(counts.mistakes, {label}).get(label)):
+    commonest = taken_for(counts.mistakes, {label}).get(label)
+    if not commonest:
         return ", with no other class in its place"
-    names = listing((ev.phrases.label(other) for other, _ in others), most=2)
+    names = listing((ev.phrases.label(predicted) for predicted, _ in commonest), most=2)
+    _, count = commonest[0]
     if ev.row_type is RowType.SEVERAL_LABELS:
-        return f", and what is given instead is most often {names} ({amount(others[0][1])})"
-    if (count := others[0][1]) == counts.against_rest(label).fn:
+        return f", and what is given instead is most often {names} ({amount(count)})"
+    if count == counts.against_rest(label).fn:
         return f", mistaken always for {names}"
-    rows = f"{amount(count)} each" if len(others) > 1 else amount(count)
+    rows = f"{amount(count)} each" if len(commonest) > 1 else amount(count)
     return f", mistaken most often for {names} ({rows})"
 
 
 def never_predicted(ev: Evaluation) -> Iterator[Finding]:
-    found = sorted(_unpredicted(ev), key=lambda each: -each.counts.fn)
-    if not found:
+    unpredicted = sorted(_unpredicted(ev), key=lambda result: -result.counts.fn)
+    if not unpredicted:
         return
-    names = listing((ev.phrases.label(each.label) for each in found), most=3)
-    rows = ev.phrases.rows(add_up([each.counts.fn for each in found]))
-    detail = f"It misses all of these {plural(len(found), 'class')}: {rows}."
-    if len(found) == 1:
-        detail = f"The whole class ({rows}) is missed{_mostly(ev, found[0].label)}."
+    names = listing((ev.phrases.label(result.label) for result in unpredicted), most=3)
+    rows = ev.phrases.rows(add_up([result.counts.fn for result in unpredicted]))
+    if len(unpredicted) == 1:
+        mistaken_for = _mistaken_for_clause(ev, unpredicted[0].label)
+        detail = f"The whole class ({rows}) is missed{mistaken_for}."
+    else:
+        detail = f"It misses all of these {plural(len(unpredicted), 'class')}: {rows}."
     yield finding("never_predicted", f"The model never predicts {names}.", detail)
 
 
 def never_actual(ev: Evaluation) -> Iterator[Finding]:
-    found = [c for c in ev.classes if c.counts.fp and not actual_positives(c.counts)]
-    if found:
-        names = listing((ev.phrases.label(each.label) for each in found), most=3)
-        yield finding(
-            "never_actual",
-            f"The model predicts {names}, which no row really is.",
-            f"That makes {ev.phrases.rows(add_up([each.counts.fp for each in found]))} wrong. "
-            "Check that both columns spell the classes alike.",
-        )
+    strays = [
+        result for result in ev.classes if result.counts.fp and not actual_positives(result.counts)
+    ]
+    if not strays:
+        return
+    names = listing((ev.phrases.label(result.label) for result in strays), most=3)
+    rows = ev.phrases.rows(add_up([result.counts.fp for result in strays]))
+    yield finding(
+        "never_actual",
+        f"The model predicts {names}, which no row really is.",
+        f"That makes {rows} wrong. Check that both columns spell the classes alike.",
+    )
 
 
 def worst_classes(ev: Evaluation) -> Iterator[Finding]:
-    said = {each.label for each in _unpredicted(ev)}
+    """Findings on the classes that are most often missed, but for those never predicted."""
+    already_reported = {result.label for result in _unpredicted(ev)}
     notable = [
-        each
-        for each in worst_first(ev.classes)
-        if each.metrics["false_negative_rate"].low > _NOTABLE_MISSES and each.label not in said
+        result
+        for result in worst_first(ev.classes)
+        if result.metrics["false_negative_rate"].low > _NOTABLE_MISSES
+        and result.label not in already_reported
     ]
     # By what the counts support, so that 1 missed of 2 does not outrank 490 of 1,000.
-    notable.sort(key=lambda each: -each.metrics["false_negative_rate"].low)
+    notable.sort(key=lambda result: -result.metrics["false_negative_rate"].low)
     has_two_classes = (
         len(ev.labels) == 2
         and ev.positive is not None
@@ -79,82 +96,104 @@ def worst_classes(ev: Evaluation) -> Iterator[Finding]:
     )
     # An answer that is no class is a miss of a negative row too, and no false alarm.
     if has_two_classes and NO_CLASS not in ev.matrix.by_class:
-        yield from (_two_class_error(ev, each) for each in notable)
+        yield from (_two_class_error(ev, result) for result in notable)
     elif notable:
         worst, *rest = notable
-        detail = f"That is {_missed(ev, worst)}{_mostly(ev, worst.label)}."
+        detail = f"That is {_missed_rows(ev, worst)}{_mistaken_for_clause(ev, worst.label)}."
         if rest:
-            others = (f"{ev.phrases.label(each.label)} ({_share(each)})" for each in rest[:2])
-            detail += f" Also often missed: {listing(others)}."
+            runners_up = (
+                f"{ev.phrases.label(result.label)} ({_missed_share(result)})" for result in rest[:2]
+            )
+            detail += f" Also often missed: {listing(runners_up)}."
         name = ev.phrases.label(worst.label)
-        yield finding("worst_class", f"The model misses {_share(worst)} of {name}.", detail)
+        yield finding("worst_class", f"The model misses {_missed_share(worst)} of {name}.", detail)
 
 
-def _share(each: ClassResult) -> str:
-    return percent(each.metrics["false_negative_rate"].value)
+def _missed_share(result: ClassResult) -> str:
+    return percent(result.metrics["false_negative_rate"].value)
 
 
-def _missed(ev: Evaluation, each: ClassResult) -> str:
-    return f"{amount(each.counts.fn)} of {ev.phrases.rows(actual_positives(each.counts))}"
+def _missed_rows(ev: Evaluation, result: ClassResult) -> str:
+    return f"{amount(result.counts.fn)} of {ev.phrases.rows(actual_positives(result.counts))}"
 
 
-def _two_class_error(ev: Evaluation, each: ClassResult) -> Finding:
+def _two_class_error(ev: Evaluation, result: ClassResult) -> Finding:
+    """Errors on the positive class are misses, and those on the negative one false alarms."""
     assert ev.positive is not None
-    name, positive = ev.phrases.label(each.label), ev.phrases.label(ev.positive)
-    if each.label == ev.positive:
+    name = ev.phrases.label(result.label)
+    if result.label == ev.positive:
         return finding(
             "worst_class",
-            f"The model misses {_share(each)} of {name}.",
-            f"That is {_missed(ev, each)} (Type II errors).",
+            f"The model misses {_missed_share(result)} of {name}.",
+            f"That is {_missed_rows(ev, result)} (Type II errors).",
         )
     return finding(
         "false_alarms",
-        f"The model raises a false alarm on {_share(each)} of {name}.",
-        f"It takes {_missed(ev, each)} for {positive} (Type I errors).",
+        f"The model raises a false alarm on {_missed_share(result)} of {name}.",
+        f"It takes {_missed_rows(ev, result)} for {ev.phrases.label(ev.positive)} (Type I errors).",
     )
 
 
 def uneven_classes(ev: Evaluation) -> Iterator[Finding]:
-    """Only where the spread survives correction: the extremes of many classes differ by chance."""
-    ranked = [c for c in worst_first(ev.classes) if c.metrics["recall"].defined]
+    """A finding where the best and the worst recall lie far apart.
+
+    The extremes of many classes differ by chance, so their intervals get Bonferroni's correction.
+    """
+    ranked = [result for result in worst_first(ev.classes) if result.metrics["recall"].defined]
     if len(ranked) < 3:
         return
-    ends, estimator = (ranked[0], ranked[-1]), ev.settings.estimator.among(len(ranked))
-    worst, best = (estimator.estimate(recall, c.counts) for c in ends)
-    if best.low - worst.high < _UNEVEN:
+    worst, best = ranked[0], ranked[-1]
+    corrected = ev.settings.estimator.among(len(ranked))
+    worst_recall = corrected.estimate(recall, worst.counts)
+    best_recall = corrected.estimate(recall, best.counts)
+    if best_recall.low - worst_recall.high < _UNEVEN:
         return
-    low, high = (
-        f"{percent(recall(c.counts))} for {ev.phrases.label(c.label)} ({support(recall, c.counts)})"
-        for c in ends
-    )
-    under_half = sum(c.counts.fn > c.counts.tp for c in ranked)
-    more = (
-        f" Of {plural(len(ranked), 'class')}, {amount(under_half)} are missed more often than "
-        "found."
-    )
-    yield finding(
-        "uneven_classes",
-        "The averages hide uneven labels."
-        if ev.row_type is RowType.SEVERAL_LABELS
-        else "Accuracy hides uneven classes.",
-        f"Recall runs from {low} to {high}.{more if under_half > 1 else ''}",
-    )
+
+    if ev.row_type is RowType.SEVERAL_LABELS:
+        headline = "The averages hide uneven labels."
+    else:
+        headline = "Accuracy hides uneven classes."
+    detail = f"Recall runs from {_recall_text(ev, worst)} to {_recall_text(ev, best)}."
+    mostly_missed = sum(result.counts.fn > result.counts.tp for result in ranked)
+    if mostly_missed > 1:
+        detail += (
+            f" Of {plural(len(ranked), 'class')}, {amount(mostly_missed)} are missed more often "
+            "than found."
+        )
+    yield finding("uneven_classes", headline, detail)
+
+
+def _recall_text(ev: Evaluation, result: ClassResult) -> str:
+    name = ev.phrases.label(result.label)
+    return f"{percent(recall(result.counts))} for {name} ({support(recall, result.counts)})"
 
 
 def dominant_confusion(ev: Evaluation) -> Iterator[Finding]:
+    """A finding where one class taken for another is a large share of all errors."""
     mistakes = ev.overall.labelled.mistakes
-    wrong, rate = confusions(mistakes, 2), ev.metrics.get("error_rate")
-    if len(ev.labels) < 3 or not wrong or (rate and not rate.low > _NOTABLE_MISSES / 5):
+    largest_two = confusions(mistakes, 2)
+    if len(ev.labels) < 3 or not largest_two:
         return
-    ((actual, predicted), count), *others = wrong
-    errors = add_up([each.counts.fn for each in ev.classes])
-    rows = mistakes.tallies.layers[1][actual, predicted]
-    leads = all(count >= 1.5 * n for _, n in others[:1])
-    if leads and count >= _DOMINANT_SHARE * errors and rows >= _DOMINANT_ROWS:
-        names = ev.phrases
+    error_rate = ev.metrics.get("error_rate")
+    errors_are_notable = error_rate is None or error_rate.low > _NOTABLE_ERROR_RATE
+    if not errors_are_notable:
+        return
+
+    (actual, predicted), count = largest_two[0]
+    next_count = 0.0
+    if len(largest_two) == 2:
+        _, next_count = largest_two[1]
+    errors = add_up([result.counts.fn for result in ev.classes])
+    _, unweighted_rows, _ = mistakes.tallies.layers
+    if (
+        count >= _DOMINANT_LEAD * next_count
+        and count >= _DOMINANT_SHARE * errors
+        and unweighted_rows[actual, predicted] >= _DOMINANT_ROWS
+    ):
+        phrases = ev.phrases
         yield finding(
             "dominant_confusion",
-            f"{capital(names.label(actual))} taken for {names.label(predicted)} is the commonest "
-            "mistake:",
-            f"{names.rows(count)}, or {percent(count / errors, 0)} of all errors.",
+            f"{capital(phrases.label(actual))} taken for {phrases.label(predicted)} is the "
+            "commonest mistake:",
+            f"{phrases.rows(count)}, or {percent(count / errors, 0)} of all errors.",
         )

@@ -1,6 +1,6 @@
 """The gaps that an evaluation looks for, in each of its breakdowns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 from typing import Any
@@ -18,25 +18,30 @@ from confusion._metrics.rates import false_negative_rate, false_positive_rate, s
 from confusion._metrics.types import Metric
 from confusion._result.counted import Note
 from confusion._result.evaluation import Evaluation
-from confusion._result.gaps import OF_SELECTION
+from confusion._result.gaps import OF_SELECTION, Disparity
 from confusion._result.plan import Analysis, Measures, Plan
+from confusion._result.records import Slice
 from confusion._result.sample import Sample
 
-_MANY_NUMBERS = 20
+_MANY_NUMBERS = 20  # a column with more numeric groups than this may be a quantity
 
 
 def _measures(plan: Plan, overall: Sample) -> Measures:
     if not overall.has_any(BY_LABEL):
         return Measures()
-    positive = plan.settings.positive is not None
-    gaps: list[Metric] = [false_positive_rate, false_negative_rate] if positive else []
-    if not overall.has(["matrix"]):
-        if not positive:
-            gaps += [micro(false_negative_rate), micro(false_positive_rate)]
-    elif not positive or len(overall.matrix.labels) > 2:
-        gaps.append(error_rate)
-    favoured = [selection_rate] if plan.settings.favourable is not None else []
-    return Measures(of_slices=[*gaps, *favoured], gaps=[*gaps, *favoured])
+    has_matrix = overall.has(["matrix"])
+    gaps: list[Metric]
+    if plan.settings.positive is not None:
+        gaps = [false_positive_rate, false_negative_rate]
+        if has_matrix and len(overall.matrix.labels) > 2:
+            gaps.append(error_rate)
+    elif has_matrix:
+        gaps = [error_rate]
+    else:
+        gaps = [micro(false_negative_rate), micro(false_positive_rate)]
+    if plan.settings.favourable is not None:
+        gaps.append(selection_rate)
+    return Measures(of_slices=gaps, gaps=gaps)
 
 
 def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
@@ -49,22 +54,37 @@ def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
         label = ev.settings.label_for(metric)
         subjects = {key: group.subject(metric, label) for key, group in groups.items()}
         disparities.append(compare_groups(metric, subjects, by, standards))
-    ratios = [gap.ratio for d in disparities if d.metric in OF_SELECTION for gap in d.gaps]
-    with_ratios = tuple(
+    return {"disparities": tuple(disparities), "groups": _with_impact_ratios(ev, disparities)}
+
+
+def _with_impact_ratios(ev: Evaluation, disparities: Sequence[Disparity]) -> tuple[Slice, ...]:
+    """The groups, each with its impact ratio among its metrics if selection was compared."""
+    # These are in the order of the groups, since both go through the breakdowns in turn.
+    ratios = [
+        gap.ratio
+        for disparity in disparities
+        if disparity.metric in OF_SELECTION
+        for gap in disparity.gaps
+    ]
+    if not ratios:
+        return ev.groups
+    return tuple(
         replace(group, metrics=FrozenMap({**group.metrics, "impact_ratio": ratio}))
         for group, ratio in zip(ev.groups, ratios, strict=False)
     )
-    return {"disparities": tuple(disparities), "groups": with_ratios or ev.groups}
 
 
 def _notes(ev: Evaluation) -> Iterator[Note]:
-    for by, groups in ((by, groups) for by, groups in ev.breakdowns.items() if len(by) == 1):
+    for by, groups in ev.breakdowns.items():
+        if len(by) != 1:
+            continue
+        (column,) = by
         values = [value for (value,) in groups if value is not None]
-        if len(values) > _MANY_NUMBERS and all(number_of(each) is not None for each in values):
+        if len(values) > _MANY_NUMBERS and all(number_of(value) is not None for value in values):
             quartiles = ",".join(str(values[len(values) * i // 4]) for i in (1, 2, 3))
             yield Note(
-                f"{quoted(by[0])} has {len(values):,} values, all numbers. If it is a quantity, "
-                f"ranges say more: --bins {printable(by[0])}={quartiles}"
+                f"{quoted(column)} has {len(values):,} values, all numbers. If it is a quantity, "
+                f"ranges say more: --bins {printable(column)}={quartiles}"
             )
 
 
@@ -78,7 +98,9 @@ GROUPS = Analysis(
         impact.under_four_fifths,
         findings.gravest_gaps,
         impact.low_by_chance,
-        impact.left_out,
+        impact.unknown_groups,
+        impact.groups_without_a_ratio,
+        impact.small_reference,
         findings.small_groups,
     ),
     lesser_finders=(impact.also_under, findings.further_gaps),

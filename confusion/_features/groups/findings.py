@@ -1,19 +1,20 @@
 """Findings about gaps between groups. A gap is one only if it survives correction."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from confusion._base.text import amount, decimal, listing, percent, plural
 from confusion._counts.groups import key_text
 from confusion._counts.row_type import RowType
-from confusion._result.evaluation import Evaluation
+from confusion._result.evaluation import Breakdown, Evaluation
 from confusion._result.gaps import OF_SELECTION, Disparity, Gap
 from confusion._result.phrases import capital, columns, group, quote, rate
 from confusion._result.records import Finding, finding
 
-_WORTH_A_RATIO = 1.15
+# These limits are ours. They only word and rank the gaps, and no simulation sets them.
+_WORTH_A_RATIO = 1.15  # from this ratio on, a gap is worded as "so many times"
 _FAR_LARGER = 2  # a group with so many times the rows of the best one is given beside it
-_MOST_ON_TOP = 2  # only so many rank above the model's overall errors
+_MOST_ON_TOP = 2  # only so many gaps rank above the model's overall errors
 _GRAVE = 0.05  # and only if their whole interval is past this
 _SUBJECTS = {
     "false_positive_rate": "false alarms (Type I)",
@@ -25,15 +26,15 @@ _SUBJECTS = {
 
 
 class _Harm(NamedTuple):
-    """One group fares worse than another, by at least so much."""
+    """The `worse` group fares worse than the `better` one, and the gap is at least `least_gap`."""
 
-    least: float
+    least_gap: float
     disparity: Disparity
     worse: Gap
     better: Gap
 
 
-def with_counts(ev: Evaluation, gap: Gap) -> str:
+def rate_with_counts(ev: Evaluation, gap: Gap) -> str:
     return f"{rate(gap.estimate.value, ev.rows.counted)} ({gap.support})"
 
 
@@ -41,94 +42,129 @@ def name_of(gap: Gap) -> str:
     return quote(key_text(gap.key))
 
 
-def without_repeats(found: list[Disparity]) -> list[Disparity]:
-    """Crossed groups repeat what their columns show, so they speak only where those are silent."""
-    alone = {each.metric for each in found if len(each.by) == 1}
-    return [each for each in found if len(each.by) == 1 or each.metric not in alone]
+def without_repeats(disparities: list[Disparity]) -> list[Disparity]:
+    """Without those of crossed groups, for each metric that has one of a single column.
+
+    Crossed groups mostly repeat what their columns show.
+    """
+    single_column_metrics = {
+        disparity.metric for disparity in disparities if len(disparity.by) == 1
+    }
+    return [
+        disparity
+        for disparity in disparities
+        if len(disparity.by) == 1 or disparity.metric not in single_column_metrics
+    ]
 
 
 def _harm(disparity: Disparity) -> _Harm:
     """The worst group against the reference, as in the table; or else the clearest pair."""
     assert disparity.clearest is not None
-    way = -1 if disparity.metric in OF_SELECTION else 1
-    shown = [gap for gap in disparity.gaps if gap.significant and way * gap.difference.value > 0]
-    if not shown:
-        worse, better = map(disparity.gap_of, disparity.clearest[::way])
-        return _Harm(disparity.difference.low, disparity, worse, better)
-    worse = max(shown, key=lambda gap: way * gap.difference.value)
-    return _Harm(disparity.difference.low, disparity, worse, disparity.gap_of(disparity.reference))
+    lower_is_worse = disparity.metric in OF_SELECTION
+
+    def disadvantage(gap: Gap) -> float:
+        return -gap.difference.value if lower_is_worse else gap.difference.value
+
+    worse_than_reference = [
+        gap for gap in disparity.gaps if gap.significant and disadvantage(gap) > 0
+    ]
+    if worse_than_reference:
+        worse = max(worse_than_reference, key=disadvantage)
+        better = disparity.gap_of(disparity.reference)
+    else:
+        higher, lower = map(disparity.gap_of, disparity.clearest)
+        worse, better = (lower, higher) if lower_is_worse else (higher, lower)
+    return _Harm(disparity.difference.low, disparity, worse, better)
 
 
-def _harms(ev: Evaluation) -> tuple[list[_Harm], list[_Harm]]:
-    """The gravest and the others, each with the most harm first."""
-    found = without_repeats([each for each in ev.disparities if each.clearest])
-    harms = sorted((_harm(each) for each in found if not each.adverse), key=lambda h: -h.least)
-    grave = sum(each.least >= _GRAVE for each in harms[:_MOST_ON_TOP])
-    return harms[:grave], harms[grave:]
+def _grave_and_lesser_harms(ev: Evaluation) -> tuple[list[_Harm], list[_Harm]]:
+    """Both are sorted, widest gap first. Adverse impact has its own findings, so is left out."""
+    significant = without_repeats([disparity for disparity in ev.disparities if disparity.clearest])
+    harms = [_harm(disparity) for disparity in significant if not disparity.adverse]
+    harms.sort(key=lambda harm: -harm.least_gap)
+    grave_count = sum(harm.least_gap >= _GRAVE for harm in harms[:_MOST_ON_TOP])
+    return harms[:grave_count], harms[grave_count:]
 
 
 def gravest_gaps(ev: Evaluation) -> list[Finding]:
-    return [_gap(ev, each) for each in _harms(ev)[0]]
+    grave, _ = _grave_and_lesser_harms(ev)
+    return [_gap_finding(ev, harm) for harm in grave]
 
 
 def further_gaps(ev: Evaluation) -> list[Finding]:
-    return [_gap(ev, each) for each in _harms(ev)[1]]
+    _, lesser = _grave_and_lesser_harms(ev)
+    return [_gap_finding(ev, harm) for harm in lesser]
 
 
-def _gap(ev: Evaluation, harm: _Harm) -> Finding:
-    _, disparity, worse, better = harm
-    who, way = capital(group(disparity.by, worse.key)), -1
-    headline = f"{who} is {selected(disparity)} less often:"
+def _gap_finding(ev: Evaluation, harm: _Harm) -> Finding:
+    disparity = harm.disparity
+    who = capital(group(disparity.by, harm.worse.key))
+    compared = [gap for gap in disparity.gaps if gap.sets_a_gap]
     if disparity.metric in _SUBJECTS:
-        headline, way = f"{who} has more {_SUBJECTS[disparity.metric]}:", 1
-
-    def of(gap: Gap) -> str:
-        return f"{with_counts(ev, gap)} for {name_of(gap)}"
-
-    judged = [gap for gap in disparity.gaps if gap.sets_a_gap]
-    largest = max((gap for gap in judged if gap is not worse), key=lambda gap: gap.support.rows)
-    parts = [f"against {of(better)}"]
-    # A ratio is given only where it is the one in the table.
-    if better.key == disparity.reference and worse.ratio.value >= _WORTH_A_RATIO:
-        parts = [f"{decimal(worse.ratio.value, 2)} times the {of(better)}"]
-    if largest.support.rows >= _FAR_LARGER * better.support.rows:
-        parts.insert(0, f"against {of(largest)}")
-    comma = "," if parts[0][0].isdigit() else ""
-    detail = f"{with_counts(ev, worse)}{comma} {', and '.join(parts)}."
-    worst = max(judged, key=lambda gap: way * gap.estimate.value)
-    if worst.estimate.value != worse.estimate.value:
-        detail += f" On less evidence, it is {of(worst)}."
+        headline = f"{who} has more {_SUBJECTS[disparity.metric]}:"
+        worst = max(compared, key=lambda gap: gap.estimate.value)
+    else:
+        headline = f"{who} is {selection_words(disparity)} less often:"
+        worst = min(compared, key=lambda gap: gap.estimate.value)
+    detail = _contrast_sentence(ev, harm, compared)
+    if worst.estimate.value != harm.worse.estimate.value:
+        detail += f" On less evidence, it is {_rate_for_group(ev, worst)}."
     return finding("group_gap", headline, detail)
 
 
-def selected(disparity: Disparity) -> str:
+def _contrast_sentence(ev: Evaluation, harm: _Harm, compared: Sequence[Gap]) -> str:
+    """The worse group's rate against the better one's, and against a far larger group's."""
+    worse, better = harm.worse, harm.better
+    worse_rate = rate_with_counts(ev, worse)
+    # A ratio is given only where it is the one in the table.
+    has_ratio = better.key == harm.disparity.reference and worse.ratio.value >= _WORTH_A_RATIO
+    if has_ratio:
+        contrast = f"{decimal(worse.ratio.value, 2)} times the {_rate_for_group(ev, better)}"
+    else:
+        contrast = f"against {_rate_for_group(ev, better)}"
+    largest = max((gap for gap in compared if gap is not worse), key=lambda gap: gap.support.rows)
+    if largest.support.rows >= _FAR_LARGER * better.support.rows:
+        contrast = f"against {_rate_for_group(ev, largest)}, and {contrast}"
+    comma = "," if contrast[0].isdigit() else ""  # so that two numbers do not run together
+    return f"{worse_rate}{comma} {contrast}."
+
+
+def _rate_for_group(ev: Evaluation, gap: Gap) -> str:
+    return f"{rate_with_counts(ev, gap)} for {name_of(gap)}"
+
+
+def selection_words(disparity: Disparity) -> str:
     return "above the median" if disparity.metric == "scoring_rate" else "selected"
 
 
 def small_groups(ev: Evaluation) -> Iterator[Finding]:
+    """A finding that names the groups with too few rows, in the first breakdown that has any."""
     if ev.row_type is RowType.DECISION:
         return
-    small: dict[tuple[str, ...], dict[str, None]] = {}
-    for disparity in ev.disparities:
-        names = (
-            key_text(gap.key) for gap in disparity.gaps if gap.small or not gap.estimate.defined
-        )
-        small.setdefault(disparity.by, {}).update(dict.fromkeys(names))
-    by = next((by for by in small if small[by]), None)
-    if by is None:
+    names_by_breakdown = _small_group_names(ev)
+    if not names_by_breakdown:
         return
-    least = f"at least {plural(ev.settings.min_count or 1, 'row')} in its own denominator"
+    (by, names), *further = names_by_breakdown.items()
+    minimum = f"at least {plural(ev.settings.min_count or 1, 'row')} in its own denominator"
     if ev.settings.min_share:
-        least += f", in a group with {percent(ev.settings.min_share)} of all rows"
-    others = sum(map(len, small.values())) - len(small[by])
+        minimum += f", in a group with {percent(ev.settings.min_share)} of all rows"
+    detail = f"{listing(map(quote, names), most=3)}. A rate needs {minimum}."
+    if further:
+        further_count = sum(len(further_names) for _, further_names in further)
+        detail += f" In other breakdowns, that leaves out {plural(further_count, 'more group')}."
     yield finding(
         "small_groups",
-        f"{amount(len(small[by]))} of {plural(len(ev.breakdowns[by]), 'group')} by {columns(by)} "
-        f"{'has' if len(small[by]) == 1 else 'have'} too few rows for some rate:",
-        f"{listing(map(quote, small[by]), most=3)}. A rate needs {least}."
-        + (
-            f" In other breakdowns, that leaves out {plural(others, 'more group')}."
-            if others
-            else ""
-        ),
+        f"{amount(len(names))} of {plural(len(ev.breakdowns[by]), 'group')} by {columns(by)} "
+        f"{'has' if len(names) == 1 else 'have'} too few rows for some rate:",
+        detail,
     )
+
+
+def _small_group_names(ev: Evaluation) -> dict[Breakdown, list[str]]:
+    """For each breakdown that has any, the groups in which some rate is small or undefined."""
+    names: dict[Breakdown, list[str]] = {}
+    for disparity in ev.disparities:
+        names.setdefault(disparity.by, []).extend(
+            key_text(gap.key) for gap in disparity.gaps if gap.small or not gap.estimate.defined
+        )
+    return {by: list(dict.fromkeys(repeated)) for by, repeated in names.items() if repeated}

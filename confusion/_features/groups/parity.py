@@ -1,4 +1,7 @@
-"""The public ways to measure a gap between groups."""
+"""The public ways to measure a gap between groups.
+
+Equal opportunity and equalized odds are the criteria of Hardt, Price and Srebro (2016).
+"""
 
 from typing import TypedDict, Unpack
 
@@ -123,4 +126,4 @@ def equalized_odds(groups: Groups, /, **options: Unpack[GapOptions]) -> Disparit
     check_level(level)
     options["level"] = (1 + level) / 2
     both = [disparity(metric, groups, **options) for metric in (recall, false_positive_rate)]
-    return max(both, key=lambda each: (not each.difference.defined, each.difference.value))
+    return max(both, key=lambda gap: (not gap.difference.defined, gap.difference.value))

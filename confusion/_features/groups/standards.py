@@ -42,35 +42,37 @@ class Standards:
         )
 
     def for_pairs(self, pairs: int) -> Estimator:
-        alone = self.families is None and pairs <= 1
-        return self.estimator if alone else self.estimator.among(pairs * (self.families or 1))
+        """The estimator whose intervals hold together, over so many pairs in every family."""
+        if self.families is None and pairs <= 1:
+            return self.estimator
+        return self.estimator.among(pairs * (self.families or 1))
 
     def too_small(
         self, subjects: Mapping[Key, Subject], supports: Mapping[Key, Support]
     ) -> dict[Key, str]:
-        """The groups that are, each with the reason."""
-        few = f"it has under {plural(self.min_count, 'row')}"
-        small = {key: few for key, each in supports.items() if each.rows < self.min_count}
+        """The groups that are under `min_count` or `min_share`, each with the reason in words."""
+        reason = f"it has under {plural(self.min_count, 'row')}"
+        small = {key: reason for key, support in supports.items() if support.rows < self.min_count}
         if self.min_share:
             rows = {key: row_count(subject) for key, subject in subjects.items()}
-            total, slight = (
-                sum(rows.values()),
-                f"it is under {as_percent(self.min_share)} of all rows",
-            )
-            small |= {key: slight for key in rows if total and rows[key] / total < self.min_share}
+            total = sum(rows.values())
+            reason = f"it is under {as_percent(self.min_share)} of all rows"
+            small |= {key: reason for key in rows if total and rows[key] / total < self.min_share}
         return small
 
-    def named(self, by: Sequence[str], keys: Sequence[Key]) -> list[Key] | None:
-        """The groups that have each value that is named for their columns; None if none is."""
+    def named_references(self, by: Sequence[str], keys: Sequence[Key]) -> list[Key] | None:
+        """The groups that match `references` in these columns; None if it names none of them."""
         wanted = {i: self.references[name] for i, name in enumerate(by) if name in self.references}
-        found = list(keys)
-        for i, text in wanted.items():
-            values = {key[i]: key[i] for key in keys if key[i] is not None}
+        if not wanted:
+            return None
+        matching = list(keys)
+        for column, text in wanted.items():
+            values = {key[column]: key[column] for key in keys if key[column] is not None}
             value = labels_named([text], values)[0]  # type: ignore[arg-type]
             if keys and value is None and text not in _UNKNOWN:
                 raise InputError(
-                    f"There is no group {quoted(text)} in {quoted(by[i])} for --reference. "
+                    f"There is no group {quoted(text)} in {quoted(by[column])} for --reference. "
                     + suggestion(text, values)
                 )
-            found = [key for key in found if key[i] == value]
-        return found if wanted else None
+            matching = [key for key in matching if key[column] == value]
+        return matching

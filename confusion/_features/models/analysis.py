@@ -1,10 +1,12 @@
-"""The model against a baseline model: overall, and where it got worse."""
+"""The model against a baseline model: overall, and where it got worse.
+
+Accuracy is compared by McNemar's test (1947), and ROC AUC by that of DeLong and others (1988).
+"""
 
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import compress
-from typing import Any
+from typing import Any, Literal
 
 from confusion._base.frozen import FrozenMap
 from confusion._counts.cells import Cells
@@ -22,29 +24,44 @@ from confusion._result.summary import misreads_selections
 from confusion._stats.binomial import holm
 
 
-def shared_metrics(ev: Evaluation, plan: Plan, other: Sample) -> list[Metric]:
-    """Those of the model's metrics that another model's counts have too."""
-    measured = (m for each in plan.measures.of_slices for m in (each, each.where_defined()) if m)
-    shared = [m for m in measured if m.name in ev.metrics and other.has_any(m.reads)]
-    return [metric for metric in shared if not misreads_selections(ev, metric)]
+def shared_metrics(ev: Evaluation, plan: Plan, other_model: Sample) -> list[Metric]:
+    """Those of the model's metrics that can be worked out from another model's counts too."""
+    planned = []
+    for metric in plan.measures.of_slices:
+        planned.append(metric)
+        if over_defined_terms := metric.where_defined():
+            planned.append(over_defined_terms)
+    return [
+        metric
+        for metric in planned
+        if metric.name in ev.metrics
+        and other_model.has_any(metric.reads)
+        and not misreads_selections(ev, metric)
+    ]
 
 
 def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
-    both, estimator = ev.overall.both_models, plan.settings.estimator
-    assert both is not None
-    rows, baseline = both.of_rows, Sample(both.baseline_kinds)
+    estimator = plan.settings.estimator
+    both_models = ev.overall.both_models
+    assert both_models is not None
+    rows = both_models.of_rows
+    baseline = Sample(both_models.baseline_kinds)
     metrics = shared_metrics(ev, plan, baseline)
     p_value = estimator.mcnemar(rows.tallies)
-    ahead = rows.only_predicted_right > rows.only_baseline_right
+    winner: Literal["predicted", "baseline"] | None = None
+    if estimator.rejects(p_value):
+        winner = "predicted" if rows.only_predicted_right > rows.only_baseline_right else "baseline"
+    (baseline_metrics,) = plan.measure(metrics, [baseline])
     comparison = Comparison(
         only_predicted_right=rows.only_predicted_right,
         only_baseline_right=rows.only_baseline_right,
         p_value=p_value,
         chi_squared_p_value=estimator.mcnemar(rows.tallies, "chi-squared"),
-        winner=("predicted" if ahead else "baseline") if estimator.rejects(p_value) else None,
-        baseline_metrics=FrozenMap(plan.measure(metrics, [baseline])[0]),
+        winner=winner,
+        baseline_metrics=FrozenMap(baseline_metrics),
         differences=FrozenMap(
-            (m.name, estimator.difference(m, both, ev.settings.label_for(m))) for m in metrics
+            (metric.name, estimator.difference(metric, both_models, ev.settings.label_for(metric)))
+            for metric in metrics
         ),
         regressions=_regressions(ev),
         paired_tables=tuple(_paired_tables(ev)),
@@ -53,69 +70,83 @@ def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
 
 
 def _paired_tables(ev: Evaluation) -> Iterator[PairedTable]:
-    """For the positive rows, and for the negative ones."""
-    if (paired := ev.overall.paired) is None or ev.positive is None:
+    """Which model is right on the positive rows (recall), and on the negative (specificity)."""
+    paired = ev.overall.paired
+    if paired is None or ev.positive is None:
         return
-    sides = paired.tallies.regroup(lambda k: tuple(each == ev.positive for each in k))
-    parts: dict[Any, Cells[Any]] = sides.split(lambda key: key[0])
+    binary = paired.tallies.regroup(lambda triple: tuple(label == ev.positive for label in triple))
+    by_actual: dict[Any, Cells[Any]] = binary.split(lambda triple: triple[0])
     for metric, is_positive in ((recall, True), (specificity, False)):
-        own = Paired(YES_OR_NO, parts.get(is_positive, Cells({})))
+        rows = Paired(YES_OR_NO, by_actual.get(is_positive, Cells({})))
         yield PairedTable(
             metric=metric.name,
-            both_right=own.where(predicted=True, baseline=True).weight,
-            only_predicted_right=own.only_predicted_right,
-            only_baseline_right=own.only_baseline_right,
-            both_wrong=own.where(predicted=False, baseline=False).weight,
-            p_value=ev.settings.estimator.mcnemar(own.tallies),
+            both_right=rows.where(predicted=True, baseline=True).weight,
+            only_predicted_right=rows.only_predicted_right,
+            only_baseline_right=rows.only_baseline_right,
+            both_wrong=rows.where(predicted=False, baseline=False).weight,
+            p_value=ev.settings.estimator.mcnemar(rows.tallies),
         )
 
 
-def _with_auc(ev: Evaluation, plan: Plan) -> dict[str, Any]:
-    estimator, counts = plan.settings.estimator, ev.overall.kinds
-    old, found = counts["baseline_scores"], ev.comparison or Comparison()
-    difference, p_value = estimator.auc_difference(counts["scores"], old, counts["score_pairs"])
-    own = {roc_auc.name: estimator.estimate(roc_auc, old)}
+def _compare_aucs(ev: Evaluation, plan: Plan) -> dict[str, Any]:
+    """Add ROC AUC to the comparison of the labels, or make a comparison of that alone."""
+    estimator = plan.settings.estimator
+    counts = ev.overall.kinds
+    baseline_scores = counts["baseline_scores"]
+    difference, p_value = estimator.auc_difference(
+        counts["scores"], baseline_scores, counts["score_pairs"]
+    )
+    baseline_auc = estimator.estimate(roc_auc, baseline_scores)
+    comparison = ev.comparison or Comparison()
     comparison = replace(
-        found,
-        baseline_metrics=FrozenMap({**found.baseline_metrics, **own}),
-        differences=FrozenMap({**found.differences, roc_auc.name: difference}),
+        comparison,
+        baseline_metrics=FrozenMap({**comparison.baseline_metrics, roc_auc.name: baseline_auc}),
+        differences=FrozenMap({**comparison.differences, roc_auc.name: difference}),
         roc_auc_p_value=None if math.isnan(p_value) else p_value,
     )
     return {"comparison": comparison}
 
 
 def _regressions(ev: Evaluation) -> tuple[Regression, ...]:
-    """McNemar's test on the rows of each class and group, corrected over all of them."""
-    # Where the models are right on the same rows there is nothing to test.
-    parts = [(where, Paired(ev.overall.classes, cells)) for where, cells in _parts(ev)]
-    tests = [(w, p) for w, p in parts if p.only_predicted_right or p.only_baseline_right]
+    """The classes and groups on which the model is worse than the baseline, the clearest first.
+
+    Each has McNemar's test, with Holm's correction (1979) over all of them.
+    benchmarks/false_alarms.py measures how often equal models get one.
+    """
+    tests = []
+    for where, cells in _paired_cells_by_place(ev):
+        rows = Paired(ev.overall.classes, cells)
+        # Where the models are right on the same rows there is nothing to test.
+        if rows.only_predicted_right or rows.only_baseline_right:
+            tests.append((where, rows))
     estimator = ev.settings.estimator
-    strict = estimator.among(len(tests))
-    worse = [part.only_baseline_right > part.only_predicted_right for _, part in tests]
-    adjusted = holm([strict.mcnemar(part.tallies) for _, part in tests])
-    found = [
+    corrected = estimator.among(len(tests))
+    p_values = holm([corrected.mcnemar(rows.tallies) for _, rows in tests])
+    regressions = [
         Regression(
             **vars(where),
-            total=part.tallies.total().weight,
-            only_predicted_right=part.only_predicted_right,
-            only_baseline_right=part.only_baseline_right,
+            total=rows.tallies.total().weight,
+            only_predicted_right=rows.only_predicted_right,
+            only_baseline_right=rows.only_baseline_right,
             p_value=p_value,
         )
-        for (where, part), p_value in compress(zip(tests, adjusted, strict=True), worse)
-        if estimator.rejects(p_value)
+        for (where, rows), p_value in zip(tests, p_values, strict=True)
+        if rows.only_baseline_right > rows.only_predicted_right and estimator.rejects(p_value)
     ]
-    return tuple(sorted(found, key=lambda each: each.p_value))
+    return tuple(sorted(regressions, key=lambda regression: regression.p_value))
 
 
-def _parts(ev: Evaluation) -> Iterator[tuple[Where, Cells[Triple]]]:
-    for each in (ev.overall, *ev.groups):
-        both = each.both_models
-        assert both is not None
-        if each.by:
-            yield Where(by=each.by, key=each.key), both.of_rows.tallies
-        labels = [ev.positive] if each.by else ev.labels
-        for label in (label for label in labels if label is not None and label in both.by_class):
-            yield Where(by=each.by, key=each.key, label=label), both.by_class[label]
+def _paired_cells_by_place(ev: Evaluation) -> Iterator[tuple[Where, Cells[Triple]]]:
+    """Both models' counts for each class, each group, and the positive class in each group."""
+    for place in (ev.overall, *ev.groups):
+        both_models = place.both_models
+        assert both_models is not None
+        if place.by:
+            yield Where(by=place.by, key=place.key), both_models.of_rows.tallies
+        labels = [ev.positive] if place.by else ev.labels
+        for label in labels:
+            if label is not None and label in both_models.by_class:
+                yield Where(by=place.by, key=place.key, label=label), both_models.by_class[label]
 
 
 MODELS = Analysis(
@@ -126,5 +157,5 @@ MODELS = Analysis(
 )
 
 AUCS = Analysis(
-    key="aucs", needs=("score_pairs",), analyse=_with_auc, finders=(findings.auc_difference,)
+    key="aucs", needs=("score_pairs",), analyse=_compare_aucs, finders=(findings.auc_difference,)
 )

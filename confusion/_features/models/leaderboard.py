@@ -1,4 +1,8 @@
-"""Several models on the same rows: their order, who beats whom, and on which classes."""
+"""Several models on the same rows: their order, who beats whom, and on which classes.
+
+The counts know a model by its number. `wins` has the rows on which just one of two models is right,
+under the key (winner, loser, actual class). benchmarks/audits.py measures the false alarms.
+"""
 
 import math
 from collections import defaultdict
@@ -25,82 +29,108 @@ from confusion._stats.estimator import Estimator
 
 
 def model_names(ev: Evaluation) -> list[str]:
-    """In the order of their numbers in the counts."""
-    own = ev.reading
-    first = own.predicted or own.score or ", ".join(own.probabilities)
-    return [first, *own.models]
+    """The models' names by their numbers. The first is the one that the report is about."""
+    reading = ev.reading
+    main_model = reading.predicted or reading.score or ", ".join(reading.probabilities)
+    return [main_model, *reading.models]
 
 
 def model_matrices(ev: Evaluation) -> dict[str, Matrix]:
-    parts = ev.overall.kinds["models"].tallies.split(lambda key: key[0])
-    return {
-        name: Matrix(ev.overall.classes, parts.get(i, Cells({})).regroup(lambda key: key[1:]))
-        for i, name in enumerate(model_names(ev))
-    }
+    # Each key is (model, actual, predicted).
+    by_model = ev.overall.kinds["models"].tallies.split(lambda key: key[0])
+    matrices = {}
+    for model, name in enumerate(model_names(ev)):
+        cells = by_model.get(model, Cells({})).regroup(lambda key: key[1:])
+        matrices[name] = Matrix(ev.overall.classes, cells)
+    return matrices
 
 
 def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
-    matrices, estimator = model_matrices(ev), plan.settings.estimator
-    samples = [Sample({"matrix": each}) for each in matrices.values()]
+    estimator = plan.settings.estimator
+    names = model_names(ev)
+    samples = [Sample({"matrix": matrix}) for matrix in model_matrices(ev).values()]
     metrics = plan.measure(shared_metrics(ev, plan, samples[0]), samples)
     wins: Cells[Any] = ev.overall.kinds["wins"].tallies
-    beats = _beats(wins, len(samples), estimator)
-    leads = _leads(wins, estimator)
-    order = sorted(range(len(samples)), key=lambda i: -(metrics[i]["accuracy"].value or 0))
+    victories = _victories(wins, len(samples), estimator)
+    losers_by_class = _victories_by_class(wins, estimator)
+    best_first = sorted(
+        range(len(samples)), key=lambda model: -(metrics[model]["accuracy"].value or 0)
+    )
 
-    def names(numbers: Sequence[int]) -> tuple[str, ...]:
-        return tuple(model_names(ev)[i] for i in order if i in numbers)
+    def names_best_first(models: Sequence[int]) -> tuple[str, ...]:
+        return tuple(names[model] for model in best_first if model in models)
 
-    def ranked(i: int) -> Ranked:
-        own = (Lead(label, names(leads[i, label])) for label in ev.labels if (i, label) in leads)
+    def ranked(model: int) -> Ranked:
         return Ranked(
-            name=model_names(ev)[i],
-            metrics=FrozenMap(metrics[i]),
-            beats=names([loser for winner, loser in beats if winner == i]),
-            better_on=tuple(own),
+            name=names[model],
+            metrics=FrozenMap(metrics[model]),
+            beats=names_best_first([loser for winner, loser in victories if winner == model]),
+            better_on=tuple(
+                Lead(label, names_best_first(losers_by_class[model, label]))
+                for label in ev.labels
+                if (model, label) in losers_by_class
+            ),
         )
 
-    return {"models": tuple(map(ranked, order))}
+    return {"models": tuple(map(ranked, best_first))}
 
 
-def _duel(cells: Cells[Any], estimator: Estimator) -> tuple[tuple[int, int], float]:
-    """From the rows on which just one of two models is right: who leads whom, and the p-value."""
-    sides = cells.regroup(lambda key: key[:2]).weights
-    leader = max(sides, key=sides.__getitem__)
-    triples: Cells[Any] = cells.regroup(lambda key: (True, key[:2] == leader, key[:2] != leader))
-    return leader, estimator.mcnemar(triples)
+def _duel(wins: Cells[Any], estimator: Estimator) -> tuple[tuple[int, int], float]:
+    """From the wins between two models: the (leader, trailer), and McNemar's p-value."""
+    totals = wins.regroup(lambda key: key[:2]).weights
+    lead = max(totals, key=totals.__getitem__)
+    # As (actual, predicted, baseline), where True is right and the trailer is the baseline.
+    triples: Cells[Any] = wins.regroup(lambda key: (True, key[:2] == lead, key[:2] != lead))
+    return lead, estimator.mcnemar(triples)
 
 
-def _beats(wins: Cells[Any], models: int, usual: Estimator) -> list[tuple[int, int]]:
-    """McNemar's exact test for each pair, with Holm's correction over all pairs."""
-    strict, by_pair = usual.among(math.comb(models, 2)), wins.split(lambda k: frozenset(k[:2]))
-    duels = [
-        _duel(cells, strict) if (cells := by_pair.get(frozenset(pair))) else (pair, 1.0)
-        for pair in combinations(range(models), 2)
+def _victories(wins: Cells[Any], model_count: int, estimator: Estimator) -> list[tuple[int, int]]:
+    """Each (winner, loser), by McNemar's exact test (1947) with Holm's correction (1979)."""
+    corrected = estimator.among(math.comb(model_count, 2))
+    by_pair = wins.split(lambda key: frozenset(key[:2]))
+    duels = []
+    for pair in combinations(range(model_count), 2):
+        cells = by_pair.get(frozenset(pair))
+        duels.append(_duel(cells, corrected) if cells else (pair, 1.0))
+    p_values = holm([p_value for _, p_value in duels])
+    return [
+        pair
+        for (pair, _), p_value in zip(duels, p_values, strict=True)
+        if estimator.rejects(p_value)
     ]
-    adjusted = holm([p_value for _, p_value in duels])
-    return [pair for (pair, _), p in zip(duels, adjusted, strict=True) if usual.rejects(p)]
 
 
-def _leads(wins: Cells[Any], usual: Estimator) -> dict[tuple[int, Label], list[int]]:
-    """The same within each actual class, with Bonferroni's correction over pairs and classes."""
-    parts = wins.split(lambda key: (frozenset(key[:2]), key[2]))
-    strict, found = usual.among(len(parts)), defaultdict(list)
-    fewest = -math.log2(1 - strict.level)  # rows, even if they all go one way
-    for (_, label), cells in parts.items():
-        if cells.row_count > fewest:
-            (winner, loser), p_value = _duel(cells, strict)
-            if strict.rejects(p_value):
-                found[winner, label].append(loser)
-    return dict(found)
+def _victories_by_class(
+    wins: Cells[Any], estimator: Estimator
+) -> dict[tuple[int, Label], list[int]]:
+    """For a model and an actual class, the models that it beats on those rows.
+
+    The test is McNemar's, with Bonferroni's correction over all pairs and classes.
+    """
+    by_pair_and_class = wins.split(lambda key: (frozenset(key[:2]), key[2]))
+    corrected = estimator.among(len(by_pair_and_class))
+    # So few rows cannot be significant, even if they all go one way.
+    too_few_rows = -math.log2(1 - corrected.level)
+    losers = defaultdict(list)
+    for (_, label), cells in by_pair_and_class.items():
+        if cells.row_count > too_few_rows:
+            (winner, loser), p_value = _duel(cells, corrected)
+            if corrected.rejects(p_value):
+                losers[winner, label].append(loser)
+    return dict(losers)
 
 
-def _strays(ev: Evaluation) -> Iterator[Note]:
-    actual = {each.label for each in ev.classes if actual_positives(each.counts)}
+def _stray_notes(ev: Evaluation) -> Iterator[Note]:
+    """A note for each further model that predicts a class which no row is."""
     if ev.overall.classes.declared:
         return
-    for name, matrix in list(model_matrices(ev).items())[1:]:
-        if strays := [k for k in matrix.by_class if k not in actual and k is not NO_CLASS]:
+    actual = {result.label for result in ev.classes if actual_positives(result.counts)}
+    _, *further_models = model_matrices(ev).items()
+    for name, matrix in further_models:
+        strays = [
+            label for label in matrix.by_class if label not in actual and label is not NO_CLASS
+        ]
+        if strays:
             yield Note(
                 f"{quoted(name)} predicts {listing(map(quoted, strays), most=3)}, which no row is. "
                 "If that is no class, add --invalid wrong.",
@@ -108,56 +138,67 @@ def _strays(ev: Evaluation) -> Iterator[Note]:
             )
 
 
-def _order(ev: Evaluation) -> Iterator[Finding]:
+def _most_accurate(ev: Evaluation) -> Iterator[Finding]:
     if not ev.rows.counted:
         return
-    best, *others = ev.models
-    level = [quote(printable(each.name)) for each in others if each.name not in best.beats]
-    name, of = quote(printable(best.name)), f"of {plural(len(ev.models), 'model')}"
-    detail = f"Its accuracy is {percent(best.metrics['accuracy'].value)}"
-    if level:
-        headline = f"None {of} is shown to be the most accurate:"
+    best, *rest = ev.models
+    best_name = quote(printable(best.name))
+    best_accuracy = percent(best.metrics["accuracy"].value)
+    models = plural(len(ev.models), "model")
+    unbeaten = [quote(printable(model.name)) for model in rest if model.name not in best.beats]
+    if unbeaten:
+        headline = f"None of {models} is shown to be the most accurate:"
         detail = (
-            f"{name} is first with {percent(best.metrics['accuracy'].value)}, but is not "
-            f"shown to beat {listing(level, most=3)}"
+            f"{best_name} is first with {best_accuracy}, but is not "
+            f"shown to beat {listing(unbeaten, most=3)}"
         )
     else:
-        headline = f"{name} is the most accurate {of}."
-        detail += f", and the next is at {percent(others[0].metrics['accuracy'].value)}"
-    own = next(i for i, each in enumerate(ev.models, 1) if each.name == model_names(ev)[0])
-    about = f"The rest of this report is about {quote(printable(model_names(ev)[0]))}"
-    if own > 1:
-        about += f", number {own}"
+        headline = f"{best_name} is the most accurate of {models}."
+        next_accuracy = percent(rest[0].metrics["accuracy"].value)
+        detail = f"Its accuracy is {best_accuracy}, and the next is at {next_accuracy}"
+
+    main_model = model_names(ev)[0]
+    main_rank = [model.name for model in ev.models].index(main_model) + 1
+    about = f"The rest of this report is about {quote(printable(main_model))}"
+    if main_rank > 1:
+        about += f", number {main_rank}"
     yield finding("ranking", headline, f"{detail}. {about}.")
 
 
 def _class_difference(ev: Evaluation) -> Iterator[Finding]:
-    """Only where the order hides it: a class on which the first is beaten."""
-    first, matrices = ev.models[0].name, model_matrices(ev)
-    found = [
-        (recall(matrices[each.name].against_rest(lead.label)), each.name, lead.label)
-        for each in ev.models
-        for lead in each.better_on
-        if first in lead.than
+    """A finding on the class on which the most accurate model is beaten by the widest margin."""
+    best_name = ev.models[0].name
+    matrices = model_matrices(ev)
+    upsets = [
+        (model.name, lead.label)
+        for model in ev.models
+        for lead in model.better_on
+        if best_name in lead.than
     ]
+    if not upsets:
+        return
 
-    def own(label: Label) -> float:
-        return recall(matrices[first].against_rest(label))
+    def recall_of(name: str, label: Label) -> float:
+        return recall(matrices[name].against_rest(label))
 
-    if found:
-        value, name, label = max(found, key=lambda each: each[0] - own(each[2]))
-        yield finding(
-            "class_difference",
-            f"{quote(printable(name))} finds {ev.phrases.label(label)} more often than "
-            f"{quote(printable(first))}:",
-            f"its recall is {percent(value)}, against {percent(own(label))}.",
-        )
+    def margin(upset: tuple[str, Label]) -> float:
+        name, label = upset
+        return recall_of(name, label) - recall_of(best_name, label)
+
+    name, label = max(upsets, key=margin)
+    yield finding(
+        "class_difference",
+        f"{quote(printable(name))} finds {ev.phrases.label(label)} more often than "
+        f"{quote(printable(best_name))}:",
+        f"its recall is {percent(recall_of(name, label))}, against "
+        f"{percent(recall_of(best_name, label))}.",
+    )
 
 
 RANKING = Analysis(
     key="ranking",
     needs=("wins",),
     analyse=_analyse,
-    notes=_strays,
-    finders=(_order, _class_difference),
+    notes=_stray_notes,
+    finders=(_most_accurate, _class_difference),
 )

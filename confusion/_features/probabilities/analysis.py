@@ -1,4 +1,8 @@
-"""The metrics of probabilities, their calibration, and what doubt is worth."""
+"""The metrics of probabilities, their calibration, and the accuracy of the most confident rows.
+
+The test of calibration bin by bin is ours. benchmarks/probabilities.py measures how often it calls
+a calibrated model miscalibrated.
+"""
 
 import math
 from collections.abc import Iterator
@@ -11,13 +15,14 @@ from confusion._base.sums import add_up
 from confusion._base.text import plural
 from confusion._counts.class_rankings import Rankings
 from confusion._counts.confidence import BINS, Confidence
-from confusion._counts.counts import counts_of
+from confusion._counts.counts import Counts, counts_of
 from confusion._counts.losses import Losses
 from confusion._features.probabilities import findings
 from confusion._metrics.averages import macro
 from confusion._metrics.curves import average_precision, roc_auc
 from confusion._metrics.probabilities import brier, calibration_error, log_loss, top_k_accuracy
 from confusion._metrics.rates import recall
+from confusion._metrics.types import Metric
 from confusion._result.calibration import Calibration, CalibrationBin, ClassBin, SelectiveAccuracy
 from confusion._result.counted import Note
 from confusion._result.evaluation import Evaluation
@@ -27,21 +32,28 @@ from confusion._stats import class_calibration
 from confusion._stats.estimator import Estimator
 from confusion._stats.support import support
 
-_SET_ASIDE = (0, 0.05, 0.1, 0.2, 0.3, 0.5)
+_SET_ASIDE = (0, 0.05, 0.1, 0.2, 0.3, 0.5)  # shares of the rows, the least confident first
+_SLACK = 1e-9  # so that rounding cannot put a probability outside an interval that it ends
 _MOST_CLASS_BINS = 12
 
 
-def _of_losses(plan: Plan, overall: Sample) -> Measures:
-    classes = len(overall.classes.labels)
-    top = [top_k_accuracy(k) for k, least in ((5, 10), (3, 5), (2, 3)) if classes >= least]
-    return Measures(of_slices=[log_loss, brier, *top[:1]])
+def _loss_measures(plan: Plan, overall: Sample) -> Measures:
+    class_count = len(overall.classes.labels)
+    metrics: list[Metric] = [log_loss, brier]
+    if class_count >= 10:
+        metrics.append(top_k_accuracy(5))
+    elif class_count >= 5:
+        metrics.append(top_k_accuracy(3))
+    elif class_count >= 3:
+        metrics.append(top_k_accuracy(2))
+    return Measures(of_slices=metrics)
 
 
 def _notes(ev: Evaluation) -> Iterator[Note]:
     losses: Losses = ev.overall.kinds["losses"]
     if losses.clipped:
         yield Note(clipped_text(losses.clipped), warning=True)
-    ties = losses.tallies.total(lambda rank: rank[0] == 0 < rank[1]).rows
+    ties = losses.tallies.total(_ties_for_likeliest).rows
     if ties and not (ev.reading.predicted or ev.overall.scores):
         yield Note(
             f"In {plural(ties, 'row')} the actual class ties for the likeliest. The prediction is "
@@ -49,94 +61,123 @@ def _notes(ev: Evaluation) -> Iterator[Note]:
         )
 
 
+def _ties_for_likeliest(rank: tuple[int, int]) -> bool:
+    likelier_classes, as_likely_classes = rank
+    return likelier_classes == 0 and as_likely_classes > 0
+
+
 def _calibration(ev: Evaluation, plan: Plan) -> dict[str, Any]:
     confidence: Confidence = ev.overall.kinds["confidence"]
     if not ev.rows.counted:
         return {}
-    estimator, rankings = plan.settings.estimator, ev.overall.kinds.get("rankings")
+    estimator = plan.settings.estimator
+    rankings = ev.overall.kinds.get("rankings")
+    # With two classes the bins are of one class's probability, and else of the answer's.
     label = None
     if rankings and len(ev.labels) == 2:
         label = confidence.binned if ev.positive is None else ev.positive
-    by_class = rankings is not None and label is None
+    tests_classes = rankings is not None and label is None
     slope = ratio = None
     if rankings and label is not None:
         slope, ratio = estimator.calibration_line(rankings.against_rest(label), confidence, label)
-    overall, *bins = _bins(confidence, label, estimator, tests=2 if by_class else 1)
-    found = Calibration(
+    overall, bins = _bins(confidence, label, estimator, families=2 if tests_classes else 1)
+    calibration = Calibration(
         label=label,
         overall=overall,
-        bins=tuple(bins),
+        bins=bins,
         error_if_calibrated=estimator.error_if_calibrated(confidence),
         slope=slope,
         observed_to_expected=ratio,
-        selective=tuple(_selective(confidence, estimator)),
-        classes=_class_bins(ev.overall.kinds["rankings"], estimator) if by_class else (),
+        selective=tuple(_selective_accuracies(confidence, estimator)),
+        classes=_class_bins(ev.overall.kinds["rankings"], estimator) if tests_classes else (),
     )
-    return {"calibration": found}
+    return {"calibration": calibration}
 
 
 def _class_bins(rankings: Rankings, estimator: Estimator) -> tuple[ClassBin, ...]:
-    """They share the chance of error with the bins of the answers' confidence."""
-    found = [
+    """The bins in which one class's probability is significantly off, the most harmful first."""
+    # They share the chance of error with the bins of the answers' confidence.
+    off_bins = estimator.class_bins(rankings, among=2)
+    class_bins = [
         ClassBin(
-            label=each.label,
-            low=each.number / class_calibration.BINS,
-            high=(each.number + 1) / class_calibration.BINS,
-            probability=each.probability,
-            observed=each.observed,
-            support=each.support,
+            label=off_bin.label,
+            low=off_bin.number / class_calibration.BINS,
+            high=(off_bin.number + 1) / class_calibration.BINS,
+            probability=off_bin.probability,
+            observed=off_bin.observed,
+            support=off_bin.support,
             significant=True,
         )
-        for each in estimator.class_bins(rankings, among=2)
+        for off_bin in off_bins
     ]
+    notable = [class_bin for class_bin in class_bins if class_bin.matters]
+    notable.sort(key=_harm, reverse=True)
+    return tuple(notable[:_MOST_CLASS_BINS])
 
-    def harm(each: ClassBin) -> float:
-        """How much a squared error it adds, beyond what chance could."""
-        gap = max(each.observed.low - each.probability, each.probability - each.observed.high)
-        return gap**2 * (each.support.whole or 0)
 
-    ranked = sorted((each for each in found if each.matters), key=harm, reverse=True)
-    return tuple(ranked[:_MOST_CLASS_BINS])
+def _harm(class_bin: ClassBin) -> float:
+    """How much squared error a bin adds, beyond what chance could."""
+    observed = class_bin.observed
+    gap = max(observed.low - class_bin.probability, class_bin.probability - observed.high)
+    return gap**2 * (class_bin.support.whole or 0)
 
 
 def _bins(
-    confidence: Confidence, label: Label | None, estimator: Estimator, tests: int
-) -> Iterator[CalibrationBin]:
-    """All rows as one bin, which gets half of the chance of error, and then each."""
-    bins = confidence.bins(label)
-    whole = counts_of(confidence.seen_from(label).regroup(lambda k: (True, k[1])))
-    mean = math.fsum(each.said * each.counts.total for each in bins) / whole.total
-    places = [(0.0, 1.0, whole, mean, 2)]
-    places += ((n / BINS, (n + 1) / BINS, counts, said, 2 * len(bins)) for n, counts, said in bins)
-    for low, high, counts, said, among in places:
-        sure = estimator.among(tests * among).estimate(recall, counts)
-        yield CalibrationBin(
+    confidence: Confidence, label: Label | None, estimator: Estimator, families: int
+) -> tuple[CalibrationBin, tuple[CalibrationBin, ...]]:
+    """All rows as one bin, and then the bins of probability, each tested for miscalibration.
+
+    `families` is how many such sets of tests share the chance of error. Of this set's share, the
+    bin of all rows gets one half, and the other bins divide the rest.
+    """
+
+    def tested(
+        low: float, high: float, counts: Counts, probability: float, tests: int
+    ) -> CalibrationBin:
+        # Rows that came true are tp and the others fn, so recall is the share that came true.
+        corrected = estimator.among(families * tests).estimate(recall, counts)
+        is_consistent = corrected.low - _SLACK <= probability <= corrected.high + _SLACK
+        return CalibrationBin(
             low=low,
             high=high,
-            probability=said,
+            probability=probability,
             observed=estimator.estimate(recall, counts),
             support=support(recall, counts),
-            significant=not sure.low - 1e-9 <= said <= sure.high + 1e-9,
+            significant=not is_consistent,
         )
 
+    bins = confidence.bins(label)
+    all_rows = counts_of(confidence.seen_from(label).regroup(lambda key: (True, key[1])))
+    expected = math.fsum(probability * counts.total for _, counts, probability in bins)
+    overall = tested(0.0, 1.0, all_rows, expected / all_rows.total, tests=2)
+    return overall, tuple(
+        tested(number / BINS, (number + 1) / BINS, counts, probability, tests=2 * len(bins))
+        for number, counts, probability in bins
+    )
 
-def _selective(confidence: Confidence, estimator: Estimator) -> Iterator[SelectiveAccuracy]:
-    """At the levels that come nearest to setting aside some round shares of the rows."""
-    weights = dict(sorted(confidence.tallies.regroup(lambda k: k[0]).weights.items()))
-    total = add_up(weights.values())
-    below = dict(zip(weights, accumulate(weights.values(), initial=0), strict=False))
-    nearest = (min(below, key=lambda at: abs(below[at] / total - share)) for share in _SET_ASIDE)
-    for level in dict.fromkeys(nearest):
+
+def _selective_accuracies(
+    confidence: Confidence, estimator: Estimator
+) -> Iterator[SelectiveAccuracy]:
+    """The accuracy that is left on setting aside about each share in `_SET_ASIDE`."""
+    weight_at = dict(sorted(confidence.tallies.regroup(lambda key: key[0]).weights.items()))
+    total = add_up(weight_at.values())
+    weight_below = dict(zip(weight_at, accumulate(weight_at.values(), initial=0), strict=False))
+
+    def nearest_level(share: float) -> float:
+        return min(weight_below, key=lambda level: abs(weight_below[level] / total - share))
+
+    for level in dict.fromkeys(map(nearest_level, _SET_ASIDE)):
         counts = confidence.at_least(level)
         yield SelectiveAccuracy(
             confidence=level,
-            set_aside=below[level] / total,
+            set_aside=weight_below[level] / total,
             accuracy=estimator.estimate(recall, counts),
             support=support(recall, counts),
         )
 
 
-LOSSES = Analysis(key="losses", needs=("losses",), measures=_of_losses, notes=_notes)
+LOSSES = Analysis(key="losses", needs=("losses",), measures=_loss_measures, notes=_notes)
 CALIBRATION = Analysis(
     key="calibration",
     needs=("confidence",),
@@ -147,5 +188,7 @@ CALIBRATION = Analysis(
 RANKINGS = Analysis(
     key="rankings",
     needs=("rankings",),
-    measures=lambda plan, overall: Measures([macro(roc_auc)], [roc_auc, average_precision]),
+    measures=lambda plan, overall: Measures(
+        of_slices=[macro(roc_auc)], of_classes=[roc_auc, average_precision]
+    ),
 )

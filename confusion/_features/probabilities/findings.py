@@ -11,15 +11,18 @@ from confusion._result.records import Finding, finding
 
 
 def miscalibrated(ev: Evaluation) -> Iterator[Finding]:
-    if not (found := ev.calibration):
+    calibration = ev.calibration
+    if calibration is None:
         return
     claims = []
-    if found.overall.matters:
-        claims.append(_on_average(ev, found.overall, found.label))
-    if bins := [each for each in found.bins if each.matters]:
-        worst = max(bins, key=lambda each: each.gap**2 * (each.support.whole or 0))
-        if worst.support != found.overall.support:
-            claims.append(_in_bin(ev, worst, found.label))
+    if calibration.overall.matters:
+        claims.append(_claim_on_average(ev, calibration.overall, calibration.label))
+    notable_bins = [bin_ for bin_ in calibration.bins if bin_.matters]
+    if notable_bins:
+        worst = max(notable_bins, key=lambda bin_: bin_.gap**2 * (bin_.support.whole or 0))
+        # A bin that holds every row would only repeat the claim on average.
+        if worst.support != calibration.overall.support:
+            claims.append(_claim_in_bin(ev, worst, calibration.label))
     if not claims:
         return
     (headline, detail), *further = claims
@@ -28,7 +31,7 @@ def miscalibrated(ev: Evaluation) -> Iterator[Finding]:
         detail,
         *(" ".join(claim) for claim in further),
         f"Its calibration error is {decimal(error)}, where a calibrated model would score about "
-        f"{decimal(found.error_if_calibrated)} on these rows.",
+        f"{decimal(calibration.error_if_calibrated)} on these rows.",
     ]
     yield finding("miscalibrated", headline, " ".join(sentences))
 
@@ -37,38 +40,45 @@ def miscalibrated_class(ev: Evaluation) -> Iterator[Finding]:
     if not (ev.calibration and ev.calibration.classes):
         return
     worst, *rest = ev.calibration.classes
-    headline, detail = _in_bin(ev, worst, worst.label)
-    others = dict.fromkeys(each.label for each in rest if each.label != worst.label)
-    if others:
-        names = listing(map(ev.phrases.label, others), most=3)
+    headline, detail = _claim_in_bin(ev, worst, worst.label)
+    other_labels = dict.fromkeys(bin_.label for bin_ in rest if bin_.label != worst.label)
+    if other_labels:
+        names = listing(map(ev.phrases.label, other_labels), most=3)
         detail += f" The probabilities of {names} are off too."
     yield finding("miscalibrated_class", headline, detail)
 
 
-def _on_average(ev: Evaluation, overall: CalibrationBin, label: Label | None) -> tuple[str, str]:
-    said, seen = _shares(overall)
+def _claim_on_average(
+    ev: Evaluation, overall: CalibrationBin, label: Label | None
+) -> tuple[str, str]:
+    predicted, observed = _predicted_and_observed(overall)
     way = "too low" if overall.gap > 0 else "too high"
     if label is None:
         return (
             f"The model's confidence is {way} overall:",
-            f"on average it says {said}, but it is right {seen} of the time ({overall.support}).",
+            f"on average it says {predicted}, but it is right {observed} of the time "
+            f"({overall.support}).",
         )
     return (
         f"The probability of {ev.phrases.label(label)} is {way} overall:",
-        f"on average the model says {said}, but it is so {seen} of the time ({overall.support}).",
+        f"on average the model says {predicted}, but it is so {observed} of the time "
+        f"({overall.support}).",
     )
 
 
-def _in_bin(ev: Evaluation, each: CalibrationBin, label: Label | None) -> tuple[str, str]:
-    said, seen = _shares(each)
-    claim = f"When the model says {said}, it is right {seen} of the time:"
+def _claim_in_bin(ev: Evaluation, bin_: CalibrationBin, label: Label | None) -> tuple[str, str]:
+    predicted, observed = _predicted_and_observed(bin_)
+    claim = f"When the model says {predicted}, it is right {observed} of the time:"
     if label is not None:
         name = ev.phrases.label(label)
-        claim = f"When the model says {said} for {name}, it is so {seen} of the time:"
-    return claim, f"{each.support}."
+        claim = f"When the model says {predicted} for {name}, it is so {observed} of the time:"
+    return claim, f"{bin_.support}."
 
 
-def _shares(each: CalibrationBin) -> tuple[str, str]:
-    """What was said and what came true, with a decimal where the gap or the rest is small."""
-    digits = 0 if abs(each.gap) >= 0.05 and 0.01 < each.probability < 0.99 else 1
-    return percent(each.probability, digits), percent(each.observed.value, digits)
+def _predicted_and_observed(bin_: CalibrationBin) -> tuple[str, str]:
+    """A bin's probability, and the share that came true, as percentages.
+
+    They get a decimal where they are close together, or the probability is near 0 or 1.
+    """
+    digits = 0 if abs(bin_.gap) >= 0.05 and 0.01 < bin_.probability < 0.99 else 1
+    return percent(bin_.probability, digits), percent(bin_.observed.value, digits)

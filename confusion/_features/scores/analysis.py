@@ -16,7 +16,7 @@ from confusion._result.plan import Analysis, Measures, Plan
 from confusion._result.records import Choice, ScoreSummary
 from confusion._result.sample import Sample
 
-_USUAL_KEEP = FrozenMap({recall.name: 0.95})
+_USUAL_KEEP = FrozenMap({recall.name: 0.95})  # the limit to show, where the user gives none
 
 
 def _measures(plan: Plan, overall: Sample) -> Measures:
@@ -25,21 +25,28 @@ def _measures(plan: Plan, overall: Sample) -> Measures:
 
 
 def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
-    scores, cost = ev.overall.scores, plan.settings.cost_metric
+    scores = ev.overall.scores
     assert scores is not None
+    cost = plan.settings.cost_metric
     curve = candidates(scores)
 
-    def choice(metric: Metric, keep: FrozenMap[str, float] = FrozenMap()) -> Choice:  # noqa: B008
-        found = choose(metric, curve, {lookup(name): limit for name, limit in keep.items()})
-        return Choice(metric=metric.name, keep=keep, threshold=found.threshold if found else None)
+    def choice(metric: Metric, keep: FrozenMap[str, float]) -> Choice:
+        best = choose(metric, curve, {lookup(name): limit for name, limit in keep.items()})
+        return Choice(metric=metric.name, keep=keep, threshold=best.threshold if best else None)
 
-    asked = [m for m in plan.asked if m.better and "matrix" in m.reads and not m.named_class]
-    choices = [choice(metric) for metric in dict.fromkeys([*filter(None, [cost]), f1, *asked])]
+    goals: list[Metric] = [cost, f1] if cost else [f1]
+    goals += [
+        metric
+        for metric in plan.asked
+        if metric.better and "matrix" in metric.reads and not metric.named_class
+    ]
+    choices = [choice(metric, FrozenMap()) for metric in dict.fromkeys(goals)]
 
     # Without costs, the best threshold that keeps a limit gives up least on the other side.
     keep = FrozenMap(plan.settings.keep) or _USUAL_KEEP
     limits_misses = all(penalises_misses_more(lookup(name)) for name in keep)
-    choices.append(choice(cost or (specificity if limits_misses else recall), keep))
+    other_side = specificity if limits_misses else recall
+    choices.append(choice(cost or other_side, keep))
     summary = ScoreSummary(
         roc_auc=ev.metrics[roc_auc.name],
         average_precision=ev.metrics[average_precision.name],

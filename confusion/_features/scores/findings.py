@@ -28,53 +28,63 @@ def reversed_score(ev: Evaluation) -> Iterator[Finding]:
 
 
 def _cheapest(ev: Evaluation) -> Iterator[Finding]:
-    cost, scores = ev.settings.cost_metric, ev.overall.scores
+    """A finding on what the cheapest threshold would save, where errors have costs."""
+    cost = ev.settings.cost_metric
+    scores = ev.overall.scores
     if not (cost and scores and ev.scores) or ev.scores.cheapest_threshold is None:
         return
-    now, there = _in_use(ev, scores), scores.counts(ev.scores.cheapest_threshold)
-    at = exact(scores.shortest_threshold(ev.scores.cheapest_threshold))
-    costs = f"{decimal(cost(there))} a row against {decimal(cost(now))}"
-    if cost(there) < (1 - _WORTH_MOVING) * cost(now):
+    now = _counts_in_use(ev, scores)
+    cheapest = scores.counts(ev.scores.cheapest_threshold)
+    threshold = exact(scores.shortest_threshold(ev.scores.cheapest_threshold))
+    costs = f"{decimal(cost(cheapest))} a row against {decimal(cost(now))}"
+    if cost(cheapest) < (1 - _WORTH_MOVING) * cost(now):
+        saving = percent(1 - cost(cheapest) / cost(now), 0)
         yield finding(
             "cheaper_threshold",
-            f"A threshold of {at} would cost {percent(1 - cost(there) / cost(now), 0)} less on "
-            "these rows:",
-            f"{costs}, with {amount(there.fn)} missed in place of {amount(now.fn)}. {_CONFIRM}",
+            f"A threshold of {threshold} would cost {saving} less on these rows:",
+            f"{costs}, with {amount(cheapest.fn)} missed in place of {amount(now.fn)}. {_CONFIRM}",
         )
     elif not ev.settings.keep:
         yield finding(
             "chosen_threshold",
-            f"The cheapest threshold, {at}, saves little or nothing:",
+            f"The cheapest threshold, {threshold}, saves little or nothing:",
             f"{costs}.",
         )
 
 
-def _in_use(ev: Evaluation, scores: Scores) -> Counts:
+def _counts_in_use(ev: Evaluation, scores: Scores) -> Counts:
+    """The counts of the predictions as they are now, to set another threshold against."""
     matrix: Matrix = ev.overall.kinds.get("matrix") or scores.matrix
     return matrix.against_rest(scores.positive)
 
 
 def chosen_threshold(ev: Evaluation) -> Iterator[Finding]:
-    """Only for an aim that the user named: costs, or limits to keep."""
+    """Findings on the best threshold for a goal that the user named: costs, or limits to keep."""
     yield from _cheapest(ev)
-    if not (ev.settings.keep and ev.scores and (scores := ev.overall.scores)):
+    scores = ev.overall.scores
+    if not (ev.settings.keep and ev.scores and scores):
         return
-    choice = ev.scores.choices[-1]
+    choice = ev.scores.choices[-1]  # the one that keeps the limits
     if choice.threshold is None:
         yield finding(
             "chosen_threshold", f"No threshold keeps {kept(ev, choice)}.", "Ease a limit."
         )
         return
-    now, there = _in_use(ev, scores), scores.counts(choice.threshold)
+    now = _counts_in_use(ev, scores)
+    chosen = scores.counts(choice.threshold)
     yield finding(
         "chosen_threshold",
         f"A threshold of {exact(scores.shortest_threshold(choice.threshold))} "
         f"keeps {kept(ev, choice)}:",
-        f"recall {percent(recall(there))} and specificity {percent(specificity(there))}, against "
+        f"recall {percent(recall(chosen))} and specificity {percent(specificity(chosen))}, against "
         f"{percent(recall(now))} and {percent(specificity(now))} now. {_CONFIRM}",
     )
 
 
 def kept(ev: Evaluation, choice: Choice) -> str:
-    limits = ((ev.definitions[name], limit) for name, limit in choice.keep.items())
-    return listing(f"{in_sentence(d.title)} at {figure(limit, d)} or better" for d, limit in limits)
+    """The limits that a choice keeps, such as "recall at 95.0% or better"."""
+    limits = []
+    for name, limit in choice.keep.items():
+        definition = ev.definitions[name]
+        limits.append(f"{in_sentence(definition.title)} at {figure(limit, definition)} or better")
+    return listing(limits)

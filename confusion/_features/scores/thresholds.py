@@ -39,11 +39,12 @@ def best_threshold(
     """
     if not isinstance(scores, Scores):
         raise UsageError(f"best_threshold takes Scores, not a {type(scores).__name__}.")
-    found = choose(metric, candidates(scores), keep or {})
-    if found is None:
-        kept = "".join(f" and keeps {each.name} at {limit}" for each, limit in (keep or {}).items())
-        raise InputError(f"No threshold gives {metric.name} a value{kept}.")
-    return found
+    keep = keep or {}
+    best = choose(metric, candidates(scores), keep)
+    if best is None:
+        limits = "".join(f" and keeps {limited.name} at {limit}" for limited, limit in keep.items())
+        raise InputError(f"No threshold gives {metric.name} a value{limits}.")
+    return best
 
 
 def candidates(scores: Scores) -> list[tuple[float, Counts]]:
@@ -51,37 +52,46 @@ def candidates(scores: Scores) -> list[tuple[float, Counts]]:
     curve = scores.curve()
     if curve:
         above_all = math.nextafter(scores.ceiling, math.inf)
-        curve.append((above_all, _none_flagged(curve[0][1])))
+        _, all_flagged = curve[0]
+        curve.append((above_all, _none_flagged(all_flagged)))
     return curve
 
 
 def _none_flagged(all_flagged: Counts) -> Counts:
-    weighting = all_flagged.weighting
-    return unchecked(
-        0,
-        0,
-        all_flagged.tp,
-        all_flagged.fp,
-        weighting and (_none_flagged(weighting[0]), _none_flagged(weighting[1])),
-    )
+    """The counts with no row predicted positive, from those with every row predicted so."""
+    weighting = None
+    if all_flagged.weighting:
+        rows, squares = all_flagged.weighting
+        weighting = _none_flagged(rows), _none_flagged(squares)
+    return unchecked(tp=0, fp=0, fn=all_flagged.tp, tn=all_flagged.fp, weighting=weighting)
 
 
 def choose(
     metric: Metric, curve: Sequence[tuple[float, Counts]], keep: Mapping[Metric, float]
 ) -> Threshold | None:
+    """The best of the curve's thresholds that keep every limit; None if none gives a value."""
     sign = direction(metric, "best_threshold")
-    for other, limit in keep.items():
-        curve = [point for point in curve if meets(other, point[1], limit)]
-    values = ((sign * metric.value_of(c), -(c.fp + c.fn), at, c) for at, c in curve)
-    best = max((each for each in values if not math.isnan(each[0])), default=None)
-    return best and Threshold(best[2], best[3], sign * best[0])
+    for limited, limit in keep.items():
+        curve = [
+            (threshold, counts) for threshold, counts in curve if meets(limited, counts, limit)
+        ]
+    # Tuples compare by merit, then by the fewest errors, and then by the highest threshold.
+    ranked = (
+        (sign * metric.value_of(counts), -(counts.fp + counts.fn), threshold, counts)
+        for threshold, counts in curve
+    )
+    best = max((point for point in ranked if not math.isnan(point[0])), default=None)
+    if best is None:
+        return None
+    merit, _, threshold, counts = best
+    return Threshold(threshold, counts, sign * merit)
 
 
 def penalises_misses_more(metric: Metric) -> bool:
     """Whether a miss harms the metric more than a false alarm does."""
-    with_miss, with_alarm = (
-        metric.value_of(unchecked(*c)) for c in ((79, 20, 21, 80), (80, 21, 20, 79))
-    )
+    # Each adds one error to a model that is right on 80 of 100 rows in both classes.
+    with_miss = metric.value_of(unchecked(tp=79, fp=20, fn=21, tn=80))
+    with_alarm = metric.value_of(unchecked(tp=80, fp=21, fn=20, tn=79))
     return direction(metric, "keep") * (with_miss - with_alarm) < 0
 
 

@@ -1,11 +1,17 @@
-"""Which of a search's candidates survive its correction, and are not each other's copies."""
+"""Which of a search's candidates are significant, and are not each other's copies.
+
+Each has Fisher's exact test, with Bonferroni's correction for every slice that was tried. The
+weeding out of copies is ours. benchmarks/searches.py measures the false alarms and the power.
+"""
 
 from collections.abc import Iterator
-from itertools import chain, zip_longest
+from itertools import zip_longest
 from typing import Any
 
 from confusion._base.frozen import FrozenMap
+from confusion._base.numeric import Floats, np
 from confusion._base.text import percent, plural
+from confusion._counts.counts import Counts
 from confusion._features.slices.words import in_words, share_of_errors
 from confusion._metrics.catalogue import lookup
 from confusion._metrics.rates import recall
@@ -19,7 +25,7 @@ from confusion._stats.search import fisher
 from confusion._stats.support import support
 
 MOST_SLICES = 5
-_AS_FINDINGS = 2
+_AS_FINDINGS = 2  # how many of those are findings too
 _SUBJECTS = {
     "false_positive_rate": ("False alarms (Type I)", "false alarms", "negative rows"),
     "false_negative_rate": ("Misses (Type II)", "misses", "positive rows"),
@@ -28,63 +34,77 @@ _SUBJECTS = {
 
 
 def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
-    if not (searches := plan.counted.searches if plan.counted else ()):
+    if not (plan.counted and plan.counted.searches):
         return {}
-    usual = plan.settings.estimator
-    strict = usual.among(sum(each.tried for each in searches))
-    in_turn = chain(*zip_longest(*(_slices(each, usual, strict) for each in searches)))
-    tried = plural(sum(each.tried for each in searches), "slice")
-    used = {each.metric: Definition.of(lookup(each.metric)) for each in searches}
+    searches = plan.counted.searches
+    estimator = plan.settings.estimator
+    tried = sum(search.tried for search in searches)
+    corrected = estimator.among(tried)
+    by_search = [_significant_slices(search, estimator, corrected) for search in searches]
+    # The searches take turns, so that one metric's slices cannot crowd out another's.
+    in_turn = [weak for turn in zip_longest(*by_search) for weak in turn if weak is not None]
+    definitions = {search.metric: Definition.of(lookup(search.metric)) for search in searches}
+    note = Note(f"The search tried {plural(tried, 'slice')}, and is corrected for all of them.")
     return {
-        "slices": tuple(filter(None, in_turn))[:MOST_SLICES],
-        "definitions": FrozenMap({**ev.definitions, **used}),
-        "notes": (*ev.notes, Note(f"The search tried {tried}, and is corrected for all of them.")),
+        "slices": tuple(in_turn[:MOST_SLICES]),
+        "definitions": FrozenMap({**ev.definitions, **definitions}),
+        "notes": (*ev.notes, note),
     }
 
 
-def _slices(search: Search, usual: Estimator, strict: Estimator) -> Iterator[WeakSlice]:
-    kept: list[int] = []
-    for i, each in enumerate(search.candidates):
-        if strict.exceeds(recall, each.inside, each.outside) and all(
-            _stands_without(search, i, other, strict) for other in kept
-        ):
-            kept.append(i)
-            behind = support(recall, each.inside)
-            yield WeakSlice(
-                where=each.where,
-                metric=search.metric,
-                rows=behind.rows,
-                estimate=usual.estimate(recall, each.inside),
-                rest=usual.estimate(recall, each.outside),
-                support=behind,
-                rest_support=support(recall, each.outside),
-                ids=each.ids,
-            )
+def _significant_slices(
+    search: Search, estimator: Estimator, corrected: Estimator
+) -> Iterator[WeakSlice]:
+    """The candidates that pass the `corrected` test and copy no stronger one, strongest first."""
+    accepted: list[int] = []
+    for position, candidate in enumerate(search.candidates):
+        # A candidate's errors are counted as tp and its other rows as fn: recall is its error rate.
+        if not corrected.exceeds(recall, candidate.inside, candidate.outside):
+            continue
+        if not all(_stands_without(search, position, stronger, corrected) for stronger in accepted):
+            continue
+        accepted.append(position)
+        inside_support = support(recall, candidate.inside)
+        yield WeakSlice(
+            where=candidate.where,
+            metric=search.metric,
+            rows=inside_support.rows,
+            estimate=estimator.estimate(recall, candidate.inside),
+            rest=estimator.estimate(recall, candidate.outside),
+            support=inside_support,
+            rest_support=support(recall, candidate.outside),
+            ids=candidate.ids,
+        )
 
 
-def _stands_without(search: Search, i: int, other: int, strict: Estimator) -> bool:
-    """Whether a slice keeps most of its errors, and stands out, without a stronger one's rows."""
-    own, shared = search.candidates[i], search.shared
-    if 2 * shared[0, i, other] > shared[0, i, i]:
+def _stands_without(search: Search, position: int, stronger: int, corrected: Estimator) -> bool:
+    """Whether a slice keeps half of its errors, and stands out, without a stronger one's rows."""
+    candidate = search.candidates[position]
+    # Each of these arrays has two weights: of the errors, and of all rows.
+    in_slice = search.shared[:, position, position]
+    in_stronger = search.shared[:, stronger, stronger]
+    in_both = search.shared[:, position, stronger]
+    outside_slice = np.array([candidate.outside.tp, candidate.outside.total])
+    if 2 * in_both[0] > in_slice[0]:
         return False
-    inside = shared[:, i, i] - shared[:, i, other]
-    outside = (own.outside.tp, own.outside.total) - (shared[:, other, other] - shared[:, i, other])
-    inside, outside = (
-        left * strict.worth(recall, whole) / whole.total
-        for left, whole in ((inside, own.inside), (outside, own.outside))
-    )
-    return strict.rejects(fisher(*inside, *outside))
+
+    def as_independent_rows(weights: Floats, whole: Counts) -> Floats:
+        return weights * corrected.worth(recall, whole) / whole.total
+
+    only_in_slice = as_independent_rows(in_slice - in_both, candidate.inside)
+    in_neither = as_independent_rows(outside_slice - (in_stronger - in_both), candidate.outside)
+    return corrected.rejects(fisher(*only_in_slice, *in_neither))
 
 
 def _weak_slices(ev: Evaluation) -> Iterator[Finding]:
-    for each in ev.slices[:_AS_FINDINGS]:
-        subject, noun, of = _SUBJECTS[each.metric]
+    for weak in ev.slices[:_AS_FINDINGS]:
+        subject, errors_noun, rows_noun = _SUBJECTS[weak.metric]
         yield finding(
             "weak_slice",
-            f"{subject} gather where {in_words(each.where)}:",
-            f"{percent(each.estimate.value)} ({each.support} {of}) against "
-            f"{percent(each.rest.value)} for the rest. "
-            f"That is {percent(share_of_errors(each), 0)} of all {noun}.",
+            f"{subject} gather where {in_words(weak.where)}:",
+            f"{percent(weak.estimate.value)} ({weak.support} {rows_noun}) against "
+            f"{percent(weak.rest.value)} for the rest. "
+            f"That is {percent(share_of_errors(weak), 0)} of all {errors_noun}.",
         )
 
 

@@ -9,20 +9,27 @@ from confusion._result.slices_and_shifts import Condition, WeakSlice
 
 def in_words(where: Sequence[Condition]) -> str:
     """Such as: priors is 6 or more, and sex is “Male”."""
-
-    def one(each: Condition) -> str:
-        low, high = (None if end is None else exact(end) for end in (each.low, each.high))
-        if each.values:
-            what = " or ".join("missing" if v is None else quote(printable(v)) for v in each.values)
-        elif low is None or high is None:
-            what = f"under {high}" if low is None else f"{low} or more"
-        else:
-            what = f"from {low} to under {high}"
-        return f"{columns([each.column])} is {what}"
-
-    return ", and ".join(map(one, where))
+    return ", and ".join(
+        f"{columns([condition.column])} is {_values_in_words(condition)}" for condition in where
+    )
 
 
-def share_of_errors(each: WeakSlice) -> float:
-    own = each.support.part or 0
-    return own / (own + (each.rest_support.part or 0))
+def _values_in_words(condition: Condition) -> str:
+    if condition.values:
+        return " or ".join(
+            "missing" if value is None else quote(printable(value)) for value in condition.values
+        )
+    low = None if condition.low is None else exact(condition.low)
+    high = None if condition.high is None else exact(condition.high)
+    if low is None:
+        return f"under {high}"
+    if high is None:
+        return f"{low} or more"
+    return f"from {low} to under {high}"
+
+
+def share_of_errors(weak: WeakSlice) -> float:
+    """The share of all errors that lie in this slice."""
+    inside = weak.support.part or 0
+    outside = weak.rest_support.part or 0
+    return inside / (inside + outside)

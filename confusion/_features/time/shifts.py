@@ -1,8 +1,13 @@
-"""The dates on which a rate moved to another level."""
+"""The dates on which a rate moved to another level.
+
+A shift must stand out from the variation between periods, and pass Fisher's exact test. That pair
+of tests is ours: benchmarks/nights.py and benchmarks/searches.py measure how often it errs.
+"""
 
 import datetime
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from confusion._counts.groups import Key
@@ -28,7 +33,7 @@ from confusion._stats.variation import variation_within
 _CAUTION = 25
 
 
-class _Course(NamedTuple):
+class _RateSeries(NamedTuple):
     """One place's rate, in the periods that have rows for it."""
 
     metric: Metric
@@ -40,12 +45,18 @@ class _Course(NamedTuple):
 
     @property
     def rate(self) -> Metric:
+        """The metric as a plain proportion, which is how it applies to `subjects`."""
         if self.metric.inner and self.metric.named_class:
             return self.metric.inner
         return accuracy if self.metric == subset_accuracy else self.metric
 
+    def pooled(self, start: int, end: int) -> Any:
+        """The subjects of the periods from `start` up to `end`, added into one."""
+        return self.subjects[0].merge(self.subjects[start:end])
+
 
 def watched(ev: Evaluation) -> list[Metric]:
+    """The rates that are measured in each period, and searched for shifts."""
     if ev.row_type is RowType.SEVERAL_LABELS:
         return [subset_accuracy]
     if ev.row_type is RowType.DECISION:
@@ -53,74 +64,85 @@ def watched(ev: Evaluation) -> list[Metric]:
     asked = list(ev.settings.metrics)
     if ev.settings.favourable is not None:
         asked.append(selection_rate.name)
-    either_way = [
-        m for m in (selection_rate, prevalence) if m.name in asked and m.name in ev.metrics
-    ]
-    return [*([accuracy] if ev.positive is None else [recall, specificity]), *either_way]
+    rates: list[Metric] = [accuracy] if ev.positive is None else [recall, specificity]
+    for rate in (selection_rate, prevalence):
+        if rate.name in asked and rate.name in ev.metrics:
+            rates.append(rate)
+    return rates
 
 
 def shifts(ev: Evaluation, periods: Sequence[Slice]) -> list[Shift]:
-    """Over all rows, and in each column's groups. The largest come first."""
-    courses = list(_courses(ev, periods))
-    cuts_tried = sum(len(course.dates) - 1 for course in courses)
-    found = [shift for course in courses for shift in _shifts_of(course, ev, cuts_tried)]
-    return sorted(
-        found, key=lambda s: -max(s.before.low - s.after.high, s.after.low - s.before.high)
-    )
+    """The shifts over all rows and in each column's groups, the largest first."""
+    all_series = list(_rate_series(ev, periods))
+    cuts_tried = sum(len(series.dates) - 1 for series in all_series)
+    all_shifts = [shift for series in all_series for shift in _shifts_of(series, ev, cuts_tried)]
+    return sorted(all_shifts, key=lambda shift: -_distance_between_intervals(shift))
 
 
-def _shifts_of(course: _Course, ev: Evaluation, cuts_tried: int) -> Iterator[Shift]:
-    """A shift must stand out from the variation between periods, and pass Fisher's exact test."""
-    if len(course.dates) < 2:
+def _distance_between_intervals(shift: Shift) -> float:
+    return max(shift.before.low - shift.after.high, shift.after.low - shift.before.high)
+
+
+def _shifts_of(series: _RateSeries, ev: Evaluation, cuts_tried: int) -> Iterator[Shift]:
+    """One series' shifts, with Bonferroni's correction for the `cuts_tried` in all the series."""
+    period_count = len(series.dates)
+    if period_count < 2:
         return
-    usual = ev.settings.estimator
-    exact = usual.among(2 * cuts_tried)
+    estimator = ev.settings.estimator
+    corrected = estimator.among(2 * cuts_tried)  # each cut is tested for a rise and for a fall
 
     def passes_exact_test(start: int, cut: int, end: int) -> bool:
-        sides = _pooled(course, start, cut), _pooled(course, cut, end)
-        lower, higher = sorted(sides, key=course.rate.value_of)
-        return exact.exceeds(course.rate, higher, lower)
+        sides = series.pooled(start, cut), series.pooled(cut, end)
+        lower, higher = sorted(sides, key=series.rate.value_of)
+        return corrected.exceeds(series.rate, higher, lower)
 
-    readings = usual.readings(course.rate, course.subjects)
-    cuts = changepoints(readings, usual.among(_CAUTION * cuts_tried).level, passes_exact_test)
+    readings = estimator.readings(series.rate, series.subjects)
+    cuts = changepoints(readings, estimator.among(_CAUTION * cuts_tried).level, passes_exact_test)
     rough = not variation_within(split(readings, cuts)).is_measured
-    edges = [0, *cuts, len(course.dates)]
-    for start, cut, end in zip(edges, edges[1:], edges[2:], strict=False):
-        before, after = _pooled(course, start, cut), _pooled(course, cut, end)
-        samples = (
-            pool(course.samples[i:j], ev.overall.classes) for i, j in ((start, cut), (cut, end))
-        )
+    stretches = pairwise([0, *cuts, period_count])
+    for (start, cut), (_, end) in pairwise(stretches):
+        before = series.pooled(start, cut)
+        after = series.pooled(cut, end)
+        sample_before = pool(series.samples[start:cut], ev.overall.classes)
+        sample_after = pool(series.samples[cut:end], ev.overall.classes)
+        label = ev.settings.label_for(series.metric)
         yield Shift(
-            metric=course.metric.name,
-            by=course.by,
-            key=course.key,
-            since=course.dates[cut],
-            before=usual.estimate(course.rate, before),
-            after=usual.estimate(course.rate, after),
-            before_support=support(course.rate, before),
-            after_support=support(course.rate, after),
-            start=course.dates[start] if start else None,
-            until=course.dates[end - 1] if end < len(course.dates) else None,
-            mix=class_mix(course.metric, ev.settings.label_for(course.metric), *samples),
+            metric=series.metric.name,
+            by=series.by,
+            key=series.key,
+            since=series.dates[cut],
+            before=estimator.estimate(series.rate, before),
+            after=estimator.estimate(series.rate, after),
+            before_support=support(series.rate, before),
+            after_support=support(series.rate, after),
+            start=series.dates[start] if start else None,
+            until=series.dates[end - 1] if end < period_count else None,
+            mix=class_mix(series.metric, label, sample_before, sample_after),
             rough=rough,
         )
 
 
-def _courses(ev: Evaluation, periods: Sequence[Slice]) -> Iterator[_Course]:
-    places: defaultdict[tuple[tuple[str, ...], Key], list[Slice]] = defaultdict(list)
-    for each in (each for each in periods if len(each.by) <= 2):
-        places[each.by[1:], each.key[1:]].append(each)
-    for (by, key), own in places.items():
+def _rate_series(ev: Evaluation, periods: Sequence[Slice]) -> Iterator[_RateSeries]:
+    """A series for each watched rate, over all rows and in each group that is not crossed."""
+    periods_by_place: defaultdict[tuple[tuple[str, ...], Key], list[Slice]] = defaultdict(list)
+    for period in periods:
+        # The first column of each is that of time.
+        by, key = period.by[1:], period.key[1:]
+        if len(by) <= 1:
+            periods_by_place[by, key].append(period)
+    for (by, key), place_periods in periods_by_place.items():
         for metric in watched(ev):
-            kept = [each for each in own if each.metrics[metric.name].defined]
-            subjects: list[Any] = [s.subject(metric, ev.settings.label_for(metric)) for s in kept]
-            if ev.row_type is RowType.SEVERAL_LABELS:
-                subjects = [each.of_rows for each in subjects]
-            subjects = [narrowed(metric, each)[1] for each in subjects]
-            dates = [datetime.date.fromisoformat(str(each.key[0])) for each in kept]
-            if kept:
-                yield _Course(metric, by, key, dates, kept, subjects)
+            defined = [period for period in place_periods if period.metrics[metric.name].defined]
+            if defined:
+                dates = [datetime.date.fromisoformat(str(period.key[0])) for period in defined]
+                subjects = [_rate_subject(ev, metric, period) for period in defined]
+                yield _RateSeries(metric, by, key, dates, defined, subjects)
 
 
-def _pooled(course: _Course, start: int, end: int) -> Any:
-    return course.subjects[0].merge(course.subjects[start:end])
+def _rate_subject(ev: Evaluation, metric: Metric, period: Slice) -> Any:
+    """A period's counts, in the form that `_RateSeries.rate` reads."""
+    subject: Any = period.subject(metric, ev.settings.label_for(metric))
+    if ev.row_type is RowType.SEVERAL_LABELS:
+        subject = subject.of_rows
+    _, subject = narrowed(metric, subject)
+    return subject
