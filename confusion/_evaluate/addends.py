@@ -35,13 +35,13 @@ class Addend:
     first_date: datetime.date | None
     verdict: Verdict | None
     sources: Sequence[Source]
-    notes: Sequence[Note]  # but for those that the analyses will make anew
+    notes: Sequence[Note]  # without those that the analyses will make anew
     invalid: Invalid | None
     census: Census | None
     examples: Sequence[Example]
     groups: Sequence[Sequence[Label]]  # the values of each column, in order
-    periods: Sequence[datetime.date]  # that it has rows in
-    fingerprint: int  # of its counts
+    periods: Sequence[datetime.date]  # those in which it has rows
+    fingerprint: int  # a hash of its counts, to know a repeat by where there are no sources
 
     @staticmethod
     def of(ev: Evaluation) -> "Addend":
@@ -80,49 +80,66 @@ class Addend:
         return f"the result of {self.settings.as_of}" if self.settings.as_of else "one result"
 
 
-def refuse_unlike(first: Addend, other: Addend) -> None:
-    what = differences(first.signature, other.signature)
-    ours, theirs = (set(map(spelling_key, each.classes.labels)) for each in (first, other))
-    if (
-        not (what or first.reading.row_type is RowType.SEVERAL_LABELS)
-        and min(len(ours), len(theirs)) > 1
-    ):
-        what = "set of classes" if ours.isdisjoint(theirs) else ""
-    if what:
+def refuse_unlike(first: Addend, later: Addend) -> None:
+    """Raise if two results were read in different ways, or have no class in common."""
+    difference = differences(first.signature, later.signature)
+    if not difference and _have_unrelated_classes(first, later):
+        difference = "set of classes"
+    if difference:
         raise InputError(
-            f"These results do not belong together: {other.name} has another {what} than "
+            f"These results do not belong together: {later.name} has another {difference} than "
             f"{first.name}."
         )
 
 
+def _have_unrelated_classes(first: Addend, later: Addend) -> bool:
+    if first.reading.row_type is RowType.SEVERAL_LABELS:
+        return False
+    first_labels = set(map(spelling_key, first.classes.labels))
+    later_labels = set(map(spelling_key, later.classes.labels))
+    both_have_several = len(first_labels) > 1 and len(later_labels) > 1
+    return both_have_several and first_labels.isdisjoint(later_labels)
+
+
 def refuse_what_cannot_add(parts: Sequence[Addend], classes: Classes) -> None:
-    for values in zip(*(each.groups for each in parts), strict=True):
-        if twins := respelled(list(map(set, values))):
+    """Raise if the results spell a group in two ways, or one took a class for an invalid answer."""
+    groups_by_result = [part.groups for part in parts]
+    for column_values in zip(*groups_by_result, strict=True):
+        if twins := respelled(list(map(set, column_values))):
             raise InputError(
                 f"One result has the group {quoted(twins[0])} and another {quoted(twins[1])}. "
                 "Evaluate their files together, which matches the spellings, or correct one."
             )
-    for each in (part for part in parts if part.invalid and part.invalid.rows):
-        if lacking := [label for label in classes.labels if label not in each.classes.position]:
+    for part in parts:
+        if not (part.invalid and part.invalid.rows):
+            continue
+        lacking = [label for label in classes.labels if label not in part.classes.position]
+        if lacking:
             raise InputError(
-                f"{capital(each.name)} has no class {quoted(lacking[0])}, so took that answer "
+                f"{capital(part.name)} has no class {quoted(lacking[0])}, so took that answer "
                 "for an invalid one. Declare the classes with --label, and evaluate it again."
             )
 
 
 def refuse_repeats(parts: Sequence[Addend]) -> None:
+    """Raise if two results hold the same input."""
     seen: defaultdict[object, list[tuple[Addend, Source | None]]] = defaultdict(list)
     for part in parts:
-        own: list[tuple[object, Source | None]] = [
-            ((source.sha256, part.reading.sheet), source) for source in part.sources if source.rows
-        ]
-        own = own or [((part.settings.as_of, part.fingerprint), None)]
-        for mark, source in own:
-            for earlier, other in seen[mark]:
-                if not (source and other) or source.overlaps(other):
+        inputs = _inputs(part)
+        for identity, source in inputs:
+            for earlier_part, earlier_source in seen[identity]:
+                if source is None or earlier_source is None or source.overlaps(earlier_source):
                     raise InputError(
-                        f"The same input is there twice: {earlier.name} and {part.name} both "
+                        f"The same input is there twice: {earlier_part.name} and {part.name} both "
                         f"hold {quoted(source.name) if source else 'the same rows'}. Leave one out."
                     )
-        for mark, source in own:
-            seen[mark].append((part, source))
+        for identity, source in inputs:
+            seen[identity].append((part, source))
+
+
+def _inputs(part: Addend) -> list[tuple[object, Source | None]]:
+    """Each source, under what identifies it. Without any, the date and the counts stand in."""
+    sources = [source for source in part.sources if source.rows]
+    if not sources:
+        return [((part.settings.as_of, part.fingerprint), None)]
+    return [((source.sha256, part.reading.sheet), source) for source in sources]

@@ -1,5 +1,7 @@
 """The questions that an evaluation answers, and how their findings rank."""
 
+from operator import itemgetter
+
 from confusion._features.classes.analysis import CLASSES
 from confusion._features.clusters import CLUSTERS
 from confusion._features.decisions import DECISIONS
@@ -44,6 +46,7 @@ ANALYSES = (
     TIME,
 )
 
+# The kinds of finding. Those on one line share a rank.
 _GRAVEST_FIRST = (
     "uneven_truth",
     "no_rows same_input one_class no_ratios reversed_score",
@@ -71,7 +74,7 @@ _GRAVEST_FIRST = (
     "small_groups",
 )
 _RANKS = {kind: rank for rank, kinds in enumerate(_GRAVEST_FIRST) for kind in kinds.split()}
-_MUCH_EXCLUDED = 0.25
+_MUCH_EXCLUDED = 0.25  # with more than this share of the rows left out, that finding comes first
 
 
 def analyses_of(sample: Sample) -> list[Analysis]:
@@ -83,14 +86,29 @@ def notes(ev: Evaluation) -> list[Note]:
 
 
 def findings(ev: Evaluation) -> tuple[Finding, ...]:
-    """Gravest first. Those of one rank stay in the order in which they were found."""
-    analyses = analyses_of(ev.overall)
-    ranked = [(_RANKS[f.kind], f) for a in analyses for finder in a.finders for f in finder(ev)]
-    lesser = (f for a in analyses for finder in a.lesser_finders for f in finder(ev))
-    ranked += ((_RANKS["lesser"], each) for each in lesser)
-    found = [each for _, each in sorted(ranked, key=lambda pair: pair[0])]
-    # Rows that were left out cast doubt on all the rest, so page one always has room for them.
-    latest = 0 if ev.rows.counted < (1 - _MUCH_EXCLUDED) * ev.rows.read else MOST_FINDINGS - 1
-    for i in (i for i, each in enumerate(found) if each.kind == "rows_excluded" and i > latest):
-        found.insert(latest + (found[latest].kind in ("no_rows", "uneven_truth")), found.pop(i))
-    return tuple(found)
+    """All findings, gravest first. Those of one rank stay in the order in which they were found."""
+    ranked: list[tuple[int, Finding]] = []
+    for analysis in analyses_of(ev.overall):
+        for finder in analysis.finders:
+            ranked += ((_RANKS[finding.kind], finding) for finding in finder(ev))
+        for finder in analysis.lesser_finders:
+            ranked += ((_RANKS["lesser"], finding) for finding in finder(ev))
+    ranked.sort(key=itemgetter(0))
+    return _with_exclusions_on_page_one([finding for _, finding in ranked], ev)
+
+
+def _with_exclusions_on_page_one(findings: list[Finding], ev: Evaluation) -> tuple[Finding, ...]:
+    """Move up the finding on rows that were left out, since they cast doubt on all the rest."""
+    kinds = [finding.kind for finding in findings]
+    if "rows_excluded" not in kinds:
+        return tuple(findings)
+    position = kinds.index("rows_excluded")
+    is_much_excluded = ev.rows.counted < (1 - _MUCH_EXCLUDED) * ev.rows.read
+    target = 0 if is_much_excluded else MOST_FINDINGS - 1
+    if position <= target:
+        return tuple(findings)
+    if kinds[target] in ("no_rows", "uneven_truth"):  # these are graver still
+        target += 1
+    reordered = list(findings)
+    reordered.insert(target, reordered.pop(position))
+    return tuple(reordered)

@@ -42,6 +42,8 @@ _AT_ONCE = 16  # results whose counts are held before they are added
 
 
 class Sum(NamedTuple):
+    """The counts of some results added up, with what is needed to evaluate them."""
+
     counted: Counted
     settings: Settings
     first_date: datetime.date | None
@@ -73,7 +75,8 @@ def combine(evaluations: Iterable[Evaluation], /, *, overlap: Overlap | None = N
     if overlap not in (None, *get_args(Overlap)):
         raise InputError(f'overlap is "add" or "latest", not {quoted(overlap)}.')
     rest = iter(evaluations)
-    first, second = next(rest, None), next(rest, None)
+    first = next(rest, None)
+    second = next(rest, None)
     if first is None:
         raise InputError("There are no results to add.")
     if second is None:
@@ -82,30 +85,32 @@ def combine(evaluations: Iterable[Evaluation], /, *, overlap: Overlap | None = N
 
 
 def added(results: Iterable[Evaluation], overlap: Overlap | None = None) -> Sum:
-    """It takes one result at a time, so that memory does not follow their number."""
+    """The sum of some results. They are taken one at a time, so memory does not grow with them."""
     parts: list[Addend] = []
     with_rows: list[Addend] = []
     samples: Samples = []
     periods: Samples = []
-    latest_periods, spellings = LatestPeriods(), Spellings()
+    latest_periods = LatestPeriods()
+    spellings = Spellings()
     for ev in map(spellings.shortened, results):
-        parts.append(Addend.of(ev))
+        part = Addend.of(ev)
+        parts.append(part)
         if not ev.rows.counted:
             continue
-        with_rows.append(parts[-1])
-        refuse_unlike(with_rows[0], with_rows[-1])
-        by = tuple(ev.reading.by)
-        finest = ev.breakdowns[by].values() if by else [ev.overall]
-        samples += ((group.key, Sample(group.kinds)) for group in finest)
-        its_periods = [(p.key, Sample(p.kinds)) for p in ev.periods if p.by[1:] == by]
-        periods += its_periods
+        with_rows.append(part)
+        refuse_unlike(with_rows[0], part)
+        samples += _finest_groups(ev)
+        result_periods = _finest_periods(ev)
+        periods += result_periods
         if overlap == "latest":
-            latest_periods.offer(ev.settings.as_of, its_periods)
+            latest_periods.offer(ev.settings.as_of, result_periods)
         if len(with_rows) % _AT_ONCE == 0:
             classes = united([part.classes for part in with_rows])
-            samples, periods = (list(pool_by_key(x, classes).items()) for x in (samples, periods))
-    for addends in (parts, with_rows):
-        addends.sort(key=lambda part: part.settings.as_of or datetime.date.min)
+            samples = list(pool_by_key(samples, classes).items())
+            periods = list(pool_by_key(periods, classes).items())
+
+    parts.sort(key=_date_of)
+    with_rows.sort(key=_date_of)
     classes = united([part.classes for part in with_rows] or [parts[0].classes])
     _refuse_double_counting(with_rows, overlap)
     refuse_what_cannot_add(with_rows, classes)
@@ -120,6 +125,23 @@ def added(results: Iterable[Evaluation], overlap: Overlap | None = None) -> Sum:
     return total._replace(counted=spellings.restored(total.counted))
 
 
+def _date_of(part: Addend) -> datetime.date:
+    return part.settings.as_of or datetime.date.min
+
+
+def _finest_groups(ev: Evaluation) -> Samples:
+    """The counts by all of the columns at once, from which every other breakdown adds up."""
+    by = tuple(ev.reading.by)
+    groups = ev.breakdowns[by].values() if by else [ev.overall]
+    return [(group.key, Sample(group.kinds)) for group in groups]
+
+
+def _finest_periods(ev: Evaluation) -> Samples:
+    """The counts by period and by all of the columns at once."""
+    by = tuple(ev.reading.by)
+    return [(period.key, Sample(period.kinds)) for period in ev.periods if period.by[1:] == by]
+
+
 def _refuse_double_counting(parts: Sequence[Addend], overlap: Overlap | None) -> None:
     refuse_two_models(parts, rows_are_distinct=overlap == "add")
     if overlap == "latest":
@@ -131,12 +153,14 @@ def _refuse_double_counting(parts: Sequence[Addend], overlap: Overlap | None) ->
 
 
 def _of_periods_alone(total: Sum, periods: Samples) -> Sum:
-    """A sum made anew from some periods, which keep the counts of their labels and no others."""
+    """The sum made anew from these periods. They have counts of labels only, so scores are lost."""
     counted, settings = total.counted, total.settings
     samples = pool_by_key(((key[1:], sample) for key, sample in periods), counted.classes)
-    kinds = set(periods[0][1].kinds)
+    _, any_period = periods[0]
+    any_group = next(iter(counted.samples.values()))
+    kinds = set(any_period.kinds)
     notes = [Note("Where results share a period, it is counted from the latest of them alone.")]
-    if counted.excluded or kinds != set(next(iter(counted.samples.values())).kinds):
+    if counted.excluded or kinds != set(any_group.kinds):
         text = (
             "Only counted rows and their labels are stored by period. So this leaves out any "
             "scores, probabilities and other models, and cannot say how many rows were excluded."
@@ -156,55 +180,62 @@ def _of_periods_alone(total: Sum, periods: Samples) -> Sum:
 
 
 def _described(counted: Counted, parts: Sequence[Addend], with_rows: Sequence[Addend]) -> Sum:
-    """The counts, with all that the results say of them."""
-    latest, censuses = with_rows[-1], [each.census for each in with_rows if each.census]
-    known = [name for name in latest.settings.metrics if _is_built_in(name)]
-    orders = map(_order, zip(*(each.groups for each in with_rows), strict=False))
+    """The added counts, with the sources, notes and settings of their results, oldest first."""
+    latest = with_rows[-1]
+    built_in_metrics = [name for name in latest.settings.metrics if _is_built_in(name)]
+    censuses = [part.census for part in with_rows if part.census]
+    invalids = [part.invalid for part in parts if part.invalid]
+    examples = [
+        example
+        for part in with_rows
+        if part.reading.id == latest.reading.id
+        for example in part.examples
+    ]
     counted = replace(
         counted,
-        reading=replace(latest.reading, explore=()),  # which would take the rows
-        group_orders=dict(zip(latest.reading.by, orders, strict=False)),
+        reading=replace(latest.reading, explore=()),  # a search for slices would need the rows
+        group_orders=_group_orders(latest.reading.by, with_rows),
         census=Census.merge(censuses) if censuses else None,
-        invalid=_invalid([each.invalid for each in parts if each.invalid]),
-        examples=_examples(
-            [e for each in with_rows if each.reading.id == latest.reading.id for e in each.examples]
-        ),
-        excluded=Excluded.added(reason for each in parts for reason in each.rows.excluded),
-        sources=[source for each in parts for source in each.sources],
+        invalid=Invalid.added(invalids) if invalids else None,
+        examples=_merged_examples(examples),
+        excluded=Excluded.added(excluded for part in parts for excluded in part.rows.excluded),
+        sources=[source for part in parts for source in part.sources],
         notes=[
             *warnings_about(parts),
-            *(note for each in parts for note in each.notes),
-            *_notes(parts, known),
+            *(note for part in parts for note in part.notes),
+            *_notes(parts, built_in_metrics),
         ],
     )
     settings = replace(
         latest.settings,
-        metrics=known,
+        metrics=built_in_metrics,
         about=about_all(with_rows, latest),
         as_of=parts[-1].settings.as_of,
-        names={label: name for each in parts for label, name in each.settings.names.items()},
+        names={label: name for part in parts for label, name in part.settings.names.items()},
     )
-    first_date = min(filter(None, (each.first_date for each in parts)), default=None)
+    first_date = min((part.first_date for part in parts if part.first_date), default=None)
     return Sum(with_one_median(counted), settings, first_date)
 
 
-def _order(values: Sequence[Sequence[Label]]) -> tuple[Label, ...]:
-    """A column's own order of groups, from the result with most of them; none if it is natural."""
-    is_natural = all(list(each) == sorted(each, key=natural_key) for each in values)
-    longest = max(values, key=len)
-    return () if is_natural else tuple(longest)
+def _group_orders(by: Sequence[str], parts: Sequence[Addend]) -> dict[str, tuple[Label, ...]]:
+    """Each column's order of groups, from the result with most of them; empty if it is natural."""
+    groups_by_result = [part.groups for part in parts]
+    groups_by_column = zip(*groups_by_result, strict=False)
+    orders = {}
+    for column, value_lists in zip(by, groups_by_column, strict=False):
+        is_natural = all(list(values) == sorted(values, key=natural_key) for values in value_lists)
+        orders[column] = () if is_natural else tuple(max(value_lists, key=len))
+    return orders
 
 
-def _invalid(parts: Sequence[Invalid]) -> Invalid | None:
-    return Invalid.added(parts) if parts else None
-
-
-def _examples(parts: Sequence[Example]) -> list[Example]:
-    by_pair = collect(((each.actual, each.predicted), each) for each in parts)
-    return [
-        replace(own[0], ids=some_ids(text for each in own for text in each.ids))
-        for own in by_pair.values()
-    ]
+def _merged_examples(examples: Sequence[Example]) -> list[Example]:
+    """One example for each (actual, predicted) pair, with ids from all the results."""
+    by_pair = collect(((example.actual, example.predicted), example) for example in examples)
+    merged = []
+    for alike in by_pair.values():
+        ids = some_ids(row_id for example in alike for row_id in example.ids)
+        merged.append(replace(alike[0], ids=ids))
+    return merged
 
 
 def _is_built_in(metric: Metric | str) -> bool:
@@ -215,14 +246,15 @@ def _is_built_in(metric: Metric | str) -> bool:
     return True
 
 
-def _notes(results: Sequence[Addend], known: Sequence[Metric | str]) -> Iterator[Note]:
+def _notes(results: Sequence[Addend], built_in_metrics: Sequence[Metric | str]) -> Iterator[Note]:
     text = f"This adds up {plural(len(results), 'stored result')}."
-    if any(each.verdict for each in results):
-        failed = sum(each.verdict == "fail" for each in results)
+    if any(result.verdict for result in results):
+        failed = sum(result.verdict == "fail" for result in results)
         text += f" Their rules are not judged again; {failed:,} of the results had failed."
-    if results[1:]:
+    if len(results) > 1:
         yield Note(text)
-    if any(each.reading.explore for each in results):
+    if any(result.reading.explore for result in results):
         yield Note("Weak slices are found in the rows, so any of the stored results are left out.")
-    if lost := [quoted(name) for name in results[-1].settings.metrics if name not in known]:
+    lost = [quoted(name) for name in results[-1].settings.metrics if name not in built_in_metrics]
+    if lost:
         yield Note(f"Left out, since they are not built in: {listing(lost)}.", warning=True)

@@ -1,6 +1,6 @@
 """From counts to an evaluation."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any, TypeAlias
 
@@ -29,6 +29,7 @@ from confusion._result.phrases import names_for
 from confusion._result.plan import Measures, Plan, joined
 from confusion._result.records import Clusters, Definition, Slice
 from confusion._result.sample import Sample, pool, pool_by_key
+from confusion._stats.estimate import Estimate
 from confusion._version import VERSION
 
 Countable: TypeAlias = Matrix | Groups | Counts | Paired | Scores | Bundle
@@ -82,83 +83,106 @@ def _as_counted(counts: Countable) -> Counted:
 
 
 def evaluate_counted(counted: Counted, options: Settings) -> Evaluation:
+    """Measure the counts, and then let each analysis fill in its fields, findings and notes."""
     counted = counted.among(_all_classes(counted, options))
     overall = pool(counted.samples.values(), counted.classes)
     if not counted.samples:
-        overall = _no_rows(counted) or overall
+        overall = _empty_sample(counted) or overall
     settings = _settled(options, counted.classes, overall)
-    plan = _plan(Plan(settings, list(map(resolve, options.metrics)), counted=counted), overall)
+    asked = list(map(resolve, options.metrics))
+    plan = _with_measures(Plan(settings, asked, counted=counted), overall)
+    ev = _measured(counted, overall, plan, options)
+    for analysis in analyses_of(overall):
+        ev = replace(ev, **analysis.analyse(ev, plan))
+    return replace(ev, findings=findings(ev), notes=(*ev.notes, *notes(ev)))
+
+
+def _measured(counted: Counted, overall: Sample, plan: Plan, options: Settings) -> Evaluation:
+    """An evaluation with the metrics of all rows and of each group, but no analysis yet."""
+    settings, measures = plan.settings, plan.measures
     places: dict[tuple[Breakdown, Key], Sample] = {((), ()): overall}
     for by, samples in _breakdowns(counted, overall).items():
         places |= {(by, key): sample for key, sample in samples.items()}
-    summary, *groups = _slices(places, plan)
-    used = (*plan.measures.of_classes, *plan.measures.of_slices, *plan.measures.named)
-    rows = overall.row_count
-    ev = Evaluation(
-        rows=RowCounts(
-            rows + sum(each.rows for each in counted.excluded), rows, tuple(counted.excluded)
-        ),
+    all_rows, *groups = _slices(places, plan)
+    metrics = (*measures.of_classes, *measures.of_slices, *measures.named)
+    rows_counted = overall.row_count
+    rows_read = rows_counted + sum(excluded.rows for excluded in counted.excluded)
+    return Evaluation(
+        rows=RowCounts(rows_read, rows_counted, tuple(counted.excluded)),
         positive=settings.positive,
         notes=tuple(dict.fromkeys([*counted.notes, *_assumptions(options, settings, counted)])),
         clusters=Clusters(counted.census.count) if counted.census else None,
         cluster_sketch=counted.census.sketch if counted.census else (),
         invalid=counted.invalid,
         examples=tuple(counted.examples),
-        overall=summary,
+        overall=all_rows,
         groups=tuple(groups),
         sources=tuple(counted.sources),
         reading=counted.reading,
         settings=settings,
-        definitions=FrozenMap((metric.name, Definition.of(metric)) for metric in used),
+        definitions=FrozenMap((metric.name, Definition.of(metric)) for metric in metrics),
         made_with=f"confusion {VERSION}",
     )
-    for analysis in analyses_of(overall):
-        ev = replace(ev, **analysis.analyse(ev, plan))
-    return replace(ev, findings=findings(ev), notes=(*ev.notes, *notes(ev)))
 
 
-def _no_rows(counted: Counted) -> Sample | None:
-    """For rows that would have had no matrix."""
-    reading, none = counted.reading, Cells[Any]({})
+def _empty_sample(counted: Counted) -> Sample | None:
+    """Empty counts of the kind that the rows would have had. None if that kind is a matrix."""
+    reading = counted.reading
+    no_cells = Cells[Any]({})
     if reading.row_type is RowType.DECISION and reading.score and reading.threshold is None:
-        return Sample({"standings": Standings(counted.classes, none)})
+        return Sample({"standings": Standings(counted.classes, no_cells)})
     if reading.row_type is RowType.DECISION:
-        return Sample({"decisions": Decisions(counted.classes, none)})
-    sets = LabelSets(counted.classes, none, none, none)
-    return Sample({"labelsets": sets}) if reading.row_type is RowType.SEVERAL_LABELS else None
+        return Sample({"decisions": Decisions(counted.classes, no_cells)})
+    if reading.row_type is RowType.SEVERAL_LABELS:
+        return Sample({"labelsets": LabelSets(counted.classes, no_cells, no_cells, no_cells)})
+    return None
 
 
-def _plan(plan: Plan, overall: Sample) -> Plan:
-    settings, asked = plan.settings, plan.asked
+def _with_measures(plan: Plan, overall: Sample) -> Plan:
+    """The plan with all the metrics to measure: those of each analysis, and the user's."""
+    settings = plan.settings
     if settings.cost_metric and settings.positive is None:
         raise InputError("Costs are of false positives and negatives: name the --positive class.")
     if settings.keep and not overall.scores:
         raise InputError("--keep chooses a threshold. Name the column of scores with --score.")
-    whole = [metric for metric in asked if not metric.of_one_class]
-    wishes = [analysis.measures(plan, overall) for analysis in analyses_of(overall)]
-    measures = joined([*wishes, Measures([*whole, *filter(None, [settings.cost_metric])])])
-    rests = [rest for m in measures.of_slices if (rest := m.where_defined())]
-    return replace(plan, measures=joined([Measures(named=rests), measures]))
+    # The analysis of classes sees to the metrics of one class.
+    asked = [metric for metric in plan.asked if not metric.of_one_class]
+    if settings.cost_metric:
+        asked.append(settings.cost_metric)
+    of_analyses = [analysis.measures(plan, overall) for analysis in analyses_of(overall)]
+    measures = joined([*of_analyses, Measures(of_slices=asked)])
+    fallbacks = filter(None, (metric.where_defined() for metric in measures.of_slices))
+    return replace(plan, measures=joined([Measures(named=list(fallbacks)), measures]))
 
 
 def _slices(places: Mapping[tuple[Breakdown, Key], Sample], plan: Plan) -> list[Slice]:
+    """Each place with its estimates."""
     samples = list(places.values())
-    metrics = plan.measure(plan.measures.of_slices, samples)
-    for average in plan.measures.of_slices:
-        if not samples[0].row_type.has_truth or not (others := average.where_defined()):
-            continue
-        lacking = [
-            i
-            for i, own in enumerate(metrics)
-            if not own[average.name].defined and samples[i].row_count
-        ]
-        rests = plan.measure([others], [samples[i] for i in lacking])
-        for i, rest in zip(lacking, rests, strict=True):
-            metrics[i] |= rest
+    estimates = plan.measure(plan.measures.of_slices, samples)
+    if samples[0].row_type.has_truth:
+        _add_fallback_averages(estimates, samples, plan)
     return [
-        Slice(sample.kinds, by=by, key=key, metrics=FrozenMap(own))
-        for ((by, key), sample), own in zip(places.items(), metrics, strict=True)
+        Slice(sample.kinds, by=by, key=key, metrics=FrozenMap(metrics))
+        for ((by, key), sample), metrics in zip(places.items(), estimates, strict=True)
     ]
+
+
+def _add_fallback_averages(
+    estimates: Sequence[dict[str, Estimate]], samples: Sequence[Sample], plan: Plan
+) -> None:
+    """Where a sample's average is undefined, add the average over the terms that are defined."""
+    for average in plan.measures.of_slices:
+        fallback = average.where_defined()
+        if fallback is None:
+            continue
+        undefined = [
+            i
+            for i, sample in enumerate(samples)
+            if not estimates[i][average.name].defined and sample.row_count
+        ]
+        measured = plan.measure([fallback], [samples[i] for i in undefined])
+        for i, fallback_estimate in zip(undefined, measured, strict=True):
+            estimates[i].update(fallback_estimate)
 
 
 def _all_classes(counted: Counted, options: Settings) -> Classes:
@@ -173,8 +197,10 @@ def _all_classes(counted: Counted, options: Settings) -> Classes:
 
 def _settled(options: Settings, classes: Classes, overall: Sample) -> Settings:
     """The settings as they are stored: with our own labels, and names in place of metrics."""
-    is_named = options.positive is not None or overall.row_type is not RowType.SEVERAL_LABELS
-    positive = classes.positive(options.positive) if is_named else None
+    if options.positive is None and overall.row_type is RowType.SEVERAL_LABELS:
+        positive = None  # none is assumed among several labels a row
+    else:
+        positive = classes.positive(options.positive)
     if overall.scores:
         if options.positive is not None and positive != overall.scores.positive:
             raise InputError("The scores were counted for another positive class.")
@@ -183,7 +209,7 @@ def _settled(options: Settings, classes: Classes, overall: Sample) -> Settings:
     if options.favourable is not None:
         favourable = classes.find(options.favourable)
     return replace(
-        Settings(**{each.name: getattr(options, each.name) for each in fields(Settings)}),
+        Settings(**{field.name: getattr(options, field.name) for field in fields(Settings)}),
         positive=positive,
         favourable=favourable,
         names=names_for(classes.labels, options.names),
@@ -192,27 +218,31 @@ def _settled(options: Settings, classes: Classes, overall: Sample) -> Settings:
 
 
 def _assumptions(options: Settings, settings: Settings, counted: Counted) -> Iterator[Note]:
-    classes, usual = counted.classes, counted.classes.positive(None)
-    is_assumed = options.positive is None and usual is not None and usual == settings.positive
+    """Notes on what the user's `options` left open, and the `settings` settled."""
+    classes = counted.classes
+    default = classes.positive(None)
+    is_assumed = options.positive is None and default is not None and default == settings.positive
     if is_assumed and counted.reading.row_type is RowType.DECISION:
         if options.favourable is None and not counted.reading.score:
-            text = f"The favourable decision is taken to be {quoted(str(usual))}."
+            text = f"The favourable decision is taken to be {quoted(str(default))}."
             yield Note(f"{text} --favourable names another.")
     elif is_assumed:
         yield Note(
-            f"The positive class is taken to be {quoted(str(usual))}. --positive names another."
+            f"The positive class is taken to be {quoted(str(default))}. --positive names another."
         )
-    if options.names and (unnamed := len(classes.labels) - len(settings.names)):
+    unnamed = len(classes.labels) - len(settings.names)
+    if options.names and unnamed:
         yield Note(f"The names given leave out {plural(unnamed, 'class')}.", warning=True)
 
 
 def _breakdowns(counted: Counted, overall: Sample) -> dict[Breakdown, dict[Key, Sample]]:
-    samples = [
-        (key, s.on_grids_of(overall)) for key, s in counted.samples.items() if counted.reading.by
-    ]
-    result = {}
+    """Each breakdown's groups in order, added up from the counts by all columns at once."""
+    if not counted.reading.by:
+        return {}
+    finest = [(key, sample.on_grids_of(overall)) for key, sample in counted.samples.items()]
+    groups = {}
     for by in breakdowns(counted.reading):
-        kept = [counted.reading.by.index(name) for name in by]
-        items = ((tuple(key[i] for i in kept), sample) for key, sample in samples)
-        result[by] = in_order(pool_by_key(items, counted.classes), by, counted.group_orders)
-    return result
+        positions = [counted.reading.by.index(name) for name in by]
+        rekeyed = ((tuple(key[i] for i in positions), sample) for key, sample in finest)
+        groups[by] = in_order(pool_by_key(rekeyed, counted.classes), by, counted.group_orders)
+    return groups

@@ -27,7 +27,8 @@ def shared_periods(parts: Sequence[Addend]) -> dict[datetime.date, list[Addend]]
 
 
 def refuse_shared_periods(parts: Sequence[Addend]) -> None:
-    if not (shared := shared_periods(parts)):
+    shared = shared_periods(parts)
+    if not shared:
         return
     first, second, *_ = next(iter(shared.values()))
     raise InputError(
@@ -39,7 +40,7 @@ def refuse_shared_periods(parts: Sequence[Addend]) -> None:
 
 
 def refuse_ties(parts: Sequence[Addend]) -> None:
-    """Of two results with one date, neither is the latest."""
+    """Raise if results with one date may hold the same rows, since neither is then the latest."""
     same_date: defaultdict[object, list[Addend]] = defaultdict(list)
     for part in parts:
         same_date[part.settings.as_of].append(part)
@@ -69,17 +70,29 @@ class LatestPeriods:
     )
 
     def offer(self, date: datetime.date | None, samples: Samples) -> None:
+        """Take the periods of one result, and forget the versions that they outdate."""
         by_period: defaultdict[str, Samples] = defaultdict(list)
         for key, sample in samples:
             by_period[str(key[0])].append((key, sample))
-        for period, within in by_period.items():
-            rows = sum(sample.row_count for _, sample in within)
-            version = _Version(date or datetime.date.min, rows, period == min(by_period), within)
-            versions = [*self._versions[period], version]
-            whole = max((v.date for v in versions if not v.may_be_cut), default=datetime.date.min)
-            self._versions[period] = [v for v in versions if v.date >= whole]
+        for period, period_samples in by_period.items():
+            offered = _Version(
+                date=date or datetime.date.min,
+                rows=sum(sample.row_count for _, sample in period_samples),
+                may_be_cut=period == min(by_period),
+                samples=period_samples,
+            )
+            versions = [*self._versions[period], offered]
+            whole_dates = [version.date for version in versions if not version.may_be_cut]
+            cutoff = max(whole_dates, default=datetime.date.min)
+            self._versions[period] = [version for version in versions if version.date >= cutoff]
 
     def samples(self) -> Samples:
-        """A later result that starts in a period replaces an earlier one unless it is smaller."""
-        latest = (max(kept, key=lambda v: (v.rows, v.date)) for kept in self._versions.values())
-        return [item for version in latest for item in version.samples]
+        """The counts of every period, each from one result.
+
+        A later result that starts in a period replaces an earlier one unless it has fewer rows.
+        """
+        samples: Samples = []
+        for versions in self._versions.values():
+            fullest = max(versions, key=lambda version: (version.rows, version.date))
+            samples += fullest.samples
+        return samples

@@ -3,7 +3,7 @@
 import datetime
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from confusion._base.calendar import cadence, missing_periods, span_of_dates
@@ -33,7 +33,7 @@ def _by_date(parts: Sequence[Addend]) -> Mapping[datetime.date | None, Sequence[
 
 
 def refuse_two_models(parts: Sequence[Addend], *, rows_are_distinct: bool) -> None:
-    """Two models' results for one date add up to a figure that describes neither."""
+    """Raise if one date has results of two models, whose sum would describe neither."""
     remedy = "Render each alone, or compare them on the same rows with --baseline."
     for date, results in _by_date(parts).items():
         when = f"for {date}" if date else "without a date"
@@ -44,7 +44,8 @@ def refuse_two_models(parts: Sequence[Addend], *, rows_are_distinct: bool) -> No
                 f"{remedy}"
             )
         titles = sorted(set(filter(None, (part.settings.title for part in results))))
-        if len(titles) > 1 and not (rows_are_distinct or all(map(_model_of, results))):
+        all_name_their_model = all(map(_model_of, results))
+        if len(titles) > 1 and not (rows_are_distinct or all_name_their_model):
             raise InputError(
                 f"The results {when} have different titles, {listing(map(quoted, titles))}, so "
                 f"they may be of different models. {remedy} If they are one model's results on "
@@ -53,18 +54,18 @@ def refuse_two_models(parts: Sequence[Addend], *, rows_are_distinct: bool) -> No
 
 
 def about_all(parts: Sequence[Addend], latest: Addend) -> dict[str, str]:
-    """The latest result's facts, but naming every model."""
-    facts = list(map(_model_facts, parts))
-    keys = dict.fromkeys(key for known in facts for key in known)
-    models = {key: dict.fromkeys(known[key] for known in facts if key in known) for key in keys}
-    return {
-        **latest.settings.about,
-        **{key: ", then ".join(names) for key, names in models.items()},
-    }
+    """The latest result's `about`, in which each key that names the model lists all of them."""
+    names_by_key: defaultdict[str, list[str]] = defaultdict(list)
+    for part in parts:
+        for key, name in _model_facts(part).items():
+            if name not in names_by_key[key]:
+                names_by_key[key].append(name)
+    models = {key: ", then ".join(names) for key, names in names_by_key.items()}
+    return {**latest.settings.about, **models}
 
 
 def warnings_about(parts: Sequence[Addend]) -> Iterator[Note]:
-    """`parts` are in the order of their dates."""
+    """Warnings of a change of model and of missing days. `parts` are oldest first."""
     with_rows = [part for part in parts if part.rows.counted]
     if models := _model_changes(with_rows):
         yield Note(f"The model changed, so these figures mix several: {models}.", warning=True)
@@ -73,22 +74,28 @@ def warnings_about(parts: Sequence[Addend]) -> Iterator[Note]:
 
 
 def _model_changes(parts: Sequence[Addend]) -> str:
+    """Each model with its dates, in words. It is empty if there was only one model."""
     named = [part for part in parts if _model_of(part)]
     if len(set(map(_model_of, named))) < 2:
         return ""
     stretches = []
     for model, results in groupby(named, _model_of):
-        dates = list(filter(None, (part.settings.as_of for part in results)))
-        stretches.append(f"{quoted(model)} ({span_of_dates(dates) or 'no date'})")
+        stretches.append(f"{quoted(model)} ({span_of_dates(_dates(results)) or 'no date'})")
     return listing(stretches)
 
 
 def _missing_days(parts: Sequence[Addend], with_rows: Sequence[Addend]) -> str:
-    """By the rows' own dates where they have any, and else by the dates of the results."""
-    if periods := [period for part in with_rows for period in part.periods]:
+    """The periods without rows, in words. They go by the rows' dates, or else the results'."""
+    periods = [period for part in with_rows for period in part.periods]
+    if periods:
         return missing_periods(periods, periods, with_rows[0].reading.every)
-    dates = list(filter(None, (part.settings.as_of for part in parts)))
-    if len(set(dates)) < 2 or any(part.first_date != part.settings.as_of for part in parts):
-        return ""  # a sum of results has said what it lacks
-    present = list(filter(None, (part.settings.as_of for part in with_rows)))
-    return missing_periods(present, dates, cadence(dates))
+    dates = _dates(parts)
+    if len(set(dates)) < 2:
+        return ""
+    if any(part.first_date != part.settings.as_of for part in parts):
+        return ""  # that part is itself a sum, whose notes already say what it lacks
+    return missing_periods(_dates(with_rows), dates, cadence(dates))
+
+
+def _dates(parts: Iterable[Addend]) -> list[datetime.date]:
+    return [part.settings.as_of for part in parts if part.settings.as_of]
