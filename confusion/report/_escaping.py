@@ -3,43 +3,40 @@
 import re
 import unicodedata
 
-_MARKDOWN = re.compile(r"[\\`*_\[\]<>|~#&!$@]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
+# Markup, and what GitHub would turn into a link, a mention or an emoji.
+_SPECIAL_IN_MARKDOWN = re.compile(r"[\\`*_\[\]<>|~#&!$@]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
+# Everything but ASCII letters, digits and harmless punctuation.
+_SPECIAL_IN_TEX = re.compile(r"[^\w .,:;()/+=']|[_\x80-\U0010ffff]")
 
-
-def markdown_text(value: object) -> str:
-    return _MARKDOWN.sub(lambda found: f"\\{found[0]}", str(value))
-
-
-_SPELLED = {
+_TEX_SPELLINGS = {
     **{char: f"\\{char}" for char in "#$%&_{}"},
-    **{char: f"{{{char}}}" for char in "[]*-"},  # which would join what stands beside them
-    **dict(
-        zip(
-            "\\~^<>|`",
-            map(
-                "\\text{}{{}}".format,
-                ["backslash", "asciitilde", "asciicircum", "less", "greater", "bar", "asciigrave"],
-            ),
-            strict=True,
-        )
-    ),
-    **{
-        char: f"\\{name}{{}}"
-        for char, name in zip(
-            "ßæÆøØœŒłŁ†…",
-            ["ss", "ae", "AE", "o", "O", "oe", "OE", "l", "L", "dag", "dots"],
-            strict=True,
-        )
-    },
-    **{
-        char: f"${name}$"
-        for char, name in zip(
-            "−×∞↓→∅",
-            ["-", *map("\\{}".format, ["times", "infty", "downarrow", "rightarrow", "emptyset"])],
-            strict=True,
-        )
-    },
-    '"': '\\texttt{"}',
+    # In braces, or TeX would read them as part of the command or the dash beside them.
+    **{char: f"{{{char}}}" for char in "[]*-"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    "ß": r"\ss{}",
+    "æ": r"\ae{}",
+    "Æ": r"\AE{}",
+    "ø": r"\o{}",
+    "Ø": r"\O{}",
+    "œ": r"\oe{}",
+    "Œ": r"\OE{}",
+    "ł": r"\l{}",
+    "Ł": r"\L{}",
+    "†": r"\dag{}",
+    "…": r"\dots{}",
+    "−": "$-$",
+    "×": r"$\times$",
+    "∞": r"$\infty$",
+    "↓": r"$\downarrow$",
+    "→": r"$\rightarrow$",
+    "∅": r"$\emptyset$",
+    '"': r'\texttt{"}',
     "“": "``",
     "”": "''",
     "’": "'",
@@ -47,28 +44,37 @@ _SPELLED = {
     "\N{NO-BREAK SPACE}": "~",
     "\N{LEFT-TO-RIGHT MARK}": "",
 }
+_TEX_ACCENTS = {
+    "\N{COMBINING GRAVE ACCENT}": "`",
+    "\N{COMBINING ACUTE ACCENT}": "'",
+    "\N{COMBINING CIRCUMFLEX ACCENT}": "^",
+    "\N{COMBINING TILDE}": "~",
+    "\N{COMBINING MACRON}": "=",
+    "\N{COMBINING BREVE}": "u",
+    "\N{COMBINING DOT ABOVE}": ".",
+    "\N{COMBINING DIAERESIS}": '"',
+    "\N{COMBINING RING ABOVE}": "r",
+    "\N{COMBINING DOUBLE ACUTE ACCENT}": "H",
+    "\N{COMBINING CARON}": "v",
+    "\N{COMBINING CEDILLA}": "c",
+}
 
 
-_ACCENTS = dict(
-    zip(
-        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
-        "`'^~=u.\"rHvc",
-        strict=True,
-    )
-)
+def markdown_text(value: object) -> str:
+    return _SPECIAL_IN_MARKDOWN.sub(lambda match: f"\\{match[0]}", str(value))
 
 
 def tex_text(value: object) -> str:
-    """Any text, such that every engine compiles it, and none takes it for a command."""
-    return re.sub(r"[^\w .,:;()/+=']|[_\x80-\U0010ffff]", lambda found: _char(found[0]), str(value))
+    """The value as text that every TeX engine compiles, and that none takes for a command."""
+    return _SPECIAL_IN_TEX.sub(lambda match: _tex_character(match[0]), str(value))
 
 
-def _char(char: str) -> str:
-    if char in _SPELLED:
-        return _SPELLED[char]
+def _tex_character(char: str) -> str:
+    if char in _TEX_SPELLINGS:
+        return _TEX_SPELLINGS[char]
     if char.isascii():
         return f"{{{char}}}" if char.isprintable() else " "
     letter, *marks = list(unicodedata.normalize("NFD", char))
-    if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
-    return f"\\confusionchar{{{ord(char):04X}}}"
+    if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _TEX_ACCENTS:
+        return f"\\{_TEX_ACCENTS[marks[0]]}{{{letter}}}"
+    return f"\\confusionchar{{{ord(char):04X}}}"  # a command that tables.tex defines

@@ -8,7 +8,10 @@ from confusion.report._templates import render_template
 
 
 def html(value: TextTable | Evaluation) -> str:
-    """A table; or the report at the PDF's length, in a frame that keeps its styles to itself."""
+    """A table as HTML, or an evaluation as its report, cut to the PDF's length.
+
+    The report goes in an iframe, so that its styles do not reach the notebook.
+    """
     if isinstance(value, TextTable):
         return render_template("notebook/grid.html", None, grid=value)
     report = render_template("report.html", None, page=Page(value, PAPER), contents=False)

@@ -11,7 +11,7 @@ from confusion._base.text import amount, clipped, listing, plural, printable
 from confusion._result import summary
 from confusion._result.evaluation import Evaluation
 from confusion.report._exports.junit import Suite, suites
-from confusion.report._sections.gaps import legend
+from confusion.report._sections.gaps import gaps_legend
 from confusion.report._sections.matrix import (
     MatrixView,
     matrix_view,
@@ -23,15 +23,20 @@ from confusion.report._sections.rules import MARKS
 from confusion.report._sections.summary import has_matrix_beside, split_findings
 from confusion.report._table import RowLimits, Table
 
+_SECTION_BY_ATTRIBUTE = {section.attribute: section for section in SECTIONS}
 _MOST_WARNINGS = 2
+# Rough heights on paper, in table rows. They only decide which layout of a PDF is tried first.
 _ROWS_IN_FIVE_PAGES = 105
+_TABLE_HEADING_ROWS = 3
+_DRAWING_ROWS = 14
+_RULE_ROWS = 4
 _MONTHS = "January February March April May June July August September October November December"
 
 
 @dataclass(frozen=True)
 class Page:
     evaluation: Evaluation
-    room: RowLimits
+    limits: RowLimits
 
     @property
     def title(self) -> str:
@@ -43,19 +48,20 @@ class Page:
 
     @property
     def date(self) -> str:
+        """The date of the evaluation, or the span of dates that it covers."""
         ends = (self.evaluation.first_date, self.evaluation.settings.as_of)
-        return " to ".join(dict.fromkeys(map(_in_words, filter(None, ends))))
+        dates = [_date_in_words(date) for date in ends if date]
+        return " to ".join(dict.fromkeys(dates))
 
     @property
     def facts(self) -> list[str]:
-        names = [
-            clipped(printable(PurePosixPath(each.name).name), 48)
-            for each in self.evaluation.sources
-        ]
-        if any(each.period for each in self.evaluation.sources):
+        """The phrases under the title: the input files, and then what they held."""
+        sources = self.evaluation.sources
+        names = [clipped(printable(PurePosixPath(source.name).name), 48) for source in sources]
+        if any(source.period for source in sources):
             names = list(dict.fromkeys(names))
-        source = listing(names) if len(names) < 3 else plural(len(names), "file")
-        return list(filter(None, [source, *summary.facts(self.evaluation)]))
+        files = listing(names) if len(names) < 3 else plural(len(names), "file")
+        return [fact for fact in (files, *summary.facts(self.evaluation)) if fact]
 
     @property
     def banner(self) -> summary.Banner | None:
@@ -84,29 +90,29 @@ class Page:
     @property
     def warnings(self) -> list[str]:
         texts = [clipped(note.text, 220) for note in self.evaluation.notes if note.warning]
-        more = len(texts) - _MOST_WARNINGS
-        if more > 0:
-            return [*texts[:_MOST_WARNINGS], f"{plural(more, 'more warning')} under Method."]
-        return list(texts)
+        hidden = len(texts) - _MOST_WARNINGS
+        if hidden > 0:
+            return [*texts[:_MOST_WARNINGS], f"{plural(hidden, 'more warning')} under Method."]
+        return texts
 
     @property
     def weights_note(self) -> str:
         ev = self.evaluation
+        if not ev.phrases.weighted:
+            return ""
         total = ev.overall.main_count.tallies.total().weight
-        text = (
+        return (
             f"Counts in this report are sums of weights: {amount(total)} over "
             f"{plural(ev.rows.counted, 'row')}. Intervals and † follow the rows, and not the sums."
         )
-        return text * ev.phrases.weighted
 
     @cached_property
     def summary_matrix(self) -> MatrixView | None:
+        """The confusion matrix, if it fits beside the findings on page one."""
         ev = self.evaluation
-        return (
-            matrix_view(ev, shown_matrix(ev, ev.overall), ev.labels, across=2)
-            if has_matrix_beside(ev)
-            else None
-        )
+        if not has_matrix_beside(ev):
+            return None
+        return matrix_view(ev, shown_matrix(ev, ev.overall), ev.labels, across=2)
 
     @property
     def shares_note(self) -> str:
@@ -114,7 +120,7 @@ class Page:
 
     @property
     def groups_legend(self) -> str:
-        return legend(self.evaluation)
+        return gaps_legend(self.evaluation)
 
     @property
     def suites(self) -> Sequence[Suite]:
@@ -122,42 +128,51 @@ class Page:
 
     @property
     def sections(self) -> list[tuple[str, str]]:
-        """The name of the partial, and the heading, of each section that has something to show."""
-        return [(each.key, each.heading) for each in SECTIONS if getattr(self, each.name)]
+        """The template's name and the heading of each section that has something to show."""
+        return [
+            (section.template, section.heading)
+            for section in SECTIONS
+            if getattr(self, section.attribute)
+        ]
 
     def __getattr__(self, name: str) -> Any:
-        """A section's view, made once."""
-        for section in (each for each in SECTIONS if each.name == name):
-            applies = self.evaluation.overall.has_any(section.needs)
-            view = self.__dict__[name] = section.view(self.evaluation, self.room) if applies else ()
-            return view
-        raise AttributeError(name)
+        """The view of the section in `SECTIONS` with this `attribute`, made on first use."""
+        section = _SECTION_BY_ATTRIBUTE.get(name)
+        if section is None:
+            raise AttributeError(name)
+        applies = self.evaluation.overall.has_any(section.needs)
+        view = section.view(self.evaluation, self.limits) if applies else ()
+        self.__dict__[name] = view  # so that the next look-up does not come here
+        return view
 
     @property
     def tables(self) -> list[Table]:
-        """Those of every section, in order. One without a title has its section's."""
-        found = []
-        for each in SECTIONS:
-            for heading, table in _tables_in(getattr(self, each.name), each.heading):
-                found.append(replace(table, title=table.title or heading))
-        return found
+        """The tables of every section, in order. An untitled one takes the heading above it."""
+        return [
+            replace(table, title=table.title or heading)
+            for section in SECTIONS
+            for heading, table in _tables_in(getattr(self, section.attribute), section.heading)
+        ]
 
     @property
     def likely_long(self) -> bool:
         """A guess at whether the PDF passes five pages."""
-        large = (
+        views_with_drawings = (
             self.matrix_section,
             self.trend,
             self.scores,
             self.slices_and_shifts,
             self.probabilities,
+            *(breakdown.matrices for breakdown in self.breakdowns),
         )
-        drawings = sum(map(bool, (*large, *(each.matrices for each in self.breakdowns))))
-        rows = sum(len(table.rows) + 3 for table in self.tables) + 14 * drawings
-        return rows + 4 * len(self.rules) > _ROWS_IN_FIVE_PAGES
+        drawings = sum(1 for view in views_with_drawings if view)
+        table_rows = sum(len(table.rows) + _TABLE_HEADING_ROWS for table in self.tables)
+        height = table_rows + _DRAWING_ROWS * drawings + _RULE_ROWS * len(self.rules)
+        return height > _ROWS_IN_FIVE_PAGES
 
 
 def _tables_in(view: Any, heading: str) -> Iterator[tuple[str, Table]]:
+    """Every table at any depth of a view, with the nearest heading above it."""
     if isinstance(view, Table):
         yield heading, view
     elif isinstance(view, list | tuple):
@@ -167,6 +182,6 @@ def _tables_in(view: Any, heading: str) -> Iterator[tuple[str, Table]]:
         yield from _tables_in(list(vars(view).values()), getattr(view, "title", "") or heading)
 
 
-def _in_words(date: datetime.date) -> str:
-    """Not by strftime, which follows the locale."""
+def _date_in_words(date: datetime.date) -> str:
+    # Not strftime, whose month names follow the locale.
     return f"{date.day} {_MONTHS.split()[date.month - 1]} {date.year}"

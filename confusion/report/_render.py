@@ -45,8 +45,8 @@ def html(evaluation: Evaluation, /, **look: Unpack[Look]) -> str:
     >>> "<title>Spring audit" in html(result, title="Spring audit")
     True
     """
-    view = Page(restyled(evaluation, look), SCREEN)
-    return render_template("report.html", look.get("templates"), page=view, contents=True)
+    page = Page(restyled(evaluation, look), SCREEN)
+    return render_template("report.html", look.get("templates"), page=page, contents=True)
 
 
 def pdf(evaluation: Evaluation, /, **look: Unpack[Look]) -> bytes:
@@ -62,12 +62,12 @@ def pdf(evaluation: Evaluation, /, **look: Unpack[Look]) -> bytes:
     >>> pdf(result)[:5]  # doctest: +SKIP
     b'%PDF-'
     """
-    view = Page(restyled(evaluation, look), PAPER)
+    page = Page(restyled(evaluation, look), PAPER)
 
     def markup(contents: bool) -> str:
-        return render_template("report.html", look.get("templates"), page=view, contents=contents)
+        return render_template("report.html", look.get("templates"), page=page, contents=contents)
 
-    return to_pdf(markup, view.evaluation, likely_long=view.likely_long)
+    return to_pdf(markup, page.evaluation, likely_long=page.likely_long)
 
 
 def markdown(evaluation: Evaluation, /, **look: Unpack[Look]) -> str:
@@ -83,15 +83,15 @@ def markdown(evaluation: Evaluation, /, **look: Unpack[Look]) -> str:
     >>> "Spring audit" in markdown(result, title="Spring audit").splitlines()[0]
     True
     """
-    view = Page(restyled(evaluation, look), PAPER)
-    return render_template("summary.md", look.get("templates"), page=view)
+    page = Page(restyled(evaluation, look), PAPER)
+    return render_template("summary.md", look.get("templates"), page=page)
 
 
 def _junit(evaluation: Evaluation, /, **look: Unpack[Look]) -> str:
     if not evaluation.rules:
         raise InputError("JUnit XML (.xml) lists the checks of a job's rules, and there are none.")
-    view = Page(restyled(evaluation, look), PAPER)
-    return render_template("junit.xml", look.get("templates"), page=view)
+    page = Page(restyled(evaluation, look), PAPER)
+    return render_template("junit.xml", look.get("templates"), page=page)
 
 
 def _tex(evaluation: Evaluation, /, **look: Unpack[Look]) -> str:
@@ -100,6 +100,7 @@ def _tex(evaluation: Evaluation, /, **look: Unpack[Look]) -> str:
 
 
 def _without_templates(convert: Callable[[Evaluation], str | bytes]) -> "Renderer":
+    """A renderer for a format that uses no template, and so ignores `templates`."""
     return lambda evaluation, **look: convert(restyled(evaluation, cast(Look, look)))
 
 
@@ -145,6 +146,7 @@ def write(evaluation: Evaluation, path: str | os.PathLike[str], /, **look: Unpac
 
 
 def render(evaluation: Evaluation, path: Path, look: Look) -> bytes:
+    """The bytes to write to `path`, in the format that its suffix names."""
     content = renderer_for(path)(evaluation, **look)
     return content.encode() if isinstance(content, str) else content
 
@@ -159,6 +161,7 @@ def renderer_for(path: Path) -> Renderer:
 
 
 def restyled(evaluation: Evaluation, look: Look) -> Evaluation:
+    """Check the arguments, and give the evaluation with `look` laid over its settings."""
     if not isinstance(evaluation, Evaluation):
         raise UsageError(
             f"A report needs an Evaluation, not a {type(evaluation).__name__}: see evaluate."
@@ -168,11 +171,11 @@ def restyled(evaluation: Evaluation, look: Look) -> Evaluation:
         raise UsageError(
             f"There is no option {quoted(name)}. {suggestion(name, Look.__annotations__)}"
         )
-    own = evaluation.settings
+    original = evaluation.settings
     settings = replace(
-        own,
-        title=look.get("title") or own.title,
-        display_rows=look.get("display_rows") or own.display_rows,
-        paper=look.get("paper") or own.paper,
+        original,
+        title=look.get("title") or original.title,
+        display_rows=look.get("display_rows") or original.display_rows,
+        paper=look.get("paper") or original.paper,
     )
-    return evaluation if settings == own else replace(evaluation, settings=settings)
+    return evaluation if settings == original else replace(evaluation, settings=settings)

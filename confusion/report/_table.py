@@ -1,12 +1,13 @@
 """The one kind of table that every section is made of."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from confusion._base.text import UNDEFINED, amount
 from confusion._features.classes.confusions import MOST_CONFUSIONS
+from confusion._result.evaluation import Evaluation
 from confusion._result.phrases import Scale, figure, span
 from confusion._stats.estimate import Estimate
 
@@ -18,18 +19,20 @@ class RowLimits:
     on_screen: bool
     classes: int
     groups: int
-    details: int
+    details: int  # rows of a secondary table, such as each group's counts or the input files
     matrices: int
     confusions: int
-    categories: int  # of a table of selection rates, which an audit has to publish whole
+    categories: int  # rows of a table of selection rates, which an audit has to publish whole
 
     def left_out(self, shown: int, total: int, noun: str) -> list[str]:
-        rest = "JSON holds" if self.on_screen else "HTML and JSON hold"
-        note = (
-            f"Showing {amount(shown)} of {amount(total)} {noun}. The {rest} the other "
+        """The notes for a table that shows `shown` of `total` rows: none if it is whole."""
+        if shown >= total:
+            return []
+        holders = "JSON holds" if self.on_screen else "HTML and JSON hold"
+        return [
+            f"Showing {amount(shown)} of {amount(total)} {noun}. The {holders} the other "
             f"{amount(total - shown)}."
-        )
-        return [note] if shown < total else []
+        ]
 
 
 PAPER = RowLimits(
@@ -65,7 +68,7 @@ class Bar:
 
 @dataclass(frozen=True)
 class Dot:
-    """An estimate on a scale of 100, and perhaps a line to compare it with."""
+    """An estimate and its interval as positions from 0 to 100, and perhaps a `line` to compare."""
 
     at: float
     low: float
@@ -85,12 +88,12 @@ class Cell:
     bar: Bar | None = None
     dot: Dot | None = None
     low_is_bad: bool = False
-    more: Sequence[tuple[str, str]] = ()  # what it opens to show, on a screen: headings and texts
+    details: Sequence[tuple[str, str]] = ()  # headings and texts that a click reveals, on a screen
 
 
 @dataclass(frozen=True)
 class Column:
-    """`weight` is the column's share of the width. A "name" heads its row."""
+    """`weight` is the column's share of the width. Cells of kind "name" head their rows."""
 
     title: str
     kind: Literal["name", "number", "chart", "text"] = "number"
@@ -119,12 +122,11 @@ class Table:
     @property
     def first_sorts(self) -> list[str]:
         """For each column, the order that puts the worst, or the most, first."""
-        return [
-            "ascending"
-            if column.kind != "number" or any(row[i].low_is_bad for row in self.rows[:50])
-            else "descending"
-            for i, column in enumerate(self.columns)
-        ]
+        orders = []
+        for i, column in enumerate(self.columns):
+            ascends = column.kind != "number" or any(row[i].low_is_bad for row in self.rows[:50])
+            orders.append("ascending" if ascends else "descending")
+        return orders
 
     @property
     def short(self) -> bool:
@@ -136,16 +138,18 @@ class Table:
         return len(self.rows) >= _FILTERABLE_FROM
 
     def as_text(self, most: int) -> "Table":
-        """The first rows for a medium with no drawings, and with each cell on one line."""
-        kept = [i for i, column in enumerate(self.columns) if column.kind != "chart"]
-        rows = [
-            [Cell(f"{row[i].text} ({row[i].sub})" if row[i].sub else row[i].text) for i in kept]
-            for row in self.rows[:most]
-        ]
-        return Table([self.columns[i] for i in kept], rows)
+        """The first `most` rows, without the charts, and with each cell on one line."""
+        indices = [i for i, column in enumerate(self.columns) if column.kind != "chart"]
+        rows = [[_on_one_line(row[i]) for i in indices] for row in self.rows[:most]]
+        return Table([self.columns[i] for i in indices], rows)
+
+
+def _on_one_line(cell: Cell) -> Cell:
+    return Cell(f"{cell.text} ({cell.sub})" if cell.sub else cell.text)
 
 
 def sort_key(value: float) -> float | None:
+    """The number that a cell sorts by, to six significant digits."""
     return None if math.isnan(value) else float(f"{value:.6g}")
 
 
@@ -154,12 +158,26 @@ def count_cell(count: float, tone: str = "") -> Cell:
 
 
 def value_cell(estimate: Estimate, scale: Scale, *, interval: bool = False) -> Cell:
+    """An estimate's value, over its interval if asked and the first clause of any note on it."""
     if not estimate.defined:
         return Cell(UNDEFINED, tone="muted")
-    leans = (estimate.note or "").partition(",")[0]
-    sub = "; ".join(filter(None, [span(estimate, scale) * interval, leans]))
-    is_merit = getattr(scale, "better", None) == "higher"
-    return Cell(figure(estimate.value, scale), sub, sort_key(estimate.value), low_is_bad=is_merit)
+    remarks = [span(estimate, scale)] if interval else []
+    short_note = (estimate.note or "").partition(",")[0]
+    if short_note:
+        remarks.append(short_note)
+    return Cell(
+        figure(estimate.value, scale),
+        "; ".join(remarks),
+        sort_key(estimate.value),
+        low_is_bad=getattr(scale, "better", None) == "higher",
+    )
+
+
+def metric_cells(
+    ev: Evaluation, metrics: Mapping[str, Estimate], names: Iterable[str]
+) -> list[Cell]:
+    """For each of the named metrics, a cell with its value and its interval."""
+    return [value_cell(metrics[name], ev.definitions[name], interval=True) for name in names]
 
 
 def dot_cell(
@@ -170,16 +188,23 @@ def dot_cell(
     ends: tuple[float, float] = (0, 1),
     tone: str = "",
 ) -> Cell:
+    """An estimate drawn as a dot with its interval, on an axis between `ends`.
+
+    `line` is a value to mark for comparison.
+    """
     if not estimate.defined:
         return Cell()
+    start, stop = ends
 
-    def place(value: float) -> float:
-        return round(min(max(100 * (value - ends[0]) / (ends[1] - ends[0]), 0), 100), 1)
+    def position(value: float) -> float:
+        return round(min(max(100 * (value - start) / (stop - start), 0), 100), 1)
 
-    at, low, high = map(place, (estimate.value, estimate.low, estimate.high))
-    if estimate.reason:
+    at = position(estimate.value)
+    if estimate.reason:  # it has no interval
         low = high = at
-    mark = None if math.isnan(line) else place(line)
+    else:
+        low, high = position(estimate.low), position(estimate.high)
+    mark = None if math.isnan(line) else position(line)
     return Cell(tone=tone, dot=Dot(at, low, high, mark, span(estimate, scale)))
 
 

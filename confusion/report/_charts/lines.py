@@ -3,37 +3,52 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from confusion._base.text import percent
+
 Xy = tuple[float, float]
-LEFT, RIGHT, TOP = 38, 292, 8
+LEFT, RIGHT, TOP = 38, 292, 8  # the plot's edges in the drawing
+_LEAST_VISIBLE_STEP = 0.8
 
 
 @dataclass(frozen=True)
 class Frame:
     """Maps data to a drawing 300 wide, whose plot is `height` tall."""
 
-    xs: Xy
-    ys: Xy
+    x_range: tuple[float, float]
+    y_range: tuple[float, float]
     height: int
 
     def place(self, x: float, y: float) -> Xy:
-        across = (x - self.xs[0]) / (self.xs[1] - self.xs[0])
-        up = min(max((y - self.ys[0]) / (self.ys[1] - self.ys[0]), 0), 1)
+        x_min, x_max = self.x_range
+        y_min, y_max = self.y_range
+        across = (x - x_min) / (x_max - x_min)
+        up = min(max((y - y_min) / (y_max - y_min), 0), 1)
         return round(LEFT + across * (RIGHT - LEFT), 1), round(TOP + (1 - up) * self.height, 1)
 
     def line(self, points: Iterable[Xy]) -> str:
-        """As SVG lists points, less those too close to their last to be seen."""
+        """An SVG `points` attribute. It skips inner points too close to the last one to be seen."""
         placed = [self.place(*point) for point in points]
-        kept = placed[:1]
-        for i, (x, y) in enumerate(placed[1:], 2):
-            if abs(x - kept[-1][0]) + abs(y - kept[-1][1]) >= 0.8 or i == len(placed):
-                kept.append((x, y))
-        return " ".join(f"{x:g},{y:g}" for x, y in kept)
+        if not placed:
+            return ""
+        visible = [placed[0]]
+        for x, y in placed[1:-1]:
+            last_x, last_y = visible[-1]
+            if abs(x - last_x) + abs(y - last_y) >= _LEAST_VISIBLE_STEP:
+                visible.append((x, y))
+        if len(placed) > 1:
+            visible.append(placed[-1])
+        return " ".join(f"{x:g},{y:g}" for x, y in visible)
 
     def x_ticks(self, ticks: Iterable[tuple[float, str]]) -> list[tuple[float, str]]:
         return [(self.place(x, 0)[0], text) for x, text in ticks]
 
     def y_ticks(self, ticks: Iterable[tuple[float, str]]) -> list[tuple[float, str]]:
-        return [(self.place(self.xs[0], y)[1], text) for y, text in ticks]
+        return [(self.place(self.x_range[0], y)[1], text) for y, text in ticks]
+
+
+# For charts of one share against another.
+UNIT_FRAME = Frame((0, 1), (0, 1), 190)
+QUARTER_TICKS = [(share, percent(share, 0)) for share in (0, 0.25, 0.5, 0.75, 1)]
 
 
 @dataclass(frozen=True, kw_only=True)

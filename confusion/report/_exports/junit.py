@@ -25,7 +25,7 @@ class Suite:
 
     @property
     def classname(self) -> str:
-        """Jenkins takes all that comes before the last dot for a package, so there is no dot."""
+        """The name without dots, since Jenkins takes what comes before a dot for a package."""
         return self.name.replace(". ", "; ").removesuffix(".").replace(".", "\N{ONE DOT LEADER}")
 
     def count(self, *statuses: str) -> int:
@@ -33,8 +33,8 @@ class Suite:
 
 
 def suites(ev: Evaluation) -> list[Suite]:
-    """Every name is unique, since GitLab shows only the first of two test cases with one name."""
-    names = _numbered(rule.text.removesuffix(".") for rule in ev.rules)
+    """A suite for each rule. Names are unique, since GitLab hides a test that repeats a name."""
+    names = _made_unique(rule.text.removesuffix(".") for rule in ev.rules)
     return [Suite(name, _cases(ev, rule)) for name, rule in zip(names, ev.rules, strict=True)]
 
 
@@ -48,11 +48,12 @@ def _cases(ev: Evaluation, rule: RuleResult) -> list[Case]:
     for place in rule.not_judged:
         rows = plural(place.support.rows, "row")
         cases.append(Case(where(place), "skipped", f"Only {rows} in the denominator."))
-    names = _numbered(case.name for case in cases)
+    names = _made_unique(case.name for case in cases)
     return [replace(case, name=name) for case, name in zip(cases, names, strict=True)]
 
 
-def _numbered(names: Iterable[str]) -> Iterator[str]:
+def _made_unique(names: Iterable[str]) -> Iterator[str]:
+    """The names, with (2), (3) and so on after those that repeat."""
     uses: Counter[str] = Counter()
     for name in names:
         uses[name] += 1

@@ -36,7 +36,11 @@ def load_weasyprint() -> Any:
 
 
 def to_pdf(markup: Callable[[bool], str], evaluation: Evaluation, *, likely_long: bool) -> bytes:
-    """`markup` gives the page with or without contents. A wrong guess costs a second layout."""
+    """Lay out the HTML that `markup` gives, and warn of anything that the PDF lacks.
+
+    `markup` is told whether to include a table of contents, which only a long report has.
+    `likely_long` is a guess at that, and a wrong guess costs a second layout.
+    """
     weasyprint = load_weasyprint()
     options = {"pdf_variant": "pdf/ua-1", "presentational_hints": False}
 
@@ -46,8 +50,9 @@ def to_pdf(markup: Callable[[bool], str], evaluation: Evaluation, *, likely_long
 
     with _log_of_weasyprint() as messages, _fixed_font_dates():
         document = layout(likely_long)
-        if (len(document.pages) > _PAGES_WITHOUT_CONTENTS) != likely_long:
-            document = layout(not likely_long)
+        is_long = len(document.pages) > _PAGES_WITHOUT_CONTENTS
+        if is_long != likely_long:
+            document = layout(is_long)
         result: bytes = document.write_pdf(**options)
     for text in _warnings(messages, evaluation):
         warnings.warn(text, stacklevel=3)
@@ -56,13 +61,13 @@ def to_pdf(markup: Callable[[bool], str], evaluation: Evaluation, *, likely_long
 
 @contextmanager
 def _log_of_weasyprint() -> Iterator[list[logging.LogRecord]]:
-    """Missing glyphs and assets show nowhere else."""
+    """Collect WeasyPrint's log, the only place where it reports missing glyphs and assets."""
     records: list[logging.LogRecord] = []
     logger = logging.getLogger("weasyprint")
 
     def keep(record: logging.LogRecord) -> bool:
         records.append(record)
-        return False  # and off the terminal
+        return False  # keeps it off the terminal
 
     logger.addFilter(keep)
     try:
@@ -73,31 +78,39 @@ def _log_of_weasyprint() -> Iterator[list[logging.LogRecord]]:
 
 @contextmanager
 def _fixed_font_dates() -> Iterator[None]:
-    """Without harfbuzz-subset, each embedded font would carry the time of day."""
-    ours = "SOURCE_DATE_EPOCH" not in os.environ
+    """Fix the date in embedded fonts, which without harfbuzz-subset is the time of the run."""
+    was_unset = "SOURCE_DATE_EPOCH" not in os.environ
     os.environ.setdefault("SOURCE_DATE_EPOCH", "0")
     try:
         yield
     finally:
-        if ours:
+        if was_unset:
             os.environ.pop("SOURCE_DATE_EPOCH", None)
 
 
 def _warnings(records: list[logging.LogRecord], ev: Evaluation) -> Iterator[str]:
     errors = (record.getMessage() for record in records if record.levelno >= logging.ERROR)
-    yield from (f"The PDF lacks something: {text}" for text in dict.fromkeys(errors))
-    unsupported = " ".join(r.getMessage() for r in records if ".notdef" in str(r.msg))
-    lacking = {chr(int(code, 16)) for code in re.findall(r"U\+([0-9A-F]{4,6})", unsupported)}
-    if not lacking:
-        return
+    for text in dict.fromkeys(errors):
+        yield f"The PDF lacks something: {text}"
+    if lacking := _characters_without_glyphs(records):
+        yield _font_warning(lacking, ev)
+
+
+def _characters_without_glyphs(records: list[logging.LogRecord]) -> set[str]:
+    messages = " ".join(record.getMessage() for record in records if ".notdef" in str(record.msg))
+    return {chr(int(code, 16)) for code in re.findall(r"U\+([0-9A-F]{4,6})", messages)}
+
+
+def _font_warning(lacking: set[str], ev: Evaluation) -> str:
+    """A warning that names the user's texts with these characters, and the fonts to install."""
     texts = [
         *ev.phrases.names.values(),
-        *(key_text(g.key) for g in ev.groups),
+        *(key_text(group.key) for group in ev.groups),
         ev.settings.title or "",
     ]
     affected = [text for text in dict.fromkeys(texts) if lacking & set(text)] or sorted(lacking)
     fonts = {_font_for(unicodedata.name(char, "")) for char in lacking}
-    yield (
+    return (
         f"No installed font can draw all of {listing(map(quoted, affected), most=3)}, so the PDF "
         f"shows boxes there. Install {listing(sorted(fonts))}."
     )

@@ -14,28 +14,18 @@ from confusion._features.slices.words import in_words
 from confusion._metrics.needs import BY_LABEL
 from confusion._result.evaluation import Evaluation
 from confusion._result.figures import figures
-from confusion._result.records import Comparison
+from confusion._result.records import Comparison, Slice, Where
 from confusion._stats.estimate import Estimate
 from confusion.report._sections.matrix import shown_matrix
 from confusion.report._sections.method import method_view
 from confusion.report._table import SCREEN
 
 Row: TypeAlias = dict[str, object]  # a value is text, a number, a boolean or None
-TIDY = (
-    "scope",
-    "model",
-    "by",
-    "group",
-    "class",
-    "metric",
-    "value",
-    "low",
-    "high",
-    "method",
-    "note",
-)
+_PLACE_COLUMNS = ("model", "by", "group", "class")
+_FIGURE_COLUMNS = ("metric", "value", "low", "high", "method", "note")
+TIDY_COLUMNS = ("scope", *_PLACE_COLUMNS, *_FIGURE_COLUMNS)
 _MOST_IN_MATRIX = 200
-_SHEET_OF = {
+_SHEET_OF_SCOPE = {
     "overall": "Metrics",
     "class": "Classes",
     "group": "Groups",
@@ -47,22 +37,27 @@ _SHEET_OF = {
 
 
 def tidy_rows(ev: Evaluation) -> Iterator[Row]:
-    """One for each figure, with the keys of `TIDY`."""
-    for scope, where, metric, estimate, model in figures(ev):
-        yield {"scope": scope, "model": model, **_place(where), "metric": metric, **_ends(estimate)}
-    yield from (
-        {"scope": "overall", "metric": f"rows_{k}", "value": getattr(ev.rows, k)}
-        for k in ("read", "counted")
-    )
-    for each in ev.groups:
-        yield {"scope": "group", **_place(each), "metric": "rows_counted", "value": each.row_count}
+    """A row for each estimate and each count. Its keys are among `TIDY_COLUMNS`."""
+    for figure in figures(ev):
+        yield {
+            "scope": figure.scope,
+            "model": figure.model,
+            **_place_columns(figure.where),
+            "metric": figure.metric,
+            **_estimate_columns(figure.estimate),
+        }
+    yield {"scope": "overall", "metric": "rows_read", "value": ev.rows.read}
+    yield {"scope": "overall", "metric": "rows_counted", "value": ev.rows.counted}
+    for group in ev.groups:
+        place = _place_columns(group)
+        yield {"scope": "group", **place, "metric": "rows_counted", "value": group.row_count}
     for result in ev.classes:
         for name, count in zip(NAMES, result.counts.as_tuple, strict=True):
             yield {"scope": "class", "class": str(result.label), "metric": name, "value": count}
 
 
-def _place(where: Any) -> Row:
-    label = getattr(where, "label", None)
+def _place_columns(where: Where | Slice) -> Row:
+    label = where.label if isinstance(where, Where) else None
     return {
         "by": ", ".join(where.by) or None,
         "group": key_text(where.key) or None,
@@ -70,9 +65,14 @@ def _place(where: Any) -> Row:
     }
 
 
-def _ends(estimate: Estimate) -> Row:
-    ends = {name: _finite(getattr(estimate, name)) for name in ("value", "low", "high")}
-    return {**ends, "method": estimate.method, "note": estimate.reason or estimate.note}
+def _estimate_columns(estimate: Estimate) -> Row:
+    return {
+        "value": _finite(estimate.value),
+        "low": _finite(estimate.low),
+        "high": _finite(estimate.high),
+        "method": estimate.method,
+        "note": estimate.reason or estimate.note,
+    }
 
 
 def _finite(value: float) -> float | None:
@@ -80,9 +80,93 @@ def _finite(value: float) -> float | None:
 
 
 def sheets(ev: Evaluation) -> dict[str, list[Row]]:
-    """Those that have any rows."""
+    """The rows of each sheet of the workbook, by its name. Empty sheets are left out."""
+    all_sheets: dict[str, list[Row]] = {
+        "Findings": [{"kind": finding.kind, "finding": finding.text} for finding in ev.findings],
+        **_metric_sheets(ev),
+        "Matrix": _matrix_rows(ev),
+        "Confusions": _confusion_rows(ev),
+        "Gaps": _gap_rows(ev),
+        "Thresholds": _threshold_rows(ev),
+        **_record_sheets(ev),
+        "Provenance": _provenance_rows(ev),
+    }
+    return {name: rows for name, rows in all_sheets.items() if rows}
+
+
+def _metric_sheets(ev: Evaluation) -> dict[str, list[Row]]:
+    """The tidy rows, with a sheet for each scope.
+
+    Each class, group or model is a row, with its metrics as columns. A sheet about all rows
+    together has a row for each metric.
+    """
+    keyed: dict[str, dict[object, Row]] = {name: {} for name in _SHEET_OF_SCOPE.values()}
+    for tidy in tidy_rows(ev):
+        if tidy["scope"] not in _SHEET_OF_SCOPE:
+            continue
+        sheet = keyed[_SHEET_OF_SCOPE[str(tidy["scope"])]]
+        metric = str(tidy["metric"])
+        place = {name: tidy[name] for name in _PLACE_COLUMNS if tidy.get(name) is not None}
+        if place:
+            row = sheet.setdefault(tuple(place.values()), place)
+            row[metric] = UNDEFINED if tidy["value"] is None else tidy["value"]
+            row |= {f"{metric} {end}": tidy[end] for end in ("low", "high") if end in tidy}
+        else:
+            sheet[metric] = {name: tidy.get(name) for name in _FIGURE_COLUMNS}
+    for model, row in zip(ev.models, keyed["Models"].values(), strict=True):
+        row["beats"] = ", ".join(model.beats)
+    if ev.settings.names:
+        for row, label in zip(keyed["Classes"].values(), ev.labels, strict=False):
+            row["name"] = ev.settings.names.get(label)
+    return {name: list(rows.values()) for name, rows in keyed.items()}
+
+
+def _matrix_rows(ev: Evaluation) -> list[Row]:
+    if not ev.overall.has(["matrix"]) or len(ev.labels) > _MOST_IN_MATRIX:
+        return []
+    names = [str(label) for label in ev.labels]
+    table = shown_matrix(ev, ev.overall).table_with_invalid()
+    return [
+        {"actual ↓ predicted →": name, **dict(zip([*names, INVALID], counts, strict=False))}
+        for name, counts in zip(names, table, strict=True)
+    ]
+
+
+def _confusion_rows(ev: Evaluation) -> list[Row]:
+    if not ev.overall.has_any(BY_LABEL):
+        return []
+    return [
+        {"actual": str(actual), "predicted": str(predicted), "count": count}
+        for (actual, predicted), count in confusions(ev.overall.labelled.mistakes)
+    ]
+
+
+def _gap_rows(ev: Evaluation) -> list[Row]:
+    return [
+        {
+            "by": ", ".join(disparity.by),
+            "metric": disparity.metric,
+            "reference": gap.key == disparity.reference,
+            **_flattened(gap),
+        }
+        for disparity in ev.disparities
+        for gap in disparity.gaps
+    ]
+
+
+def _threshold_rows(ev: Evaluation) -> list[Row]:
+    if not ev.overall.scores:
+        return []
+    return [
+        {"threshold": threshold, **dict(zip(NAMES, counts.as_tuple, strict=True))}
+        for threshold, counts in ev.overall.scores.curve()
+    ]
+
+
+def _record_sheets(ev: Evaluation) -> dict[str, list[Row]]:
+    """The sheets that have a row for each record, and a column for each of its fields."""
     comparison = ev.comparison or Comparison()
-    records: Mapping[str, Iterable[object]] = {
+    records_by_sheet: Mapping[str, Iterable[object]] = {
         "Rules": (check for rule in ev.rules for check in rule.checks),
         "Regressions": comparison.regressions,
         "Paired tables": comparison.paired_tables,
@@ -96,97 +180,53 @@ def sheets(ev: Evaluation) -> dict[str, list[Row]]:
         "Rows left out": ev.rows.excluded,
         "Notes": ev.notes,
     }
-    found: dict[str, list[Row]] = {
-        "Findings": [{"kind": each.kind, "finding": each.text} for each in ev.findings],
-        **_by_place(ev),
-        **(_matrix(ev) if ev.overall.has_any(BY_LABEL) else {}),
-        "Gaps": [
-            {"by": ", ".join(d.by), "metric": d.metric, "reference": gap.key == d.reference}
-            | _flat(gap)
-            for d in ev.disparities
-            for gap in d.gaps
-        ],
-        "Thresholds": [
-            {"threshold": at, **dict(zip(NAMES, c.as_tuple, strict=True))}
-            for at, c in (ev.overall.scores.curve() if ev.overall.scores else ())
-        ],
-        **{name: list(map(_flat, each)) for name, each in records.items()},
-        "Provenance": list(_provenance(ev)),
-    }
-    return {name: rows for name, rows in found.items() if rows}
+    return {name: list(map(_flattened, records)) for name, records in records_by_sheet.items()}
 
 
-def _by_place(ev: Evaluation) -> dict[str, list[Row]]:
-    """A row for each class, group or model; but for all rows together, one for each metric."""
-    found: dict[str, dict[tuple[object, ...], Row]] = {name: {} for name in _SHEET_OF.values()}
-    for each in (row for row in tidy_rows(ev) if row["scope"] in _SHEET_OF):
-        sheet, name = found[_SHEET_OF[str(each["scope"])]], each["metric"]
-        place = {k: each[k] for k in ("model", "by", "group", "class") if each.get(k) is not None}
-        if not place:
-            sheet[name,] = {key: each.get(key) for key in TIDY[TIDY.index("metric") :]}
-            continue
-        row = sheet.setdefault(tuple(place.values()), place)
-        row[str(name)] = UNDEFINED if each["value"] is None else each["value"]
-        row |= {f"{name} {end}": each[end] for end in ("low", "high") if end in each}
-    for model, row in zip(ev.models, found["Models"].values(), strict=True):
-        row["beats"] = ", ".join(model.beats)
-    for row, label in zip(found["Classes"].values(), ev.labels, strict=False):
-        row |= {"name": ev.settings.names.get(label)} if ev.settings.names else {}
-    return {name: list(rows.values()) for name, rows in found.items()}
-
-
-def _matrix(ev: Evaluation) -> dict[str, list[Row]]:
-    wrong = confusions(ev.overall.labelled.mistakes)
-    found: dict[str, list[Row]] = {
-        "Confusions": [{"actual": str(a), "predicted": str(p), "count": n} for (a, p), n in wrong]
-    }
-    if not ev.overall.has(["matrix"]) or len(ev.labels) > _MOST_IN_MATRIX:
-        return found
-    names, table = list(map(str, ev.labels)), shown_matrix(ev, ev.overall).table_with_invalid()
-    lines: list[Row] = [
-        {"actual ↓ predicted →": name, **dict(zip([*names, INVALID], line, strict=False))}
-        for name, line in zip(names, table, strict=True)
-    ]
-    return {"Matrix": lines, **found}
-
-
-def _flat(record: Any, prefix: str = "") -> Row:
-    """A record's fields, and those of the records in it."""
+def _flattened(record: Any, prefix: str = "") -> Row:
+    """A dataclass as a row. A nested record's columns start with the name of its field."""
     row: Row = {}
     for field in fields(record):
-        name, value = f"{prefix}{field.name}", getattr(record, field.name)
+        name = f"{prefix}{field.name}"
+        value = getattr(record, field.name)
         if isinstance(value, Estimate):
-            ends = _ends(value)
-            row |= {name: ends["value"] if value.defined else f"{UNDEFINED}: {value.reason}"}
-            row |= {f"{name} {end}": ends[end] for end in ("low", "high")}
+            row[name] = _finite(value.value) if value.defined else f"{UNDEFINED}: {value.reason}"
+            row[f"{name} low"] = _finite(value.low)
+            row[f"{name} high"] = _finite(value.high)
         elif is_dataclass(value):
-            row |= _flat(value, f"{name} ")
+            row |= _flattened(value, f"{name} ")
         elif name in ("label", "actual", "predicted"):
             row[name] = None if value is None else str(value)
+        elif name == "where":
+            row[name] = in_words(value)
         else:
-            row[name] = in_words(value) if name == "where" else _text(value)
+            row[name] = _cell_value(value)
     return row
 
 
-def _text(value: object) -> object:
+def _cell_value(value: object) -> object:
+    """Numbers and None as they are, and anything else as text."""
+    if value is None or isinstance(value, int | float):
+        return value
     if isinstance(value, Mapping):
-        value = tuple(value.items())
+        return ", ".join(map(_item_text, value.items()))
     if isinstance(value, tuple):
-        return ", ".join(
-            ": ".join(map(str, v)) if isinstance(v, tuple) else key_text((v,)) for v in value
-        )
-    return value if value is None or isinstance(value, int | float) else str(value)
+        return ", ".join(map(_item_text, value))
+    return str(value)
 
 
-def _provenance(ev: Evaluation) -> Iterator[Row]:
+def _item_text(item: Any) -> str:
+    return ": ".join(map(str, item)) if isinstance(item, tuple) else key_text((item,))
+
+
+def _provenance_rows(ev: Evaluation) -> list[Row]:
     view = method_view(ev, SCREEN)
     facts = [
         ("Title", ev.settings.title),
-        ("Date", _text(ev.settings.as_of)),
+        ("Date", _cell_value(ev.settings.as_of)),
         *view.about,
         *view.facts,
     ]
-    facts += (
-        ("Input", f"{name} ({rows}), SHA-256 {sha256}") for name, rows, sha256 in view.sources
-    )
-    return ({"fact": name, "value": text} for name, text in facts if text)
+    for name, rows, sha256 in view.sources:
+        facts.append(("Input", f"{name} ({rows}), SHA-256 {sha256}"))
+    return [{"fact": name, "value": text} for name, text in facts if text]

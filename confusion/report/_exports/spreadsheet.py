@@ -9,24 +9,27 @@ from typing import Any
 from confusion._base.errors import InputError
 from confusion._base.labels import number_of
 from confusion._result.evaluation import Evaluation
-from confusion.report._exports.sheets import TIDY, Row, sheets, tidy_rows
+from confusion.report._exports.sheets import TIDY_COLUMNS, Row, sheets, tidy_rows
 
-_FORMULA = ("=", "+", "-", "@", "\t", "\r")
-_MOST_ROWS, _MOST_CHARACTERS = 1_048_575, 32_767  # Excel's limits, less a row of headings
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_MOST_ROWS = 1_048_575  # Excel's limit, less a row of headings
+_MOST_CHARACTERS = 32_767  # Excel's limit for a cell
 
 
 def to_csv(ev: Evaluation) -> str:
     file = io.StringIO()
-    writer = csv.DictWriter(file, TIDY)
+    writer = csv.DictWriter(file, TIDY_COLUMNS)
     writer.writeheader()
-    writer.writerows({key: _defused(v) for key, v in row.items()} for row in tidy_rows(ev))
+    for row in tidy_rows(ev):
+        writer.writerow({column: _escape_formula(value) for column, value in row.items()})
     return file.getvalue()
 
 
-def _defused(value: object) -> object:
-    """CSV has no type for text, so this takes the apostrophe that spreadsheets use for it."""
-    is_formula = isinstance(value, str) and value.startswith(_FORMULA) and number_of(value) is None
-    return f"'{value}" if is_formula else value
+def _escape_formula(value: object) -> object:
+    """Put an apostrophe before text that a spreadsheet would run, since CSV has no text type."""
+    if isinstance(value, str) and value.startswith(_FORMULA_STARTS) and number_of(value) is None:
+        return f"'{value}"
+    return value
 
 
 def to_xlsx(ev: Evaluation) -> bytes:
@@ -42,21 +45,27 @@ def to_xlsx(ev: Evaluation) -> bytes:
                 raise InputError(
                     f"The sheet {name} would have more rows than xlsx holds. Use .csv."
                 )
-            _fill(book.add_worksheet(name), rows, bold)
+            _write_sheet(book.add_worksheet(name), rows, bold)
     return file.getvalue()
 
 
-def _fill(sheet: Any, rows: Sequence[Row], bold: object) -> None:
+def _write_sheet(sheet: Any, rows: Sequence[Row], bold: object) -> None:
     filled = {name for row in rows for name, value in row.items() if value not in (None, "")}
-    for j, name in enumerate(
-        n for n in dict.fromkeys(k for row in rows for k in row) if n in filled
-    ):
-        sheet.write_string(0, j, name[:_MOST_CHARACTERS], bold)
-        for i, value in enumerate((row.get(name) for row in rows), 1):
-            if isinstance(value, str):
-                sheet.write_string(i, j, value[:_MOST_CHARACTERS])
+    in_order = dict.fromkeys(name for row in rows for name in row)
+    headings = [name for name in in_order if name in filled]
+    for column, heading in enumerate(headings):
+        values = [row.get(heading) for row in rows]
+        sheet.write_string(0, column, heading[:_MOST_CHARACTERS], bold)
+        for row_number, value in enumerate(values, 1):
+            if isinstance(value, str):  # `write` would take some text for a formula or a link
+                sheet.write_string(row_number, column, value[:_MOST_CHARACTERS])
             elif value is not None:
-                sheet.write(i, j, value)
-        texts = [name, *(value for row in rows[:200] if isinstance(value := row.get(name), str))]
-        sheet.set_column(j, j, min(max(10, *map(len, texts)) + 2, 90))
+                sheet.write(row_number, column, value)
+        sheet.set_column(column, column, _column_width(heading, values))
     sheet.freeze_panes(1, 1)
+
+
+def _column_width(heading: str, values: Sequence[object]) -> int:
+    """A width in characters that fits the heading and the first rows' texts, within limits."""
+    lengths = [len(value) for value in values[:200] if isinstance(value, str)]
+    return min(max(10, len(heading), *lengths) + 2, 90)

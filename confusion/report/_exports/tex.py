@@ -9,47 +9,55 @@ from confusion.report._sections.matrix import MatrixView, matrix_section
 from confusion.report._table import Cell, Column, Table
 
 _ROWS_ON_A_PAGE = 40
-_MARKS = {"*": "* More than chance explains, after correction.", "†": "† Few rows."}
+_NOTE_OF_MARK = {"*": "* More than chance explains, after correction.", "†": "† Few rows."}
 
 
 def tex_tables(page: Page) -> Iterator[Table]:
-    """Each with a title, as text alone, and short enough for a page."""
+    """The report's tables, each with a title, without charts, and split to fit on pages."""
     ev = page.evaluation
-    figures = [[Cell(each.title), Cell(each.value), Cell(each.detail)] for each in page.headlines]
+    tables = [_headlines_table(page)]
+    if ev.overall.has(["matrix"]) and ev.rows.counted:
+        tables.append(_matrix_table(matrix_section(ev).view, len(ev.labels)))
+    tables += page.tables
+    for table in tables:
+        yield from _split_into_pages(table)
+
+
+def _split_into_pages(table: Table) -> Iterator[Table]:
+    plain = table.as_text(len(table.rows))
+    notes = list(table.notes)
+    for mark, note in _NOTE_OF_MARK.items():
+        # The first cell is the user's own name for the row, in which a mark means nothing.
+        if any(mark in cell.text for row in plain.rows for cell in row[1:]):
+            notes.append(note)
+    for start in range(0, len(plain.rows), _ROWS_ON_A_PAGE):
+        title = f"{table.title}, continued" if start else table.title
+        rows = plain.rows[start : start + _ROWS_ON_A_PAGE]
+        yield replace(plain, rows=rows, title=title, notes=notes)
+
+
+def _headlines_table(page: Page) -> Table:
     columns = [
         Column("Figure", "name"),
         Column("Value"),
-        Column(f"{level_text(ev)} interval", "text"),
+        Column(f"{level_text(page.evaluation)} interval", "text"),
     ]
-    found = [Table(columns, figures, f"{page.title}: {'; '.join(page.facts)}")]
-    if ev.overall.has(["matrix"]) and ev.rows.counted:
-        found.append(_matrix(matrix_section(ev).view, len(ev.labels)))
-    for table in (*found, *page.tables):
-        text = table.as_text(len(table.rows))
-        marks = [
-            key
-            for mark, key in _MARKS.items()
-            if any(mark in c.text for row in text.rows for c in row[1:])
-        ]
-        for start in range(0, len(text.rows), _ROWS_ON_A_PAGE):
-            title = f"{table.title}, continued" if start else table.title
-            yield replace(
-                text,
-                rows=text.rows[start : start + _ROWS_ON_A_PAGE],
-                title=title,
-                notes=[*table.notes, *marks],
-            )
+    rows = [
+        [Cell(headline.title), Cell(headline.value), Cell(headline.detail)]
+        for headline in page.headlines
+    ]
+    return Table(columns, rows, f"{page.title}: {'; '.join(page.facts)}")
 
 
-def _matrix(view: MatrixView, classes: int) -> Table:
+def _matrix_table(view: MatrixView, class_count: int) -> Table:
     lines = [
         [f"{line.key} {line.name}".strip(), *(box.count for box in line.boxes), line.total]
         for line in view.lines
     ]
     lines.append(["total", *view.totals, view.total])
     corner = Column(f"{view.row_axis} ↓ {view.column_axis.lower()} →", "name")
-    return Table(
-        [corner, *map(Column, (*view.headings, "total"))],
-        [list(map(Cell, line)) for line in lines],
-        "Confusion matrix" + (" of the most confused classes" if classes > len(view.lines) else ""),
-    )
+    title = "Confusion matrix"
+    if class_count > len(view.lines):
+        title += " of the most confused classes"
+    columns = [corner, *map(Column, view.headings), Column("total")]
+    return Table(columns, [list(map(Cell, line)) for line in lines], title)

@@ -11,10 +11,10 @@ from confusion._features.models.findings import before_and_now
 from confusion._metrics.overlap import f1
 from confusion._result.evaluation import Evaluation
 from confusion._result.phrases import capital
-from confusion._result.records import Comparison
+from confusion._result.records import Comparison, PairedTable
 from confusion._stats.paired import McNemarMethod
 from confusion.report._sections.confusions import rows_title
-from confusion.report._sections.differences import difference_table
+from confusion.report._sections.differences import MetricChange, difference_table
 from confusion.report._table import (
     Cell,
     Column,
@@ -24,95 +24,111 @@ from confusion.report._table import (
     sort_key,
 )
 
-_TESTS: tuple[McNemarMethod, ...] = ("exact", "chi-squared")
-_MIRRORS = ("error_rate", "false_positive_rate", "false_negative_rate")  # each is one less another
+_MCNEMAR_METHODS: tuple[McNemarMethod, ...] = ("exact", "chi-squared")
+# Each is one minus another metric in the table, so its row would say nothing new.
+_COMPLEMENTS = ("error_rate", "false_positive_rate", "false_negative_rate")
 
 
-def comparison_tables(ev: Evaluation, room: RowLimits) -> list[Table]:
-    if not (found := ev.comparison):
+def comparison_tables(ev: Evaluation, limits: RowLimits) -> list[Table]:
+    comparison = ev.comparison
+    if not comparison:
         return []
-    shown = {
-        name: (found.baseline_metrics[name], ev.metrics[name], difference)
-        for name, difference in found.differences.items()
-        if (difference.defined or f"{name[:-1]}, undefined='skip')" not in found.differences)
-        and name not in _MIRRORS
-        and (ev.positive is None or not name.startswith("macro"))
+    changes = {
+        name: MetricChange(comparison.baseline_metrics[name], ev.metrics[name], difference)
+        for name, difference in comparison.differences.items()
+        if _is_worth_a_row(ev, comparison, name)
     }
     note = "Each interval stands alone"
-    if found.p_value is not None:
-        tested = ev.row_type.accuracy_name
-        note += f", and that of {tested} is McNemar's test"
-    lead = " ".join(_leads(ev, found))
+    if comparison.p_value is not None:
+        note += f", and that of {ev.row_type.accuracy_name} is McNemar's test"
+    lead = " ".join(_test_sentences(ev, comparison))
     return [
-        difference_table(ev, shown, ("Baseline", "Model"), lead, f"{note}."),
-        *_paired_tables(ev, found),
-        *_by_label(ev, room),
-        *_worse(ev, found, room),
+        difference_table(ev, changes, ("Baseline", "Model"), lead, f"{note}."),
+        *map(_paired_table, comparison.paired_tables),
+        *_by_label_table(ev, limits),
+        *_regressions_table(ev, comparison, limits),
     ]
 
 
-def _leads(ev: Evaluation, found: Comparison) -> Iterator[str]:
+def _is_worth_a_row(ev: Evaluation, comparison: Comparison, name: str) -> bool:
+    if name in _COMPLEMENTS:
+        return False
+    if ev.positive is not None and name.startswith("macro"):
+        return False
+    # An undefined average gives way to its variant that skips the undefined classes.
+    skipping_variant = f"{name[:-1]}, undefined='skip')"
+    return comparison.differences[name].defined or skipping_variant not in comparison.differences
+
+
+def _test_sentences(ev: Evaluation, comparison: Comparison) -> Iterator[str]:
     def baseline(column: str | None) -> str:
-        return "the baseline" + (f" ({printable(column)})" if column else "")
+        return f"the baseline ({printable(column)})" if column else "the baseline"
 
     verdict = {
         "predicted": "the model is right more often",
         "baseline": "the baseline is right more often",
         None: "there is no clear difference",
-    }[found.winner]
-    if found.p_value is not None and found.chi_squared_p_value is not None:
+    }[comparison.winner]
+    if comparison.p_value is not None and comparison.chi_squared_p_value is not None:
+        only_model = ev.phrases.rows(comparison.only_predicted_right or 0)
+        only_baseline = amount(comparison.only_baseline_right or 0)
         yield (
-            f"Only the model is right on {ev.phrases.rows(found.only_predicted_right or 0)}, and "
-            f"only {baseline(ev.reading.baseline)} on {amount(found.only_baseline_right or 0)}. By "
-            f"McNemar's exact test, {verdict} ({p_value(found.p_value)}; by chi-squared, "
-            f"{p_value(found.chi_squared_p_value)})."
+            f"Only the model is right on {only_model}, and "
+            f"only {baseline(ev.reading.baseline)} on {only_baseline}. By "
+            f"McNemar's exact test, {verdict} ({p_value(comparison.p_value)}; by chi-squared, "
+            f"{p_value(comparison.chi_squared_p_value)})."
         )
     if ev.reading.baseline_score:
-        p = found.roc_auc_p_value
-        why = found.differences["roc_auc"].reason if "roc_auc" in found.differences else "no rows"
-        test = f", with no test: {why}" if p is None else f" by DeLong's paired test ({p_value(p)})"
+        if comparison.roc_auc_p_value is not None:
+            test = f" by DeLong's paired test ({p_value(comparison.roc_auc_p_value)})"
+        elif "roc_auc" in comparison.differences:
+            test = f", with no test: {comparison.differences['roc_auc'].reason}"
+        else:
+            test = ", with no test: no rows"
         yield f"ROC AUC is compared with that of {baseline(ev.reading.baseline_score)}{test}."
 
 
-def _paired_tables(ev: Evaluation, found: Comparison) -> Iterator[Table]:
-    """What a study of two diagnostic tests reports: one table for each side of the truth."""
-    for each in found.paired_tables:
-        cells = [
-            [each.both_right, each.only_predicted_right],
-            [each.only_baseline_right, each.both_wrong],
-        ]
-        lines = [[*line, add_up(line)] for line in cells]
-        lines.append([add_up(column) for column in zip(*lines, strict=True)])
-        title, side = (
-            ("Sensitivity", "positive") if each.metric == "recall" else ("Specificity", "negative")
-        )
-        names = ("Model right", "Model wrong", "Total")
-        yield Table(
-            [
-                Column(f"{side.title()} rows", "name"),
-                *map(Column, ("Baseline right", "Baseline wrong", "Total")),
-            ],
-            [
-                [Cell(name), *(Cell(amount(n)) for n in line)]
-                for name, line in zip(names, lines, strict=True)
-            ],
-            f"{title}, row by row",
-            notes=[f"McNemar's exact test, taken alone: {p_value(each.p_value)}."],
-        )
+def _paired_table(paired: PairedTable) -> Table:
+    """Which model is right on the positive rows, or on the negative ones, with totals.
+
+    A study of two diagnostic tests reports both of these tables.
+    """
+
+    def with_total(baseline_right: float, baseline_wrong: float) -> list[float]:
+        return [baseline_right, baseline_wrong, add_up([baseline_right, baseline_wrong])]
+
+    model_right = with_total(paired.both_right, paired.only_predicted_right)
+    model_wrong = with_total(paired.only_baseline_right, paired.both_wrong)
+    totals = [add_up(column) for column in zip(model_right, model_wrong, strict=True)]
+    lines = {"Model right": model_right, "Model wrong": model_wrong, "Total": totals}
+    rows = [
+        [Cell(name), *(Cell(amount(count)) for count in counts)] for name, counts in lines.items()
+    ]
+    is_recall = paired.metric == "recall"
+    columns = [
+        Column("Positive rows" if is_recall else "Negative rows", "name"),
+        *map(Column, ("Baseline right", "Baseline wrong", "Total")),
+    ]
+    title = "Sensitivity, row by row" if is_recall else "Specificity, row by row"
+    note = f"McNemar's exact test, taken alone: {p_value(paired.p_value)}."
+    return Table(columns, rows, title, notes=[note])
 
 
-def _worse(ev: Evaluation, found: Comparison, room: RowLimits) -> Iterator[Table]:
+def _regressions_table(
+    ev: Evaluation, comparison: Comparison, limits: RowLimits
+) -> Iterator[Table]:
     rows = []
-    for each in found.regressions[: room.groups]:
-        title, before, now = before_and_now(ev, each)
+    for regression in comparison.regressions[: limits.groups]:
+        title, before, now = before_and_now(ev, regression)
         rows.append(
             [
-                Cell(capital(ev.phrases.where(each)), title),
-                count_cell(each.total),
+                Cell(capital(ev.phrases.where(regression)), title),
+                count_cell(regression.total),
                 Cell(percent(before), sort=sort_key(before)),
                 Cell(percent(now), sort=sort_key(now), tone="bad"),
-                *map(count_cell, (each.only_baseline_right, each.only_predicted_right)),
-                Cell(p_value(each.p_value)),
+                count_cell(regression.only_baseline_right),
+                count_cell(regression.only_predicted_right),
+                Cell(p_value(regression.p_value)),
             ]
         )
     titles = (rows_title(ev), "Baseline", "Model", "Now wrong", "Now right", "After correction")
@@ -121,26 +137,31 @@ def _worse(ev: Evaluation, found: Comparison, room: RowLimits) -> Iterator[Table
             [Column("Where", "name", 3), *map(Column, titles)],
             rows,
             "Where it got worse",
-            notes=room.left_out(len(rows), len(found.regressions), "places"),
+            notes=limits.left_out(len(rows), len(comparison.regressions), "places"),
         )
 
 
-def _by_label(ev: Evaluation, room: RowLimits) -> Iterator[Table]:
-    """For several labels a row, each of which is a question of its own."""
-    if not (both := ev.overall.kinds.get("paired_sets")):
+def _by_label_table(ev: Evaluation, limits: RowLimits) -> Iterator[Table]:
+    """Where rows have several labels: the two models compared on each label alone."""
+    paired_sets = ev.overall.kinds.get("paired_sets")
+    if not paired_sets:
         return
-    estimator, rows = ev.settings.estimator, []
-    occurring = [each for each in worst_first(ev.classes) if each.label in both.by_class]
-    for each in occurring[: room.classes]:
-        own = Paired(YES_OR_NO, both.by_class[each.label])
-        scores = (f1(model.against_rest(True)) for model in (own.baseline, own.predicted))
-        tests = (estimator.mcnemar(own.tallies, method) for method in _TESTS)
+    estimator = ev.settings.estimator
+    occurring = [
+        result.label for result in worst_first(ev.classes) if result.label in paired_sets.by_class
+    ]
+    rows = []
+    for label in occurring[: limits.classes]:
+        paired = Paired(YES_OR_NO, paired_sets.by_class[label])
+        f1_scores = [f1(model.against_rest(True)) for model in (paired.baseline, paired.predicted)]
+        p_values = [estimator.mcnemar(paired.tallies, method) for method in _MCNEMAR_METHODS]
         rows.append(
             [
-                Cell(ev.phrases.name(each.label)),
-                *(Cell(decimal(score), sort=sort_key(score)) for score in scores),
-                *map(count_cell, (own.only_baseline_right, own.only_predicted_right)),
-                *(Cell(decimal(p), sort=sort_key(p)) for p in tests),
+                Cell(ev.phrases.name(label)),
+                *(Cell(decimal(score), sort=sort_key(score)) for score in f1_scores),
+                count_cell(paired.only_baseline_right),
+                count_cell(paired.only_predicted_right),
+                *(Cell(decimal(p), sort=sort_key(p)) for p in p_values),
             ]
         )
     titles = ("Baseline's F1", "Model's F1", "Now wrong", "Now right", "Exact p", "Chi-squared p")
@@ -149,5 +170,5 @@ def _by_label(ev: Evaluation, room: RowLimits) -> Iterator[Table]:
         [Column("Label", "name", 1.6), *map(Column, titles)],
         rows,
         "Label by label",
-        notes=[note, *room.left_out(len(rows), len(occurring), "labels")],
+        notes=[note, *limits.left_out(len(rows), len(occurring), "labels")],
     )

@@ -1,4 +1,4 @@
-"""What classes are taken for: the commonest of all, and each class's own in both directions."""
+"""What classes are taken for: the commonest confusions overall, and those of each class."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -15,69 +15,86 @@ from confusion.report._table import Cell, Column, RowLimits, Table, count_cell, 
 _MOST_OF_A_CLASS = 100
 
 
-def commonest_confusions(ev: Evaluation, room: RowLimits) -> Iterator[Table]:
+def commonest_confusions(ev: Evaluation, limits: RowLimits) -> Iterator[Table]:
     mistakes = ev.overall.labelled.mistakes
-    wrong = confusions(mistakes, 2 * room.confusions + 1)
-    if len(ev.labels) <= 2 or not wrong:
+    # Twice the limit and one, to see how far a tie at the limit reaches.
+    largest = confusions(mistakes, 2 * limits.confusions + 1)
+    if len(ev.labels) <= 2 or not largest:
         return
-    shown = _with_whole_ties([count for _, count in wrong], room.confusions)
-    after, wrong = max((count for _, count in wrong[shown:]), default=0), wrong[:shown]
-    total = len(mistakes.wrong_cells)
-    errors = add_up([each.counts.fn for each in ev.classes])
+    counts = [count for _, count in largest]
+    shown = _cut_between_ties(counts, limits.confusions)
+    all_errors = add_up([result.counts.fn for result in ev.classes])
     rows = []
-    for (actual, predicted), count in wrong:
-        share = count / actual_positives(ev.overall.labelled.against_rest(actual))
-        names = (Cell(ev.phrases.name(k)) for k in (actual, predicted))
-        shares = (Cell(percent(each), sort=sort_key(each)) for each in (share, count / errors))
-        rows.append([*names, count_cell(count), *shares])
-    titles = "Actual", "Taken for", "Of the class", "Of all errors"
-    if ev.row_type is RowType.SEVERAL_LABELS:
-        titles = "Missed", "Given instead", "Of the label", "Of all misses"
-    columns = [Column(titles[0], "name", 2), Column(titles[1], "text", 2)]
-    columns += map(Column, (rows_title(ev), *titles[2:]))
-    note = (
-        f"Showing {amount(len(rows))} of {plural(total, 'confusion')}; no other has over "
-        f"{ev.phrases.rows(after)}. "
-        + (
-            "Open a class above for its own."
-            if room.on_screen
-            else "The HTML has each class's own."
+    for (actual, predicted), count in largest[:shown]:
+        of_class = count / actual_positives(ev.overall.labelled.against_rest(actual))
+        of_errors = count / all_errors
+        rows.append(
+            [
+                Cell(ev.phrases.name(actual)),
+                Cell(ev.phrases.name(predicted)),
+                count_cell(count),
+                Cell(percent(of_class), sort=sort_key(of_class)),
+                Cell(percent(of_errors), sort=sort_key(of_errors)),
+            ]
         )
-    )
-    yield Table(
-        columns, rows, title="Commonest confusions", notes=[note] if len(rows) < total else []
-    )
+    notes = []
+    total = len(mistakes.wrong_cells)
+    if len(rows) < total:
+        next_largest = max(counts[shown:], default=0)
+        hint = "The HTML has each class's own."
+        if limits.on_screen:
+            hint = "Open a class above for its own."
+        notes.append(
+            f"Showing {amount(len(rows))} of {plural(total, 'confusion')}; no other has over "
+            f"{ev.phrases.rows(next_largest)}. {hint}"
+        )
+    yield Table(_columns(ev), rows, title="Commonest confusions", notes=notes)
+
+
+def _columns(ev: Evaluation) -> list[Column]:
+    if ev.row_type is RowType.SEVERAL_LABELS:
+        actual, predicted = "Missed", "Given instead"
+        shares = ("Of the label", "Of all misses")
+    else:
+        actual, predicted = "Actual", "Taken for"
+        shares = ("Of the class", "Of all errors")
+    return [
+        Column(actual, "name", 2),
+        Column(predicted, "text", 2),
+        Column(rows_title(ev)),
+        *map(Column, shares),
+    ]
 
 
 def rows_title(ev: Evaluation) -> str:
     return "Weight" if ev.phrases.weighted else "Rows"
 
 
-def _with_whole_ties(counts: Sequence[float], most: int) -> int:
-    """How many to show: about `most`, and so that equal ones are all in, or all out."""
-    ends = [i for i in range(1, len(counts)) if counts[i - 1] > counts[i]]
-    if len(counts) <= 2 * most:
-        ends.append(len(counts))
-    return min(ends, key=lambda end: abs(end - most), default=most)
+def _cut_between_ties(counts: Sequence[float], target: int) -> int:
+    """How many of the descending counts to show: near `target`, but not splitting equal ones."""
+    cuts = [i for i in range(1, len(counts)) if counts[i - 1] > counts[i]]
+    if len(counts) <= 2 * target:
+        cuts.append(len(counts))
+    return min(cuts, key=lambda cut: abs(cut - target), default=target)
 
 
-def both_ways(ev: Evaluation) -> dict[Label, list[tuple[str, str]]]:
-    """For each class with any error: all that it is taken for, and all that is taken for it."""
-    titles = (
-        ("Given instead", "Given in place of")
-        if ev.row_type is RowType.SEVERAL_LABELS
-        else ("Taken for", "Taken for it")
-    )
-    sides: list[defaultdict[Label, list[str]]] = [defaultdict(list), defaultdict(list)]
+def confusions_by_class(ev: Evaluation) -> dict[Label, list[tuple[str, str]]]:
+    """For each class in any error, two titled lists: what it is taken for, and the reverse."""
+    if ev.row_type is RowType.SEVERAL_LABELS:
+        misses_title, false_alarms_title = "Given instead", "Given in place of"
+    else:
+        misses_title, false_alarms_title = "Taken for", "Taken for it"
+    misses: defaultdict[Label, list[str]] = defaultdict(list)
+    false_alarms: defaultdict[Label, list[str]] = defaultdict(list)
     names = ev.phrases.names
     for (actual, predicted), count in confusions(ev.overall.labelled.mistakes):
-        text = amount(count)
-        sides[0][actual].append(f"{names[predicted]} ({text})")
-        sides[1][predicted].append(f"{names[actual]} ({text})")
+        count_text = amount(count)
+        misses[actual].append(f"{names[predicted]} ({count_text})")
+        false_alarms[predicted].append(f"{names[actual]} ({count_text})")
     return {
         label: [
-            (title, listing(side.get(label, ()), most=_MOST_OF_A_CLASS) or "nothing")
-            for title, side in zip(titles, sides, strict=True)
+            (misses_title, listing(misses[label], most=_MOST_OF_A_CLASS) or "nothing"),
+            (false_alarms_title, listing(false_alarms[label], most=_MOST_OF_A_CLASS) or "nothing"),
         ]
-        for label in {*sides[0], *sides[1]}
+        for label in {*misses, *false_alarms}
     }

@@ -10,7 +10,7 @@ from confusion._result.summary import level_text
 from confusion._stats.support import support
 from confusion.report._table import Cell, Column, RowLimits, Table, value_cell
 
-_NAMES = {
+_TITLES_AND_MEANINGS = {
     "recall": ("Sensitivity (recall)", "Positive rows that are found"),
     "specificity": ("Specificity", "Negative rows that are cleared"),
     "precision": ("PPV (precision)", "Positive predictions that are right"),
@@ -21,26 +21,29 @@ _NAMES = {
 }
 
 
-def diagnostic_tables(ev: Evaluation, room: RowLimits) -> list[Table]:
+def diagnostic_tables(ev: Evaluation, limits: RowLimits) -> list[Table]:
     if ev.positive is None or not ev.rows.counted:
         return []
-    counts, estimator = ev.matrix.against_rest(ev.positive), ev.settings.estimator
+    counts = ev.matrix.against_rest(ev.positive)
 
-    def row(metric: Metric, title: str, says: str) -> list[Cell]:
-        # A result of version 1 may lack some, though it has their counts.
-        estimate = ev.metrics.get(metric.name) or estimator.estimate(metric, counts)
-        behind = support(metric, counts)
+    def row(metric: Metric, title: str, meaning: str) -> list[Cell]:
+        # A result stored in version 1 may lack the metric, though it has the counts for it.
+        estimate = ev.metrics.get(metric.name) or ev.settings.estimator.estimate(metric, counts)
+        fraction = support(metric, counts)
         return [
             Cell(title),
             value_cell(estimate, metric),
             Cell(span(estimate, metric) if estimate.defined else "", tone="muted"),
-            Cell("" if behind.part is None else str(behind), tone="muted"),
-            Cell(capital(estimate.reason or says)),
+            Cell("" if fraction.part is None else str(fraction), tone="muted"),
+            Cell(capital(estimate.reason or meaning)),
         ]
 
-    given = [lookup(name) for name in ev.metrics if name.startswith(AT_PREVALENCE)]
-    rows = [row(lookup(name), *words) for name, words in _NAMES.items()]
-    rows += (row(metric, metric.title, "From this sensitivity and specificity") for metric in given)
+    at_prevalence = [lookup(name) for name in ev.metrics if name.startswith(AT_PREVALENCE)]
+    rows = [row(lookup(name), *words) for name, words in _TITLES_AND_MEANINGS.items()]
+    rows += (
+        row(metric, metric.title, "From this sensitivity and specificity")
+        for metric in at_prevalence
+    )
     columns = [
         Column("Measure", "name", 2.2),
         Column("Value", weight=0.9),

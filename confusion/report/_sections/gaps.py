@@ -28,12 +28,17 @@ from confusion.report._table import (
     sort_key,
 )
 
-_WORDS = {"false_positive_rate": "false alarms, Type I", "false_negative_rate": "misses, Type II"}
-_WORDS |= {f"micro({name})": f"{words}; of all labels" for name, words in _WORDS.items()}
+_ERROR_TYPES = {
+    "false_positive_rate": "false alarms, Type I",
+    "false_negative_rate": "misses, Type II",
+}
+_ERROR_TYPES |= {
+    f"micro({name})": f"{words}; of all labels" for name, words in _ERROR_TYPES.items()
+}
 _LONGEST_NAME = 160
 
 
-def legend(ev: Evaluation) -> str:
+def gaps_legend(ev: Evaluation) -> str:
     small = f"fewer than {plural(ev.settings.min_count, 'row')} behind this rate"
     if ev.settings.min_share:
         small += f", or under {percent(ev.settings.min_share)} of all rows"
@@ -41,35 +46,46 @@ def legend(ev: Evaluation) -> str:
         "the reference (ref.) or else the best group" if ev.settings.reference else "the best group"
     )
     unknown = " Rows that lack a value are never the best group." if unknown_rows(ev) else ""
-    of = "" if ev.positive is None else f"The positive class is {ev.phrases.label(ev.positive)}. "
+    positive = (
+        "" if ev.positive is None else f"The positive class is {ev.phrases.label(ev.positive)}. "
+    )
     return (
-        f"{of}Each dot has its {level_text(ev)} interval; the dashed line is all rows. Gaps are in "
-        f"percentage points from {best}, with the ratio beneath. * A gap that chance does "
-        f"not explain, after correction for the number of comparisons, which the intervals of "
-        f"gaps and ratios have too. † Small: {small}. It is "
-        f"shown, but is never the reference and sets no gap.{unknown}"
+        f"{positive}Each dot has its {level_text(ev)} interval; the dashed line is all rows. "
+        f"Gaps are in percentage points from {best}, with the ratio beneath. * A gap that chance "
+        "does not explain, after correction for the number of comparisons, which the intervals of "
+        f"gaps and ratios have too. † Small: {small}. It is shown, but is never the reference and "
+        f"sets no gap.{unknown}"
     )
 
 
-def chosen(disparities: Sequence[Disparity], most: int) -> list[int]:
-    """Every group, in order; or, where there is no room for all, the surest to be bad."""
-    places = range(len(disparities[0].gaps))
-    if len(places) <= most:
-        return list(places)
+def indices_to_show(disparities: Sequence[Disparity], most: int) -> list[int]:
+    """Indices of the groups to show, into the `gaps` of any of these disparities.
 
-    def badness(gap: Gap, metric: str) -> tuple[bool, float]:
-        sure = -gap.difference.high if metric in OF_SELECTION else gap.estimate.low
-        return not gap.small and gap.estimate.defined, -1 if math.isnan(sure) else sure
-
-    ranked = [
-        sorted(places, key=lambda i: badness(each.gaps[i], each.metric), reverse=True)
-        for each in disparities
-    ]
-    return list(dict.fromkeys(i for tier in zip(*ranked, strict=True) for i in tier))[:most]
+    If all fit, that is all of them, in order. If not, the disparities take turns to name their
+    worst group.
+    """
+    indices = range(len(disparities[0].gaps))
+    if len(indices) <= most:
+        return list(indices)
+    rankings = [_worst_first(disparity) for disparity in disparities]
+    in_turns = (ranking[rank] for rank in indices for ranking in rankings)
+    return list(dict.fromkeys(in_turns))[:most]
 
 
-def is_named(ev: Evaluation, disparity: Disparity) -> bool:
-    """Whether the user had a say in its reference."""
+def _worst_first(disparity: Disparity) -> list[int]:
+    """Indices of the gaps, ranked by the kinder end of each interval. Small groups come last."""
+
+    def badness(index: int) -> tuple[bool, float]:
+        gap = disparity.gaps[index]
+        at_least = -gap.difference.high if disparity.metric in OF_SELECTION else gap.estimate.low
+        is_reliable = not gap.small and gap.estimate.defined
+        return is_reliable, -1 if math.isnan(at_least) else at_least
+
+    return sorted(range(len(disparity.gaps)), key=badness, reverse=True)
+
+
+def has_named_reference(ev: Evaluation, disparity: Disparity) -> bool:
+    """Whether the user named a reference group for any of the disparity's columns."""
     return not ev.settings.references(ev.reading.by).keys().isdisjoint(disparity.by)
 
 
@@ -81,64 +97,72 @@ def rows_cell(ev: Evaluation, by: Breakdown, key: Key) -> Cell:
     return count_cell(ev.breakdowns[by][key].row_count)
 
 
-def rate_cells(ev: Evaluation, disparity: Disparity, gap: Gap, top: float, bad: bool) -> list[Cell]:
-    define, value = ev.definitions[disparity.metric], gap.estimate.value
-    tone = "bad" if bad else "muted" if gap.small or not gap.estimate.defined else ""
-    text = rate(value, ev.rows.counted)
-    if gap.small and gap.estimate.defined:
+def rate_cells(
+    ev: Evaluation, disparity: Disparity, gap: Gap, axis_end: float, is_bad: bool
+) -> list[Cell]:
+    """A group's rate in two cells: as a number over its counts, and as a dot over its interval."""
+    definition = ev.definitions[disparity.metric]
+    estimate = gap.estimate
+    if is_bad:
+        tone = "bad"
+    elif gap.small or not estimate.defined:
+        tone = "muted"
+    else:
+        tone = ""
+    text = rate(estimate.value, ev.rows.counted)
+    if gap.small and estimate.defined:
         text += "†"
+    low_is_bad = disparity.metric in OF_SELECTION
+    number = Cell(text, str(gap.support), sort_key(estimate.value), tone, low_is_bad=low_is_bad)
     overall = ev.metrics[disparity.metric].value
-    dot = dot_cell(gap.estimate, define, line=overall, ends=(0, top), tone=tone)
-    return [
-        Cell(
-            text,
-            str(gap.support),
-            sort_key(value),
-            tone,
-            low_is_bad=disparity.metric in OF_SELECTION,
-        ),
-        replace(dot, sub=span(gap.estimate, define)) if dot.dot else dot,
-    ]
+    chart = dot_cell(estimate, definition, line=overall, ends=(0, axis_end), tone=tone)
+    if chart.dot:
+        chart = replace(chart, sub=span(estimate, definition))
+    return [number, chart]
 
 
-def scale_of(disparity: Disparity) -> float:
-    return min(
-        round_up(max((g.estimate.high for g in disparity.gaps if g.estimate.defined), default=1)), 1
-    )
+def rate_axis_end(disparity: Disparity) -> float:
+    """The round rate, at most 1, at which an axis that holds all the groups' intervals ends."""
+    highs = [gap.estimate.high for gap in disparity.gaps if gap.estimate.defined]
+    return min(round_up(max(highs, default=1)), 1)
 
 
-def scale_column(top: float) -> Column:
-    return Column("", "chart", 1.5, f"0 to {exact(round(100 * top, 8))}%")
+def rate_axis_column(axis_end: float) -> Column:
+    return Column("", "chart", 1.5, f"0 to {exact(round(100 * axis_end, 8))}%")
 
 
-def rates_table(ev: Evaluation, disparities: Sequence[Disparity], room: RowLimits) -> Table:
-    by, tops = disparities[0].by, list(map(scale_of, disparities))
+def rates_table(ev: Evaluation, disparities: Sequence[Disparity], limits: RowLimits) -> Table:
+    """A row for each group of one breakdown, with three columns for each disparity."""
+    first = disparities[0]
+    axis_ends = [rate_axis_end(disparity) for disparity in disparities]
     headings = [Column("Group", "name", 1.95), Column("Rows", weight=0.9)]
-    for each, top in zip(disparities, tops, strict=True):
+    for disparity, axis_end in zip(disparities, axis_ends, strict=True):
+        title = ev.definitions[disparity.metric].title
         headings += [
-            Column(ev.definitions[each.metric].title, weight=1.9, sub=_WORDS.get(each.metric, "")),
-            scale_column(top),
+            Column(title, weight=1.9, sub=_ERROR_TYPES.get(disparity.metric, "")),
+            rate_axis_column(axis_end),
             Column("Gap", weight=0.85, sub="ratio"),
         ]
     rows = []
-    for i in chosen(disparities, room.groups):
-        key = disparities[0].gaps[i].key
-        row = [name_cell(key), rows_cell(ev, by, key)]
-        for each, top in zip(disparities, tops, strict=True):
-            gap = each.gaps[i]
-            bad = gap.significant and gap.estimate.value > ev.metrics[each.metric].value
-            row += [*rate_cells(ev, each, gap, top, bad), _gap_cell(ev, each, gap)]
+    for index in indices_to_show(disparities, limits.groups):
+        key = first.gaps[index].key
+        row = [name_cell(key), rows_cell(ev, first.by, key)]
+        for disparity, axis_end in zip(disparities, axis_ends, strict=True):
+            gap = disparity.gaps[index]
+            is_bad = gap.significant and gap.estimate.value > ev.metrics[disparity.metric].value
+            row += rate_cells(ev, disparity, gap, axis_end, is_bad)
+            row.append(_gap_cell(ev, disparity, gap))
         rows.append(row)
-    notes = room.left_out(len(rows), len(disparities[0].gaps), "groups, worst first")
-    notes += [note for each in disparities for note in _undefined(ev, each)]
-    return Table(
-        headings, rows, lead=[" ".join(_widest(ev, each) for each in disparities)], notes=notes
-    )
+    notes = limits.left_out(len(rows), len(first.gaps), "groups, worst first")
+    for disparity in disparities:
+        notes += _undefined_note(ev, disparity)
+    lead = " ".join(_widest_gap_sentence(ev, disparity) for disparity in disparities)
+    return Table(headings, rows, lead=[lead], notes=notes)
 
 
 def _gap_cell(ev: Evaluation, disparity: Disparity, gap: Gap) -> Cell:
     if gap.key == disparity.reference:
-        return Cell("ref." if is_named(ev, disparity) else "best", sort=0, tone="muted")
+        return Cell("ref." if has_named_reference(ev, disparity) else "best", sort=0, tone="muted")
     if not (gap.sets_a_gap and gap.difference.defined):
         return Cell()
     text = points(gap.difference.value, ev.definitions[disparity.metric], signed=True)
@@ -146,20 +170,19 @@ def _gap_cell(ev: Evaluation, disparity: Disparity, gap: Gap) -> Cell:
     return Cell(text + ("*" if gap.significant else ""), ratio, sort_key(gap.difference.value))
 
 
-def _widest(ev: Evaluation, disparity: Disparity) -> str:
-    define = ev.definitions[disparity.metric]
+def _widest_gap_sentence(ev: Evaluation, disparity: Disparity) -> str:
+    definition = ev.definitions[disparity.metric]
     overall = (
-        f"{define.title} is {rate(ev.metrics[disparity.metric].value, ev.rows.counted)} overall"
+        f"{definition.title} is {rate(ev.metrics[disparity.metric].value, ev.rows.counted)} overall"
     )
     if not disparity.difference.defined:
         return f"{overall}; fewer than two groups can be compared."
+    widest = gap_with_interval(disparity.difference, definition)
     chance = "" if disparity.clearest else ", which chance could explain"
-    return (
-        f"{overall}; the widest gap is {gap_with_interval(disparity.difference, define)}{chance}."
-    )
+    return f"{overall}; the widest gap is {widest}{chance}."
 
 
-def _undefined(ev: Evaluation, disparity: Disparity) -> Iterator[str]:
+def _undefined_note(ev: Evaluation, disparity: Disparity) -> Iterator[str]:
     gaps = [gap for gap in disparity.gaps if not gap.estimate.defined]
     if gaps:
         names = listing((quote(key_text(gap.key)) for gap in gaps), most=3)

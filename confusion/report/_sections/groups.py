@@ -1,8 +1,9 @@
-"""Each breakdown: its tables of gaps, and then the groups' own counts and matrices."""
+"""Each breakdown: its tables of gaps, and then each group's counts and matrices."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from confusion._base.labels import Label
 from confusion._base.text import (
     amount,
     clipped,
@@ -15,11 +16,11 @@ from confusion._features.classes.confusions import worst_first
 from confusion._metrics.arithmetic import actual_positives
 from confusion._metrics.catalogue import lookup
 from confusion._result.evaluation import Breakdown, Evaluation
-from confusion._result.gaps import OF_SELECTION
+from confusion._result.gaps import OF_SELECTION, Disparity
 from confusion._result.phrases import columns
 from confusion._result.records import Slice
 from confusion._stats.support import support
-from confusion.report._sections.gaps import chosen, name_cell, rates_table
+from confusion.report._sections.gaps import indices_to_show, name_cell, rates_table
 from confusion.report._sections.matrix import MatrixView, matrix_view, shade, shown_matrix
 from confusion.report._sections.selection import selection_table
 from confusion.report._table import (
@@ -34,6 +35,7 @@ from confusion.report._table import (
 
 _MOST_CLASS_COLUMNS = 6
 _MOST_IN_SMALL_MATRIX = 5
+_RATES_A_TABLE = 2
 
 
 @dataclass(frozen=True)
@@ -45,99 +47,133 @@ class BreakdownView:
     notes: Sequence[str]
 
 
-def breakdown_views(ev: Evaluation, room: RowLimits) -> list[BreakdownView]:
-    return [_breakdown(ev, by, groups, room) for by, groups in ev.breakdowns.items() if groups]
+def breakdown_views(ev: Evaluation, limits: RowLimits) -> list[BreakdownView]:
+    return [_breakdown(ev, by, groups, limits) for by, groups in ev.breakdowns.items() if groups]
 
 
 def _breakdown(
-    ev: Evaluation, by: Breakdown, groups: Mapping[Key, Slice], room: RowLimits
+    ev: Evaluation, by: Breakdown, groups: Mapping[Key, Slice], limits: RowLimits
 ) -> BreakdownView:
-    found = [each for each in ev.disparities if each.by == by]
-    errors = [each for each in found if each.metric not in OF_SELECTION]
-    rates = [rates_table(ev, errors[i : i + 2], room) for i in range(0, len(errors), 2)]
-    rates[1:] = (replace(each, title=f"Error rate by {columns(by)}") for each in rates[1:])
-    rates += [selection_table(ev, each, room) for each in found if each.metric in OF_SELECTION]
-    keys = list(groups)
-    shown = [groups[keys[i]] for i in chosen(errors, room.details)]
-    left_out = room.left_out(len(shown), len(groups), "groups")
-    details = [_counts(ev, by, shown, left_out)]
-    if len(ev.labels) > 2 or ev.row_type is RowType.SEVERAL_LABELS:
+    disparities = [disparity for disparity in ev.disparities if disparity.by == by]
+    error_rates = [disparity for disparity in disparities if disparity.metric not in OF_SELECTION]
+    rates = _error_rate_tables(ev, by, error_rates, limits)
+    for disparity in disparities:
+        if disparity.metric in OF_SELECTION:
+            rates.append(selection_table(ev, disparity, limits))
+
+    all_groups = list(groups.values())
+    shown = [all_groups[i] for i in indices_to_show(error_rates, limits.details)]
+    left_out = limits.left_out(len(shown), len(groups), "groups")
+    details = [_scores_table(ev, by, shown, left_out)]
+    has_label_sets = ev.row_type is RowType.SEVERAL_LABELS
+    if len(ev.labels) > 2 or has_label_sets:
         details.append(_missed_by_class(ev, by, shown, left_out))
-    drawn = [groups[keys[i]] for i in chosen(errors, room.matrices)]
-    if (
-        not 2 < len(ev.labels) <= _MOST_IN_SMALL_MATRIX
-        or len(by) > 1
-        or ev.row_type is RowType.SEVERAL_LABELS
-    ):
-        drawn = []
-    matrices = [
-        matrix_view(
-            ev, shown_matrix(ev, each), ev.labels, across=3, title=clipped(key_text(each.key), 30)
-        )
-        for each in drawn
-    ]
-    widest = max(matrices, key=lambda view: view.characters, default=None)
-    matrices = (
-        [replace(view, size=widest.size) for view in matrices] if widest and widest.fits else []
-    )
-    note = (
-        f"Showing the matrices of {len(matrices)} of {plural(len(groups), 'group')}; the JSON "
-        "holds all."
-    )
-    notes = [note] if 0 < len(matrices) < len(groups) else []
-    if matrices and matrices[0].lines[0].key:
-        keyed = zip(matrices[0].headings, ev.labels, strict=False)
-        notes.append(f"{'; '.join(f'{key} is {ev.phrases.label(k)}' for key, k in keyed)}.")
+
+    matrices = []
+    if 2 < len(ev.labels) <= _MOST_IN_SMALL_MATRIX and len(by) <= 1 and not has_label_sets:
+        drawn = [all_groups[i] for i in indices_to_show(error_rates, limits.matrices)]
+        matrices = _small_matrices(ev, drawn)
+    notes = _matrix_notes(ev, matrices, len(groups))
     return BreakdownView(f"By {columns(by)}", rates, details, matrices, notes)
 
 
-def _counts(ev: Evaluation, by: Breakdown, shown: Sequence[Slice], notes: Sequence[str]) -> Table:
-    """With a positive class, the four counts are each group's own matrix."""
-    positive = ev.positive
-    names = ["balanced_accuracy", "macro(f1)", "mcc"] if positive is None else ["precision", "f1"]
-    if ev.row_type is RowType.SEVERAL_LABELS and positive is None:
-        names = ["subset_accuracy", "micro(f1)", "macro(f1)"]
-    asked = [
+def _error_rate_tables(
+    ev: Evaluation, by: Breakdown, error_rates: Sequence[Disparity], limits: RowLimits
+) -> list[Table]:
+    tables = []
+    for start in range(0, len(error_rates), _RATES_A_TABLE):
+        table = rates_table(ev, error_rates[start : start + _RATES_A_TABLE], limits)
+        if start > 0:  # the first stands under the breakdown's heading
+            table = replace(table, title=f"Error rate by {columns(by)}")
+        tables.append(table)
+    return tables
+
+
+def _small_matrices(ev: Evaluation, groups: Sequence[Slice]) -> list[MatrixView]:
+    """Each group's matrix, all in one size of type; or none, if any is too wide for its place."""
+    views = []
+    for group in groups:
+        title = clipped(key_text(group.key), 30)
+        views.append(matrix_view(ev, shown_matrix(ev, group), ev.labels, across=3, title=title))
+    widest = max(views, key=lambda view: view.characters, default=None)
+    if widest is None or not widest.fits:
+        return []
+    return [replace(view, size=widest.size) for view in views]
+
+
+def _matrix_notes(ev: Evaluation, matrices: Sequence[MatrixView], group_count: int) -> list[str]:
+    if not matrices:
+        return []
+    notes = []
+    if len(matrices) < group_count:
+        notes.append(
+            f"Showing the matrices of {len(matrices)} of {plural(group_count, 'group')}; the JSON "
+            "holds all."
+        )
+    first = matrices[0]
+    if first.lines[0].key:  # letters stand for the classes
+        pairs = zip(first.headings, ev.labels, strict=False)
+        meanings = [f"{key} is {ev.phrases.label(label)}" for key, label in pairs]
+        notes.append("; ".join(meanings) + ".")
+    return notes
+
+
+def _scores_table(
+    ev: Evaluation, by: Breakdown, shown: Sequence[Slice], notes: Sequence[str]
+) -> Table:
+    """Each group's main metrics, after its four counts if there is a positive class."""
+    names = _score_names(ev)
+    title = "Scores"
+    headings = [Column("Group", "name", 2.4)]
+    if ev.positive is not None:
+        title = "Counts and scores"
+        headings += map(Column, ("TP", "FP", "FN", "TN"))
+    headings += (Column(ev.definitions[name].title, weight=1.7) for name in names)
+    rows = []
+    for group in shown:
+        row = [name_cell(group.key)]
+        if ev.positive is not None:
+            row += map(count_cell, group.labelled.against_rest(ev.positive).as_tuple)
+        row += (_score_cell(ev, group, name) for name in names)
+        rows.append(row)
+    notes = [*notes, *_undefined_notes(ev, shown, names)]
+    return Table(headings, rows, f"{title} by {columns(by)}", notes=notes)
+
+
+def _score_names(ev: Evaluation) -> list[str]:
+    """The usual metrics for this type of row, and up to two more: the user's first."""
+    if ev.positive is not None:
+        usual = ["precision", "f1"]
+    elif ev.row_type is RowType.SEVERAL_LABELS:
+        usual = ["subset_accuracy", "micro(f1)", "macro(f1)"]
+    else:
+        usual = ["balanced_accuracy", "macro(f1)", "mcc"]
+    candidates = [
         *map(str, ev.settings.metrics),
         "invalid_rate",
         "roc_auc",
         "log_loss",
         "calibration_error",
     ]
-    names += [name for name in asked if name in ev.metrics and name not in names][:2]
-    reasons = (
-        (n, each.metrics[n].reason) for each in shown for n in names if not each.metrics[n].defined
-    )
-    notes = [
-        *notes,
-        *(
-            f"{ev.definitions[n].title} is undefined where {why}."
-            for n, why in list(dict.fromkeys(reasons))[:3]
-        ),
-    ]
-    terms = () if positive is None else ("TP", "FP", "FN", "TN")
-    headings = [Column("Group", "name", 2.4), *map(Column, terms)]
-    headings += (Column(ev.definitions[name].title, weight=1.7) for name in names)
-    rows = [
-        [
-            name_cell(each.key),
-            *map(
-                count_cell,
-                () if positive is None else each.labelled.against_rest(positive).as_tuple,
-            ),
-            *(_score(ev, each, name) for name in names),
-        ]
-        for each in shown
-    ]
-    return Table(
-        headings,
-        rows,
-        f"{'Counts and scores' if terms else 'Scores'} by {columns(by)}",
-        notes=notes,
-    )
+    extras = [name for name in candidates if name in ev.metrics and name not in usual]
+    return usual + extras[:2]
 
 
-def _score(ev: Evaluation, group: Slice, name: str) -> Cell:
+def _undefined_notes(ev: Evaluation, groups: Sequence[Slice], names: Sequence[str]) -> list[str]:
+    causes = dict.fromkeys(
+        (name, group.metrics[name].reason)
+        for group in groups
+        for name in names
+        if not group.metrics[name].defined
+    )
+    return [
+        f"{ev.definitions[name].title} is undefined where {reason}."
+        for name, reason in list(causes)[:3]
+    ]
+
+
+def _score_cell(ev: Evaluation, group: Slice, name: str) -> Cell:
+    """The metric's value and interval, marked with † if few rows are behind it."""
     cell = value_cell(group.metrics[name], ev.definitions[name], interval=True)
     rows = group.row_count
     if ev.positive is not None and name in ("precision", "f1"):
@@ -149,28 +185,27 @@ def _score(ev: Evaluation, group: Slice, name: str) -> Cell:
 def _missed_by_class(
     ev: Evaluation, by: Breakdown, shown: Sequence[Slice], notes: Sequence[str]
 ) -> Table:
-    labels = [each.label for each in worst_first(ev.classes)[:_MOST_CLASS_COLUMNS]]
-
-    def cell(group: Slice, index: int) -> Cell:
-        counts = group.labelled.against_rest(labels[index])
-        if not (whole := actual_positives(counts)):
-            return Cell("no rows", tone="muted")
-        share, small = (
-            counts.fn / whole,
-            actual_positives(counts.unweighted) < ev.settings.min_count,
-        )
-        sub = f"{amount(counts.fn)} of {amount(whole)}"
-        return Cell(
-            percent(share, 0) + ("†" if small else ""),
-            sub,
-            sort_key(share),
-            shade(share**2, right=False),
-        )
-
+    labels = [result.label for result in worst_first(ev.classes)[:_MOST_CLASS_COLUMNS]]
     headings = [
         Column("Group", "name", 1.6),
-        *(Column(clipped(ev.phrases.name(k), 24)) for k in labels),
+        *(Column(clipped(ev.phrases.name(label), 24)) for label in labels),
     ]
-    rows = [[name_cell(each.key), *(cell(each, i) for i in range(len(labels)))] for each in shown]
+    rows = [
+        [name_cell(group.key), *(_missed_cell(ev, group, label) for label in labels)]
+        for group in shown
+    ]
     which = "each class" if len(labels) == len(ev.labels) else f"the {len(labels)} worst classes"
     return Table(headings, rows, f"Share missed of {which}, by {columns(by)}", notes=notes)
+
+
+def _missed_cell(ev: Evaluation, group: Slice, label: Label) -> Cell:
+    counts = group.labelled.against_rest(label)
+    class_size = actual_positives(counts)
+    if not class_size:
+        return Cell("no rows", tone="muted")
+    share = counts.fn / class_size
+    text = percent(share, 0)
+    if actual_positives(counts.unweighted) < ev.settings.min_count:
+        text += "†"
+    tone = shade(share**2, right=False)  # squared to undo the root that `shade` takes
+    return Cell(text, f"{amount(counts.fn)} of {amount(class_size)}", sort_key(share), tone)

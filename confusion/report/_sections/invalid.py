@@ -1,4 +1,4 @@
-"""The answers that are no class: how many, of which classes, which, and what they do."""
+"""Answers that are no class: their effect on metrics, their rate by class, and the commonest."""
 
 from collections.abc import Iterator
 
@@ -24,20 +24,23 @@ from confusion.report._table import (
 )
 
 
-def invalid_tables(ev: Evaluation, room: RowLimits) -> list[Table]:
+def invalid_tables(ev: Evaluation, limits: RowLimits) -> list[Table]:
     if not (ev.invalid and ev.invalid.rows):
         return []
     answers: Answers = ev.overall.kinds["answers"]
-    rows = [
-        [Cell("(no answer)" if text is None else printable(text)), count_cell(n)]
-        for text, n in ev.invalid.commonest
-    ]
-    commonest = Table([Column("Answer", "name", 5), Column("Rows")], rows, "The commonest")
-    tables = [_both_ways(ev, answers), _by_class(ev, answers, room)]
-    return [*tables, commonest] if rows else tables
+    tables = [_wrong_or_dropped_table(ev, answers), _by_class_table(ev, answers, limits)]
+    if ev.invalid.commonest:
+        rows = [
+            [Cell("(no answer)" if text is None else printable(text)), count_cell(count)]
+            for text, count in ev.invalid.commonest
+        ]
+        tables.append(Table([Column("Answer", "name", 5), Column("Rows")], rows, "The commonest"))
+    return tables
 
 
-def _both_ways(ev: Evaluation, answers: Answers) -> Table:
+def _wrong_or_dropped_table(ev: Evaluation, answers: Answers) -> Table:
+    """The headline metrics twice: with invalid answers counted as wrong, and with them left out."""
+
     def row(metric: Metric) -> Iterator[Cell]:
         yield Cell(metric.title)
         label = ev.settings.label_for(metric)
@@ -55,38 +58,34 @@ def _both_ways(ev: Evaluation, answers: Answers) -> Table:
         f"{with_interval(ev.metrics['invalid_rate'], invalid_rate)} of the answers are missing, or "
         f"are none of the classes. Counted as wrong, such an answer {how}."
     )
-    ways = {"wrong": "Counted as wrong", "drop": "Left out"}
-    is_same = ev.reading.invalid == "wrong" or answers.valid().total == ev.matrix.total
-    if not is_same:
+    has_same_rows = ev.reading.invalid == "wrong" or answers.valid().total == ev.matrix.total
+    if not has_same_rows:
         lead += " The report also leaves out the rows that another model has no answer for."
-    columns = (
-        Column(t, sub="as in this report" if is_same and way == ev.reading.invalid else "")
-        for way, t in ways.items()
-    )
-    return Table(
-        [Column("Metric", "name"), *columns], [list(row(lookup(n))) for n in names], lead=[lead]
-    )
+    columns = [Column("Metric", "name")]
+    for policy, title in (("wrong", "Counted as wrong"), ("drop", "Left out")):
+        is_in_use = has_same_rows and policy == ev.reading.invalid
+        columns.append(Column(title, sub="as in this report" if is_in_use else ""))
+    return Table(columns, [list(row(lookup(name))) for name in names], lead=[lead])
 
 
-def _by_class(ev: Evaluation, answers: Answers, room: RowLimits) -> Table:
-    own = {
-        label: Answers(answers.classes, cells)
-        for label, cells in answers.tallies.split(lambda k: k[0]).items()
+def _by_class_table(ev: Evaluation, answers: Answers, limits: RowLimits) -> Table:
+    by_actual = {
+        actual: Answers(answers.classes, cells)
+        for actual, cells in answers.tallies.split(lambda key: key[0]).items()
     }
-    shown = sorted(filter(own.__contains__, ev.labels), key=lambda k: -invalid_rate(own[k]))[
-        : room.classes
-    ]
-    estimates = ev.settings.estimator.estimates(invalid_rate, Subjects(map(own.__getitem__, shown)))
-    overall, top = (
-        ev.metrics["invalid_rate"].value,
-        min(round_up(max(e.high for e in estimates)), 1),
-    )
+    labels = [label for label in ev.labels if label in by_actual]
+    labels.sort(key=lambda label: -invalid_rate(by_actual[label]))
+    shown = labels[: limits.classes]
+    subjects = Subjects(by_actual[label] for label in shown)
+    estimates = ev.settings.estimator.estimates(invalid_rate, subjects)
+    overall = ev.metrics["invalid_rate"].value
+    axis_end = min(round_up(max(estimate.high for estimate in estimates)), 1)
     rows = [
         [
             Cell(ev.phrases.name(label)),
-            Cell(str(support(invalid_rate, own[label]))),
+            Cell(str(support(invalid_rate, by_actual[label]))),
             value_cell(estimate, invalid_rate, interval=True),
-            dot_cell(estimate, invalid_rate, line=overall, ends=(0, top)),
+            dot_cell(estimate, invalid_rate, line=overall, ends=(0, axis_end)),
         ]
         for label, estimate in zip(shown, estimates, strict=True)
     ]
@@ -94,8 +93,11 @@ def _by_class(ev: Evaluation, answers: Answers, room: RowLimits) -> Table:
         Column("Actual", "name", 1.5),
         Column("Invalid"),
         Column("Rate"),
-        Column("", "chart", 1, f"0 to {top:.0%}"),
+        Column("", "chart", 1, f"0 to {axis_end:.0%}"),
     ]
     return Table(
-        columns, rows, "By actual class", notes=room.left_out(len(shown), len(own), "classes")
+        columns,
+        rows,
+        "By actual class",
+        notes=limits.left_out(len(shown), len(by_actual), "classes"),
     )

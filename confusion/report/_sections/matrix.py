@@ -1,7 +1,7 @@
 """A confusion matrix that fits the page, however many classes it has."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
 
@@ -9,13 +9,13 @@ from confusion._base.labels import NO_CLASS, Label
 from confusion._base.text import amount, percent, plural, width_of
 from confusion._counts.answers import Answers
 from confusion._counts.display import INVALID
-from confusion._counts.matrix import Matrix
+from confusion._counts.matrix import Matrix, Pair
 from confusion._features.classes.confusions import confusions
 from confusion._result.evaluation import Evaluation
 from confusion._result.records import Slice
 from confusion.report._charts.overview import Overview, overview
 
-MOST_WHOLE = 20
+_MOST_WHOLE = 20
 _MOST_CONFUSED = 12
 _MOST_WITH_SHARES = 13
 _SHADES = 5
@@ -26,7 +26,7 @@ _MOST_CHARACTERS = max(_CHARACTERS.values())
 
 @dataclass(frozen=True)
 class Box:
-    """One cell of a matrix. `term` is TP and its kin."""
+    """One cell of a matrix. `term` is TP, FP, FN or TN, where those apply."""
 
     count: str
     share: str
@@ -44,7 +44,11 @@ class Line:
 
 @dataclass(frozen=True)
 class MatrixView:
-    """Where the names do not fit over the columns, each row has a key that heads its column."""
+    """A matrix as text, ready to lay out.
+
+    Where the names do not fit over the columns, each row has a letter, its `key`, and the
+    `headings` are those letters.
+    """
 
     row_axis: str
     column_axis: str
@@ -53,7 +57,7 @@ class MatrixView:
     lines: Sequence[Line]
     totals: Sequence[str]
     total: str
-    size: str
+    size: str  # of the type: a key of `_CHARACTERS`
     characters: float  # across the page, with the views beside it
     title: str = ""
 
@@ -69,8 +73,24 @@ class MatrixSection:
     overview: Overview | None
 
 
+@dataclass(frozen=True)
+class _Grid:
+    """A matrix's counts by position: the classes shown, then any others as one, then no class."""
+
+    names: Sequence[str]
+    counts: Mapping[tuple[int, int], float]  # by actual and predicted position
+    actual_totals: Sequence[float]  # one for each class
+    predicted_totals: Sequence[float]  # one for each name
+    others: int | None  # the position of "all others"
+    positive: int | None  # the position of the positive class, if it is one of two
+
+    @property
+    def class_count(self) -> int:
+        return len(self.actual_totals)
+
+
 def shown_matrix(ev: Evaluation, rows: Slice) -> Matrix:
-    """Invalid answers that count as wrong keep a column of their own."""
+    """The matrix of these rows, with a column for invalid answers if those count as wrong."""
     answers: Answers | None = rows.kinds.get("answers")
     if answers is None or ev.reading.invalid != "wrong":
         return rows.matrix
@@ -78,7 +98,10 @@ def shown_matrix(ev: Evaluation, rows: Slice) -> Matrix:
 
 
 def shade(share: float, *, right: bool) -> str:
-    """Errors darken by the square root of their share, since even a tenth is worth a look."""
+    """The stylesheet's class for a cell that holds this share of its actual class.
+
+    Errors darken by the square root of their share, since even a tenth is worth a look.
+    """
     if not share > 0:
         return "right0" if right else "zero"
     depth = share if right else math.sqrt(share)
@@ -89,76 +112,118 @@ def matrix_view(
     ev: Evaluation, matrix: Matrix, shown: Sequence[Label], *, across: int = 1, title: str = ""
 ) -> MatrixView:
     """The classes in `shown`, and any others as one. `across` such views share the page's width."""
-    n, at = len(shown), {label: i for i, label in enumerate(shown)}
-    names = [ev.phrases.name(label) for label in shown]
-    if n < len(matrix.labels):
-        names.append("all others")
-    positive = at.get(ev.positive) if len(names) == 2 and ev.positive is not None else None
-    classes, at[NO_CLASS] = range(len(names)), len(names)
-    if NO_CLASS in matrix.by_class:
-        names.append("(no class)" if ev.reading.ignore else INVALID)
-    cells = matrix.tallies.regroup(lambda pair: (at.get(pair[0], n), at.get(pair[1], n))).weights
-    answers = range(len(names))
-    actual = [sum(cells.get((a, p), 0) for p in answers) for a in classes]
-    predicted = [sum(cells.get((a, p), 0) for a in classes) for p in answers]
-
-    def box(a: int, p: int) -> Box:
-        count = cells.get((a, p), 0)
-        share = count / actual[a] if actual[a] else 0
-        term = ""
-        # An ignored label on a negative row is an error, but no false alarm.
-        if positive is not None and across < 3 and (p in classes or not ev.reading.ignore):
-            term = [["FP (Type I)", "TN"], ["FN (Type II)", "TP"]][a == positive][a == p]
-        has_share = count and len(names) <= _MOST_WITH_SHARES and across < 3
-        tone = "zero" if a == p == n else shade(share, right=a == p)
-        return Box(amount(count), percent(share, 0) if has_share else "", term, tone)
-
+    grid = _grid(ev, matrix, shown)
+    names = grid.names
     by_actual = ev.settings.display_rows == "actual"
-    rows, columns = (actual, predicted) if by_actual else (predicted, actual)
-    characters = _characters(len(names), max([*actual, *predicted], default=0), matrix.total)
-    size = next((k for k, room in _CHARACTERS.items() if characters * across <= room), "tiny")
-    fit = _CHARACTERS[size] / across / (len(names) + 1) - 1.5
-    too_wide = any(width_of(word) > fit for name in names for word in name.split())
-    keyed = too_wide or any(width_of(name) > 2 * fit for name in names)
-    keys = list(ascii_uppercase[: len(names)]) if keyed else [""] * len(names)
-    if keyed and by_actual and names[len(classes) :]:
-        keys[-1] = "∅"
+    row_totals = grid.actual_totals if by_actual else grid.predicted_totals
+    column_totals = grid.predicted_totals if by_actual else grid.actual_totals
+
+    largest = max([*row_totals, *column_totals], default=0)
+    characters = _row_characters(len(names), largest, matrix.total) * across
+    size = next((size for size, most in _CHARACTERS.items() if characters <= most), "tiny")
+    column_width = _CHARACTERS[size] / across / (len(names) + 1) - 1.5
+    is_keyed = not all(_fits_over_column(name, column_width) for name in names)
+    keys = list(ascii_uppercase[: len(names)]) if is_keyed else [""] * len(names)
+    if is_keyed and by_actual and len(names) > grid.class_count:
+        keys[-1] = "∅"  # no row explains the column for no class, so a letter would say nothing
+
+    is_compact = across >= 3
+    lines = []
+    for row, row_total in enumerate(row_totals):
+        boxes = []
+        for column in range(len(column_totals)):
+            actual, predicted = (row, column) if by_actual else (column, row)
+            boxes.append(_box(ev, grid, actual, predicted, is_compact))
+        name = "" if is_keyed and is_compact else names[row]
+        lines.append(Line(keys[row], name, boxes, amount(row_total)))
+    headings = keys if is_keyed else names
     return MatrixView(
         row_axis="Actual" if by_actual else "Predicted",
         column_axis="Predicted" if by_actual else "Actual",
-        headings=(keys if keyed else names)[: len(columns)],
-        names=names[: len(columns)],
-        lines=[
-            Line(
-                keys[i],
-                "" if keyed and across > 2 else names[i],
-                [box(i, j) if by_actual else box(j, i) for j in range(len(columns))],
-                amount(rows[i]),
-            )
-            for i in range(len(rows))
-        ],
-        totals=list(map(amount, columns)),
+        headings=headings[: len(column_totals)],
+        names=names[: len(column_totals)],
+        lines=lines,
+        totals=list(map(amount, column_totals)),
         total=amount(matrix.total),
         size=size,
-        characters=characters * across,
+        characters=characters,
         title=title,
     )
 
 
-def _characters(classes: int, largest: float, total: float) -> float:
-    """Across all the cells of a row, which are as wide as each other."""
-    cell, corner = (len(text) - text.count(",") / 2 for text in map(amount, (largest, total)))
-    widest = max(cell, corner - 1, 4)
+def _grid(ev: Evaluation, matrix: Matrix, shown: Sequence[Label]) -> _Grid:
+    position = {label: i for i, label in enumerate(shown)}
+    names = [ev.phrases.name(label) for label in shown]
+    others = len(shown)
+    has_others = len(shown) < len(matrix.labels)
+    if has_others:
+        names.append("all others")
+    positive = position.get(ev.positive) if len(names) == 2 and ev.positive is not None else None
+    classes = range(len(names))
+    position[NO_CLASS] = len(names)
+    if NO_CLASS in matrix.by_class:
+        names.append("(no class)" if ev.reading.ignore else INVALID)
+    answers = range(len(names))
+
+    def positions(pair: Pair) -> tuple[int, int]:
+        actual, predicted = pair
+        return position.get(actual, others), position.get(predicted, others)
+
+    counts = matrix.tallies.regroup(positions).weights
+    return _Grid(
+        names=names,
+        counts=counts,
+        actual_totals=[sum(counts.get((i, j), 0) for j in answers) for i in classes],
+        predicted_totals=[sum(counts.get((i, j), 0) for i in classes) for j in answers],
+        others=others if has_others else None,
+        positive=positive,
+    )
+
+
+def _box(ev: Evaluation, grid: _Grid, actual: int, predicted: int, is_compact: bool) -> Box:
+    count = grid.counts.get((actual, predicted), 0)
+    class_size = grid.actual_totals[actual]
+    share = count / class_size if class_size else 0
+    is_right = actual == predicted
+    # "All others" taken for "all others" mixes right answers and errors.
+    tone = "zero" if actual == predicted == grid.others else shade(share, right=is_right)
+    if is_compact:
+        return Box(amount(count), "", "", tone)
+    # An ignored label on a negative row is an error, but no false alarm.
+    is_ignored = predicted >= grid.class_count and bool(ev.reading.ignore)
+    if grid.positive is None or is_ignored:
+        term = ""
+    elif actual == grid.positive:
+        term = "TP" if is_right else "FN (Type II)"
+    else:
+        term = "TN" if is_right else "FP (Type I)"
+    has_share = count and len(grid.names) <= _MOST_WITH_SHARES
+    return Box(amount(count), percent(share, 0) if has_share else "", term, tone)
+
+
+def _fits_over_column(name: str, width: float) -> bool:
+    """Whether the name fits on about two lines, with no word broken."""
+    return width_of(name) <= 2 * width and all(width_of(word) <= width for word in name.split())
+
+
+def _row_characters(classes: int, largest: float, total: float) -> float:
+    """The width of a row's cells and its total, which are all as wide as the widest."""
+    widest = max(_number_width(largest), _number_width(total) - 1, 4)
     return (classes + 1) * (widest + 1)
 
 
+def _number_width(count: float) -> float:
+    """In characters, with a comma as half of one."""
+    text = amount(count)
+    return len(text) - text.count(",") / 2
+
+
 def fits_beside_findings(ev: Evaluation) -> bool:
-    room = _characters(len(ev.labels) + bool(ev.invalid), ev.matrix.total, ev.matrix.total) * 2
-    if not 0 < len(ev.labels) <= 5 or room > _CHARACTERS["medium"]:
+    column_count = len(ev.labels) + 1 if ev.invalid else len(ev.labels)
+    width = _row_characters(column_count, ev.matrix.total, ev.matrix.total)
+    if not 0 < len(ev.labels) <= 5 or 2 * width > _CHARACTERS["medium"]:
         return False
-    names = ev.phrases.names.values()
-    words = (word for name in names for word in name.split())
-    return max(map(width_of, names)) <= 18 and max(map(width_of, words), default=0) <= 9
+    return all(_fits_over_column(name, 9) for name in ev.phrases.names.values())
 
 
 def shares_note(ev: Evaluation) -> str:
@@ -179,17 +244,30 @@ def shares_note(ev: Evaluation) -> str:
 
 
 def matrix_section(ev: Evaluation) -> MatrixSection:
-    matrix, count = shown_matrix(ev, ev.overall), len(ev.labels)
-    largest = max((c.tp + max(c.fp, c.fn) for c in ev.matrix.by_class.values()), default=0)
-    if count <= MOST_WHOLE and _characters(count, largest, largest) <= _MOST_CHARACTERS:
+    """The whole matrix if it fits; or else its most confused classes, and a picture of them all."""
+    matrix = shown_matrix(ev, ev.overall)
+    if _fits_whole(ev):
         return MatrixSection(matrix_view(ev, matrix, ev.labels), shares_note(ev), None)
-    room = int(_MOST_CHARACTERS / _characters(0, matrix.total, matrix.total)) - 2
+    cell_width = _row_characters(0, matrix.total, matrix.total)
+    classes_that_fit = int(_MOST_CHARACTERS / cell_width) - 2  # less "all others" and the totals
+    most = max(min(_MOST_CONFUSED, classes_that_fit), 2)
     in_errors = dict.fromkeys(
         label for pair, _ in confusions(matrix, _MOST_CONFUSED**2) for label in pair
     )
+    candidates = [*in_errors, *ev.labels[:_MOST_CONFUSED]]
+    chosen = set(candidates[:most])
     picture = overview(matrix, transposed=ev.settings.display_rows == "predicted")
-    chosen = set([*in_errors, *ev.labels[:_MOST_CONFUSED]][: max(min(_MOST_CONFUSED, room), 2)])
     shown = [label for label in picture.order if label in chosen]
     which = "in the largest confusions" if in_errors else "that come first"
-    lead = f"The {plural(len(shown), 'class')} {which}, of {amount(count)}. {shares_note(ev)}"
+    lead = (
+        f"The {plural(len(shown), 'class')} {which}, of {amount(len(ev.labels))}. {shares_note(ev)}"
+    )
     return MatrixSection(matrix_view(ev, matrix, shown), lead, picture)
+
+
+def _fits_whole(ev: Evaluation) -> bool:
+    if len(ev.labels) > _MOST_WHOLE:
+        return False
+    totals = (counts.tp + max(counts.fp, counts.fn) for counts in ev.matrix.by_class.values())
+    largest = max(totals, default=0)
+    return _row_characters(len(ev.labels), largest, largest) <= _MOST_CHARACTERS

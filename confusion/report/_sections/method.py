@@ -51,24 +51,13 @@ class MethodView:
     notes: Sequence[str]
 
 
-def metrics_table(ev: Evaluation, room: RowLimits) -> Table:
-    by_class = [name for each in ev.classes[:1] for name in each.metrics if name not in ev.metrics]
-    judged = [rule.metric for rule in ev.rules if rule.metric and rule.metric not in ev.metrics]
-    rows = []
-    for name in dict.fromkeys([*ev.metrics, *by_class, *judged]):
-        define, estimate = ev.definitions[name], ev.metrics.get(name)
-        meaning = define.meaning
-        if estimate is None:
-            value = Cell("by class" if name in by_class else "see rules", tone="muted")
-        elif estimate.defined:
-            value = Cell(figure(estimate.value, define), span(estimate, define))
-            if estimate.note:
-                meaning += f" Here it {estimate.note}."
-            if estimate.reason:
-                meaning += f" No interval would hold: {estimate.reason}."
-        else:
-            value, meaning = Cell(UNDEFINED, tone="muted"), f"{capital(estimate.reason or '')}."
-        rows.append([Cell(both_names(ev, name)), value, Cell(meaning, define.formula)])
+def metrics_table(ev: Evaluation, limits: RowLimits) -> Table:
+    class_metrics = ev.classes[0].metrics if ev.classes else ()
+    rule_metrics = [rule.metric for rule in ev.rules if rule.metric]
+    rows = [
+        _metric_row(ev, name, is_by_class=name in class_metrics)
+        for name in dict.fromkeys([*ev.metrics, *class_metrics, *rule_metrics])
+    ]
     lead = (
         "In the formulas, n is all rows; tp and fp are the right and wrong positive predictions, "
         "and tn and fn the negative ones."
@@ -85,49 +74,72 @@ def metrics_table(ev: Evaluation, room: RowLimits) -> Table:
     )
 
 
-def method_view(ev: Evaluation, room: RowLimits) -> MethodView:
+def _metric_row(ev: Evaluation, name: str, *, is_by_class: bool) -> list[Cell]:
+    definition = ev.definitions[name]
+    estimate = ev.metrics.get(name)
+    meaning = definition.meaning
+    if estimate is None:
+        value = Cell("by class" if is_by_class else "see rules", tone="muted")
+    elif estimate.defined:
+        value = Cell(figure(estimate.value, definition), span(estimate, definition))
+        if estimate.note:
+            meaning += f" Here it {estimate.note}."
+        if estimate.reason:
+            meaning += f" No interval would hold: {estimate.reason}."
+    else:
+        value = Cell(UNDEFINED, tone="muted")
+        meaning = f"{capital(estimate.reason or '')}."
+    return [Cell(both_names(ev, name)), value, Cell(meaning, definition.formula)]
+
+
+def method_view(ev: Evaluation, limits: RowLimits) -> MethodView:
     folder = shared_folder(ev.sources)
     sources = [
-        (printable(s.name.removeprefix(folder)), plural(s.rows, "row"), s.sha256)
-        for s in ev.sources[: room.details]
+        (printable(source.name.removeprefix(folder)), plural(source.rows, "row"), source.sha256)
+        for source in ev.sources[: limits.details]
     ]
-    notes = [note.text for note in ev.notes[: room.details]]
+    about = []
+    for key, text in ev.settings.about.items():
+        title = capital(printable(key).replace("_", " "))
+        about.append((title, "\n".join(map(printable, text.strip().splitlines()))))
+    notes = [note.text for note in ev.notes[: limits.details]]
     return MethodView(
         paragraphs=list(_paragraphs(ev)),
-        about=[
-            (
-                capital(printable(key).replace("_", " ")),
-                "\n".join(map(printable, text.strip().splitlines())),
-            )
-            for key, text in ev.settings.about.items()
-        ],
+        about=about,
         facts=list(_facts(ev)),
         sources=sources,
         notes=[
             *notes,
-            *room.left_out(len(notes), len(ev.notes), "notes"),
-            *room.left_out(len(sources), len(ev.sources), "input files"),
+            *limits.left_out(len(notes), len(ev.notes), "notes"),
+            *limits.left_out(len(sources), len(ev.sources), "input files"),
         ],
     )
 
 
-def _paragraphs(ev: Evaluation) -> Iterator[str]:
+def _interval_methods(ev: Evaluation) -> str:
+    """The methods behind this report's intervals, in words."""
     estimates = [
         *ev.metrics.values(),
-        *(estimate for each in ev.classes[:50] for estimate in each.metrics.values()),
-        *(each.difference for each in ev.disparities),
-        *(ev.comparison.differences.values() if ev.comparison else ()),
+        *(estimate for result in ev.classes[:50] for estimate in result.metrics.values()),
+        *(disparity.difference for disparity in ev.disparities),
     ]
+    if ev.comparison:
+        estimates += ev.comparison.differences.values()
     used = {estimate.method for estimate in estimates}
-    methods = "; ".join(words for method, words in _METHODS.items() if method in used)
-    if methods:
-        yield (
+    return "; ".join(words for method, words in _METHODS.items() if method in used)
+
+
+def _paragraphs(ev: Evaluation) -> Iterator[str]:
+    if methods := _interval_methods(ev):
+        intervals = (
             f"Intervals are at the {level_text(ev)} level: {methods}. They assume that "
             f"{'clusters' if ev.clusters else 'rows'} are independent, and show the effect of "
             "sampling alone: not of wrong labels, nor of data unlike that on which the model will "
             "be used."
-            + (" Weighted rows count by their effective number." if ev.phrases.weighted else "")
         )
+        if ev.phrases.weighted:
+            intervals += " Weighted rows count by their effective number."
+        yield intervals
     if ev.clusters:
         yield (
             f"The rows come in {clusters_text(ev)}. The design effect is how many rows say as much "
@@ -135,39 +147,50 @@ def _paragraphs(ev: Evaluation) -> Iterator[str]:
             "would. Each interval and test is widened by its "
             "own such factor, found by leaving out one block of clusters at a time."
         )
-    yield (
-        "A figure whose denominator is zero is given as undefined, and never as 0."
-        + (
+    conventions = "A figure whose denominator is zero is given as undefined, and never as 0."
+    if ev.overall.has(["matrix"]):
+        conventions += (
             " Accuracy is tested against always guessing the commonest class with McNemar's test, "
             "since both are judged on the same rows."
-            if ev.overall.has(["matrix"])
-            else ""
         )
-    )
+    yield conventions
 
 
 def _facts(ev: Evaluation) -> Iterator[tuple[str, str]]:
-    left_out = (f"{amount(each.rows)} because {each.reason}" for each in ev.rows.excluded)
+    left_out = (
+        f"{amount(excluded.rows)} because {excluded.reason}" for excluded in ev.rows.excluded
+    )
     yield (
         "Rows",
         f"{amount(ev.rows.read)} read, {amount(ev.rows.counted)} counted. Left out: "
         f"{listing(left_out) or 'none'}.",
     )
-    reading = {
-        f.name: v for f in fields(ev.reading) if (v := getattr(ev.reading, f.name)) != f.default
-    }
-    settings = {name: getattr(ev.settings, name) for name in _SHOWN_SETTINGS}
-    for title, values in (("Read with", reading), ("Settings", settings)):
-        if text := "; ".join(
-            f"{k} = {_setting(v)}" for k, v in values.items() if v not in (None, ())
-        ):
-            yield title, text
+    changed = [
+        field.name
+        for field in fields(ev.reading)
+        if getattr(ev.reading, field.name) != field.default
+    ]
+    if reading := _options_text(ev.reading, changed):
+        yield "Read with", reading
+    if settings := _options_text(ev.settings, _SHOWN_SETTINGS):
+        yield "Settings", settings
     yield "Made with", printable(ev.made_with)
 
 
-def _setting(value: object) -> str:
+def _options_text(options: object, names: Sequence[str]) -> str:
+    """Those of the named attributes that are set, as "name = value; name = value"."""
+    values = {name: getattr(options, name) for name in names}
+    return "; ".join(
+        f"{name} = {_value_text(value)}"
+        for name, value in values.items()
+        if value not in (None, ())
+    )
+
+
+def _value_text(value: object) -> str:
     if isinstance(value, Mapping):
-        return listing((f"{printable(k)}: {_setting(v)}" for k, v in value.items()), most=8)
+        items = (f"{printable(key)}: {_value_text(item)}" for key, item in value.items())
+        return listing(items, most=8)
     if isinstance(value, tuple):
-        return listing(map(_setting, value), most=8)
+        return listing(map(_value_text, value), most=8)
     return exact(value) if isinstance(value, float) else printable(value)

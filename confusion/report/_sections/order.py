@@ -20,16 +20,16 @@ from confusion.report._sections.scores import scores_view
 from confusion.report._sections.selection import selection_view
 from confusion.report._sections.several_models import ranking_tables
 from confusion.report._sections.slices_and_shifts import slices_and_shifts_view
-from confusion.report._sections.summary import matrix_apart, other_findings
+from confusion.report._sections.summary import other_findings, separate_matrix
 from confusion.report._table import RowLimits
 
 
 class Section(NamedTuple):
-    """It is shown if the rows have any kind of count that it `needs`, and it has a view."""
+    """A section is shown if the rows have a kind of count in `needs`, and its view is not empty."""
 
-    key: str  # its template is sections/KEY.html
+    template: str  # the file is sections/TEMPLATE.html
     heading: str
-    name: str  # of its view, as the templates know it: page.NAME
+    attribute: str  # templates reach the view as page.ATTRIBUTE
     view: Callable[[Evaluation, RowLimits], Any]
     needs: tuple[str, ...] = ()
 
@@ -38,7 +38,7 @@ SECTIONS = (
     Section(
         "classes", "Error and F-score by class, worst first", "classes", class_tables, BY_LABEL
     ),
-    Section("matrix", "Confusion matrix", "matrix_section", matrix_apart, ("matrix",)),
+    Section("matrix", "Confusion matrix", "matrix_section", separate_matrix, ("matrix",)),
     Section("selection", "Selection and impact ratios", "selection", selection_view, NO_TRUTH),
     Section(
         "diagnostic", "Sensitivity and specificity", "diagnostic", diagnostic_tables, ("matrix",)

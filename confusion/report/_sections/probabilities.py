@@ -1,24 +1,22 @@
-"""Calibration, the ranks, each class's AUC, and what setting doubtful rows aside is worth."""
+"""Calibration, top-k accuracy, each class's AUC, and accuracy with doubtful rows set aside."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from confusion._base.text import decimal, percent
 from confusion._metrics.probabilities import calibration_error, top_k_accuracy
 from confusion._metrics.rates import recall
-from confusion._result.calibration import Calibration, CalibrationBin
+from confusion._result.calibration import Calibration, CalibrationBin, SelectiveAccuracy
 from confusion._result.evaluation import Evaluation
 from confusion._result.phrases import Scale, capital, points, span
 from confusion._result.summary import level_text
 from confusion._stats.estimate import Estimate
-from confusion.report._charts.lines import Chart, Frame
+from confusion.report._charts.lines import QUARTER_TICKS, UNIT_FRAME, Chart, Frame
 from confusion.report._sections.class_aucs import rankings_table
 from confusion.report._table import Cell, Column, RowLimits, Table, value_cell
 
-_FRAME = Frame((0, 1), (0, 1), 190)
-_TICKS = [(share, percent(share, 0)) for share in (0, 0.25, 0.5, 0.75, 1)]
-_TOPS = (1, 2, 3, 5, 10)
+_TOP_KS = (1, 2, 3, 5, 10)
 
 
 @dataclass(frozen=True)
@@ -28,160 +26,191 @@ class ProbabilitiesView:
     tables: Sequence[Table]
 
 
-def probabilities_view(ev: Evaluation, room: RowLimits) -> ProbabilitiesView | None:
-    if not (found := ev.calibration):
+def probabilities_view(ev: Evaluation, limits: RowLimits) -> ProbabilitiesView | None:
+    calibration = ev.calibration
+    if not calibration:
         return None
     return ProbabilitiesView(
-        _figures(ev, found),
-        [_reliability(ev, found), *_selective_chart(found)],
+        _figures_table(ev, calibration),
+        [_reliability_chart(ev, calibration), *_selective_chart(calibration.selective)],
         [
-            _bins(ev, found),
-            *_class_bins(ev, found),
-            *_selective(ev, found),
-            *rankings_table(ev, room),
+            _bins_table(ev, calibration),
+            *_class_bins_table(ev, calibration),
+            *_selective_table(ev, calibration.selective),
+            *rankings_table(ev, limits),
         ],
     )
 
 
-def _figures(ev: Evaluation, found: Calibration) -> Table:
-    def row(title: str, estimate: Estimate, scale: Scale, says: str) -> list[Cell]:
-        return [
-            Cell(title),
-            value_cell(estimate, scale, interval=True),
-            Cell(estimate.reason or says),
-        ]
-
-    chance = (
-        f"A calibrated model would score about {decimal(found.error_if_calibrated)} on these rows."
-    )
-    says = {
-        "log_loss": "Lower is better."
-        + _guessing(ev, lambda shares: -sum(p * math.log(p) for p in shares)),
-        "brier": "Lower is better."
-        + _guessing(
-            ev, lambda shares: (1 - sum(p * p for p in shares)) / (1 + (len(ev.labels) == 2))
-        ),
-        "calibration_error": chance,
-        "macro(roc_auc)": "Guessing scores 0.5, and a perfect ranking 1.",
-    }
-    define = ev.definitions
+def _figures_table(ev: Evaluation, calibration: Calibration) -> Table:
     rows = [
-        row(define[n].title, ev.metrics[n], define[n], says[n]) for n in says if n in ev.metrics
+        *_score_rows(ev, calibration),
+        *_slope_and_ratio_rows(ev, calibration),
+        *_top_k_rows(ev),
     ]
-    if found.slope and found.observed_to_expected and found.label is not None:
-        name = ev.phrases.label(found.label)
-        rows += [
-            row(
-                "Calibration slope",
-                found.slope,
-                calibration_error,
-                "1 is right. Under 1, the probabilities are too extreme; over 1, too timid.",
-            ),
-            row(
-                "Observed / expected",
-                found.observed_to_expected,
-                calibration_error,
-                f"1 is right. Over 1, there is more of {name} than the probabilities add up to.",
-            ),
-        ]
-    if losses := ev.overall.kinds.get("losses"):
-        for top in (top_k_accuracy(k) for k in _TOPS if k < len(ev.labels) > 2):
-            estimate = ev.metrics.get(top.name) or ev.settings.estimator.estimate(top, losses)
-            rows.append(row(top.title, estimate, top, ""))
     value = Column("All rows", weight=1.3, sub=f"{level_text(ev)} interval")
     return Table([Column("Metric", "name", 1.5), value, Column("Meaning", "text", 4)], rows)
 
 
-def _guessing(ev: Evaluation, score: Callable[[Sequence[float]], float]) -> str:
-    shares = [n / ev.matrix.total for n in ev.matrix.totals("actual").values() if n]
-    return f" Giving every row the classes' shares scores {decimal(score(shares))}."
+def _figure_row(title: str, estimate: Estimate, scale: Scale, meaning: str) -> list[Cell]:
+    return [
+        Cell(title),
+        value_cell(estimate, scale, interval=True),
+        Cell(estimate.reason or meaning),
+    ]
 
 
-def _words(ev: Evaluation, found: Calibration) -> tuple[str, str]:
-    """What the model said, and what came of it."""
-    if found.label is None:
-        return "confidence", "share right"
-    name = ev.phrases.label(found.label)
-    return f"probability of {name}", f"share that is {name}"
+def _score_rows(ev: Evaluation, calibration: Calibration) -> Iterator[list[Cell]]:
+    log_loss, brier = _base_rate_scores(ev)
+    against_base_rates = "Lower is better. Giving every row the classes' shares scores"
+    if_calibrated = decimal(calibration.error_if_calibrated)
+    meanings = {
+        "log_loss": f"{against_base_rates} {decimal(log_loss)}.",
+        "brier": f"{against_base_rates} {decimal(brier)}.",
+        "calibration_error": f"A calibrated model would score about {if_calibrated} on these rows.",
+        "macro(roc_auc)": "Guessing scores 0.5, and a perfect ranking 1.",
+    }
+    for name, meaning in meanings.items():
+        if name in ev.metrics:
+            definition = ev.definitions[name]
+            yield _figure_row(definition.title, ev.metrics[name], definition, meaning)
 
 
-def _reliability(ev: Evaluation, found: Calibration) -> Chart:
-    said, seen = _words(ev, found)
-    places = {each: _FRAME.place(each.probability, each.observed.value) for each in found.bins}
-    return Chart(
-        title="Reliability",
-        caption=f"The {seen} (up) against the {said} (across), with {level_text(ev)} intervals. "
-        "A calibrated model lies on the dashed line. Rings are off it by more than chance.",
-        frame=_FRAME,
-        x_ticks=_FRAME.x_ticks(_TICKS),
-        y_ticks=_FRAME.y_ticks(_TICKS),
-        lines=[
-            _FRAME.line([(b.probability, b.observed.low), (b.probability, b.observed.high)])
-            for b in found.bins
-        ],
-        guides=[_FRAME.line([(0, 0), (1, 1)])],
-        dots=[place for each, place in places.items() if not each.significant],
-        rings=[place for each, place in places.items() if each.significant],
+def _base_rate_scores(ev: Evaluation) -> tuple[float, float]:
+    """The log loss and the Brier score of a model that always predicts the base rates."""
+    shares = [size / ev.matrix.total for size in ev.matrix.totals("actual").values() if size]
+    log_loss = -sum(share * math.log(share) for share in shares)
+    brier = 1 - sum(share * share for share in shares)
+    if len(ev.labels) == 2:  # the Brier score of two classes counts only one of them
+        brier /= 2
+    return log_loss, brier
+
+
+def _slope_and_ratio_rows(ev: Evaluation, calibration: Calibration) -> Iterator[list[Cell]]:
+    if not calibration.slope or not calibration.observed_to_expected or calibration.label is None:
+        return
+    name = ev.phrases.label(calibration.label)
+    yield _figure_row(
+        "Calibration slope",
+        calibration.slope,
+        calibration_error,
+        "1 is right. Under 1, the probabilities are too extreme; over 1, too timid.",
+    )
+    yield _figure_row(
+        "Observed / expected",
+        calibration.observed_to_expected,
+        calibration_error,
+        f"1 is right. Over 1, there is more of {name} than the probabilities add up to.",
     )
 
 
-def _selective_chart(found: Calibration) -> Iterator[Chart]:
-    if len(kept := found.selective) < 2:
+def _top_k_rows(ev: Evaluation) -> Iterator[list[Cell]]:
+    losses = ev.overall.kinds.get("losses")
+    if not losses or len(ev.labels) <= 2:
         return
-    floor = min(math.floor(10 * min(each.accuracy.low for each in kept)) / 10, 0.9)
-    most = min(math.ceil(5 * kept[-1].set_aside) / 5, 1)
-    frame = Frame((0, most), (floor, 1), _FRAME.height)
-    ends = [(k.set_aside, k.accuracy.low) for k in kept]
-    ends += [(k.set_aside, k.accuracy.high) for k in reversed(kept)]
-    points = [(each.set_aside, each.accuracy.value) for each in kept]
+    for k in _TOP_KS:
+        if k < len(ev.labels):
+            metric = top_k_accuracy(k)
+            estimate = ev.metrics.get(metric.name) or ev.settings.estimator.estimate(metric, losses)
+            yield _figure_row(metric.title, estimate, metric, "")
+
+
+def _axis_names(ev: Evaluation, calibration: Calibration) -> tuple[str, str]:
+    """What to call the predicted probability, and the observed share."""
+    if calibration.label is None:
+        return "confidence", "share right"
+    name = ev.phrases.label(calibration.label)
+    return f"probability of {name}", f"share that is {name}"
+
+
+def _reliability_chart(ev: Evaluation, calibration: Calibration) -> Chart:
+    predicted, observed = _axis_names(ev, calibration)
+    intervals = [
+        UNIT_FRAME.line(
+            [(bin_.probability, bin_.observed.low), (bin_.probability, bin_.observed.high)]
+        )
+        for bin_ in calibration.bins
+    ]
+    places = {
+        bin_: UNIT_FRAME.place(bin_.probability, bin_.observed.value) for bin_ in calibration.bins
+    }
+    return Chart(
+        title="Reliability",
+        caption=f"The {observed} (up) against the {predicted} (across), with {level_text(ev)} "
+        "intervals. A calibrated model lies on the dashed line. Rings are off it by more than "
+        "chance.",
+        frame=UNIT_FRAME,
+        x_ticks=UNIT_FRAME.x_ticks(QUARTER_TICKS),
+        y_ticks=UNIT_FRAME.y_ticks(QUARTER_TICKS),
+        lines=intervals,
+        guides=[UNIT_FRAME.line([(0, 0), (1, 1)])],
+        dots=[place for bin_, place in places.items() if not bin_.significant],
+        rings=[place for bin_, place in places.items() if bin_.significant],
+    )
+
+
+def _selective_chart(cuts: Sequence[SelectiveAccuracy]) -> Iterator[Chart]:
+    if len(cuts) < 2:
+        return
+    # The axes end on a whole tenth of accuracy, and on a whole fifth of the rows.
+    y_min = min(math.floor(10 * min(cut.accuracy.low for cut in cuts)) / 10, 0.9)
+    x_max = min(math.ceil(5 * cuts[-1].set_aside) / 5, 1)
+    frame = Frame((0, x_max), (y_min, 1), UNIT_FRAME.height)
+    band = [(cut.set_aside, cut.accuracy.low) for cut in cuts]
+    band += [(cut.set_aside, cut.accuracy.high) for cut in reversed(cuts)]
+    curve = [(cut.set_aside, cut.accuracy.value) for cut in cuts]
     yield Chart(
         title="If doubtful rows go to a person",
         caption="The accuracy on the rest (up) against the share of least confident rows that is "
         "set aside (across).",
         frame=frame,
-        x_ticks=frame.x_ticks((most * i / 4, percent(most * i / 4, 0)) for i in range(5)),
-        y_ticks=frame.y_ticks((y, percent(y, 0)) for y in (floor, (floor + 1) / 2, 1)),
-        lines=[frame.line(points)],
-        bands=[frame.line(ends)],
-        dots=[frame.place(*point) for point in points],
+        x_ticks=frame.x_ticks((x_max * i / 4, percent(x_max * i / 4, 0)) for i in range(5)),
+        y_ticks=frame.y_ticks((y, percent(y, 0)) for y in (y_min, (y_min + 1) / 2, 1)),
+        lines=[frame.line(curve)],
+        bands=[frame.line(band)],
+        dots=[frame.place(*point) for point in curve],
     )
 
 
-def _bins(ev: Evaluation, found: Calibration) -> Table:
-    said, seen = map(capital, _words(ev, found))
+def _bins_table(ev: Evaluation, calibration: Calibration) -> Table:
+    predicted, observed = map(capital, _axis_names(ev, calibration))
 
-    def row(each: CalibrationBin) -> list[Cell]:
-        tone = "bad" if each.significant else ""
-        gap = points(each.observed.value - each.probability, recall, signed=True)
+    def row(bin_: CalibrationBin) -> list[Cell]:
+        tone = "bad" if bin_.significant else ""
+        gap = points(bin_.observed.value - bin_.probability, recall, signed=True)
         return [
-            Cell("All rows" if each is found.overall else f"{each.low:.0%} to {each.high:.0%}"),
-            Cell(percent(each.probability)),
-            Cell(percent(each.observed.value), tone=tone),
-            Cell(span(each.observed, recall), tone="muted"),
-            Cell(str(each.support), tone="muted"),
-            Cell(gap + ("*" if each.significant else ""), tone=tone),
+            Cell("All rows" if bin_ is calibration.overall else _range_text(bin_)),
+            *_bin_cells(bin_, tone),
+            Cell(f"{gap}*" if bin_.significant else gap, tone=tone),
         ]
 
-    titles = ("On average", seen, f"{level_text(ev)} interval", "Of", "Gap, in points")
+    titles = ("On average", observed, f"{level_text(ev)} interval", "Of", "Gap, in points")
     return Table(
-        [Column(said, "name"), *map(Column, titles)],
-        list(map(row, (*found.bins, found.overall))),
+        [Column(predicted, "name"), *map(Column, titles)],
+        list(map(row, (*calibration.bins, calibration.overall))),
         "What it says, and what comes true",
         notes=["* A gap that chance does not explain, after correction for the number of bins."],
     )
 
 
-def _class_bins(ev: Evaluation, found: Calibration) -> Iterator[Table]:
+def _range_text(bin_: CalibrationBin) -> str:
+    return f"{bin_.low:.0%} to {bin_.high:.0%}"
+
+
+def _bin_cells(bin_: CalibrationBin, tone: str) -> list[Cell]:
+    """The mean probability, the observed share, its interval, and the counts behind it."""
+    return [
+        Cell(percent(bin_.probability)),
+        Cell(percent(bin_.observed.value), tone=tone),
+        Cell(span(bin_.observed, recall), tone="muted"),
+        Cell(str(bin_.support), tone="muted"),
+    ]
+
+
+def _class_bins_table(ev: Evaluation, calibration: Calibration) -> Iterator[Table]:
     rows = [
-        [
-            Cell(ev.phrases.name(each.label)),
-            Cell(f"{each.low:.0%} to {each.high:.0%}"),
-            Cell(percent(each.probability)),
-            Cell(percent(each.observed.value), tone="bad"),
-            Cell(span(each.observed, recall), tone="muted"),
-            Cell(str(each.support), tone="muted"),
-        ]
-        for each in found.classes
+        [Cell(ev.phrases.name(bin_.label)), Cell(_range_text(bin_)), *_bin_cells(bin_, "bad")]
+        for bin_ in calibration.classes
     ]
     titles = ("Its probability", "On average", "Share of that class", f"{level_text(ev)} interval")
     if rows:
@@ -196,32 +225,33 @@ def _class_bins(ev: Evaluation, found: Calibration) -> Iterator[Table]:
         )
 
 
-def _selective(ev: Evaluation, found: Calibration) -> Iterator[Table]:
+def _selective_table(ev: Evaluation, cuts: Sequence[SelectiveAccuracy]) -> Iterator[Table]:
+    if len(cuts) < 2:
+        return
     rows = [
         [
-            Cell(percent(each.set_aside)),
-            Cell(
-                f"{each.confidence:.7g}"[: 5 if each.confidence < 0.99 else 9]
-                if each.set_aside
-                else ""
-            ),
-            Cell(percent(each.accuracy.value)),
-            Cell(span(each.accuracy, recall), tone="muted"),
-            Cell(str(each.support), tone="muted"),
+            Cell(percent(cut.set_aside)),
+            Cell(_confidence_text(cut.confidence) if cut.set_aside else ""),
+            Cell(percent(cut.accuracy.value)),
+            Cell(span(cut.accuracy, recall), tone="muted"),
+            Cell(str(cut.support), tone="muted"),
         ]
-        for each in found.selective
+        for cut in cuts
     ]
     titles = ("With confidence under", "Accuracy left", f"{level_text(ev)} interval", "Right")
-    own = (
-        "Here the answer is the likeliest class, which may not be the prediction above."
-        if ev.reading.probabilities and (ev.reading.predicted or ev.reading.threshold is not None)
-        else ""
+    lead = []
+    if ev.reading.probabilities and (ev.reading.predicted or ev.reading.threshold is not None):
+        lead = ["Here the answer is the likeliest class, which may not be the prediction above."]
+    yield Table(
+        [Column("Rows set aside", "name"), *map(Column, titles)],
+        rows,
+        "Setting the least confident rows aside",
+        lead=lead,
+        notes=["Confirm a cut on other rows before relying on it."],
     )
-    if rows[1:]:
-        yield Table(
-            [Column("Rows set aside", "name"), *map(Column, titles)],
-            rows,
-            "Setting the least confident rows aside",
-            lead=[own] if own else [],
-            notes=["Confirm a cut on other rows before relying on it."],
-        )
+
+
+def _confidence_text(confidence: float) -> str:
+    """Cut off after three decimals, or after seven from 0.99 up."""
+    length = 5 if confidence < 0.99 else 9
+    return f"{confidence:.7g}"[:length]

@@ -7,10 +7,10 @@ from confusion._base.calendar import span_of_dates
 from confusion._base.text import listing, plural
 from confusion._result.evaluation import Evaluation
 from confusion._result.summary import level_text
-from confusion._result.verdicts import RuleResult
+from confusion._result.verdicts import RuleResult, Trend
 from confusion.report._charts.lines import Chart
 from confusion.report._charts.series import series_chart
-from confusion.report._sections.differences import difference_table
+from confusion.report._sections.differences import MetricChange, difference_table
 from confusion.report._table import RowLimits, Table
 
 MARKS = {"pass": "✓", "fail": "✕", "undetermined": "?"}
@@ -34,45 +34,35 @@ class TrendView:
     tables: Sequence[Table]
 
 
-def rule_views(ev: Evaluation, room: RowLimits) -> list[RuleView]:
-    return [_rule_view(ev, rule, room) for rule in ev.rules]
+def rule_views(ev: Evaluation, limits: RowLimits) -> list[RuleView]:
+    return [_rule_view(ev, rule, limits) for rule in ev.rules]
 
 
-def _rule_view(ev: Evaluation, rule: RuleResult, room: RowLimits) -> RuleView:
+def _rule_view(ev: Evaluation, rule: RuleResult, limits: RowLimits) -> RuleView:
     passed = [check for check in rule.checks if check.status == "pass"]
     # Of checks that all passed, the closest call says most.
     telling = [check for check in rule.checks if check.status != "pass"] or passed[:1]
-    shown = telling[: room.groups if room.on_screen else _MOST_CHECKS_ON_PAPER]
-    notes = [rule.note, *room.left_out(len(shown), len(telling), "checks that did not pass")]
+    shown = telling[: limits.groups if limits.on_screen else _MOST_CHECKS_ON_PAPER]
+    notes = [rule.note, *limits.left_out(len(shown), len(telling), "checks that did not pass")]
     if rule.not_judged:
-        each = (f"{ev.phrases.where(n)} ({plural(n.support.rows, 'row')})" for n in rule.not_judged)
-        notes.append(
-            "Too few rows in the denominator to judge: "
-            f"{listing(each, most=40 if room.on_screen else 6)}."
+        places = (
+            f"{ev.phrases.where(place)} ({plural(place.support.rows, 'row')})"
+            for place in rule.not_judged
         )
+        most = 40 if limits.on_screen else 6
+        notes.append(f"Too few rows in the denominator to judge: {listing(places, most=most)}.")
     tally = f"{len(passed):,} of {plural(len(rule.checks), 'check')} passed" if rule.checks else ""
-    closest = "The closest: " if len(passed) == len(rule.checks) > 1 else ""
+    all_passed = len(passed) == len(rule.checks)
+    closest = "The closest: " if all_passed and len(passed) > 1 else ""
     checks = [(check.status, closest + check.text) for check in shown]
     return RuleView(
         rule.status, MARKS[rule.status], rule.text, tally, checks, list(filter(None, notes))
     )
 
 
-def trend_view(ev: Evaluation, room: RowLimits) -> TrendView | None:
+def trend_view(ev: Evaluation, limits: RowLimits) -> TrendView | None:
     if not (trend := ev.trend):
         return None
-    tables = []
-    if trend.changes:
-        shown = {
-            c.metric: (c.baseline, c.now or ev.metrics[c.metric], c.difference)
-            for c in trend.changes
-        }
-        runs = plural(len(trend.baseline_dates), "previous run")
-        lead = (
-            f"What changed over all rows, against {runs} ({span_of_dates(trend.baseline_dates)}):"
-        )
-        note = f"The intervals are widened for the number of metrics. {trend.note}".rstrip()
-        tables.append(difference_table(ev, shown, ("Previous runs", "This run"), lead, note))
     lead = f"The blue band is each run's {level_text(ev)} interval."
     if any(series.usual for series in trend.series):
         lead += (
@@ -81,6 +71,17 @@ def trend_view(ev: Evaluation, room: RowLimits) -> TrendView | None:
         )
     if any(point.failed for series in trend.series for point in series.points):
         lead += " A cross marks a failed check."
-    return TrendView(
-        lead, [chart for each in trend.series for chart in series_chart(ev, each)], tables
-    )
+    charts = [chart for series in trend.series for chart in series_chart(ev, series)]
+    tables = [_changes_table(ev, trend)] if trend.changes else []
+    return TrendView(lead, charts, tables)
+
+
+def _changes_table(ev: Evaluation, trend: Trend) -> Table:
+    changes = {}
+    for change in trend.changes:
+        now = change.now or ev.metrics[change.metric]
+        changes[change.metric] = MetricChange(change.baseline, now, change.difference)
+    runs = plural(len(trend.baseline_dates), "previous run")
+    lead = f"What changed over all rows, against {runs} ({span_of_dates(trend.baseline_dates)}):"
+    note = f"The intervals are widened for the number of metrics. {trend.note}".rstrip()
+    return difference_table(ev, changes, ("Previous runs", "This run"), lead, note)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from confusion._base.labels import Label
 from confusion._base.text import decimal, plural
 from confusion._metrics.composite import in_sentence
 from confusion._metrics.rates import selection_rate
@@ -13,13 +14,13 @@ from confusion._result.summary import impact_text, level_text, selecting
 from confusion._stats.subjects import Subjects
 from confusion.report._sections.confusions import rows_title
 from confusion.report._sections.gaps import (
-    chosen,
-    is_named,
+    has_named_reference,
+    indices_to_show,
     name_cell,
+    rate_axis_column,
+    rate_axis_end,
     rate_cells,
     rows_cell,
-    scale_column,
-    scale_of,
 )
 from confusion.report._table import (
     Cell,
@@ -32,6 +33,7 @@ from confusion.report._table import (
     value_cell,
 )
 
+# The rule is from the Uniform Guidelines on Employee Selection Procedures (1978).
 _FOUR_FIFTHS = (
     "Under four fifths (0.8) is the rule of thumb by which US agencies take a ratio as evidence of "
     "adverse impact; it settles nothing by itself."
@@ -44,24 +46,27 @@ class SelectionView:
     tables: list[Table]
 
 
-def selection_view(ev: Evaluation, room: RowLimits) -> SelectionView | None:
+def selection_view(ev: Evaluation, limits: RowLimits) -> SelectionView | None:
     """The body of a report with no truth."""
     if not ev.rows.counted:
         return None
-    tables = [selection_table(ev, each, room) for each in ev.disparities]
-    key = (
+    tables = [selection_table(ev, disparity, limits) for disparity in ev.disparities]
+    leads = [_meaning(ev, ev.disparities[0]), _legend(ev)] if ev.disparities else []
+    return SelectionView(leads, [*tables, _decisions_table(ev, limits)])
+
+
+def _legend(ev: Evaluation) -> str:
+    ending = "; or too small a share." if ev.settings.min_share else "."
+    return (
         f"Each rate has its {level_text(ev)} interval, and the dashed line is all rows. * The gap "
         "from the reference is more than chance explains, after correction for the number of "
-        f"comparisons, which the ratios' intervals have too. † Under {_few(ev):,} rows, so that a "
-        "few of them move the ratio far"
+        f"comparisons, which the ratios' intervals have too. † Under {_enough_rows(ev):,} rows, so "
+        f"that a few of them move the ratio far{ending}"
     )
-    if ev.settings.min_share:
-        key += "; or too small a share."
-    leads = [_meaning(ev, ev.disparities[0]), key.removesuffix(".") + "."] if tables else []
-    return SelectionView(leads, [*tables, _decisions(ev, room)])
 
 
-def _few(ev: Evaluation) -> int:
+def _enough_rows(ev: Evaluation) -> int:
+    """The number of rows under which a ratio is marked †, even where `min_count` is 0."""
     return ev.settings.min_count or MIN_COUNT
 
 
@@ -74,15 +79,17 @@ def _meaning(ev: Evaluation, disparity: Disparity) -> str:
     )
 
 
-def selection_table(ev: Evaluation, disparity: Disparity, room: RowLimits) -> Table:
-    top, rows = scale_of(disparity), []
-    for gap in (disparity.gaps[i] for i in chosen([disparity], room.categories)):
+def selection_table(ev: Evaluation, disparity: Disparity, limits: RowLimits) -> Table:
+    axis_end = rate_axis_end(disparity)
+    rows = []
+    for index in indices_to_show([disparity], limits.categories):
+        gap = disparity.gaps[index]
         is_bad = gap.under_four_fifths and not gap.small
         rows.append(
             [
                 name_cell(gap.key),
                 rows_cell(ev, disparity.by, gap.key),
-                *rate_cells(ev, disparity, gap, top, is_bad),
+                *rate_cells(ev, disparity, gap, axis_end, is_bad),
                 *_ratio_cells(ev, disparity, gap),
             ]
         )
@@ -90,11 +97,11 @@ def selection_table(ev: Evaluation, disparity: Disparity, room: RowLimits) -> Ta
         Column("Group", "name", 2.4),
         Column("Rows", weight=0.9),
         Column(ev.definitions[disparity.metric].title, weight=1.75),
-        scale_column(top),
+        rate_axis_column(axis_end),
         Column("Impact ratio", weight=1.5),
         Column("Note", "text", 2.4),
     ]
-    notes = room.left_out(len(rows), len(disparity.gaps), "groups, least favoured first")
+    notes = limits.left_out(len(rows), len(disparity.gaps), "groups, least favoured first")
     if ev.row_type.has_truth:
         lead = _meaning(ev, disparity)
         return Table(
@@ -110,46 +117,54 @@ def selection_table(ev: Evaluation, disparity: Disparity, room: RowLimits) -> Ta
 
 
 def _ratio_cells(ev: Evaluation, disparity: Disparity, gap: Gap) -> list[Cell]:
-    ratio, under = gap.ratio, gap.under_four_fifths
+    """The impact ratio with its interval, and a remark on it."""
+    ratio = gap.ratio
     if not ratio.defined:
         return [Cell("none", tone="muted"), Cell(ratio.reason or "", tone="muted")]
-    mark = "under four fifths" if under else ""
+    remark = "under four fifths" if gap.under_four_fifths else ""
     if gap.key == disparity.reference:
-        mark = "reference" if is_named(ev, disparity) else "highest rate"
-    tone = "bad" if under else ""
+        remark = "reference" if has_named_reference(ev, disparity) else "highest rate"
+    tone = "bad" if gap.under_four_fifths else ""
     if gap.small:
         tone = "muted"
-    is_few = gap.small or gap.support.rows < _few(ev)
+    is_few = gap.small or gap.support.rows < _enough_rows(ev)
     ends = f"{decimal(ratio.low, 2)} to {decimal(ratio.high, 2)}" if ratio.low < ratio.high else ""
     value = impact_text(gap)
     if gap.significant:
         value += "*"
     if is_few:
         value += "†"
-    return [Cell(value, ends, sort_key(ratio.value), tone, low_is_bad=True), Cell(mark, tone=tone)]
+    return [
+        Cell(value, ends, sort_key(ratio.value), tone, low_is_bad=True),
+        Cell(remark, tone=tone),
+    ]
 
 
-def _decisions(ev: Evaluation, room: RowLimits) -> Table:
+def _decision_name(ev: Evaluation, label: Label) -> str:
+    if not ev.reading.score:
+        return ev.phrases.name(label)
+    if label != ev.settings.favourable:
+        return "The rest"
+    without_median = selecting(ev).partition(",")[0]
+    return capital(without_median)
+
+
+def _decisions_table(ev: Evaluation, limits: RowLimits) -> Table:
+    """How many of all rows got each decision, commonest first."""
     decisions = ev.overall.by_label
-    labels = sorted(ev.labels, key=lambda k: -decisions.against_rest(k).tp)[: room.classes]
-    counts = list(map(decisions.against_rest, labels))
-    names = {label: ev.phrases.name(label) for label in labels}
-    if ev.reading.score:
-        names = {
-            k: capital(selecting(ev).partition(",")[0])
-            if k == ev.settings.favourable
-            else "The rest"
-            for k in labels
-        }
-    shares = ev.settings.estimator.estimates(selection_rate, Subjects(counts))
+    # With no truth, `tp` is the number of rows with the decision.
+    labels = sorted(ev.labels, key=lambda label: -decisions.against_rest(label).tp)
+    shown = labels[: limits.classes]
+    all_counts = [decisions.against_rest(label) for label in shown]
+    shares = ev.settings.estimator.estimates(selection_rate, Subjects(all_counts))
     rows = [
         [
-            Cell(names[label]),
-            count_cell(own.tp),
+            Cell(_decision_name(ev, label)),
+            count_cell(counts.tp),
             value_cell(share, selection_rate, interval=True),
             dot_cell(share, selection_rate),
         ]
-        for label, own, share in zip(labels, counts, shares, strict=True)
+        for label, counts, share in zip(shown, all_counts, shares, strict=True)
     ]
     headings = [
         Column("Decision", "name", 3),
@@ -158,5 +173,5 @@ def _decisions(ev: Evaluation, room: RowLimits) -> Table:
         Column("", "chart", 1.5, "0 to 100%"),
     ]
     return Table(
-        headings, rows, "All rows", notes=room.left_out(len(rows), len(ev.labels), "decisions")
+        headings, rows, "All rows", notes=limits.left_out(len(rows), len(ev.labels), "decisions")
     )

@@ -2,16 +2,17 @@
 
 import datetime
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 from confusion._base.text import clipped, listing, percent, printable
+from confusion._counts.groups import Key
 from confusion._features.classes.confusions import MOST_CONFUSIONS, confusions
 from confusion._features.slices.words import in_words, share_of_errors
 from confusion._result.evaluation import Evaluation
 from confusion._result.phrases import capital, columns, figure, quote
-from confusion._result.records import Where
+from confusion._result.records import Definition, Where
 from confusion._result.slices_and_shifts import Shift
 from confusion._result.summary import level_text
 from confusion._result.verdicts import Point, Series
@@ -30,52 +31,61 @@ class SlicesAndShiftsView:
     notes: Sequence[str]  # for a search that found nothing
 
 
-def slices_and_shifts_view(ev: Evaluation, room: RowLimits) -> SlicesAndShiftsView | None:
+class _SeriesKey(NamedTuple):
+    """A metric in one group, or in all rows if `by` is empty."""
+
+    metric: str
+    by: tuple[str, ...]
+    key: Key
+
+
+def slices_and_shifts_view(ev: Evaluation, limits: RowLimits) -> SlicesAndShiftsView | None:
     searched = bool(ev.reading.explore and ev.rows.counted)
     if not (searched or ev.periods or ev.examples):
         return None
-    notes = (
-        ["No slice is worse than the rest by more than chance explains."]
-        if searched and not ev.slices
-        else []
-    )
-    if sum(len(each.by) == 1 for each in ev.periods) > 1 and not ev.shifts:
+    notes = []
+    if searched and not ev.slices:
+        notes.append("No slice is worse than the rest by more than chance explains.")
+    overall_periods = [period for period in ev.periods if len(period.by) == 1]
+    if len(overall_periods) > 1 and not ev.shifts:
         notes.append("No shift stands out from the usual variation between periods.")
     return SlicesAndShiftsView(
-        list(_slices(ev)),
-        _lead(ev),
-        list(_charts(ev, room)),
-        list(_shifts(ev, room)),
-        list(_examples(ev)),
+        list(_slices_table(ev)),
+        _charts_lead(ev),
+        list(_charts(ev, limits)),
+        list(_shifts_table(ev, limits)),
+        list(_examples_table(ev)),
         notes,
     )
 
 
-def _ids(ids: Sequence[str]) -> str:
-    return ", ".join(clipped(printable(each), 60) for each in ids)
+def _ids_text(ids: Sequence[str]) -> str:
+    return ", ".join(clipped(printable(row_id), 60) for row_id in ids)
 
 
-def _slices(ev: Evaluation) -> Iterator[Table]:
+def _slices_table(ev: Evaluation) -> Iterator[Table]:
     if not ev.slices:
         return
-    top, rows = min(round_up(max(each.estimate.high for each in ev.slices)), 1), []
-    for each in ev.slices:
-        define = ev.definitions[each.metric]
+    axis_end = min(round_up(max(weak.estimate.high for weak in ev.slices)), 1)
+    rows = []
+    for weak in ev.slices:
+        definition = ev.definitions[weak.metric]
+        rest = weak.rest.value
         rows.append(
             [
-                Cell(in_words(each.where), f"Ids: {_ids(each.ids)}" if each.ids else ""),
-                Cell(define.title),
-                Cell(percent(each.estimate.value), str(each.support), tone="bad"),
-                dot_cell(each.estimate, define, line=each.rest.value, ends=(0, top), tone="bad"),
-                Cell(percent(each.rest.value), str(each.rest_support)),
-                Cell(percent(share_of_errors(each), 0)),
+                Cell(in_words(weak.where), f"Ids: {_ids_text(weak.ids)}" if weak.ids else ""),
+                Cell(definition.title),
+                Cell(percent(weak.estimate.value), str(weak.support), tone="bad"),
+                dot_cell(weak.estimate, definition, line=rest, ends=(0, axis_end), tone="bad"),
+                Cell(percent(rest), str(weak.rest_support)),
+                Cell(percent(share_of_errors(weak), 0)),
             ]
         )
     columns = [
         Column("Where", "name", 2.8),
         Column("Metric", "text", 1.5),
         Column("There", weight=1.4),
-        Column("", "chart", 1.2, f"0 to {top:.0%}"),
+        Column("", "chart", 1.2, f"0 to {axis_end:.0%}"),
         Column("The rest", weight=1.5),
         Column("Of such errors"),
     ]
@@ -86,7 +96,7 @@ def _slices(ev: Evaluation) -> Iterator[Table]:
     yield Table(columns, rows, "Weak slices", notes=[note])
 
 
-def _lead(ev: Evaluation) -> str:
+def _charts_lead(ev: Evaluation) -> str:
     if not ev.periods:
         return ""
     period = {"day": "a day", "week": "a week, from Monday", "month": "a month"}[ev.reading.every]
@@ -97,45 +107,68 @@ def _lead(ev: Evaluation) -> str:
     )
 
 
-def _charts(ev: Evaluation, room: RowLimits) -> Iterator[Chart]:
-    shifts: defaultdict[tuple[object, ...], list[Shift]] = defaultdict(list)
-    for each in ev.shifts:
-        shifts[each.metric, each.by, each.key].append(each)
-    points: defaultdict[tuple[Any, ...], list[Point]] = defaultdict(list)
-    for period in (each for each in ev.periods if len(each.by) <= 2):
-        date = datetime.date.fromisoformat(str(period.key[0]))
-        for name, estimate in period.metrics.items():
-            place = name, period.by[1:], period.key[1:]
-            begins = any(each.since == date for each in shifts.get(place, ()))
-            points[place].append(Point(date, estimate, begins))
-    overall = [place for place in points if not place[1]]
-    for place in list(dict.fromkeys([*overall, *shifts, *points]))[: room.matrices // 2]:
-        define = ev.definitions[place[0]]
-        moves = (
-            f"from {figure(s.before.value, define)} to {figure(s.after.value, define)} on {s.since}"
-            for s in sorted(shifts.get(place, ()), key=lambda s: s.since)
+def _charts(ev: Evaluation, limits: RowLimits) -> Iterator[Chart]:
+    """As many charts as fit: those of all rows first, then those with a shift, then the rest."""
+    shifts: defaultdict[_SeriesKey, list[Shift]] = defaultdict(list)
+    for shift in ev.shifts:
+        shifts[_SeriesKey(shift.metric, shift.by, shift.key)].append(shift)
+    points = _points_by_series(ev, shifts)
+    overall = [place for place in points if not place.by]
+    in_order = list(dict.fromkeys([*overall, *shifts, *points]))
+    for place in in_order[: limits.matrices // 2]:
+        series = Series(
+            metric=place.metric, by=place.by, key=place.key, points=tuple(points[place])
         )
-        series = Series(metric=place[0], by=place[1], key=place[2], points=tuple(points[place]))
-        yield from series_chart(ev, series, f"{capital(listing(moves)) or 'No clear shift'}.")
+        caption = _shifts_caption(shifts.get(place, ()), ev.definitions[place.metric])
+        yield from series_chart(ev, series, caption)
 
 
-def _shifts(ev: Evaluation, room: RowLimits) -> Iterator[Table]:
-    rows = [
-        [
-            Cell(ev.phrases.where(Where(by=each.by, key=each.key))),
-            Cell(ev.definitions[each.metric].title),
-            Cell(str(each.since), f"to {each.until}" if each.until else ""),
-            Cell(percent(each.before.value), str(each.before_support)),
-            Cell(
-                percent(each.after.value),
-                str(each.after_support),
-                tone="bad"
-                if each.after.value < each.before.value or not ev.definitions[each.metric].better
-                else "",
-            ),
-        ]
-        for each in ev.shifts[: room.groups]
+def _points_by_series(
+    ev: Evaluation, shifts: Mapping[_SeriesKey, Sequence[Shift]]
+) -> dict[_SeriesKey, list[Point]]:
+    """The periods as points, for all rows and for groups of one column.
+
+    A point at which a shift begins is marked `failed`, which draws it as a cross.
+    """
+    points: defaultdict[_SeriesKey, list[Point]] = defaultdict(list)
+    for period in ev.periods:
+        # The first column of a period is its date, and any others are its group.
+        group_by, group_key = period.by[1:], period.key[1:]
+        if len(group_by) > 1:
+            continue
+        date = datetime.date.fromisoformat(str(period.key[0]))
+        for metric, estimate in period.metrics.items():
+            place = _SeriesKey(metric, group_by, group_key)
+            begins_shift = any(shift.since == date for shift in shifts.get(place, ()))
+            points[place].append(Point(date, estimate, failed=begins_shift))
+    return points
+
+
+def _shifts_caption(shifts: Sequence[Shift], definition: Definition) -> str:
+    if not shifts:
+        return "No clear shift."
+    moves = []
+    for shift in sorted(shifts, key=lambda shift: shift.since):
+        before = figure(shift.before.value, definition)
+        after = figure(shift.after.value, definition)
+        moves.append(f"from {before} to {after} on {shift.since}")
+    return f"{capital(listing(moves))}."
+
+
+def _shift_row(ev: Evaluation, shift: Shift) -> list[Cell]:
+    definition = ev.definitions[shift.metric]
+    is_bad = shift.after.value < shift.before.value or not definition.better
+    return [
+        Cell(ev.phrases.where(Where(by=shift.by, key=shift.key))),
+        Cell(definition.title),
+        Cell(str(shift.since), f"to {shift.until}" if shift.until else ""),
+        Cell(percent(shift.before.value), str(shift.before_support)),
+        Cell(percent(shift.after.value), str(shift.after_support), tone="bad" if is_bad else ""),
     ]
+
+
+def _shifts_table(ev: Evaluation, limits: RowLimits) -> Iterator[Table]:
+    rows = [_shift_row(ev, shift) for shift in ev.shifts[: limits.groups]]
     note = (
         "These stand out from the usual variation between periods, after allowing for all the "
         "dates, groups and metrics tested. Each date is the likeliest one. Before and after reach "
@@ -151,15 +184,17 @@ def _shifts(ev: Evaluation, room: RowLimits) -> Iterator[Table]:
             headings,
             rows,
             "Shifts",
-            notes=[note, *room.left_out(len(rows), len(ev.shifts), "shifts")],
+            notes=[note, *limits.left_out(len(rows), len(ev.shifts), "shifts")],
         )
 
 
-def _examples(ev: Evaluation) -> Iterator[Table]:
-    ids = {(each.actual, each.predicted): each.ids for each in ev.examples}
-    largest = confusions(ev.overall.labelled.mistakes, MOST_CONFUSIONS) if ids else []
+def _examples_table(ev: Evaluation) -> Iterator[Table]:
+    if not ev.examples:
+        return
+    ids = {(example.actual, example.predicted): example.ids for example in ev.examples}
+    largest = confusions(ev.overall.labelled.mistakes, MOST_CONFUSIONS)
     rows = [
-        [*(Cell(ev.phrases.name(label)) for label in pair), Cell(_ids(ids[pair]))]
+        [*(Cell(ev.phrases.name(label)) for label in pair), Cell(_ids_text(ids[pair]))]
         for pair, _ in largest
         if ids.get(pair)
     ]

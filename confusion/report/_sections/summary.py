@@ -10,18 +10,22 @@ _MOST_BESIDE_MATRIX = 1150  # characters of findings, past which they need the p
 
 
 def split_findings(ev: Evaluation) -> list[tuple[str, str]]:
-    """Each one's headline, and the rest of its text."""
-    return [(f.headline, f.text.removeprefix(f.headline).strip()) for f in ev.findings]
+    """Each finding's headline, and the rest of its text."""
+    return [
+        (finding.headline, finding.text.removeprefix(finding.headline).strip())
+        for finding in ev.findings
+    ]
 
 
-def other_findings(ev: Evaluation, room: RowLimits) -> list[tuple[str, str]]:
+def other_findings(ev: Evaluation, limits: RowLimits) -> list[tuple[str, str]]:
     return split_findings(ev)[MOST_FINDINGS:]
 
 
 def has_matrix_beside(ev: Evaluation) -> bool:
-    length = sum(width_of(each.text) for each in ev.findings[:MOST_FINDINGS])
+    length = sum(width_of(finding.text) for finding in ev.findings[:MOST_FINDINGS])
     return ev.overall.has(["matrix"]) and fits_beside_findings(ev) and length <= _MOST_BESIDE_MATRIX
 
 
-def matrix_apart(ev: Evaluation, room: RowLimits) -> MatrixSection | None:
+def separate_matrix(ev: Evaluation, limits: RowLimits) -> MatrixSection | None:
+    """The matrix as a section of its own, unless it is already on page one."""
     return matrix_section(ev) if ev.matrix.total and not has_matrix_beside(ev) else None
