@@ -4,7 +4,10 @@ Run from the repository root: python -m benchmarks.cliffs [CASE...]
 """
 
 import datetime
+import json
 import shutil
+import subprocess
+import sys
 
 from benchmarks.commands import confusion, made, main, run, side_by_side
 from benchmarks.common import data
@@ -33,6 +36,17 @@ columns |= {f"{side}_{i}": generator.random(rows) < 0.2 for side in "yp" for i i
 ranges = {"site": 500, "sex": 2, "age": 80, "patient": rows // 10, "day": 60}
 columns |= {name: generator.integers(n, size=rows) for name, n in ranges.items()}
 pl.DataFrame(columns).cast({"day": pl.Date}).write_parquet(sys.argv[1])
+"""
+IN_DUCKDB = """
+import json, sys, timeit, duckdb
+from confusion import frames
+rows = duckdb.read_parquet(sys.argv[1])
+bins = "(age >= 25)::INT + (age >= 45)::INT + (age >= 65)::INT"
+calls = {
+    "bare": lambda: rows.aggregate(f"actual, predicted, day, {bins}, count(*)").fetchall(),
+    "ours": lambda: frames.evaluate(rows, bins={"age": [25, 45, 65]}, time="day"),
+}
+print(json.dumps({name: min(timeit.repeat(f, number=1, repeat=4)) for name, f in calls.items()}))
 """
 KINDS = {
     "Clusters": "--cluster patient",
@@ -84,6 +98,13 @@ def scores_by_group(folder):
     yield against(what, "2.5x, 1 GB", report(folder, *by, "--score", "score"), report(folder, *by))
 
 
+def in_duckdb(folder):
+    run("-c", EVERY_KIND, path := folder / "rows.parquet", 20_000_000)
+    seconds = json.loads(subprocess.check_output([sys.executable, "-c", IN_DUCKDB, path]))
+    what = "20M rows in DuckDB with bins and time, against its own GROUP BY"
+    yield what, f"{seconds['ours'] / seconds['bare']:.2f}x ({seconds['ours']:.1f} s)", "2.5x"
+
+
 def large_pages(folder):
     for what, classes, groups in (("10,000 groups", 2, 10_000), ("20,000 classes", 20_000, 1)):
         given = made(folder, 1_000_000, classes, groups), *["--by", "site"] * (groups > 1)
@@ -127,4 +148,4 @@ def ten_times(folder):
 
 
 if __name__ == "__main__":
-    main([small_report, untidy_files, scores_by_group, large_pages, a_year, ten_times])
+    main([small_report, untidy_files, scores_by_group, in_duckdb, large_pages, a_year, ten_times])

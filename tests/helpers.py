@@ -1,5 +1,7 @@
 """Small builders that the tests share."""
 
+import dataclasses
+
 import duckdb
 import numpy as np
 import pytest
@@ -68,3 +70,9 @@ other_engines = pytest.mark.parametrize(
 def words(result):
     """All that a command printed, however its lines were wrapped."""
     return " ".join(result.output.split())
+
+
+def stored_without_route(evaluation):
+    """The JSON, but for the note that an engine's rows were fetched."""
+    notes = tuple(note for note in evaluation.notes if "were fetched" not in note.text)
+    return dataclasses.replace(evaluation, notes=notes).to_json()

@@ -162,7 +162,7 @@ def _of_another_library(
     if (cause := why_rows_travel(frame, reading)) is None:
         engine = EngineRows.of(frame, table, reading)
         return _FirstPass([group_in_engine(engine, frame.orders)], engine=engine)
-    text = f"The columns that are used were fetched from the engine, which cannot count {cause}."
+    text = f"The columns that are used were fetched from the engine, since it cannot count {cause}."
     part = group_by.run(after_steps(table, reading, positive))
     return _FirstPass([part], notes=[] if frame.is_in_memory else [Note(text)])
 

@@ -10,7 +10,7 @@ import confusion as cf
 from benchmarks import searches
 from confusion import frames, report
 from confusion._stats.search import fisher
-from tests.helpers import kinds, refused
+from tests.helpers import kinds, refused, stored_without_route
 
 
 def rows(seed=0, size=3000):
@@ -93,7 +93,7 @@ def test_engines_files_and_their_splitting_give_the_same(tmp_path, monkeypatch):
         duckdb.from_arrow(frame.to_arrow()),
         frame.reverse(),
     ):
-        assert frames.evaluate(other, **options).to_json() == expected.to_json()
+        assert stored_without_route(frames.evaluate(other, **options)) == expected.to_json()
     frame[:700].write_csv(tmp_path / "a.csv")
     frame[700:].select(frame.columns[::-1]).write_ndjson(tmp_path / "b.jsonl")
     ev = frames.evaluate(tmp_path / "*", **options)

@@ -11,7 +11,7 @@ import pytest
 
 import confusion as cf
 from confusion import frames
-from tests.helpers import binary, by_site, count, refused
+from tests.helpers import binary, by_site, count, refused, stored_without_route
 
 
 def sample(size=600):
@@ -119,7 +119,7 @@ def test_every_question_gives_the_same_bytes_as_polars(convert, options):
         day=(20_000 + i // 100).cast(pl.Date),
     )
     expected = frames.evaluate(frame, **options).to_json()
-    assert frames.evaluate(convert(frame), **options).to_json() == expected
+    assert stored_without_route(frames.evaluate(convert(frame), **options)) == expected
 
 
 @pytest.mark.spark

@@ -8,7 +8,7 @@ from sklearn import metrics as peer
 import confusion as cf
 from benchmarks.multilabel import as_frame, tagged
 from confusion import frames, report
-from tests.helpers import kinds, other_engines, published, refused
+from tests.helpers import kinds, other_engines, published, refused, stored_without_route
 
 NAMES = ["big cat", "it's", "red"]
 PATTERNS = {"multilabel": True, "actual": "actual_*", "predicted": "predicted_*"}
@@ -97,7 +97,7 @@ def test_every_way_to_write_them_gives_the_same_counts(tmp_path):
 def test_every_engine_gives_the_same_bytes(convert, monkeypatch):
     expected = frames.evaluate(rows(), **EVERYTHING).to_json()
     monkeypatch.setattr("confusion.frames._sources.table.VALUES_AT_ONCE", 200)
-    assert frames.evaluate(convert(rows()), **EVERYTHING).to_json() == expected
+    assert stored_without_route(frames.evaluate(convert(rows()), **EVERYTHING)) == expected
 
 
 def test_days_are_stored_rendered_and_added():

@@ -7,7 +7,7 @@ import pytest
 import confusion as cf
 from benchmarks.probabilities import model
 from confusion import frames, report
-from tests.helpers import kinds, other_engines, published, refused
+from tests.helpers import kinds, other_engines, published, refused, stored_without_route
 
 NAMES = ["cat", "dog", "hen"]
 EVERYTHING = {"probabilities": "p_*", "by": "site", "cluster": "id", "count": "n"}
@@ -107,7 +107,9 @@ def test_a_count_stands_for_so_many_rows():
 def test_every_engine_gives_the_same_bytes(convert, monkeypatch):
     expected = frames.evaluate(rows(), **EVERYTHING)
     monkeypatch.setattr("confusion.frames._sources.table.VALUES_AT_ONCE", 400)
-    assert frames.evaluate(convert(rows()), **EVERYTHING).to_json() == expected.to_json()
+    assert (
+        stored_without_route(frames.evaluate(convert(rows()), **EVERYTHING)) == expected.to_json()
+    )
     lists = rows().with_columns(p=pl.concat_list(f"p_{name}" for name in NAMES))
     ev = frames.evaluate(convert(lists), **EVERYTHING | {"probabilities": "p"}, labels=NAMES)
     assert ev.groups == expected.groups

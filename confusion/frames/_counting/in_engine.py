@@ -26,7 +26,7 @@ from confusion.frames._counting.passes import Passes
 from confusion.frames._counting.predictors import has_probabilities, predictor_for
 from confusion.frames._counting.probabilities import Doubts, ProbabilityRules
 from confusion.frames._grouping.engine_frames import Frame
-from confusion.frames._grouping.engine_grid import finest_grid_of, on_grid, row_count
+from confusion.frames._grouping.engine_grid import as_coded, finest_grid_of, on_grid, row_count
 from confusion.frames._grouping.engine_values import engine_values
 from confusion.frames._grouping.in_engine import (
     EngineRows,
@@ -249,8 +249,7 @@ class _Probabilities:
         engine, cleaner = self._engine, self._rules.cleaned.cleaners[0]
         frame = self._one_class_a_row()
         bits = self._finest_grid(frame)
-        if bits < FINEST:
-            frame = frame.with_columns(probability=on_grid(nw.col("probability"), bits, None))
+        frame = frame.with_columns(probability=on_grid(nw.col("probability"), bits, None))
         groups = engine.query.groups
         for _, records, source in _raw_batches(
             engine, self._rules.cleaned, frame, groups, {}, _FORM_COLUMNS
@@ -279,6 +278,7 @@ class _Probabilities:
             )
         place = _first_of([(nw.col("name") == name, nw.lit(i)) for i, name in enumerate(names)])
         return rows.with_columns(place.alias("class")).with_columns(
+            probability=as_coded(nw.col("probability")),
             is_actual=nw.col("class") == nw.col("place"),
             is_answer=nw.col("class") == nw.col("answer"),
         )

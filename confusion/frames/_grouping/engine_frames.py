@@ -77,11 +77,16 @@ def _is_text(values: Sequence[object]) -> bool:
     return all(isinstance(value, str) for value in values)
 
 
+def ibis_backend(frame: Frame) -> str | None:
+    """The name of an Ibis table's kind of database."""
+    return str(frame.to_native().get_backend().name) if frame.implementation.is_ibis() else None
+
+
 def _arrow_batches(frame: Frame, size: int) -> Any:
     """An iterator over the rows as Arrow batches, or None if the engine cannot stream those."""
     if frame.implementation.is_duckdb():
         return iter(frame.to_native().arrow(size))
-    if frame.implementation.is_ibis():
+    if ibis_backend(frame) not in (None, "duckdb"):  # Ibis 12 cannot stream from DuckDB 2
         return iter(frame.to_native().to_pyarrow_batches(chunk_size=size))
     return None
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import narwhals as nw
 
-from confusion._counts.grid import EXACT, Arithmetic, search_grids, snap
+from confusion._counts.grid import EXACT, FINEST, Arithmetic, search_grids, snap
 from confusion.frames._grouping.engine_frames import Frame
 
 
@@ -18,6 +18,15 @@ def on_grid(scores: nw.Expr, bits: int, threshold: float | None) -> nw.Expr:
 
     snapped: nw.Expr = snap(scores, bits, threshold, Arithmetic(where, nw.Expr.floor, _step))
     return snapped
+
+
+def as_coded(probabilities: nw.Expr) -> nw.Expr:
+    """Each as the point of the finest grid whose code `codes_of` gives it."""
+    is_high = probabilities >= 0.5
+    distance = on_grid(
+        nw.when(is_high).then(1 - probabilities).otherwise(probabilities), FINEST, None
+    )
+    return nw.when(is_high).then(1 - distance).otherwise(distance)
 
 
 def finest_grid_of(frame: Frame, threshold: float | None) -> int:

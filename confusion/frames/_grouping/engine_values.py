@@ -10,7 +10,7 @@ import narwhals as nw
 from confusion._arrays.distributions import ROUNDED_DIGITS, SUM_SLACK, rounding_slack
 from confusion._base.numeric import np
 from confusion._options.evaluation_reading import EvaluationReading
-from confusion.frames._grouping.engine_frames import EngineFrame, Frame
+from confusion.frames._grouping.engine_frames import EngineFrame, Frame, ibis_backend
 from confusion.frames._grouping.engine_grid import row_count
 from confusion.frames._sources.columns import Picked
 from confusion.frames._sources.roles import SIDES, Use, label_roles
@@ -20,10 +20,10 @@ MOST_CLASSES_IN_ENGINE = 20  # each takes some expressions for every other
 # Options that look at single rows, with the words for them.
 _OF_SINGLE_ROWS = {
     "multilabel": "several labels a row",
-    "id": "id=",
-    "explore": "explore=",
-    "baseline_score": "baseline_score=",
-    "logits": "logits=",
+    "id": "examples by their ids",
+    "explore": "a search for slices",
+    "baseline_score": "two models' scores",
+    "logits": "logits",
 }
 
 
@@ -57,7 +57,9 @@ def why_rows_travel(source: EngineFrame, reading: EvaluationReading) -> str | No
 def _why_values_travel(source: EngineFrame, reading: EvaluationReading) -> str | None:
     what = "confidence" if reading.confidence else "probabilities"
     if reading.cluster or reading.null:
-        return f"{what} with {'cluster=' if reading.cluster else 'null='}"
+        return f"{what} with {'clusters' if reading.cluster else 'a mark for missing values'}"
+    if ibis_backend(source.frame) == "sqlite":
+        return f"{what} in SQLite"  # whose parser cannot take queries that are nested so deeply
     values = engine_values(source.frame, source.picked, reading)
     if values is None:
         return f"{what} of this type"

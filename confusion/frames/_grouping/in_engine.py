@@ -1,5 +1,6 @@
 """The group-by of other libraries' frames, through Narwhals. Only its records come back."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -215,7 +216,7 @@ def _bin_of(role: Role, edges: Sequence[float], null: Sequence[str]) -> nw.Expr:
 
 def _is_missing_number(value: nw.Expr, null: Sequence[str]) -> nw.Expr:
     numbers = [number for number in map(number_of, null) if number is not None]
-    missing = value.is_null() | value.is_nan()
+    missing = value.is_null() | ~(value <= math.inf)  # NaN, which SQLite has no test for
     return missing | value.is_in(numbers) if numbers else missing
 
 
