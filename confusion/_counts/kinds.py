@@ -26,6 +26,13 @@ AnyCount: TypeAlias = (
 
 ANSWER_COLUMNS = ("predicted", "baseline", "answer")  # which are `NO_CLASS` where they are invalid
 LABEL_COLUMNS = ("actual", "class", "decision", *ANSWER_COLUMNS)
+# The type of each part of a key, for opening a stored result. Any other is a whole number.
+KEY_TYPES: Mapping[str, Any] = {
+    **dict.fromkeys(["score", "baseline_score", "exact_score", "level"], float),
+    **dict.fromkeys(["actual", "class", "decision"], Label),
+    **dict.fromkeys(ANSWER_COLUMNS, Label | None),
+    "name": str,
+}
 
 
 @dataclass(frozen=True)

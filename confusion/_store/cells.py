@@ -13,18 +13,9 @@ from confusion._base.labels import Classes, Label
 from confusion._counts.blocks import MOST_BITS, Blocks
 from confusion._counts.cells import Cells
 from confusion._counts.grid import EXACT, FINEST
-from confusion._counts.kinds import ANSWER_COLUMNS, KINDS, LABEL_COLUMNS, AnyCount
+from confusion._counts.kinds import KEY_TYPES, KINDS, LABEL_COLUMNS, AnyCount
 from confusion._result.sample import Sample
 
-# Any other part of a key is a whole number.
-_TYPES: dict[str, Any] = {
-    **dict.fromkeys(["score", "baseline_score", "exact_score", "level"], float),
-    "decision": Label,
-    "name": str,
-    "actual": Label,
-    "class": Label,
-}
-_TYPES |= dict.fromkeys(ANSWER_COLUMNS, Label | None)
 _OPTIONAL_PARTS = ("unknown",)  # which are left out where they have no cells
 Bits: TypeAlias = Annotated[int, Meta(ge=1, le=EXACT)]
 Positive: TypeAlias = Annotated[int, Meta(gt=0)] | Annotated[float, Meta(gt=0)]
@@ -110,7 +101,7 @@ def decode_counts(
 
 @cache
 def _line_type(roles: tuple[str, ...]) -> Any:
-    return list[tuple[*(_TYPES.get(role, int) for role in roles), Positive]]  # type: ignore[misc]
+    return list[tuple[*(KEY_TYPES.get(role, int) for role in roles), Positive]]  # type: ignore[misc]
 
 
 def _weights(roles: tuple[str, ...], classes: Classes, lines: object) -> dict[Any, float]:

@@ -177,7 +177,7 @@ def _count(
     cleaned = clean(first_pass.parts, reading, [*known_classes, *named])
     if first_pass.engine is None:
         predictor = predictor_for(cleaned, positive)
-        passes = Passes(predictor, partial(rows_of_tables, predictor.cleaned))
+        passes = Passes(predictor, partial(rows_of_tables, predictor))
     else:
         from confusion.frames._counting.in_engine import passes_in_engine
 

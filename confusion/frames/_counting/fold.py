@@ -46,6 +46,7 @@ def _fold(batches: Iterator[TidyBatch], collectors: Sequence[Collector]) -> None
     for batch in batches:
         for collector in collectors:
             collector.add(batch)
+        del batch  # before the next is made
 
 
 def _collectors(passes: Passes, positive: Label | None) -> list[Collector]:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import polars as pl
+
 from confusion._base.numeric import Ints, np
 from confusion._counts.blocks import MOST_BITS, MOST_BLOCKS
 from confusion._counts.census import MOST_KEPT, Census
@@ -45,15 +47,18 @@ class GroupNumbers:
         while (crowded := self._block_counts() > MOST_BLOCKS).any():
             self.bits = self.bits - crowded
             self._blocks = self._distinct(self._blocks >> MOST_BITS, self._blocks)
-        return records.having(block=Coded(_BLOCKS, hashes % 2 ** self.bits[groups]))
+        return records.having(block=Coded(_BLOCKS, self._low_bits(groups, hashes)))
 
     def in_current_blocks(self, records: Records) -> Records:
         """Records that were assigned earlier, when their groups may have kept more bits."""
         groups, blocks = records.columns["group"].codes, records.columns["block"].codes
-        return records.having(block=Coded(_BLOCKS, blocks % 2 ** self.bits[groups]))
+        return records.having(block=Coded(_BLOCKS, self._low_bits(groups, blocks)))
 
     def _distinct(self, groups: Ints, hashes: Ints) -> Ints:
-        return np.unique(groups << MOST_BITS | hashes % 2 ** self.bits[groups])
+        return pl.Series(groups << MOST_BITS | self._low_bits(groups, hashes)).unique().to_numpy()
+
+    def _low_bits(self, groups: Ints, hashes: Ints) -> Ints:
+        return np.asarray(hashes & ((1 << self.bits) - 1)[groups])
 
     def _block_counts(self) -> Ints:
         return np.bincount(self._blocks >> MOST_BITS, minlength=len(self.bits))
@@ -65,10 +70,20 @@ def _keys_of(records: Records, roles: Sequence[str]) -> Coded:
     for role in roles:
         column = records.columns[role]
         width = len(column.values)
-        pairs, codes = np.unique(groups.codes * width + column.codes, return_inverse=True)
+        pairs, codes = _distinct_codes(
+            groups.codes * width + column.codes, len(groups.values) * width
+        )
         keys = zip(groups.at(pairs // width), column.at(pairs % width), strict=True)
         groups = Coded([(*key, value) for key, value in keys], codes)
     return groups
+
+
+def _distinct_codes(codes: Ints, bound: int) -> tuple[Ints, Ints]:
+    """The codes that occur, and the place of each record's among them."""
+    if bound > len(codes):
+        return np.unique(codes, return_inverse=True)
+    occurs = np.bincount(codes) > 0  # which is quicker than sorting
+    return np.flatnonzero(occurs), (occurs.cumsum() - 1)[codes]
 
 
 def _hashes(clusters: Coded) -> Ints:

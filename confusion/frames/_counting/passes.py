@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, starmap
 
 import polars as pl
 
 from confusion._base.errors import InputError
 from confusion._base.numeric import Floats, Ints, np
-from confusion.frames._cleaning.clean import Cleaned
 from confusion.frames._cleaning.cleaner import Cleaner
 from confusion.frames._cleaning.exclusions import Exclusions
 from confusion.frames._cleaning.invalid import valid_answers
@@ -20,6 +21,7 @@ from confusion.frames._sources.table import Table, rows_at_once
 
 # Each record of a batch as it was read, with its source and the cleaner of its table.
 RawBatches = Callable[[], Iterator[tuple[Cleaner, Records, SourceRows]]]
+_FEW_ROWS = 250_000
 UNLABELLED = "the actual class is missing"
 
 
@@ -44,16 +46,24 @@ class Passes:
 
     def of_rows(self, excluded: Exclusions) -> Iterator[TidyBatch]:
         """Reads every table again, and tidies its rows as its records were."""
-        cleaned = self.predictor.cleaned
-        with_unlabelled = unlabelled_need_rows(self.predictor) and cleaned.excluded.rows(UNLABELLED)
-        for cleaner, records, source in self.raw_batches():
-            records = records.having(row=Coded(range(len(records)), np.arange(len(records))))
-            if with_unlabelled and len(unlabelled := cleaner.unlabelled(records)):
-                predicted = predict_unlabelled(self.predictor, _with_source(unlabelled, source))
-                yield TidyBatch(NO_RECORDS, unlabelled=predicted)
-            if len(tidy := cleaner.tidy(records, excluded)):
-                yield self._completed(_with_source(tidy, source), excluded)
+        # Without a loop's variables, no batch is still held while the next is made.
+        yield from chain.from_iterable(starmap(partial(self._tidied, excluded), self.raw_batches()))
         yield from self.further()
+
+    def _tidied(
+        self, excluded: Exclusions, cleaner: Cleaner, records: Records, source: SourceRows
+    ) -> Iterator[TidyBatch]:
+        records = records.having(row=Coded(range(len(records)), np.arange(len(records))))
+        some_are_unlabelled = self.predictor.cleaned.excluded.rows(UNLABELLED)
+        if some_are_unlabelled and unlabelled_need_rows(self.predictor):
+            unlabelled = _with_source(cleaner.unlabelled(records), source)
+            if len(unlabelled.records):
+                yield TidyBatch(
+                    NO_RECORDS, unlabelled=predict_unlabelled(self.predictor, unlabelled)
+                )
+        records = cleaner.tidy(records, excluded)
+        if len(records):
+            yield self._completed(_with_source(records, source), excluded)
 
     def _completed(self, batch: TidyBatch, excluded: Exclusions) -> TidyBatch:
         cleaned = self.predictor.cleaned
@@ -88,11 +98,15 @@ def _with_source(records: Records, source: SourceRows) -> TidyBatch:
     return TidyBatch(records, source)
 
 
-def rows_of_tables(cleaned: Cleaned) -> Iterator[tuple[Cleaner, Records, SourceRows]]:
+def rows_of_tables(predictor: Predictor) -> Iterator[tuple[Cleaner, Records, SourceRows]]:
+    cleaned = predictor.cleaned
     for cleaner in cleaned.cleaners:
         table, query = cleaner.part.table, cleaner.part.query
         parsers = [Numbers(table, role, list(cleaned.reading.null)) for role in query.numbers]
-        for frame, lines in _resized(table, rows_at_once(table.picked, cleaned.reading)):
+        size = rows_at_once(table.picked, cleaned.reading)
+        if not predictor.needs_rows:  # no kernel is then run for each group of each batch
+            size = min(size, _FEW_ROWS)
+        for frame, lines in _resized(table, size):
             frame = query.keyed(frame.lazy()).collect()
             frame = frame.with_columns(parser.parse(frame[parser.role]) for parser in parsers)
             yield cleaner, _as_records(frame, query, table.as_text), SourceRows(table, frame, lines)

@@ -6,7 +6,14 @@ from functools import cached_property
 
 import polars as pl
 
-from confusion.frames._sources.roles import NUMBER_USES, Role, Use, label_roles, roles_for
+from confusion.frames._sources.roles import (
+    NUMBER_USES,
+    PLAIN_KEYS,
+    Role,
+    Use,
+    label_roles,
+    roles_for,
+)
 
 ALL_ROWS = "all"
 
@@ -57,7 +64,7 @@ class Query:
     @property
     def key_roles(self) -> list[Role]:
         """The table's columns that rows are grouped by."""
-        others = Use.FILTER, Use.SCORE, Use.BASELINE_SCORE, Use.CLUSTER, Use.TIME
+        others = Use.FILTER, Use.SCORE, Use.BASELINE_SCORE, *PLAIN_KEYS, Use.TIME
         return [*self.roles, *roles_for(self.names, *others)]
 
     @property

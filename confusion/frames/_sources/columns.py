@@ -12,7 +12,7 @@ from confusion._counts.row_type import RowType
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
 from confusion.frames._sources.patterns import expanded
-from confusion.frames._sources.roles import NUMBER_USES, SIDES, Role, Use, roles_for
+from confusion.frames._sources.roles import NUMBER_USES, PLAIN_KEYS, SIDES, Role, Use, roles_for
 from confusion.frames._sources.usual_names import (
     OUTCOME_NAMES,
     USUAL_PAIRS,
@@ -22,7 +22,7 @@ from confusion.frames._sources.usual_names import (
     usual_form,
 )
 
-_NAMED_USES = (*SIDES, *NUMBER_USES, Use.CLUSTER)
+_NAMED_USES = (*SIDES, *NUMBER_USES, *PLAIN_KEYS)
 MOST_EXPLORED = 100
 MOST_MODELS = 20
 

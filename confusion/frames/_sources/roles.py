@@ -94,6 +94,12 @@ SIDES = {
     Use.BASELINE: Use.BASELINE_LABELS,
 }
 NUMBER_USES = tuple(use for use in Use if use.content is Content.NUMBER)
+# Those whose option names one column of its own, which is grouped by as it is.
+PLAIN_KEYS = tuple(
+    use
+    for use in Use
+    if use.content is Content.KEY and use not in (Use.GROUP, Use.FILTER, Use.TIME)
+)
 OUTCOME_ROLES = tuple(Role(use) for use in Use if use.content is Content.OUTCOME)
 
 
