@@ -16,7 +16,7 @@ from confusion._cli.stale_junit import junit_on_error
 from confusion._evaluate.combine import combine
 from confusion._evaluate.overlap import Overlap
 from confusion._evaluate.relabel import relabelled
-from confusion._jobs.backfill import Filled, backfill
+from confusion._jobs.backfill import BackfilledPeriod, backfill
 from confusion._jobs.flags import options_from, relabelling
 from confusion._jobs.job import Job, load_job, outputs_named_in
 from confusion._jobs.outputs import Written, check_outputs, write_outputs
@@ -97,7 +97,7 @@ def _backfill(job: Job, as_json: bool) -> int:
     return _STATUS[filled.evaluation.verdict]
 
 
-def _progress_line(filled: Filled) -> str:
+def _progress_line(filled: BackfilledPeriod) -> str:
     if filled.kept_because:
         return (
             f"{filled.date}: kept the stored result, since {filled.kept_because}. To replace it, "

@@ -30,12 +30,12 @@ class Bin(NamedTuple):
 
     number: int
     counts: Counts
-    said: float  # their mean probability
+    mean_probability: float
 
     @property
     def gap(self) -> float:
         """The share that came true, less the mean probability."""
-        return self.counts.tp / self.counts.total - self.said
+        return self.counts.tp / self.counts.total - self.mean_probability
 
 
 @dataclass(frozen=True)

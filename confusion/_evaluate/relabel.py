@@ -80,8 +80,8 @@ def _relabelled_reading(
     """The reading whose `relabel` leads from the labels in the rows straight to the new ones."""
     earlier_changes = {}
     for original, current in reading.relabel.items():
-        label = match(current, new_labels) or current
-        earlier_changes[original] = str(new_labels.get(label, current))
+        label = match(current, new_labels)
+        earlier_changes[original] = current if label is None else str(new_labels[label])
     return replace(reading, relabel={**changes, **earlier_changes}, models=(), baseline_score=None)
 
 

@@ -26,7 +26,7 @@ def no_better_than_no_label(ev: Evaluation) -> Iterator[Finding]:
     share_unlabelled = sets.unlabelled.weight / (sets.total or 1)
     estimator = ev.settings.estimator
     paired = sets.tallies.regroup(_against_no_label)
-    if share_unlabelled and not estimator.rejects(estimator.is_ahead(paired)):
+    if share_unlabelled and not estimator.rejects(estimator.lead_p_value(paired)):
         how = "is not shown to beat" if share_right > share_unlabelled else "is no better than"
         yield finding(
             "no_better_than_majority",

@@ -71,7 +71,7 @@ def _measures(plan: Plan, overall: Sample) -> Measures:
 
 
 def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
-    p_value = plan.settings.estimator.beats_guessing(ev.matrix)
+    p_value = plan.settings.estimator.guessing_p_value(ev.matrix)
     return {"majority_p_value": None if math.isnan(p_value) else p_value}
 
 

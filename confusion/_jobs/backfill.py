@@ -19,7 +19,7 @@ from confusion.frames._read import read_periods
 
 
 @dataclass(frozen=True)
-class Filled:
+class BackfilledPeriod:
     """One period. If its stored result was left in place, `kept_because` says why."""
 
     date: datetime.date
@@ -29,7 +29,7 @@ class Filled:
     replaced: Note | None = None  # any warning about the result that it replaced
 
 
-def backfill(job: Job, progress: Progress) -> Iterator[Filled]:
+def backfill(job: Job, progress: Progress) -> Iterator[BackfilledPeriod]:
     """A run for each period of the files, in order. Only the last writes an undated output."""
     options = job.options
     if not (options.time and job.history):
@@ -61,7 +61,7 @@ def backfill(job: Job, progress: Progress) -> Iterator[Filled]:
         yield filled
 
 
-def _fill(job: Job, counted: Counted, history: History, *, is_at_an_end: bool) -> Filled:
+def _fill(job: Job, counted: Counted, history: History, *, is_at_an_end: bool) -> BackfilledPeriod:
     """Run the job on one period's counts, unless the result stored for it has to stay."""
     check_job(job)
     history.refuse_damage(but_on=job.date)
@@ -70,7 +70,7 @@ def _fill(job: Job, counted: Counted, history: History, *, is_at_an_end: bool) -
         reason = why_to_keep(stored, counted, is_at_an_end=is_at_an_end)
         if reason:
             written = write_outputs(stored, job.outputs, job.templates)
-            return Filled(job.date, stored, written, kept_because=reason)
+            return BackfilledPeriod(job.date, stored, written, kept_because=reason)
     evaluation, written = finish_run(job, counted, history)
     note = replacement_note(stored, evaluation) if stored else None
-    return Filled(job.date, evaluation, written, replaced=note)
+    return BackfilledPeriod(job.date, evaluation, written, replaced=note)

@@ -125,9 +125,9 @@ def _make_job(values: dict[str, Any], path: Path) -> Job:
 
     other_inputs = [path]
     if "names" in values:
-        values["names"] = folder / values["names"]
+        values["names"] = folder / Path(values["names"]).expanduser()
         other_inputs.append(values["names"])
-    other_inputs += [folder / rule.pin for rule in rules if rule.pin]
+    other_inputs += [folder / Path(rule.pin).expanduser() for rule in rules if rule.pin]
 
     warnings = []
     about = values.get("about")

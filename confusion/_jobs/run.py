@@ -61,7 +61,11 @@ def _refuse_outputs_in(history: Path, job: Job) -> None:
 
 
 def _pinned(job: Job) -> dict[str, Evaluation]:
-    return {rule.pin: read_result(job.folder / rule.pin) for rule in job.rules if rule.pin}
+    return {
+        rule.pin: read_result(job.folder / Path(rule.pin).expanduser())
+        for rule in job.rules
+        if rule.pin
+    }
 
 
 def known_classes(job: Job, history: History | None) -> list[Label]:

@@ -105,8 +105,8 @@ def uneven_truth(ev: Evaluation) -> UnevenTruth | None:
     answered = ev.overall.as_answered
     labelled = answered.tallies.regroup(lambda pair: pair[1]).weights
     estimator = ev.settings.estimator
-    p_value = estimator.are_alike(labelled, unlabelled, ev.matrix)
-    if not estimator.among(_CAUTION).rejects(p_value):
+    p_value = estimator.homogeneity_p_value(labelled, unlabelled, ev.matrix)
+    if not estimator.corrected_for(_CAUTION).rejects(p_value):
         return None
     turned = ev.positive if ev.overall.counts_invalid_answers else None
     uneven = UnevenTruth(ev.matrix, answered, turned, labelled, unlabelled)

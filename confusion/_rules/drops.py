@@ -59,7 +59,7 @@ def against_baseline_model(scope: Scope, where: Where, sample: Sample, check_cou
     estimator = scope.today.settings.estimator
     if _is_tested(scope):
         # Each check is one-sided, so two of them use up one two-sided interval's chance of error.
-        estimator = estimator.among(check_count * _sides_tested(metric) / 2)
+        estimator = estimator.corrected_for(check_count * _sides_tested(metric) / 2)
     both_models = sample.both_models
     assert both_models is not None
     new = scope.subject(sample, where)

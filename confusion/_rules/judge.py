@@ -194,7 +194,7 @@ def _check_at(
     estimator = scope.today.settings.estimator
     if rule.decision_method(kind) == "significant":
         # Each check is one-sided, so two of them use up one two-sided interval's chance of error.
-        estimator = estimator.among(check_count / 2)
+        estimator = estimator.corrected_for(check_count / 2)
     metric = rule.resolved_metric
     subject = scope.subject(sample, where)
     return decided(rule, kind, where, estimator.estimate(metric, subject), support(metric, subject))

@@ -41,7 +41,7 @@ def calibration_ends(confidence: Confidence, value: float, level: float) -> tupl
     def residual_along_gap(key: tuple[int, bool]) -> float:
         number, came_true = key
         bin_ = by_number[number]
-        return math.copysign(1, bin_.gap) * (came_true - bin_.said)
+        return math.copysign(1, bin_.gap) * (came_true - bin_.mean_probability)
 
     mean = Mean.of(confidence.seen_from(confidence.binned), residual_along_gap)
     effect = cluster_effect(mean, level)
@@ -70,7 +70,7 @@ def _effect_on_residuals(
     confidence: Confidence, label: Label | None, bins: Sequence[Bin], level: float, scale: float = 1
 ) -> float:
     """The design effect on the mean of: 1 if it came true, less `scale` times its probability."""
-    probabilities = {bin_.number: bin_.said for bin_ in bins}
+    probabilities = {bin_.number: bin_.mean_probability for bin_ in bins}
 
     def residual(key: tuple[int, bool]) -> float:
         number, came_true = key
@@ -82,7 +82,8 @@ def _effect_on_residuals(
 def _shares_and_errors(bins: Sequence[Bin], effect: float) -> tuple[Floats, Floats]:
     """Each bin's share of the rows, and the standard error of its gap if it is calibrated."""
     weights, squares, probabilities = np.array(
-        [(bin_.counts.total, bin_.counts.squares.total, bin_.said) for bin_ in bins], float
+        [(bin_.counts.total, bin_.counts.squares.total, bin_.mean_probability) for bin_ in bins],
+        float,
     ).T
     row_variances = np.maximum(probabilities * (1 - probabilities), _LEAST)
     return weights / weights.sum(), np.sqrt(effect * row_variances * squares) / weights
@@ -106,7 +107,7 @@ def observed_to_expected(
     """The positives that there are, over those that the probabilities add up to."""
     bins = confidence.bins(label)
     observed = add_up([bin_.counts.tp for bin_ in bins])
-    expected = math.fsum(bin_.said * bin_.counts.total for bin_ in bins)
+    expected = math.fsum(bin_.mean_probability * bin_.counts.total for bin_ in bins)
     if not expected > 0:
         return Estimate(reason="every probability is 0")
     value = observed / expected
@@ -166,7 +167,8 @@ def _fit_line(design: Floats, shares: Floats) -> _Line | None:
 def _effect_on_slope(line: _Line, confidence: Confidence, label: Label, level: float) -> float:
     """The design effect on the slope, with each row taken to lie at the mean of its bin."""
     designs = {
-        bin_.number: _design_matrix(np.array([bin_.said]))[:, 0] for bin_ in confidence.bins(label)
+        bin_.number: _design_matrix(np.array([bin_.mean_probability]))[:, 0]
+        for bin_ in confidence.bins(label)
     }
 
     def influence(key: tuple[int, bool]) -> float:

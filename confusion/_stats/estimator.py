@@ -71,7 +71,7 @@ class Estimator:
             near = suggestion(self.method, PROPORTION_METHODS)
             raise InputError(f"There is no method {self.method!r}. {near}")
 
-    def among(self, comparisons: float) -> "Estimator":
+    def corrected_for(self, comparisons: float) -> "Estimator":
         """An estimator for so many intervals that must all hold, by Bonferroni's correction.
 
         Proportions get the exact interval, since Wilson's is too short far into the tails.
@@ -85,7 +85,7 @@ class Estimator:
         Together they get a quarter of the usual chance of error. That share is ours, and
         benchmarks/nights.py simulates it.
         """
-        return self.among(2 * one_sided_tests)
+        return self.corrected_for(2 * one_sided_tests)
 
     def rejects(self, p_value: float) -> bool:
         return p_value < 1 - self.level
@@ -170,9 +170,12 @@ class Estimator:
         """
         first_rate: Any = metric.value_of(first)
         second_rate: Any = metric.value_of(second)
-        first_size, second_size = self.worth(metric, first), self.worth(metric, second)
+        first_size, second_size = (
+            self.effective_rows(metric, first),
+            self.effective_rows(metric, second),
+        )
         if first.tallies.blocks:
-            pooled_size = self.worth(metric, first.merge([first, second]))
+            pooled_size = self.effective_rows(metric, first.merge([first, second]))
             size_per_weight = pooled_size / (first_rate.whole + second_rate.whole)
             first_size = min(first_size, size_per_weight * first_rate.whole)
             second_size = min(second_size, size_per_weight * second_rate.whole)
@@ -181,7 +184,7 @@ class Estimator:
         )
         return self.rejects(p_value)
 
-    def worth(self, metric: Metric, subject: Counts | Matrix) -> float:
+    def effective_rows(self, metric: Metric, subject: Counts | Matrix) -> float:
         """How many independent rows without weights would pin a proportion down as well."""
         with np.errstate(all="ignore"):
             sides = sides_of(metric, subject)
@@ -193,24 +196,24 @@ class Estimator:
         if math.isnan(share_right):
             return math.nan
         _require_rows(Subjects([matrix]))
-        size = self.worth(accuracy, matrix)
+        size = self.effective_rows(accuracy, matrix)
         return at_least(share_right * size, size, no_information_rate(matrix))
 
-    def are_alike(
+    def homogeneity_p_value(
         self, first: Mapping[Label, float], second: Mapping[Label, float], design: Matrix
     ) -> float:
         """The p-value for "both have the same mix of classes", with rows like those of `design`."""
-        return homogeneity(first, second, self.worth(accuracy, design) / design.total)
+        return homogeneity(first, second, self.effective_rows(accuracy, design) / design.total)
 
-    def beats_guessing(self, matrix: Matrix) -> float:
+    def guessing_p_value(self, matrix: Matrix) -> float:
         """McNemar's test against always guessing the commonest class, or 1 if that does better."""
         if not matrix.total:
             return math.nan
         _require_rows(Subjects([matrix]))
         guess = commonest(matrix)
-        return self.is_ahead(matrix.tallies.regroup(lambda pair: (*pair, guess)))
+        return self.lead_p_value(matrix.tallies.regroup(lambda pair: (*pair, guess)))
 
-    def is_ahead(self, cells: Cells[Triple]) -> float:
+    def lead_p_value(self, cells: Cells[Triple]) -> float:
         """McNemar's p-value if the model is right more often than the baseline, and else 1."""
         with np.errstate(all="ignore"):
             discordant = Discordant.in_accuracy(cells, self.level)
@@ -229,7 +232,7 @@ class Estimator:
     def class_bins(self, rankings: Rankings, among: float) -> list[OffBin]:
         """The bins in which a class's probability is off, as one test `among` so many."""
         with np.errstate(all="ignore"):
-            return list(bins_that_are_off(rankings, self.level, self.among(among).level))
+            return list(bins_that_are_off(rankings, self.level, self.corrected_for(among).level))
 
     def error_if_calibrated(self, confidence: Confidence) -> float:
         with np.errstate(all="ignore"):

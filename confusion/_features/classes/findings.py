@@ -143,7 +143,7 @@ def uneven_classes(ev: Evaluation) -> Iterator[Finding]:
     if len(ranked) < 3:
         return
     worst, best = ranked[0], ranked[-1]
-    corrected = ev.settings.estimator.among(len(ranked))
+    corrected = ev.settings.estimator.corrected_for(len(ranked))
     worst_recall = corrected.estimate(recall, worst.counts)
     best_recall = corrected.estimate(recall, best.counts)
     if best_recall.low - worst_recall.high < _UNEVEN:

@@ -45,7 +45,7 @@ class Standards:
         """The estimator whose intervals hold together, over so many pairs in every family."""
         if self.families is None and pairs <= 1:
             return self.estimator
-        return self.estimator.among(pairs * (self.families or 1))
+        return self.estimator.corrected_for(pairs * (self.families or 1))
 
     def too_small(
         self, subjects: Mapping[Key, Subject], supports: Mapping[Key, Support]

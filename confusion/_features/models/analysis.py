@@ -120,7 +120,7 @@ def _regressions(ev: Evaluation) -> tuple[Regression, ...]:
         if rows.only_predicted_right or rows.only_baseline_right:
             tests.append((where, rows))
     estimator = ev.settings.estimator
-    corrected = estimator.among(len(tests))
+    corrected = estimator.corrected_for(len(tests))
     p_values = holm([corrected.mcnemar(rows.tallies) for _, rows in tests])
     regressions = [
         Regression(

@@ -86,7 +86,7 @@ def _duel(wins: Cells[Any], estimator: Estimator) -> tuple[tuple[int, int], floa
 
 def _victories(wins: Cells[Any], model_count: int, estimator: Estimator) -> list[tuple[int, int]]:
     """Each (winner, loser), by McNemar's exact test (1947) with Holm's correction (1979)."""
-    corrected = estimator.among(math.comb(model_count, 2))
+    corrected = estimator.corrected_for(math.comb(model_count, 2))
     by_pair = wins.split(lambda key: frozenset(key[:2]))
     duels = []
     for pair in combinations(range(model_count), 2):
@@ -108,7 +108,7 @@ def _victories_by_class(
     The test is McNemar's, with Bonferroni's correction over all pairs and classes.
     """
     by_pair_and_class = wins.split(lambda key: (frozenset(key[:2]), key[2]))
-    corrected = estimator.among(len(by_pair_and_class))
+    corrected = estimator.corrected_for(len(by_pair_and_class))
     # So few rows cannot be significant, even if they all go one way.
     too_few_rows = -math.log2(1 - corrected.level)
     losers = defaultdict(list)

@@ -135,7 +135,7 @@ def _bins(
         low: float, high: float, counts: Counts, probability: float, tests: int
     ) -> CalibrationBin:
         # Rows that came true are tp and the others fn, so recall is the share that came true.
-        corrected = estimator.among(families * tests).estimate(recall, counts)
+        corrected = estimator.corrected_for(families * tests).estimate(recall, counts)
         is_consistent = corrected.low - _SLACK <= probability <= corrected.high + _SLACK
         return CalibrationBin(
             low=low,

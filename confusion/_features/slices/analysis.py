@@ -39,7 +39,7 @@ def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
     searches = plan.counted.searches
     estimator = plan.settings.estimator
     tried = sum(search.tried for search in searches)
-    corrected = estimator.among(tried)
+    corrected = estimator.corrected_for(tried)
     by_search = [_significant_slices(search, estimator, corrected) for search in searches]
     # The searches take turns, so that one metric's slices cannot crowd out another's.
     in_turn = [weak for turn in zip_longest(*by_search) for weak in turn if weak is not None]
@@ -89,7 +89,7 @@ def _stands_without(search: Search, position: int, stronger: int, corrected: Est
         return False
 
     def as_independent_rows(weights: Floats, whole: Counts) -> Floats:
-        return weights * corrected.worth(recall, whole) / whole.total
+        return weights * corrected.effective_rows(recall, whole) / whole.total
 
     only_in_slice = as_independent_rows(in_slice - in_both, candidate.inside)
     in_neither = as_independent_rows(outside_slice - (in_stronger - in_both), candidate.outside)

@@ -89,7 +89,9 @@ def _shifts_of(series: _RateSeries, ev: Evaluation, cuts_tried: int) -> Iterator
     if period_count < 2:
         return
     estimator = ev.settings.estimator
-    corrected = estimator.among(2 * cuts_tried)  # each cut is tested for a rise and for a fall
+    corrected = estimator.corrected_for(
+        2 * cuts_tried
+    )  # each cut is tested for a rise and for a fall
 
     def passes_exact_test(start: int, cut: int, end: int) -> bool:
         sides = series.pooled(start, cut), series.pooled(cut, end)
@@ -97,7 +99,9 @@ def _shifts_of(series: _RateSeries, ev: Evaluation, cuts_tried: int) -> Iterator
         return corrected.exceeds(series.rate, higher, lower)
 
     readings = estimator.readings(series.rate, series.subjects)
-    cuts = changepoints(readings, estimator.among(_CAUTION * cuts_tried).level, passes_exact_test)
+    cuts = changepoints(
+        readings, estimator.corrected_for(_CAUTION * cuts_tried).level, passes_exact_test
+    )
     rough = not variation_within(split(readings, cuts)).is_measured
     stretches = pairwise([0, *cuts, period_count])
     for (start, cut), (_, end) in pairwise(stretches):

@@ -25,7 +25,6 @@ from confusion.frames._cleaning.invalid import classes_elsewhere, classes_only, 
 from confusion.frames._cleaning.lists import holds_lists, labels_in_lists
 from confusion.frames._cleaning.spelling import Column, Tidied, relabel_tidied, spellings_of, tidy
 from confusion.frames._cleaning.where import filters, unknown_values
-from confusion.frames._grouping.cluster_ids import ClusterHashes
 from confusion.frames._grouping.limits import MOST_GROUPS, check_limits
 from confusion.frames._grouping.part import Part
 from confusion.frames._grouping.query import Query
@@ -65,8 +64,7 @@ def clean(
     notes = list(check_for_counts(parts)) if query.labels else []
     notes += unknown_values(parts, reading)
     excluded = Exclusions()
-    hashes = ClusterHashes(reading.null)
-    cleaners = [_cleaner(part, reading, hashes) for part in parts]
+    cleaners = [_cleaner(part, reading) for part in parts]
     parts = [replace(c.part, records=c.wanted(c.part.records, excluded)) for c in cleaners]
     for label in (label for label in reading.ignore if not excluded.rows(_ignored(label))):
         notes.append(Note(f"No row has the actual class {quoted(str(label))} to ignore."))
@@ -119,9 +117,9 @@ def _ignored(label: Label) -> str:
     return f"the actual class is {quoted(str(label))}, which is ignored"
 
 
-def _cleaner(part: Part, reading: EvaluationReading, hashes: ClusterHashes) -> Cleaner:
+def _cleaner(part: Part, reading: EvaluationReading) -> Cleaner:
     """It knows which rows are wanted, and not yet how they are spelled."""
-    cleaner = Cleaner(part, reading, filters(part, reading), hashes)
+    cleaner = Cleaner(part, reading, filters(part, reading))
     if holds_lists(part):
         kept = cleaner.wanted(part.records, Exclusions())
         cleaner = replace(cleaner, lists=labels_in_lists(replace(part, records=kept), reading))

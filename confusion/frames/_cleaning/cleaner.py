@@ -16,7 +16,7 @@ from confusion._options.evaluation_reading import EvaluationReading
 from confusion.frames._cleaning.exclusions import Exclusions
 from confusion.frames._cleaning.invalid import refuse_losing_invalid
 from confusion.frames._cleaning.spelling import Tidied
-from confusion.frames._grouping.cluster_ids import ClusterHashes
+from confusion.frames._grouping.cluster_ids import hashed
 from confusion.frames._grouping.label_lists import LabelLists
 from confusion.frames._grouping.part import Part
 from confusion.frames._grouping.records import Coded, Records
@@ -40,7 +40,6 @@ class Cleaner:
     part: Part
     reading: EvaluationReading
     unwanted: Sequence[Unwanted]
-    hashes: ClusterHashes
     lists: Mapping[str, Tidied] = field(default_factory=dict)  # the label in each printed list
     maps: Mapping[str, Tidied] = field(default_factory=dict)
 
@@ -93,7 +92,7 @@ class Cleaner:
         except KeyError:
             raise InputError(f"{self.part.name} {OTHER_ROWS}") from None
         if "cluster" in columns:
-            tidy["cluster"] = self.hashes.of(columns["cluster"])
+            tidy["cluster"] = hashed(columns["cluster"], self.reading.null)
         if self.reading.invalid and "predicted" in columns:
             tidy["answer_as_written"] = columns["predicted"]
         return records.having(**tidy)

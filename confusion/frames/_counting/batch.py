@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Protocol
 
 import polars as pl
@@ -83,9 +82,19 @@ class TidyBatch:
         source = None if self.source is None else self.source.only(np.flatnonzero(chosen))
         return TidyBatch(self.records.only(chosen), source)
 
-    @cached_property
+    @property
     def valid(self) -> "TidyBatch":
         return self if self.is_valid is None else self.only(self.is_valid)
+
+    @property
+    def cluster_hashes(self) -> Ints | None:
+        """The hash of each record's cluster, if there are clusters."""
+        if self.source is not None and "cluster_hash" in self.source.frame:
+            return self.source.frame["cluster_hash"].to_numpy()
+        if (clusters := self.records.columns.get("cluster")) is None:
+            return None
+        hashes = [value or 0 for value in clusters.values]  # it may list a None that no record has
+        return np.asarray(np.array(hashes, np.int64)[clusters.codes])
 
     def having(self, **columns: Coded) -> "TidyBatch":
         return replace(self, records=self.records.having(**columns))

@@ -158,7 +158,7 @@ def _weight_of_a_row(metric: Metric, counted: Counted, positive: Label | None) -
     matrix = by_whole_rows(pool(counted.samples.values(), counted.classes))
     subject = matrix if positive is None else matrix.against_rest(positive)
     whole = support(metric, subject).whole
-    return whole / Estimator().worth(metric, subject) if whole else 1
+    return whole / Estimator().effective_rows(metric, subject) if whole else 1
 
 
 class _Tally:
@@ -175,7 +175,7 @@ class _Tally:
     def add(self, batch: TidyBatch, wrong: Ints) -> None:
         if not (len(wrong) and self.conditions):
             return
-        blocks = self._groups.assign(batch.records).columns.get("block")
+        blocks = self._groups.assign(batch).columns.get("block")
         design = replace(
             batch.design(blocks.codes if blocks else None), bits=int(self._groups.bits[0])
         )

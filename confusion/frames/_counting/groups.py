@@ -33,16 +33,16 @@ class GroupNumbers:
         """The groups so far, by number."""
         return list(self._numbers)
 
-    def assign(self, records: Records) -> Records:
+    def assign(self, batch: TidyBatch) -> Records:
+        records = batch.records
         keys = _keys_of(records, self._roles)
         numbers = [self._numbers.setdefault(key, len(self._numbers)) for key in keys.values]
         groups = np.array(numbers, int)[keys.codes]
         count = len(self._numbers)
         self.bits = np.append(self.bits, np.full(count - len(self.bits), MOST_BITS))
         records = records.having(group=Coded(range(count), groups))
-        if "cluster" not in records.columns:
+        if (hashes := batch.cluster_hashes) is None:
             return records
-        hashes = _hashes(records.columns["cluster"])
         self._blocks = np.union1d(self._blocks, self._distinct(groups, hashes))
         while (crowded := self._block_counts() > MOST_BLOCKS).any():
             self.bits = self.bits - crowded
@@ -86,11 +86,6 @@ def _distinct_codes(codes: Ints, bound: int) -> tuple[Ints, Ints]:
     return np.flatnonzero(occurs), (occurs.cumsum() - 1)[codes]
 
 
-def _hashes(clusters: Coded) -> Ints:
-    """Each record's. The column may list a None that no record has."""
-    return np.asarray(np.array([value or 0 for value in clusters.values], np.int64)[clusters.codes])
-
-
 class ClusterCensus:
     """Counts the clusters exactly, which takes eight bytes for each."""
 
@@ -100,11 +95,11 @@ class ClusterCensus:
         self._hashes: Ints = np.zeros(0, np.int64)
 
     def add(self, batch: TidyBatch) -> None:
-        if clusters := batch.valid.records.columns.get("cluster"):
-            hashes = np.concatenate([self._hashes, np.sort(np.array(clusters.present(), np.int64))])
+        if (new := batch.valid.cluster_hashes) is not None:
+            hashes = np.concatenate([self._hashes, np.sort(new)])
             hashes.sort(kind="stable")  # which merges two sorted runs in one pass
             self._hashes = hashes[np.diff(hashes, prepend=-1) > 0]
 
     def finish(self, counted: Counted) -> Counted:
-        sketch = np.unique(self._hashes >> 24)[:MOST_KEPT]
+        sketch = np.unique(self._hashes[: 2 * MOST_KEPT] >> 24)[:MOST_KEPT]
         return replace(counted, census=Census(len(self._hashes), tuple(sketch.tolist())))

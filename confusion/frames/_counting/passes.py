@@ -13,6 +13,7 @@ from confusion.frames._cleaning.cleaner import Cleaner
 from confusion.frames._cleaning.exclusions import Exclusions
 from confusion.frames._cleaning.invalid import valid_answers
 from confusion.frames._counting.batch import Predictor, SourceRows, TidyBatch
+from confusion.frames._grouping.cluster_ids import ColumnHashes, as_stand_ins
 from confusion.frames._grouping.in_batches import coded_keys
 from confusion.frames._grouping.query import Query
 from confusion.frames._grouping.records import NO_RECORDS, Coded, Records
@@ -104,11 +105,16 @@ def rows_of_tables(predictor: Predictor) -> Iterator[tuple[Cleaner, Records, Sou
         table, query = cleaner.part.table, cleaner.part.query
         parsers = [Numbers(table, role, list(cleaned.reading.null)) for role in query.numbers]
         size = rows_at_once(table.picked, cleaned.reading)
+        hashes = ColumnHashes(table.as_text, cleaned.reading.null)
         if not predictor.needs_rows:  # no kernel is then run for each group of each batch
             size = min(size, _FEW_ROWS)
         for frame, lines in _resized(table, size):
             frame = query.keyed(frame.lazy()).collect()
             frame = frame.with_columns(parser.parse(frame[parser.role]) for parser in parsers)
+            if "cluster" in frame:  # whose ids are too many to tidy one by one
+                hash_of_row = hashes.of(frame["cluster"])
+                stand_ins = as_stand_ins(hash_of_row.is_not_null())
+                frame = frame.with_columns(cluster=stand_ins, cluster_hash=hash_of_row)
             yield cleaner, _as_records(frame, query, table.as_text), SourceRows(table, frame, lines)
 
 

@@ -46,7 +46,7 @@ class _Samples:
     def add(self, batch: TidyBatch) -> None:
         if not self._takes(batch):
             return
-        records = self._groups.assign(batch.records)
+        records = self._groups.assign(batch)
         keys = KeyedForms(records, batch.is_valid, self._predictor, self._positive)
         groups = self._rows_by_group(batch, records) if self._predictor.needs_rows else {}
         for kind in self._kinds:

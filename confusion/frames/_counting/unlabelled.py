@@ -99,8 +99,8 @@ def _selection_shift(labelled: Answers, unlabelled: Answers, counted: Counted) -
             for place in {(), values, *zip(values)}:  # all rows, the crossed group, each column's
                 places[place][side][answer] += weight  # type: ignore[assignment]
     design = pool(counted.samples.values(), counted.classes).matrix
-    estimator = Estimator().among(len(places))
-    worth, shifts = estimator.worth(accuracy, design) / design.total, [0.0]
+    estimator = Estimator().corrected_for(len(places))
+    worth, shifts = estimator.effective_rows(accuracy, design) / design.total, [0.0]
     for kept, lost in places.values():
         if kept and lost and estimator.rejects(homogeneity(kept, lost, worth)):
             both = kept + lost

@@ -1,39 +1,55 @@
 """The ids of clusters, as numbers. No id gets past the tidying."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 import polars as pl
 
 from confusion._base.ids import id_text, stable_hash
-from confusion.frames._grouping.records import Coded, coded
+from confusion.frames._grouping.records import Coded, coded, plain_values
 
 SOME_CLUSTER = "some cluster"  # stands for every id, in a pass that keeps none
-_MOST_REMEMBERED = 400_000
+_MOST_REMEMBERED = 2_000_000
 
 
-class ClusterHashes:
-    """Each id as a number, or None if it is missing. Hashing is slow, so some are remembered."""
+def as_stand_ins(has_id: pl.Series) -> pl.Expr:
+    return pl.when(has_id).then(pl.lit(SOME_CLUSTER))
 
-    def __init__(self, null: Sequence[str]) -> None:
-        self._missing = {"", *null}
-        self._known: dict[Any, int | None] = {None: None}
 
-    def of(self, ids: Coded) -> Coded:
-        known = self._known
-        new = {value: self._hash(value) for value in ids.values if value not in known}
-        hashes = [new[value] if value in new else known[value] for value in ids.values]
-        if len(known) < _MOST_REMEMBERED:
-            known.update(new)
-        return Coded(hashes, ids.codes)
+def hashed(ids: Coded, null: Sequence[str]) -> Coded:
+    """Each id as a number; None if it is missing."""
+    return Coded(_hashes(ids.values, null), ids.codes)
 
-    def _hash(self, value: object) -> int | None:
-        text = id_text(value)
-        return None if text in self._missing else stable_hash(text)
+
+def _hashes(ids: Iterable[object], null: Sequence[str]) -> list[int | None]:
+    missing = {"", *null}
+    texts = ("" if value is None else id_text(value) for value in ids)
+    return [None if text in missing else stable_hash(text) for text in texts]
+
+
+class ColumnHashes:
+    """`hashed` for one table's rows, batch after batch. Hashing is slow, so it remembers some."""
+
+    def __init__(self, as_text: bool, null: Sequence[str]) -> None:
+        self._as_text, self._null = as_text, null
+        self._known: pl.DataFrame | None = None
+
+    def of(self, ids: pl.Series) -> pl.Series:
+        rows = ids.to_frame("id")
+        new = rows.unique()
+        if self._known is not None and self._known["id"].dtype != ids.dtype:
+            self._known = None  # an engine's batches may each have their own type
+        if self._known is not None:
+            new = new.join(self._known, "id", "anti")
+        hashes = _hashes(plain_values(new["id"], self._as_text), self._null)
+        known = new.with_columns(hash=pl.Series(hashes, dtype=pl.Int64))
+        if self._known is not None:
+            known = pl.concat([self._known, known])
+        self._known = known.head(_MOST_REMEMBERED)
+        return rows.join(known, "id", "left", maintain_order="left")["hash"]
 
 
 def lacking_ids(ids: pl.Series, as_text: bool, null: Sequence[str]) -> pl.Series:
-    """Where `ClusterHashes` would give None. It is quick for the usual types of id."""
+    """Where `hashed` would give None. It is quick for the usual types of id."""
     if ids.dtype.is_integer() and not null:
         return ids.is_null()
     if ids.dtype == pl.String and not null:

@@ -10,7 +10,7 @@ from confusion._base.errors import InputError
 from confusion._base.numeric import Floats, np
 from confusion._counts.grid import EXACT, finest_grid, snap
 from confusion._options.evaluation_reading import EvaluationReading
-from confusion.frames._grouping.cluster_ids import SOME_CLUSTER, lacking_ids
+from confusion.frames._grouping.cluster_ids import as_stand_ins, lacking_ids
 from confusion.frames._grouping.label_lists import list_roles, with_more_lists
 from confusion.frames._grouping.limits import MOST_CLASSES, check_limits
 from confusion.frames._grouping.part import Part
@@ -108,7 +108,7 @@ class GroupBy:
         """With one stand-in for the id of every cluster, and null where there is none."""
         ids = frame["cluster"]
         lacks_id = lacking_ids(ids, table.as_text, self._reading.null)
-        return frame.with_columns(cluster=pl.when(~lacks_id).then(pl.lit(SOME_CLUSTER)))
+        return frame.with_columns(cluster=as_stand_ins(~lacks_id))
 
     def _compact(self, partials: list[pl.DataFrame], table: Table, query: Query) -> pl.DataFrame:
         """The records of several batches as one frame, in which no two are alike."""
