@@ -1,4 +1,4 @@
-"""False alarms among several models, between two AUCs, and in selection rates with no truth.
+"""False alarms among several models, between two AUCs or costs, and in selection rates.
 
 Run from the repository root: python -m benchmarks.audits [--draws N]
 """
@@ -37,6 +37,30 @@ def equal_aucs(rows, size, weighted, generator):
     return found.comparison.roc_auc_p_value < 0.05
 
 
+def equal_costs(rows, cost_of_a_miss, generator):
+    """Whether one of two models is called cheaper. One misses more, and the other alarms more."""
+    prevalence, false_alarm_rate = 0.1, 0.05
+    extra_misses = 0.2
+    extra_alarms = extra_misses * prevalence * cost_of_a_miss / (1 - prevalence)
+    actual = generator.random(rows) < prevalence
+    luck = generator.random((2, rows))
+    keen = luck[0] < np.where(actual, 0.9, false_alarm_rate + extra_alarms)
+    shy = luck[1] < np.where(actual, 0.9 - extra_misses, false_alarm_rate)
+    frame = pl.DataFrame({"actual": actual, "predicted": keen, "shy": shy})
+    ev = frames.evaluate(frame, baseline="shy", cost_fp=1, cost_fn=cost_of_a_miss)
+    return claims(ev, "better_than_baseline", "worse_than_baseline")
+
+
+def guess_of_equal_cost(rows, generator):
+    """Whether a model that costs what flagging nothing does is called cheaper or dearer."""
+    actual = generator.random(rows) < 0.1
+    flagged = generator.random(rows) < np.where(actual, 0.36, 0.2)  # 5 * 0.1 * 0.36 = 0.9 * 0.2
+    frame = pl.DataFrame({"actual": actual, "predicted": flagged})
+    findings = frames.evaluate(frame, cost_fp=1, cost_fn=5).findings
+    doubts = [each for each in findings if each.kind == "no_better_than_majority"]
+    return not doubts or "costs more" in doubts[0].headline
+
+
 def decisions(rows, generator, **options):
     columns = {"race": 7, "sex": 2, "predicted": 2, "day": 30}
     frame = pl.DataFrame({name: generator.integers(n, size=rows) for name, n in columns.items()})
@@ -67,6 +91,10 @@ def cases(draws, generator):
     designs |= {"1,000 rows in tens": (1000, 10, False), "1,000 weighted rows": (1000, 1, True)}
     for what, design in designs.items():
         yield f"Equal AUCs called unequal, {what}", share(equal_aucs, *design, times=3 * draws)
+    for rows, cost in ((300, 5), (3000, 20)):
+        what = f"{rows:,} rows, where a miss costs {cost} false alarms"
+        yield f"Equal costs called unequal, {what}", share(equal_costs, rows, cost)
+    yield "A model told from a guess of equal cost, 1,000 rows", share(guess_of_equal_cost, 1000)
     for what, options in (("selection", {}), ("scoring", {"score": "s"})):
         results = (decisions(3000, generator, **options) for _ in range(draws))
         found = np.mean([claims(ev, "impact_ratio", "group_gap") for ev in results])

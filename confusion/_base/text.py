@@ -32,11 +32,23 @@ def _needs_escaping(char: str) -> bool:
 
 
 def clipped(text: str, width: int) -> str:
-    """The text in at most `width` characters. The middle is cut, as names differ at their ends."""
+    """The text in at most `width` characters. The middle is cut, as names differ at their ends.
+
+    >>> clipped("American Indian or Alaska Native, Female", 30)
+    'American Indian or…Female'
+    """
     if len(text) <= width:
         return text
-    tail = (width - 1) // 3
-    return f"{text[: width - 1 - tail].rstrip()}…{text[len(text) - tail :].lstrip()}"
+    tail_length = (width - 1) // 3
+    head_length = width - 1 - tail_length
+    # One more character on each side shows whether the cut falls between two words.
+    head = text[: head_length + 1].rpartition(" ")[0]
+    tail = text[len(text) - tail_length - 1 :].partition(" ")[2]
+    if 2 * len(head) < head_length:  # too little is left of it without its last word
+        head = text[:head_length]
+    if 2 * len(tail) < tail_length:
+        tail = text[len(text) - tail_length :]
+    return f"{head.rstrip()}…{tail.lstrip()}"
 
 
 def quoted(value: object) -> str:
@@ -80,6 +92,8 @@ def plural(count: float, noun: str) -> str:
     """
     if count == 1:
         return f"{amount(count)} {noun}"
+    if noun == "person":
+        return f"{amount(count)} people"
     ending = "es" if noun.endswith("s") else "s"
     return f"{amount(count)} {noun}{ending}"
 
@@ -100,6 +114,15 @@ def decimal(value: float, digits: int = 3) -> str:
     if math.isnan(value):
         return UNDEFINED
     return "∞" if value == math.inf else _rounded(value, digits, 1)
+
+
+def fixed(value: float, digits: int) -> str:
+    """A quantity for which 1 is nothing special. It reads 0 only when it is.
+
+    >>> fixed(0.96, 1), fixed(0.01, 1)
+    ('1.0', '<0.1')
+    """
+    return _rounded(value, digits, 0) if math.isfinite(value) else decimal(value)
 
 
 def _rounded(value: float, digits: int, whole: int) -> str:

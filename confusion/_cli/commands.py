@@ -3,6 +3,7 @@
 import datetime
 import shlex
 import sys
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
@@ -13,6 +14,7 @@ from confusion._base.text import listing, plural, printable
 from confusion._cli import terminal
 from confusion._cli.catalogue import describe, listing_of_metrics
 from confusion._cli.stale_junit import junit_on_error
+from confusion._counts.cells import as_count
 from confusion._evaluate.combine import combine
 from confusion._evaluate.overlap import Overlap
 from confusion._evaluate.relabel import relabelled
@@ -20,7 +22,7 @@ from confusion._jobs.backfill import BackfilledPeriod, backfill
 from confusion._jobs.flags import options_from, relabelling
 from confusion._jobs.job import Job, load_job, outputs_named_in
 from confusion._jobs.outputs import Written, check_outputs, write_outputs
-from confusion._jobs.run import run_job
+from confusion._jobs.run import run_job, run_on_counts
 from confusion._metrics.catalogue import lookup
 from confusion._options.settings import as_date
 from confusion._result.evaluation import Evaluation
@@ -33,7 +35,12 @@ _STATUS = {None: 0, "pass": 0, "fail": 1, "undetermined": 3}
 
 
 def report(
-    files: list[str], outputs: list[Path], templates: Path | None, as_json: bool, **flags: Any
+    files: list[str],
+    counts: Mapping[str, int | None],
+    outputs: list[Path],
+    templates: Path | None,
+    as_json: bool,
+    **flags: Any,
 ) -> int:
     names = [flags["names"]] if "names" in flags else []
     job = Job(
@@ -43,7 +50,26 @@ def report(
         templates=templates,
         other_inputs=names,
     )
-    return _run(job, as_json)
+    if files and set(counts.values()) == {None}:
+        return _run(job, as_json)
+    _check_four_counts(counts, files)
+    _print_outcome(*run_on_counts(job, counts), as_json)
+    return 0
+
+
+def _check_four_counts(counts: Mapping[str, int | None], files: list[str]) -> None:
+    lacking = [f"--{name}" for name, count in counts.items() if count is None]
+    if files:
+        raise InputError("Give either a file, or the counts --tp, --fp, --fn and --tn; not both.")
+    if len(lacking) == len(counts):
+        raise InputError(
+            "Name a file, as in `confusion report predictions.csv`, or give four counts, as in "
+            "`confusion report --tp 10 --fp 35 --fn 40 --tn 15`."
+        )
+    if lacking:
+        raise InputError(f"All four counts are needed. Add {listing(lacking)}, even if it is 0.")
+    for name, count in counts.items():
+        as_count(count, f"--{name}")
 
 
 def run(

@@ -6,16 +6,14 @@ import os
 import signal
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 from confusion._cli.errors import explain
-from confusion._cli.parsing import Command, Group, with_flags
+from confusion._cli.parsing import COULD_NOT_RUN, Command, Group, ReportCommand, with_flags
 from confusion._options.settings import REPORT
 from confusion._version import VERSION
-
-COULD_NOT_RUN = 2
 
 app = typer.Typer(
     cls=Group,
@@ -90,27 +88,39 @@ def _root(
 ) -> None: ...
 
 
-@app.command(cls=Command)
+def _count_flag(help: str) -> Any:
+    return typer.Option(metavar="N", help=help, rich_help_panel="Four counts, in place of FILE")
+
+
+@app.command(cls=ReportCommand)
 @with_flags()
 def report(
     files: Annotated[
-        list[str],
+        list[str] | None,
         typer.Argument(
             metavar="FILE",
             help="CSV, TSV, Parquet, Arrow, JSON or xlsx; a folder or a pattern; or - for stdin.",
         ),
-    ],
+    ] = None,
     *,
+    tp: Annotated[
+        int | None, _count_flag("True positives. With all four, no FILE is needed.")
+    ] = None,
+    fp: Annotated[int | None, _count_flag("False positives.")] = None,
+    fn: Annotated[int | None, _count_flag("False negatives.")] = None,
+    tn: Annotated[int | None, _count_flag("True negatives.")] = None,
     output: Outputs = None,
     templates: Templates = None,
     as_json: AsJson = False,
+    help_all: Annotated[bool, typer.Option("--help-all", help="Show every flag.")] = False,
     **flags: object,
 ) -> None:
-    """Evaluate predictions: print a summary, and write each -o.
+    """Evaluate predictions: print a summary, and write a report to each -o.
 
     Example: confusion report predictions.csv --by site -o audit.pdf
     """
-    _run("report", files, output or [], templates, as_json, **flags)
+    counts = {"tp": tp, "fp": fp, "fn": fn, "tn": tn}
+    _run("report", files or [], counts, output or [], templates, as_json, **flags)
 
 
 @app.command(cls=Command)

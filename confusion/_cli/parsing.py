@@ -2,18 +2,28 @@
 
 import datetime
 import inspect
+import shlex
 import sys
 from collections import Counter
 from collections.abc import Callable, Collection
+from itertools import takewhile
+from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 import typer
 from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
 
 from confusion._base.labels import Label
+from confusion._base.text import printable
 from confusion._jobs.flags import FLAGS, Flag, is_list
 from confusion._options.option import choices_of
 
+COULD_NOT_RUN = 2
+# What `confusion report --help` shows, in this order. `--help-all` has the rest.
+_COMMON_FLAGS = (
+    "actual predicted positive by score probabilities baseline weight missing "
+    "tp fp fn tn output as_json help_all"
+)
 F = TypeVar("F", bound=Callable[..., None])
 
 
@@ -28,6 +38,18 @@ def _without_types(parameters: list[Any]) -> list[Any]:
 class Group(TyperGroup):
     def get_params(self, ctx: Any) -> list[Any]:
         return _without_types(super().get_params(ctx))
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Answer a file or a flag in place of a command with the command that was meant."""
+        first = args[0] if args else ""
+        report_flags = {flag for p in self.commands["report"].params for flag in p.opts}
+        is_a_file = "." in first or "/" in first or Path(first).is_file()
+        if first not in self.commands and (first in report_flags or is_a_file):
+            command = {".toml": "run"}.get(Path(first).suffix, "report")
+            meant = printable(shlex.join(["confusion", command, *args]))
+            print(f"error: A command comes first. Run: {meant}", file=sys.stderr)
+            raise typer.Exit(COULD_NOT_RUN)
+        return super().parse_args(ctx, args)
 
 
 class Command(TyperCommand):
@@ -45,6 +67,26 @@ class Command(TyperCommand):
                     file=sys.stderr,
                 )
         return super().parse_args(ctx, args)
+
+
+class ReportCommand(Command):
+    """It has some sixty flags, so its help comes in two lengths."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        flags = list(takewhile(lambda argument: argument != "--", args))
+        if "--help-all" in flags:
+            return super().parse_args(ctx, ["--help"])
+        if not {"-h", "--help"}.isdisjoint(flags):
+            self._keep_common_flags()
+        return super().parse_args(ctx, args)
+
+    def _keep_common_flags(self) -> None:
+        common = _COMMON_FLAGS.split()
+        for parameter in self.params:
+            if isinstance(parameter, TyperOption):
+                parameter.hidden = parameter.name not in common
+                parameter.rich_help_panel = None
+        self.params.sort(key=lambda p: common.index(p.name) if p.name in common else -1)
 
 
 def _parameter(flag: Flag) -> inspect.Parameter:

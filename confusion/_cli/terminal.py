@@ -10,6 +10,7 @@ from rich.text import Text
 
 from confusion._base.text import aligned, clipped, plural
 from confusion._result.evaluation import Evaluation
+from confusion._result.summary import level_text
 from confusion.report._page import Page
 from confusion.report._sections.matrix import matrix_view, shown_matrix
 from confusion.report._table import PAPER, Table
@@ -61,6 +62,8 @@ def _opening(page: Page) -> Parts:
         yield Text.assemble("\n", (banner.headline, _STYLES[banner.verdict]), " ", banner.detail)
     figures = [(headline.title, headline.value, headline.detail) for headline in page.headlines]
     yield "\n" + aligned(figures, left=(0, 2))
+    if page.remarks:
+        yield Text(f"\n{page.remarks}")
 
 
 def _findings(page: Page) -> Parts:
@@ -79,7 +82,8 @@ def _classes(page: Page) -> Parts:
         yield _heading("Confusion matrix")
         yield _matrix_text(page.evaluation)
     if page.classes:
-        yield _heading("Error and F-score by class, worst first")
+        level = level_text(page.evaluation)
+        yield _heading(f"Error and F-score by class, worst first, with {level} intervals")
         yield _table_text(page.classes[0], without=("Recall", "Specificity"), total_rows=count)
     for table in page.diagnostic:
         yield _heading("Sensitivity and specificity")
@@ -103,7 +107,7 @@ def _groups(page: Page) -> Parts:
             yield _heading(table.title or view.title)
             yield _table_text(table, without=("Gap",), total_rows=len(groups))
             if any("†" in cell.text for row in table.rows for cell in row[1:]):
-                yield Text("† Too few rows to set a gap.", "dim")
+                yield Text("† Shown, but left out of comparisons: it has too few rows.", "dim")
 
 
 def _slices_and_shifts(page: Page) -> Parts:

@@ -2,8 +2,10 @@
 
 from operator import itemgetter
 
+from confusion._evaluate.merging import merged
 from confusion._features.classes.analysis import CLASSES
 from confusion._features.clusters import CLUSTERS
+from confusion._features.costs import COSTS
 from confusion._features.decisions import DECISIONS
 from confusion._features.diagnostic import DIAGNOSTIC
 from confusion._features.groups.analysis import GROUPS
@@ -28,6 +30,7 @@ ANALYSES = (
     ROWS,
     CLUSTERS,
     OVERALL,
+    COSTS,
     DECISIONS,
     MULTILABEL,
     INVALID,
@@ -55,8 +58,9 @@ _GRAVEST_FIRST = (
     "invalid_answers",
     "regression",
     "better_than_baseline worse_than_baseline no_clear_difference",
-    "auc_difference",
+    "auc_difference cheapest_thresholds",
     "ranking class_difference",
+    "dropped",
     "shift changed",
     "cheaper_threshold chosen_threshold",
     "impact_ratio",
@@ -94,7 +98,7 @@ def findings(ev: Evaluation) -> tuple[Finding, ...]:
         for finder in analysis.lesser_finders:
             ranked += ((_RANKS["lesser"], finding) for finding in finder(ev))
     ranked.sort(key=itemgetter(0))
-    return _with_exclusions_on_page_one([finding for _, finding in ranked], ev)
+    return _with_exclusions_on_page_one(merged([finding for _, finding in ranked]), ev)
 
 
 def _with_exclusions_on_page_one(findings: list[Finding], ev: Evaluation) -> tuple[Finding, ...]:

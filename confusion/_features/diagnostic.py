@@ -53,6 +53,11 @@ def _notes(ev: Evaluation) -> Iterator[Note]:
             "class with --positive.",
             warning=True,
         )
+    elif ev.positive is None and len(ev.labels) == 2:
+        yield Note(
+            "Name the class that the model looks for with --positive, to add sensitivity, "
+            "specificity, and the counts TP, FP, FN and TN."
+        )
 
 
 DIAGNOSTIC = Analysis(

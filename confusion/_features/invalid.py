@@ -22,10 +22,10 @@ def _invalid_answers(ev: Evaluation) -> Iterator[Finding]:
     if not (ev.invalid and ev.invalid.rows):
         return
     if ev.reading.invalid == "drop":
-        treatment = "They are left out; counted as wrong"
+        treatment = "They are left out. If they counted as wrong"
         accuracy_otherwise = accuracy(answers.as_wrong(ev.positive))
     else:
-        treatment = "They are counted as wrong; without them"
+        treatment = "They count as wrong. Without them"
         accuracy_otherwise = accuracy(answers.valid())
     commonest = ""
     if ev.invalid.commonest:
@@ -33,9 +33,9 @@ def _invalid_answers(ev: Evaluation) -> Iterator[Finding]:
         commonest = f", most often {'no answer' if text is None else quote(text)} ({amount(rows)})"
     yield finding(
         "invalid_answers",
-        f"{percent(ev.metrics[invalid_rate.name].value)} of the answers are none of the classes:",
+        f"{percent(ev.metrics[invalid_rate.name].value)} of the answers are invalid:",
         f"{support(invalid_rate, answers)}{commonest}. "
-        f"{treatment}, accuracy is {percent(accuracy_otherwise)}.",
+        f"{treatment}, accuracy would be {percent(accuracy_otherwise)}.",
     )
 
 

@@ -29,31 +29,43 @@ def one_class(ev: Evaluation) -> Iterator[Finding]:
         yield finding(
             "one_class",
             f"Only {ev.phrases.label(commonest(ev.matrix))} occurs in the data.",
-            f"Its {ev.phrases.rows(ev.matrix.total)} cannot show whether the model tells "
-            "classes apart.",
+            f"With one class in all {ev.phrases.rows(ev.matrix.total)}, the data cannot show "
+            "whether the model tells classes apart.",
         )
 
 
 def no_better_than_majority(ev: Evaluation) -> Iterator[Finding]:
-    """A finding unless the model beats guessing the commonest class, by McNemar's test (1947)."""
+    """A finding unless the model beats guessing the commonest class, by McNemar's test (1947).
+
+    With costs, the guess to beat is the cheapest one, and not the most accurate.
+    """
     p = ev.majority_p_value
     if p is None or ev.settings.estimator.rejects(p) or _actual_class_count(ev) < 2:
+        return
+    is_worse_than_chance = ev.metrics["kappa"].high < 0
+    if ev.settings.cost_metric and not is_worse_than_chance:
         return
     label = commonest(ev.matrix)
     name = ev.phrases.label(label)
     model_right = support(accuracy, ev.matrix).part or 0
     guess_right = actual_positives(ev.matrix.against_rest(label))
     detail = (
-        f"It is right on {amount(model_right)} of {ev.phrases.rows(ev.matrix.total)} "
-        f"({percent(ev.metrics['accuracy'].value)}); that guess is right on {amount(guess_right)} "
-        f"({percent(guess_right / ev.matrix.total)})"
+        f"The model is right on {amount(model_right)} of {ev.phrases.rows(ev.matrix.total)} "
+        f"({percent(ev.metrics['accuracy'].value)}). Always guessing {name} is right on "
+        f"{amount(guess_right)} ({percent(guess_right / ev.matrix.total)})."
     )
-    if model_right <= guess_right:
-        headline = f"The model is no better than always guessing {name}."
-    else:
+    against_guess = ev.matrix.tallies.regroup(lambda pair: (*pair, label))
+    if is_worse_than_chance:
+        headline = "The model is worse than guessing."
+        detail += " Check whether the labels are swapped in one of the two columns."
+    elif model_right > guess_right:
         headline = f"The model is not shown to beat always guessing {name}."
-        detail += f", and chance could explain the lead ({p_value(p)})"
-    yield finding("no_better_than_majority", headline, f"{detail}.")
+        detail += f" The difference is not statistically significant ({p_value(p)})."
+    elif ev.settings.estimator.rejects(ev.settings.estimator.mcnemar(against_guess)):
+        headline = f"The model is less accurate than always guessing {name}."
+    else:
+        headline = f"The model is no better than always guessing {name}."
+    yield finding("no_better_than_majority", headline, detail)
 
 
 _OF_MATRIX = (

@@ -1,7 +1,10 @@
 """Running a job: check, count, judge, and only then write."""
 
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import fields, replace
 from pathlib import Path
+
+import polars as pl
 
 from confusion._base.errors import InputError
 from confusion._base.labels import Label, classes_of, match
@@ -11,6 +14,7 @@ from confusion._evaluate.evaluate import evaluate_counted
 from confusion._jobs.job import Job
 from confusion._jobs.outputs import Written, check_outputs, write_outputs
 from confusion._jobs.replacing import replacement_note
+from confusion._options.option import Option
 from confusion._result.counted import Counted
 from confusion._result.evaluation import Evaluation
 from confusion._rules.check import with_rules
@@ -33,6 +37,20 @@ def run_job(job: Job, progress: Progress) -> tuple[Evaluation, Written]:
     known = known_classes(job, history)
     counted = read(job.files, reading, job.options.positive, progress, job.base, known)
     return finish_run(job, counted, history)
+
+
+def run_on_counts(job: Job, counts: Mapping[str, int | None]) -> tuple[Evaluation, Written]:
+    """A job whose input is TP, FP, FN and TN, and no file."""
+    job = replace(job, options=dated(job.options)).dated()
+    reading = as_reading(job.options)
+    check_outputs(job.outputs, job.other_inputs, job.templates, has_rules=False, reading=reading)
+    for option in fields(reading):
+        is_given = getattr(reading, option.name) != option.default
+        if is_given and option.name != "labels":
+            flag = (option.metadata[Option].flag or option.name).replace("_", "-")
+            raise InputError(f"--{flag} is about the rows of a file, so it needs one.")
+    table = pl.DataFrame({name: [str(count)] for name, count in counts.items()})
+    return finish_run(job, read(table, reading, job.options.positive), history=None)
 
 
 def check_job(job: Job) -> None:

@@ -8,8 +8,8 @@ from typing import Any, Literal, TypeAlias
 
 from confusion._base.errors import InputError, UsageError, suggestion
 from confusion._base.frozen import FrozenMap
-from confusion._base.labels import Label, as_label, as_text
-from confusion._base.text import quoted
+from confusion._base.labels import Label, as_label, as_text, match, spelling_key
+from confusion._base.text import listing, quoted
 from confusion._counts.matrix import Axis
 from confusion._metrics.catalogue import resolve
 from confusion._metrics.diagnostic import expected_cost
@@ -130,6 +130,20 @@ class Settings:
         }
         for name, value in normalised.items():
             object.__setattr__(self, name, value)
+        for name in ("positive", "favourable"):
+            object.__setattr__(self, name, self._label_named(getattr(self, name)))
+
+    def _label_named(self, wanted: Label | None) -> Label | None:
+        """A class can be given by its name in `names`, unless that text is also a label there."""
+        if wanted is None or match(wanted, self.names) is not None:
+            return wanted
+        key = spelling_key(wanted)
+        labels = [label for label, name in self.names.items() if spelling_key(name) == key]
+        if len(labels) > 1:
+            raise InputError(
+                f"{quoted(wanted)} is the name of {listing(map(quoted, labels))}. Give the label."
+            )
+        return labels[0] if labels else wanted
 
     @property
     def cost_metric(self) -> CountsMetric | None:

@@ -122,9 +122,10 @@ class Evaluation:
 
     @cached_property
     def phrases(self) -> Phrases:
-        return Phrases.of(
-            self.labels, self.settings.names, self.overall.main_count.tallies.weighted
-        )
+        is_audit = self.row_type is RowType.DECISION and bool(self.reading.by)
+        weighted = self.overall.main_count.tallies.weighted
+        unit = "person" if is_audit else "row"  # selection rates by group are about people
+        return Phrases.of(self.labels, self.settings.names, weighted, self.settings.level, unit)
 
     @cached_property
     def breakdowns(self) -> Mapping[Breakdown, Mapping[Key, Slice]]:

@@ -10,8 +10,10 @@ from confusion._base.labels import NO_CLASS, Label, number_of, spelling_key
 from confusion._base.text import (
     UNDEFINED,
     amount,
+    as_percent,
     clipped,
     decimal,
+    fixed,
     listing,
     percent,
     plural,
@@ -40,9 +42,17 @@ class Phrases:
     names: Mapping[Label, str]
     in_full: Mapping[Label, str]  # the names that had to be shortened
     weighted: bool
+    level: float  # of the intervals
+    unit: str  # what a row is called
 
     @staticmethod
-    def of(labels: Sequence[Label], user_names: Mapping[Label, str], weighted: bool) -> "Phrases":
+    def of(
+        labels: Sequence[Label],
+        user_names: Mapping[Label, str],
+        weighted: bool,
+        level: float,
+        unit: str,
+    ) -> "Phrases":
         """Gives each class a name that is printable, short and unlike any other."""
         names = {label: printable(user_names.get(label, label)) for label in labels}
         uses = Counter(names.values())
@@ -55,7 +65,7 @@ class Phrases:
             # The number keeps long names apart, however they are cut.
             in_full[label] = f"[{number}] {names[label]}"
             names[label] = clipped(in_full[label], _LONGEST)
-        return Phrases(names, in_full, weighted)
+        return Phrases(names, in_full, weighted, level, unit)
 
     def name(self, label: Label) -> str:
         return INVALID if label is NO_CLASS else self.names.get(label) or printable(label)
@@ -68,7 +78,39 @@ class Phrases:
         return quote(name) if number_of(name) is None else f"class {name}"
 
     def rows(self, count: float) -> str:
-        return f"{amount(count)} weighted rows" if self.weighted else plural(count, "row")
+        return f"{amount(count)} weighted rows" if self.weighted else plural(count, self.unit)
+
+    def interval(self, estimate: Estimate, scale: Scale, *, corrected: bool = False) -> str:
+        """The interval with its name, or why there is none; and any note on the value."""
+        if not estimate.defined or estimate.reason:
+            return explained(estimate, scale)
+        return f"{self._interval_name(corrected)} {explained(estimate, scale)}"
+
+    def with_interval(self, estimate: Estimate, scale: Scale) -> str:
+        """Such as: 65.2% (95% interval 58.4% to 71.4%)."""
+        value = figure(estimate.value, scale)
+        return f"{value} ({self.interval(estimate, scale)})"
+
+    def difference(
+        self, estimate: Estimate, scale: Scale, *, signed: bool = False, corrected: bool = False
+    ) -> str:
+        """Such as: 19.9 points (95% interval 14.1 to 25.3).
+
+        A `corrected` interval is wider, to allow for the number of comparisons that were made.
+        """
+        if not estimate.defined:
+            return f"{UNDEFINED} ({estimate.reason})"
+        value, low, high = (
+            points(number, scale, signed=signed)
+            for number in (estimate.value, estimate.low, estimate.high)
+        )
+        ends = f"{self._interval_name(corrected)} {low} to {high}"
+        if estimate.reason:
+            ends = f"{NO_INTERVAL}: {estimate.reason}"
+        return f"{value}{' points' if scale.percent else ''} ({ends})"
+
+    def _interval_name(self, corrected: bool) -> str:
+        return "adjusted interval" if corrected else f"{as_percent(self.level)} interval"
 
     def where(self, where: Where) -> str:
         """A place in a sentence, such as: “cat” in site “north”."""
@@ -112,7 +154,7 @@ def rate(value: float, rows: float) -> str:
 
 def points(value: float, scale: Scale, *, signed: bool = False) -> str:
     """A difference: in percentage points where the metric is a percentage."""
-    text = decimal(100 * value, 1) if scale.percent else decimal(value)
+    text = fixed(100 * value, 1) if scale.percent else decimal(value)
     return f"+{text}" if signed and value > 0 and text[0].isdigit() else text
 
 
@@ -130,24 +172,6 @@ def explained(estimate: Estimate, scale: Scale) -> str:
         return f"{span(estimate, scale)}; {estimate.note}"
     ends = span(estimate, scale)
     return f"{ends}: {estimate.reason}" if estimate.reason else ends
-
-
-def with_interval(estimate: Estimate, scale: Scale) -> str:
-    if not estimate.defined:
-        return f"{UNDEFINED} ({estimate.reason})"
-    return f"{figure(estimate.value, scale)} ({explained(estimate, scale)})"
-
-
-def gap_with_interval(estimate: Estimate, scale: Scale, *, signed: bool = False) -> str:
-    if not estimate.defined:
-        return f"{UNDEFINED} ({estimate.reason})"
-    value, low, high = (
-        points(number, scale, signed=signed)
-        for number in (estimate.value, estimate.low, estimate.high)
-    )
-    ends = f"{NO_INTERVAL}: {estimate.reason}" if estimate.reason else f"{low} to {high}"
-    unit = " points" if scale.percent else ""
-    return f"{value}{unit} ({ends})"
 
 
 def capital(text: str) -> str:

@@ -1,7 +1,7 @@
 """The parts of an evaluation. Their fields are the keys of the stored result."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Label
@@ -13,6 +13,15 @@ from confusion._result.sample import Sample
 from confusion._stats.estimate import Estimate
 
 Estimates: TypeAlias = FrozenMap[str, Estimate]
+Criterion: TypeAlias = Literal["accuracy", "cost"]  # what makes one model better than another
+_ERRORS_BY_METRIC = {
+    "recall": "misses",
+    "false_negative_rate": "misses",
+    "specificity": "false alarms",
+    "false_positive_rate": "false alarms",
+    "accuracy": "errors",
+    "error_rate": "errors",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,11 +44,43 @@ class ClassResult:
 
 @dataclass(frozen=True)
 class Finding:
-    """A claim that the counts support. `text` opens with its `headline`."""
+    """A claim that the counts support. `text` opens with its `headline`.
+
+    `also` has the kinds of the other findings on the same problem, which were merged into it.
+    """
 
     kind: str
     headline: str
     text: str
+    also: tuple[str, ...] = ()
+
+
+class Problem(NamedTuple):
+    """One type of error being too common in one place. Several analyses may each see it."""
+
+    errors: str  # "misses", "false alarms" or "errors"
+    by: tuple[str, ...] = ()
+    key: Key = ()
+
+    @staticmethod
+    def of(metric: str, by: tuple[str, ...] = (), key: Key = ()) -> "Problem | None":
+        errors = _ERRORS_BY_METRIC.get(metric)
+        return Problem(errors, by, key) if errors else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sighting(Finding):
+    """A finding on a problem. `in_brief` is what it adds to another finding on that problem."""
+
+    problem: Problem | None
+    in_brief: str
+    is_a_change: bool = False  # whether it says that the problem is new
+
+
+def sighting(
+    base: Finding, problem: Problem | None, in_brief: str, *, is_a_change: bool = False
+) -> Sighting:
+    return Sighting(**vars(base), problem=problem, in_brief=in_brief, is_a_change=is_a_change)
 
 
 def finding(kind: str, headline: str, detail: str) -> Finding:
@@ -117,6 +158,7 @@ class Comparison:
     p_value: float | None = None
     chi_squared_p_value: float | None = None
     winner: Literal["predicted", "baseline"] | None = None
+    decided_by: Criterion = "accuracy"
     baseline_metrics: Estimates = FrozenMap()
     differences: Estimates = FrozenMap()
     regressions: tuple[Regression, ...] = ()
@@ -134,12 +176,13 @@ class Lead:
 
 @dataclass(frozen=True, kw_only=True)
 class Ranked:
-    """One of several models, and those that it is shown to beat in accuracy, after correction."""
+    """One of several models, and those that it is shown to beat, after correction."""
 
     name: str
     metrics: Estimates
     beats: tuple[str, ...]
     better_on: tuple[Lead, ...]
+    ranked_by: Criterion = "accuracy"
 
 
 @dataclass(frozen=True, kw_only=True)

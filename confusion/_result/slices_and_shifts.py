@@ -40,6 +40,7 @@ class WeakSlice:
     support: Support
     rest_support: Support
     ids: tuple[str, ...] = ()
+    overlap: float = 0.0  # the largest share of its rows that a slice listed before it has too
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
 """The few lines that open every form of the result: terminal, notebook, Markdown and report."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ from confusion._base.text import (
     as_percent,
     decimal,
     exact,
+    fixed,
     percent,
     plural,
 )
@@ -18,9 +20,11 @@ from confusion._counts.labelsets import LabelSets
 from confusion._counts.row_type import RowType
 from confusion._metrics.accuracy import commonest, no_information_rate
 from confusion._metrics.types import Metric
+from confusion._result.calibration import Calibration
+from confusion._result.costs import cheapest_guess, cost_text
 from confusion._result.evaluation import Evaluation
 from confusion._result.gaps import FOUR_FIFTHS, OF_SELECTION, Disparity, Gap
-from confusion._result.phrases import columns, explained, figure, group, quote
+from confusion._result.phrases import capital, columns, figure, group, quote
 from confusion._result.unknown import unknown_groups
 from confusion._result.verdicts import RuleResult, Verdict
 
@@ -29,6 +33,12 @@ _MOST_HEADLINES = 4
 _IN_MEDICINE = {"recall": "sensitivity", "precision": "PPV", "negative_predictive_value": "NPV"}
 _OUTCOMES = {"pass": "passed", "fail": "failed", "undetermined": "could not be decided"}
 NOTHING_STANDS_OUT = "Nothing stands out: none of the checks found a cause for concern."
+NOTHING_BUT_RULES = "There are no findings beyond the outcome of the rules."
+_OF_SEVERAL_LABELS = (
+    "Subset accuracy is the share of rows with every label right. Hamming loss is the share of "
+    "single yes-or-no label decisions that are wrong. Micro F1 pools all labels, so common ones "
+    "count most; macro F1 averages the labels equally."
+)
 
 
 @dataclass(frozen=True)
@@ -47,6 +57,7 @@ class Banner:
     verdict: Verdict
     headline: str
     detail: str
+    rule_number: int  # of the first rule with this verdict, from 1
 
 
 def level_text(ev: Evaluation) -> str:
@@ -55,20 +66,22 @@ def level_text(ev: Evaluation) -> str:
 
 def facts(ev: Evaluation) -> list[str]:
     """What was counted, and how, as short phrases."""
-    parts = [f"{plural(ev.rows.read, 'row')} read, {amount(ev.rows.counted)} counted"]
+    verb = "in the data" if ev.phrases.unit == "person" else "read"
+    parts = [f"{plural(ev.rows.read, ev.phrases.unit)} {verb}, {amount(ev.rows.counted)} counted"]
     if ev.phrases.weighted:
         parts.append("weighted")
     if ev.clusters:
         parts.append(clusters_text(ev))
     if ev.row_type is RowType.DECISION:
-        parts.append("no truth")
-        if selected := selecting(ev):
-            parts.append(f"counting {selected}")
+        parts.append("decisions only, with no true outcomes")
     else:
         parts += _facts_of_classes(ev)
+    is_about_selection = ev.row_type is RowType.DECISION or ev.settings.favourable is not None
+    if is_about_selection and (selected := selecting(ev)):
+        parts.append(f"selected means {selected}")
     if ev.scores and ev.scores.threshold is not None:
         parts.append(f"threshold {exact(ev.scores.threshold)}")
-    return [*parts, f"{level_text(ev)} intervals"]
+    return parts
 
 
 def _facts_of_classes(ev: Evaluation) -> list[str]:
@@ -78,7 +91,7 @@ def _facts_of_classes(ev: Evaluation) -> list[str]:
         answers = plural(ev.invalid.rows, "invalid answer")
         parts.append(f"{answers}, {how}" if ev.invalid.rows else answers)
     if ev.positive is not None:
-        parts.append(f"positive is {ev.phrases.label(ev.positive)}")
+        parts.append(f"the positive class is {ev.phrases.label(ev.positive)}")
     return parts
 
 
@@ -87,7 +100,7 @@ def clusters_text(ev: Evaluation) -> str:
         return ""
     clusters = plural(ev.clusters.count, "cluster")
     effect = ev.clusters.design_effect
-    return clusters if effect is None else f"{clusters} (design effect {decimal(effect, 1)})"
+    return clusters if effect is None else f"{clusters} (design effect {fixed(effect, 1)})"
 
 
 def unknown_rows(ev: Evaluation) -> float:
@@ -127,12 +140,57 @@ def headline_metrics(ev: Evaluation) -> list[str]:
 
 
 def headlines(ev: Evaluation) -> list[Headline]:
-    figures = [_metric_headline(ev, name) for name in headline_metrics(ev)[:_MOST_HEADLINES]]
+    names = headline_metrics(ev)[:_MOST_HEADLINES]
+    figures = [_metric_headline(ev, name) for name in names]
     if ev.row_type is RowType.DECISION:
-        figures += map(_lowest_ratio, ev.disparities[: _MOST_HEADLINES - 1])
+        return figures + list(map(_lowest_ratio, ev.disparities[: _MOST_HEADLINES - 1]))
+    if costs := _cost_headlines(ev):
+        figures[:1] = costs  # in place of accuracy, which then decides nothing
     elif to_beat := _accuracy_to_beat(ev):
         figures.insert(1, to_beat)
-    return figures
+    auc = next((name for name in ("roc_auc", "macro(roc_auc)") if name in ev.metrics), None)
+    return [*figures, _metric_headline(ev, auc)] if auc else figures
+
+
+def _cost_headlines(ev: Evaluation) -> list[Headline]:
+    cost = ev.settings.cost_metric
+    if not (cost and ev.rows.counted and cost.name in ev.metrics) or ev.positive is None:
+        return []
+    estimate = ev.metrics[cost.name]
+    ends = f"{level_text(ev)} interval {cost_text(estimate.low)} to {cost_text(estimate.high)}"
+    guess = cheapest_guess(cost, ev.overall.labelled.against_rest(ev.positive))
+    return [
+        Headline("Cost per row", cost_text(estimate.value), estimate.reason or ends),
+        Headline(capital(guess.name), cost_text(guess.cost), "the cost to beat"),
+    ]
+
+
+def remarks(ev: Evaluation) -> list[str]:
+    """What a reader needs beside the headline figures."""
+    sentences = []
+    of_alarm, of_miss = ev.settings.cost_fp, ev.settings.cost_fn
+    if of_alarm is not None and of_miss is not None:
+        sentences.append(f"A false alarm costs {exact(of_alarm)}, and a miss {exact(of_miss)}.")
+    if ev.row_type is RowType.SEVERAL_LABELS:
+        sentences.append(_OF_SEVERAL_LABELS)
+    if ev.calibration:
+        sentences.append(_on_calibration(ev, ev.calibration))
+    return sentences
+
+
+def _on_calibration(ev: Evaluation, calibration: Calibration) -> str:
+    subject = "confidence values" if ev.reading.confidence else "probabilities"
+    bins = (calibration.overall, *calibration.bins, *calibration.classes)
+    if any(bin_.matters for bin_ in bins):
+        verdict = f"The {subject} cannot be taken at face value"
+    elif any(bin_.significant for bin_ in bins):
+        verdict = f"The {subject} are close to the true rates, though measurably off"
+    else:
+        verdict = f"The {subject} agree with the true rates, as far as this data can show"
+    return (
+        f"{verdict}: calibration error is {decimal(ev.metrics['calibration_error'].value)}, where "
+        f"a calibrated model would score about {decimal(calibration.error_if_calibrated)}."
+    )
 
 
 def _metric_headline(ev: Evaluation, name: str) -> Headline:
@@ -140,7 +198,9 @@ def _metric_headline(ev: Evaluation, name: str) -> Headline:
     title = both_names(ev, name)
     if ev.positive is not None and len(ev.labels) > 2 and name in ("recall", "precision"):
         title += f" of {ev.phrases.label(ev.positive)}"
-    return Headline(title, figure(estimate.value, definition), explained(estimate, definition))
+    return Headline(
+        title, figure(estimate.value, definition), ev.phrases.interval(estimate, definition)
+    )
 
 
 def _accuracy_to_beat(ev: Evaluation) -> Headline | None:
@@ -186,14 +246,14 @@ def banner(ev: Evaluation) -> Banner | None:
     rules = [rule for rule in ev.rules if rule.status == ev.verdict]
     headline = f"{len(rules)} of {plural(len(ev.rules), 'rule')} {_OUTCOMES[ev.verdict]}."
     detail = _caveats(rules) if ev.verdict == "pass" else _first_problem(rules, ev.verdict)
-    return Banner(ev.verdict, headline, detail)
+    return Banner(ev.verdict, headline, detail, ev.rules.index(rules[0]) + 1)
 
 
 def _caveats(passed: Sequence[RuleResult]) -> str:
     """What the rules that passed could not check, if anything."""
     first_note = next((rule.note for rule in passed if not rule.checks), "")
     unjudged = sum(len(rule.not_judged) for rule in passed)
-    too_few = f"Too few rows to judge in {plural(unjudged, 'place')}." if unjudged else ""
+    too_few = f"{plural(unjudged, 'check')} had too few rows to be made." if unjudged else ""
     return " ".join(filter(None, [first_note, too_few]))
 
 
@@ -207,6 +267,10 @@ def _first_problem(rules: Sequence[RuleResult], verdict: Verdict) -> str:
     return f"{checks[0]} {plural(len(checks) - 1, 'other check')} {_OUTCOMES[verdict]}."
 
 
+def without_findings(ev: Evaluation) -> str:
+    return NOTHING_STANDS_OUT if ev.verdict in (None, "pass") else NOTHING_BUT_RULES
+
+
 def plain_summary(ev: Evaluation) -> str:
     verdict = banner(ev)
     figures = [(headline.title, headline.value, headline.detail) for headline in headlines(ev)]
@@ -215,7 +279,8 @@ def plain_summary(ev: Evaluation) -> str:
         f"Evaluation: {'; '.join(facts(ev))}",
         f"{verdict.headline} {verdict.detail}" if verdict else "",
         aligned(figures, left=(0, 2)),
-        "\n".join(findings) or NOTHING_STANDS_OUT,
+        " ".join(remarks(ev)),
+        "\n".join(findings) or without_findings(ev),
         "\n".join(f"Note: {note.text}" for note in ev.notes),
     ]
     return "\n\n".join(filter(None, parts))
@@ -229,3 +294,11 @@ def misreads_selections(ev: Evaluation, metric: Metric) -> bool:
     """
     turns_invalid_answers = ev.reading.invalid == "wrong" and len(ev.labels) == 2
     return turns_invalid_answers and ev.positive is not None and "answers" in metric.reads
+
+
+def repeats_another(ev: Evaluation, name: str) -> bool:
+    """Whether a metric's row in a table would only repeat that of another metric."""
+    twins = {"macro(recall)": "balanced_accuracy", "macro(roc_auc)": "roc_auc"}
+    if twins.get(name) not in ev.metrics or name not in ev.metrics:
+        return False
+    return math.isclose(ev.metrics[name].value, ev.metrics[twins[name]].value, rel_tol=1e-6)

@@ -64,9 +64,10 @@ def check(
         pinned: The evaluations that rules name as their `pin`.
 
     >>> from confusion import Counts, evaluate
-    >>> check(evaluate(Counts(tp=10, fp=35, fn=40, tn=15)), [Rule(metric="recall", at_least=0.8)])
+    >>> ev = evaluate(Counts(tp=10, fp=35, fn=40, tn=15))
+    >>> check(ev, [Rule(metric="recall", at_least=0.8)])  # doctest: +ELLIPSIS
     fail: Recall must not be under 80%.
-      Recall for all rows is 20.0% (10 of 50; 11.2% to 33.0%); the limit is at least 80%.
+      Recall for all rows is 20.0% (10 of 50; 95% interval 11.2% to 33.0%). The rule ...
     """
     if not isinstance(evaluation, Evaluation):
         raise UsageError(f"check takes an Evaluation, not a {type(evaluation).__name__}.")
@@ -138,22 +139,22 @@ def _first_failure(
 ) -> tuple[datetime.date | None, str]:
     """The date on which a check first failed since its last pass, and a sentence that says so.
 
-    `statuses` has the check's status in each of the earlier runs. The date is None if today's
+    `statuses` has the check's status in each of the previous runs. The date is None if today's
     failure is the first.
     """
     if not statuses:
         return None, ""
     since_last_pass = list(takewhile(lambda status: status != "pass", statuses))
     if not since_last_pass:
-        return None, "It began to fail with this run."
+        return None, "The check fails for the first time in this run."
     if "fail" not in since_last_pass:
-        return None, "It was not judged in the previous run."
+        return None, "The check could not be made in the previous run."
 
     oldest = max(i for i, status in enumerate(since_last_pass) if status == "fail")
     date = latest_first[oldest].date
     unjudged_runs = sum(status != "fail" for status in since_last_pass[:oldest])
     if not unjudged_runs:
-        return date, f"It has failed since {date}."
+        return date, f"The check has failed since {date}."
     return date, (
         f"It also failed on {date}, and has not passed since, but it was not judged "
         f"in {plural(unjudged_runs, 'run')} between."

@@ -22,7 +22,7 @@ from confusion._rules.runs import Demand
 from confusion._stats.estimate import Estimate
 from confusion._stats.support import support
 
-_ALL_FAILED = "Every earlier run failed here. To accept this level, set accept to a date."
+_ALL_FAILED = "Every previous run failed here. To accept this level, set accept to a date."
 
 
 def comparison_at(scope: Scope, where: Where) -> RunComparison | None:

@@ -20,7 +20,7 @@ from confusion._stats.support import Support, row_count, support
 
 _GAPS: tuple[Limit, ...] = ("max_gap", "min_ratio")
 _VANISHED = Estimate(
-    reason="it had rows in earlier runs, and has none now (if that is meant, set accept)"
+    reason="it had rows in previous runs, and has none now (if that is meant, set accept)"
 )
 
 

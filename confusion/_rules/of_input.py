@@ -22,7 +22,7 @@ def input_demands(rule: Rule) -> str:
     if rule.max_excluded is not None:
         demands.append(f"lack a label in at most {as_percent(rule.max_excluded)} of its rows")
     if rule.fresh:
-        demands.append("differ from that of every earlier run")
+        demands.append("differ from that of every previous run")
     return f"The input must {listing(demands)}." if demands else ""
 
 
@@ -37,7 +37,7 @@ def input_checks(rule: Rule, today: Evaluation) -> Iterator[Check]:
 
 def _check_min_rows(limit: int, today: Evaluation) -> Check:
     counted = today.rows.counted
-    text = f"{plural(counted, 'row')} counted; the limit is at least {amount(limit)}."
+    text = f"{plural(counted, 'row')} are counted. The rule requires at least {amount(limit)}."
     return _exact_check(
         "min_rows", limit, counted, counted >= limit, Support(today.rows.read), text
     )
@@ -51,8 +51,8 @@ def _check_max_excluded(limit: float, today: Evaluation) -> Check:
     share = ratio(lacking, read)
     if read:
         text = (
-            f"A label is missing in {amount(lacking)} of {plural(read, 'row')} ({percent(share)}); "
-            f"the limit is at most {as_percent(limit)}."
+            f"A label is missing in {amount(lacking)} of {plural(read, 'row')} "
+            f"({percent(share)}). The rule allows at most {as_percent(limit)}."
         )
     else:
         text = "There are no rows to judge."
@@ -67,10 +67,10 @@ def _check_fresh(today: Evaluation) -> Check:
         text = f"The input is byte for byte that of the run of {today.same_input_as}."
     elif not today.sources:
         value = math.nan
-        text = "Only files can be compared with those of earlier runs."
+        text = "Only files can be compared with those of previous runs."
     else:
         value = 1.0
-        text = "No earlier run had this input."
+        text = "No previous run had this input."
     return _exact_check("fresh", 1, value, value == 1, Support(today.rows.read), text)
 
 

@@ -99,7 +99,7 @@ class Scope:
         return [Where(by=by, key=key, label=label) for key in sorted(keys, key=key_order)]
 
     def was_judged(self, where: Where, min_count: int) -> bool:
-        """Whether an earlier run had rows enough there, so that their absence is news."""
+        """Whether an previous run had rows enough there, so that their absence is news."""
         samples = (result.slice_at(where.by, where.key) for result in self.previous.known)
         return any(self._rows(sample, where) >= max(min_count, 1) for sample in samples if sample)
 

@@ -93,7 +93,7 @@ def previous_runs(
         start = rule.accept
     past = [run for run in earlier(today, runs) if run.counted and run.date >= start]
     if not past:
-        note = "This is the first run, so there is no baseline to drop from."
+        note = "This is the first run, so there are no previous runs to compare with."
         if start == rule.accept:
             note = f"This run sets the level accepted from {rule.accept}."
         return PreviousRuns(today=today, note=note, missing="pass")
@@ -101,7 +101,7 @@ def previous_runs(
     first = sum(run.date < start for run in usable)
     left_out = _unlike_note(today, past, usable[first:], rule.window)
     if first == len(usable):
-        note = f"No earlier run is like this one. {left_out} To start anew, set accept to a date."
+        note = f"No previous run is like this one. {left_out} To start anew, set accept to a date."
         return PreviousRuns(today=today, note=note, missing="undetermined")
     return PreviousRuns(
         today=today,

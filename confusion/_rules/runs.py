@@ -147,7 +147,7 @@ def mismatch(today: Evaluation, theirs: Signature) -> str:
 
 
 def comparable(today: Evaluation, runs: Sequence[Run]) -> list[Run]:
-    """The earlier runs that had rows and were read as this one was, oldest first."""
+    """The previous runs that had rows and were read as this one was, oldest first."""
     ours = signature_of(today) if today.rows.counted else None
     return [
         run

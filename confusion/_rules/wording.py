@@ -1,25 +1,21 @@
 """Rules and checks as sentences."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from confusion._base.text import exact, listing
+from confusion._base.text import decimal, exact, listing
 from confusion._counts.groups import key_text
 from confusion._metrics.composite import in_sentence
 from confusion._metrics.types import Metric
 from confusion._result.evaluation import Evaluation
 from confusion._result.gaps import Gap
-from confusion._result.phrases import (
-    capital,
-    columns,
-    explained,
-    figure,
-    gap_with_interval,
-    quote,
-)
+from confusion._result.phrases import capital, columns, figure, quote
+from confusion._result.records import Definition
 from confusion._result.verdicts import Check, Limit
 from confusion._rules.rule import Rule
+from confusion._stats.estimate import Estimate
 
-_WORSE = {"higher": "drop", "lower": "rise", None: "change"}
+_RATIO = Definition("Ratio", "", "", better=None, percent=False)
 _COMPARED_WITH = {
     "history": "in previous runs",
     "pin": "in the pinned result",
@@ -27,8 +23,8 @@ _COMPARED_WITH = {
 }
 _DECISION_CLAUSES = {
     "value": "",
-    "significant": ", beyond what chance explains",
-    "proven": ", over its whole interval",
+    "significant": ", allowing for chance",
+    "proven": ", even at the far end of its interval",
 }
 
 
@@ -80,7 +76,7 @@ def _demand(rule: Rule, kind: Limit, limit: float) -> str:
 def _drop_source(rule: Rule) -> str:
     if rule.pin:
         return "the pinned result"
-    return "the baseline model" if rule.against == "baseline" else "earlier runs"
+    return "the baseline model" if rule.against == "baseline" else "previous runs"
 
 
 def of_extremes(lowest_first: Sequence[Gap], rule: Rule) -> str:
@@ -92,7 +88,7 @@ def of_extremes(lowest_first: Sequence[Gap], rule: Rule) -> str:
         value = figure(gap.estimate.value, rule.resolved_metric)
         return f"{value} for {quote(key_text(gap.key))} ({gap.support})"
 
-    return f"It runs from {described(lowest_first[0])} to {described(lowest_first[-1])}."
+    return f"The rate runs from {described(lowest_first[0])} to {described(lowest_first[-1])}."
 
 
 def of_check(check: Check, rule: Rule, ev: Evaluation) -> str:
@@ -101,22 +97,43 @@ def of_check(check: Check, rule: Rule, ev: Evaluation) -> str:
     subject = _subject_text(check, metric, ev)
     if not check.estimate.defined:
         return capital(f"{subject} is undefined: {check.estimate.reason}.")
-    value = _value_text(check, metric)
+    sentences = [f"{capital(subject)} is {_value_text(check, metric, ev)}"]
     if check.kind == "max_drop":
         if check.baseline is None or check.drop is None:
-            return capital(f"{subject} is {value}, with no baseline yet. {check.text}".rstrip())
-        value += (
-            f", against {figure(check.baseline.value, metric)} "
-            f"{_COMPARED_WITH[rule.compared_with]}: "
-            f"a {_WORSE[metric.better]} of "
-            f"{gap_with_interval(check.drop, metric)}"
-        )
-    if check.drop and not check.limit:
-        allowed = "none is allowed"
-    else:
-        bound = "at least" if check.kind in ("at_least", "min_ratio") else "at most"
-        allowed = f"the limit is {bound} {limit_text(check.kind, check.limit, metric)}"
-    return capital(f"{subject} is {value}; {allowed}. {check.text}".rstrip())
+            return f"{sentences[0]}, with nothing to compare it with yet. {check.text}".rstrip()
+        compared_with = _COMPARED_WITH[rule.compared_with]
+        sentences[0] += f", against {figure(check.baseline.value, metric)} {compared_with}"
+        sentences.append(f"That is {_change_text(check.drop, metric, ev)}")
+    sentences.append(_allowance(check, metric))
+    return f"{'. '.join(sentences)}. {check.text}".rstrip()
+
+
+def _change_text(drop: Estimate, metric: Metric, ev: Evaluation) -> str:
+    """`drop` is how much worse the metric is, and so is negative for an improvement."""
+    if metric.better is None:
+        return f"a change of {ev.phrases.difference(drop, metric, corrected=True)}"
+    noun = _worsening(metric)
+    if drop.value < 0:
+        noun = "improvement"
+        drop = replace(drop, value=-drop.value, low=-drop.high, high=-drop.low)
+    article = "an" if noun == "improvement" else "a"
+    return f"{article} {noun} of {ev.phrases.difference(drop, metric, corrected=True)}"
+
+
+def _worsening(metric: Metric) -> str:
+    return {"higher": "drop", "lower": "rise", None: "change"}[metric.better]
+
+
+def _allowance(check: Check, metric: Metric) -> str:
+    limit = limit_text(check.kind, check.limit, metric)
+    if check.kind in ("at_least", "min_ratio"):
+        return f"The rule requires at least {limit}"
+    if check.kind != "max_drop":
+        return f"The rule allows at most {limit}"
+    if check.limit:
+        return f"The rule allows a {_worsening(metric)} of {limit}"
+    beyond_chance = " beyond chance" if check.decide == "significant" else ""
+    return f"The rule allows no {_worsening(metric)}{beyond_chance}"
 
 
 def _subject_text(check: Check, metric: Metric, ev: Evaluation) -> str:
@@ -124,19 +141,24 @@ def _subject_text(check: Check, metric: Metric, ev: Evaluation) -> str:
     title = in_sentence(metric.title)
     if check.kind in ("max_gap", "min_ratio") and not check.key:
         label = "" if check.label is None else f" of {ev.phrases.label(check.label)}"
-        noun = "gap" if check.kind == "max_gap" else "lowest ratio"
-        return f"the {noun} in {title}{label} by {columns(check.by)}"
+        noun = "widest gap" if check.kind == "max_gap" else "lowest ratio"
+        return f"the {noun} in {title}{label} between any two groups by {columns(check.by)}"
     return f"{title} for {ev.phrases.where(check)}"
 
 
-def _value_text(check: Check, metric: Metric) -> str:
+def _value_text(check: Check, metric: Metric, ev: Evaluation) -> str:
     estimate = check.estimate
     if check.kind == "max_gap":
-        return gap_with_interval(estimate, metric)
+        return ev.phrases.difference(estimate, metric, corrected=True)
     if check.kind == "min_ratio":
-        return str(estimate)
+        return (
+            f"{decimal(estimate.value)} ({ev.phrases.interval(estimate, _RATIO, corrected=True)})"
+        )
+    # A limit that is decided by a test has the interval of that test.
+    is_corrected = check.kind != "max_drop" and check.decide != "value"
     value = _figure_unlike_limit(estimate.value, check.limit, metric)
-    return f"{value} ({check.support}; {explained(estimate, metric)})"
+    interval = ev.phrases.interval(estimate, metric, corrected=is_corrected)
+    return f"{value} ({check.support}; {interval})"
 
 
 def _figure_unlike_limit(value: float, limit: float, metric: Metric) -> str:

@@ -164,11 +164,23 @@ def _difference_by_dirichlet(
         of_baseline = baseline_statistic(np.tensordot(baseline, weights, 1), subjects)
         return of_model - of_baseline
 
-    models_differ = [by_model != by_baseline for _, by_model, by_baseline in _TRIPLES]
-    gains = dirichlet.slopes(cells, difference)[:, 0] * models_differ
+    gains = _gains(dirichlet.slopes(cells, difference)[:, 0])
     low, high = dirichlet.ends(cells, difference, level)
     ends = Ends(low, high, "paired-dirichlet")
     return held_to_sign_test(ends, Discordant.of(cells, gains, level), level)
+
+
+def _gains(slopes: Floats) -> Floats:
+    """What a row of each of `_TRIPLES` adds to the model's lead, from the lead's slopes.
+
+    For a mean over rows, such as a cost, one more row of any cell also dilutes the lead. That is
+    the whole slope of the cells in which the models agree, and is no part of a row's gain.
+    """
+    models_differ = np.array([by_model != by_baseline for _, by_model, by_baseline in _TRIPLES])
+    of_agreeing = slopes[~models_differ]
+    is_a_mean = np.allclose(of_agreeing, of_agreeing[0], rtol=1e-3, atol=0)
+    dilution = of_agreeing[0] if is_a_mean else 0
+    return np.where(models_differ, slopes - dilution, 0)
 
 
 def _difference_with_one_denominator(

@@ -85,7 +85,19 @@ class Page:
 
     @property
     def no_findings(self) -> str:
-        return summary.NOTHING_STANDS_OUT
+        if any(table.has_marks for table in self.tables):
+            return "There are no findings, but the tables mark some figures for a closer look."
+        return summary.without_findings(self.evaluation)
+
+    @property
+    def remarks(self) -> str:
+        return " ".join(summary.remarks(self.evaluation))
+
+    @property
+    def more_findings(self) -> str:
+        """Page one says how many findings it has no room for."""
+        hidden = len(self.findings) - len(self.first_findings)
+        return f"The full list has {plural(hidden, 'more finding')}." if hidden else ""
 
     @property
     def warnings(self) -> list[str]:
@@ -103,7 +115,7 @@ class Page:
         total = ev.overall.main_count.tallies.total().weight
         return (
             f"Counts in this report are sums of weights: {amount(total)} over "
-            f"{plural(ev.rows.counted, 'row')}. Intervals and † follow the rows, and not the sums."
+            f"{plural(ev.rows.counted, 'row')}. Intervals and the mark † go by the number of rows."
         )
 
     @cached_property

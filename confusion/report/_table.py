@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from confusion._base.ids import stable_hash
 from confusion._base.text import UNDEFINED, amount
 from confusion._features.classes.confusions import MOST_CONFUSIONS
 from confusion._result.evaluation import Evaluation
@@ -59,14 +60,6 @@ _FILTERABLE_FROM = 25
 
 
 @dataclass(frozen=True)
-class Bar:
-    """A share, as a width out of 100."""
-
-    width: float
-    description: str
-
-
-@dataclass(frozen=True)
 class Dot:
     """An estimate and its interval as positions from 0 to 100, and perhaps a `line` to compare."""
 
@@ -85,7 +78,6 @@ class Cell:
     sub: str = ""
     sort: float | None = None
     tone: str = ""
-    bar: Bar | None = None
     dot: Dot | None = None
     low_is_bad: bool = False
     details: Sequence[tuple[str, str]] = ()  # headings and texts that a click reveals, on a screen
@@ -99,6 +91,7 @@ class Column:
     kind: Literal["name", "number", "chart", "text"] = "number"
     weight: float = 1
     sub: str = ""
+    decides: bool = False  # whether it stays in view on a narrow screen, as the names do
 
 
 @dataclass(frozen=True)
@@ -132,6 +125,19 @@ class Table:
     def short(self) -> bool:
         """Whether it should stay on one page."""
         return len(self.rows) <= _MOST_UNBROKEN
+
+    @property
+    def anchor(self) -> str:
+        """An id for the place after the table, to which a link can skip."""
+        first_row = [cell.text for row in self.rows[:1] for cell in row]
+        texts = [self.title, *self.lead, *(column.title for column in self.columns), *first_row]
+        return f"after-{stable_hash(' '.join(texts)):x}"
+
+    @property
+    def has_marks(self) -> bool:
+        """Whether it draws the reader's eye to any row."""
+        cells = (cell for row in self.rows for cell in row[1:])
+        return any(cell.tone == "bad" or cell.text.endswith(("*", "†")) for cell in cells)
 
     @property
     def filterable(self) -> bool:

@@ -121,7 +121,7 @@ def test_a_class_whose_probability_is_too_sure(cli, data):
     flags = ["--actual", "obs", *(f"--probabilities={name}" for name in ("VF", "F", "M", "L"))]
     result = json.loads(cli("report", data / "yardstick_hpc_cv.csv", *flags, "--json").stdout)
     [text] = (f["text"] for f in result["findings"] if f["kind"] == "miscalibrated_class")
-    assert text.startswith("When the model says 98% for “L”, it is so 67% of the time: 72 of 108.")
+    assert text.startswith("When the model says 98% for “L”, the true share is 67%: 72 of 108.")
 
 
 def test_clustered_models_are_compared_as_obuchowski_does(cli, data):

@@ -88,7 +88,8 @@ class TestFindings:
     def test_four_job_lengths(self, data):
         ev = frames.evaluate(data / "yardstick_hpc_cv.csv", by="Resample")
         assert kinds(ev) == ["worst_class", "dominant_confusion", "uneven_classes"]
-        assert "333 of 412 rows, mistaken most often for “F” (219)" in ev.findings[0].text
+        assert "333 of 412 rows" in ev.findings[0].text
+        assert "most often says “F” (219 rows)" in ev.findings[0].text
         assert "371 rows, or 37%" in ev.findings[1].text
 
     def test_slight_gaps_rank_under_the_errors_of_all_rows(self, data):
@@ -99,8 +100,10 @@ class TestFindings:
     def test_the_false_positive_gap_by_race(self, data):
         ev = frames.evaluate(data / "compas.csv", by=["race", "sex"])
         misses, alarms = ev.findings[:2]
-        assert misses.text.startswith("Race “Other” has more misses (Type II): 67.67% (90 of 133)")
-        assert alarms.headline == "Race “African-American” has more false alarms (Type I):"
+        assert misses.text.startswith(
+            "Race “Other” has a higher rate of misses: 67.67% (90 of 133)"
+        )
+        assert alarms.headline == "Race “African-American” has a higher rate of false alarms:"
         assert "44.85% (805 of 1,795) against 23.45% (349 of 1,488)" in alarms.text
         assert f"{805 / 1795 / (36 / 244):.2f} times the 14.75%" in alarms.text, "as in the table"
         assert not any("Sex" in finding.text for finding in ev.findings)

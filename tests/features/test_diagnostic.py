@@ -78,7 +78,7 @@ def test_mcnemar_for_sensitivity_and_for_specificity():
         ] == cells
         assert table.p_value == pytest.approx(mcnemar(cells).pvalue)
     assert cf.Evaluation.from_json(ev.to_json()) == ev
-    assert "Specificity, row by row" in report.html(ev)
+    assert "Specificity: which model is right" in report.html(ev)
 
 
 def delong(frame):

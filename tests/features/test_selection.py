@@ -58,7 +58,9 @@ def test_unknown_people_are_shown_and_are_not_the_reference():
     assert ev.disparities[0].ratio.value == pytest.approx(5 / 6)
     assert ev.groups[-1].metrics["selection_rate"].value == 0.63
     assert ev.groups[-1].metrics["impact_ratio"].reason == "its category is unknown"
-    assert "100 lack sex" in ev.findings[kinds(ev).index("unknown_groups")].text
+    assert (
+        "Sex was not recorded for 100 people" in ev.findings[kinds(ev).index("unknown_groups")].text
+    )
     assert ratios(audit(frame, reference="sex=(missing)"))["female",] == pytest.approx(50 / 63)
     with_truth = frames.evaluate(
         frame.with_columns(actual="decision"), predicted="decision", favourable="hired", by="sex"
@@ -84,8 +86,8 @@ def test_the_reference_is_the_highest_that_min_share_keeps():
     assert ratios(ev)["female",] == pytest.approx(0.8)
     assert "impact_ratio" not in kinds(ev), "four fifths is not under four fifths"
     assert ev.groups[2].metrics["selection_rate"].value == 0.8
-    assert ev.groups[2].metrics["impact_ratio"].reason == "it is under 2% of all rows"
-    assert "it is under 2% of all rows" in report.html(ev)
+    assert ev.groups[2].metrics["impact_ratio"].reason == "it is under 2% of the total"
+    assert "it is under 2% of the total" in report.html(ev)
 
 
 def test_a_low_ratio_is_a_claim_only_on_evidence():
@@ -187,7 +189,8 @@ def test_mistakes_are_named(file):
     three = frame.with_columns(frame["decision"].clone().scatter([0, 1], "pending"))
     assert "not 'pending' and 'rejected'" in audit(three).notes[0].text
     copied = applicants(male=(20, 40)).with_columns(actual="decision")
-    assert "--no-actual" in frames.evaluate(copied, predicted="decision").notes[-1].text
+    notes = frames.evaluate(copied, predicted="decision").notes
+    assert any("--no-actual" in note.text for note in notes)
 
 
 def test_a_named_reference():

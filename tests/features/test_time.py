@@ -153,7 +153,7 @@ def test_a_backfill_equals_running_each_period_in_turn(cli, file):
         page_one,
         (at_once.parent / "out/2026-03-19.xml").read_text(),
     ):
-        assert "It has failed since 2026-03-16" in shown
+        assert "The check has failed since 2026-03-16" in shown
     month = json.loads(cli("render", at_once.parent / "history", "--json").stdout)
     assert month["shifts"][0]["since"] == "2026-03-16"
 

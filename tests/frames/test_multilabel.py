@@ -108,7 +108,7 @@ def test_days_are_stored_rendered_and_added():
     month, whole = cf.combine(stored), frames.evaluate(pl.concat([rows(1), rows(2)]), **EVERYTHING)
     for part in ("overall", "classes", "groups", "disparities", "comparison", "clusters"):
         assert getattr(month, part) == getattr(whole, part), part
-    assert "Labels a row" in report.html(month)
+    assert "Number of labels in a row" in report.html(month)
     assert "Micro F1" in report.markdown(month)
 
 
@@ -129,10 +129,7 @@ def test_rows_that_are_copies_are_worth_one():
 def test_what_is_given_in_place_of_a_missed_label(file):
     path = file("actual,predicted\n" + "cat;big,dog;big\n" * 30 + ",\ndog,dog\n" * 20)
     ev = frames.evaluate(path, split=";")
-    assert (
-        "“cat”. The whole class (30 rows) is missed, and what is given instead"
-        in ev.findings[0].text
-    )
+    assert "“cat”. It misses the whole class (30 rows). The model says “dog”" in ev.findings[0].text
     assert "no actual label in 20 of 70 rows" in " ".join(note.text for note in ev.notes)
 
 

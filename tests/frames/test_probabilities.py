@@ -140,7 +140,7 @@ def test_days_are_stored_rendered_and_added():
     whole = frames.evaluate(pl.concat([rows(1), rows(2)]), **EVERYTHING, weight="w")
     assert values_of(month) == pytest.approx(values_of(whole))
     assert month.classes == whole.classes
-    assert "Reliability" in report.html(month)
+    assert "Calibration" in report.html(month)
 
 
 def test_clusters_widen_every_interval():
@@ -179,7 +179,7 @@ def test_confidence_alone_gives_calibration_and_no_log_loss():
     )
     ev = frames.evaluate(frame, confidence="sure")
     assert ev.calibration == frames.evaluate(frame, probabilities="p_*").calibration
-    assert "Reliability" in report.html(cf.Evaluation.from_json(ev.to_json()))
+    assert "Calibration" in report.html(cf.Evaluation.from_json(ev.to_json()))
     with refused("each class's probability"):
         frames.evaluate(frame, confidence="sure", metrics="log_loss")
 

@@ -48,7 +48,7 @@ def night(cli, file, job):
 
 
 def test_a_failed_rule_still_writes_every_report(night, job):
-    assert "no baseline" in night(1).stdout
+    assert "no previous runs" in night(1).stdout
     assert "site “b” is 50.0% (100 of 200" in " ".join(night(2, found=100, status=1).stdout.split())
     assert "Trend" in (job.parent / "out/2026-01-02.html").read_text()
     suite = ElementTree.parse(job.parent / "out/2026-01-02.xml").find("testsuite")

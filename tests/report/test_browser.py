@@ -105,3 +105,30 @@ def test_a_box_that_scrolls_says_so_and_takes_focus(visit):
 def test_the_page_is_complete_without_javascript(visit):
     page, _ = visit("20 classes", java_script_enabled=False)
     assert page.locator("#classes table").first.locator("tbody tr").count() == 20
+
+
+def test_the_matrix_keeps_its_row_names_when_it_is_scrolled(visit):
+    page, _ = visit("20 classes")
+    name = page.locator("#matrix tbody th").first
+    page.locator("#matrix .scroll").evaluate("box => box.scrollLeft = 300")
+    assert name.bounding_box()["x"] >= 0
+
+
+@pytest.mark.parametrize("name", ["scores", "where and when"])
+def test_the_column_that_decides_is_in_view_on_a_phone(visit, name):
+    page, _ = visit(name)
+    boxes = [heading.bounding_box() for heading in page.locator("thead .decides").all()]
+    assert boxes
+    assert all(box["x"] + box["width"] <= 390 for box in boxes)
+
+
+def test_a_long_table_is_skipped_by_keyboard(visit):
+    page, _ = visit("imagenet", 1100)
+    page.locator("#classes a.skip").first.press("Enter")
+    assert page.evaluate("document.activeElement.className") == "skipped"
+
+
+def test_the_banner_links_to_its_rule(visit):
+    page, _ = visit("history")
+    target = page.locator(".banner a").first.get_attribute("href")
+    assert "Recall in each group" in page.locator(target).inner_text()

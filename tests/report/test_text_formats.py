@@ -74,13 +74,13 @@ def test_classes_come_worst_first_and_terms_use_the_users_labels():
     ev = cf.evaluate(
         table([[9, 1, 0], [0, 2, 8], [0, 5, 5]], ["ant", "bee", "cow"]), names={"bee": "honey bee"}
     )
-    text = re.sub(r"Taken for: .*? Taken for it: \D*(\d\)( and \D*\d\))? )?", "", text_of(ev))
-    assert (
-        text.index("honey bee 80.0% 8 of 10")
-        < text.index("cow 50.0% 5 of 10")
-        < text.index("ant 10.0% 1 of 10")
+    text = text_of(ev)
+    worst, middle, best = (
+        re.search(rf"{missed} \S+ to \S+ {count}", text).start()
+        for missed, count in (("80.0%", "8 of 10"), ("50.0%", "5 of 10"), ("10.0%", "1 of 10"))
     )
-    assert "A miss (Type II error) takes “honey bee” for another class" in text
+    assert worst < middle < best
+    assert "A miss (Type II error): it was “honey bee”, and the model said another class" in text
 
 
 def test_an_undefined_value_is_shown_with_its_reason(request):
@@ -89,7 +89,7 @@ def test_an_undefined_value_is_shown_with_its_reason(request):
 
 def test_scores_come_with_their_caution(request):
     text = text_of(case("scores", request))
-    assert all(words in text for words in ("ROC curve", "Cheapest", "flatters itself", "McNemar"))
+    assert all(words in text for words in ("ROC curve", "Cheapest", "worse on new data", "McNemar"))
 
 
 def test_provenance(file):

@@ -3,7 +3,7 @@ import datetime
 import pytest
 
 import confusion as cf
-from tests.helpers import binary, by_site, count, kinds, refused
+from tests.helpers import binary, by_site, count, refused
 
 STEADY, DROPPED = binary(160, 20, 40, 180), binary(120, 20, 80, 180)
 DROP = cf.Rule(metric="recall", each="group", max_drop=0)
@@ -44,7 +44,9 @@ def test_the_three_ways_to_decide(limit, value, significant, proven):
 def test_an_outcome_is_true_only_when_it_passed_and_says_what_did_not():
     outcome = cf.check(cf.evaluate(STEADY), [cf.Rule(metric=cf.recall, at_least=0.9)])
     assert not outcome
-    assert "80.0% (160 of 200; 73.9% to 85.0%); the limit is at least 90%" in repr(outcome)
+    assert "(160 of 200; 95% interval 73.9% to 85.0%). The rule requires at least 90%" in repr(
+        outcome
+    )
     assert cf.check(cf.evaluate(STEADY), [cf.Rule(metric=cf.recall, at_least=0.8)])
 
 
@@ -83,7 +85,7 @@ def test_gaps_and_ratios():
 def test_a_first_run_passes_and_says_why():
     outcome = cf.check(day(1, a=STEADY), [DROP])
     assert outcome
-    assert "no baseline" in outcome.rules[0].note
+    assert "no previous runs" in outcome.rules[0].note
 
 
 @pytest.mark.parametrize("metric", ["recall", "false_negative_rate"])
@@ -216,7 +218,9 @@ def test_the_trend_leads_with_what_failed_and_says_what_changed():
     assert [(p.estimate.value, p.failed) for p in series.points] == [(0.8, False)] * 3 + [
         (0.4, True)
     ]
-    assert "from 80.0% to 60.0%" in ev.findings[kinds(ev).index("changed")].text
+    assert "from 80.0% to 60.0%" in next(
+        f.text for f in ev.findings if "changed" in (f.kind, *f.also)
+    )
 
 
 @pytest.mark.parametrize(

@@ -101,7 +101,8 @@ def test_with_few_runs_the_test_says_what_it_rests_on():
     first, second, *_, last = nights(map(recall_of, [80, 70, *wobbling(80, 10)]))
     assert "rests on sampling error alone" in second.rules[0].note
     assert "may be day-to-day variation" in second.rules[0].checks[0].text
-    assert "may be day-to-day variation" in second.findings[kinds(second).index("changed")].text
+    changed = next(f for f in second.findings if "changed" in (f.kind, *f.also))
+    assert "may be day-to-day variation" in changed.text
     assert "allows for sampling error and for the day-to-day variation" in last.rules[0].note
     assert first.trend is None
 
@@ -145,7 +146,12 @@ def test_a_failure_is_not_claimed_for_runs_that_did_not_judge_it():
     rule = cf.Rule(metric="recall", each="group", at_least=0.7, min_count=30)
     good, bad, few = binary(160, 20, 40, 180), binary(80, 20, 120, 180), binary(5, 0, 0, 5)
     history = nights([by_site(a=good, b=b) for b in (few, bad, few, few, bad)], rule)
-    assert history[1].rules[0].checks[0].text.endswith("It was not judged in the previous run.")
+    assert (
+        history[1]
+        .rules[0]
+        .checks[0]
+        .text.endswith("The check could not be made in the previous run.")
+    )
     text = history[-1].rules[0].checks[0].text
     assert "has failed since" not in text
     assert "also failed on 2026-01-02" in text

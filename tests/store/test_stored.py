@@ -211,7 +211,7 @@ def test_the_same_input_twice_is_refused(file):
     "path", [["comparison"], ["notes"], ["settings", "paper"], ["reading", "sheet"]], ids=str
 )
 def test_an_absent_key_takes_its_default(path):
-    ev = cf.evaluate(count("ab", "ab"))
+    ev = cf.evaluate(count("abc", "abc"))
     stored = record = strict(ev.to_json())
     for key in path[:-1]:
         record = record[key]

@@ -8,7 +8,7 @@ from confusion._counts.cells import Cells
 from confusion._counts.matrix import Matrix, Pair
 from confusion._result.records import ClassResult
 
-MOST_CONFUSIONS = 8  # that a report lists
+MOST_CONFUSIONS = 10  # that a report lists
 
 
 def confusions(matrix: Matrix, most: int | None = None) -> list[tuple[Pair, float]]:
@@ -38,6 +38,11 @@ def taken_for(matrix: Matrix, labels: Collection[Label]) -> dict[Label, list[tup
         if largest_count.setdefault(actual, count) == count:
             commonest.setdefault(actual, []).append((predicted, count))
     return commonest
+
+
+def rests_on_one_row(matrix: Matrix, actual: Label, predicted: Label) -> bool:
+    _, rows, _ = matrix.tallies.layers
+    return rows[actual, predicted] <= 1
 
 
 def worst_first(classes: tuple[ClassResult, ...]) -> list[ClassResult]:

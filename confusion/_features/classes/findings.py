@@ -6,18 +6,22 @@ from confusion._base.labels import NO_CLASS, Label
 from confusion._base.sums import add_up
 from confusion._base.text import amount, listing, percent, plural
 from confusion._counts.row_type import RowType
-from confusion._features.classes.confusions import confusions, taken_for, worst_first
+from confusion._features.classes.confusions import (
+    confusions,
+    rests_on_one_row,
+    taken_for,
+    worst_first,
+)
 from confusion._metrics.arithmetic import actual_positives, predicted_positives
-from confusion._metrics.rates import recall
+from confusion._metrics.rates import false_negative_rate, recall
 from confusion._result.evaluation import Evaluation
-from confusion._result.phrases import capital
-from confusion._result.records import ClassResult, Finding, finding
+from confusion._result.records import ClassResult, Finding, Problem, finding, sighting
 from confusion._stats.support import support
 
 # These limits are ours. They say what is worth a reader's attention, and no simulation sets them.
 # A class is worth a finding when its whole interval for the share missed lies above this.
-_NOTABLE_MISSES = 0.05
-_NOTABLE_ERROR_RATE = _NOTABLE_MISSES / 5
+NOTABLE_MISSES = 0.05
+_NOTABLE_ERROR_RATE = NOTABLE_MISSES / 5
 # A dominant confusion has this share of the errors, this many times the next, and this many rows.
 _DOMINANT_SHARE = 0.25
 _DOMINANT_LEAD = 1.5
@@ -33,20 +37,20 @@ def _unpredicted(ev: Evaluation) -> list[ClassResult]:
     ]
 
 
-def _mistaken_for_clause(ev: Evaluation, label: Label) -> str:
-    """The end of a sentence on a class's misses, which says what was predicted instead."""
+def _mistaken_for(ev: Evaluation, label: Label) -> str:
+    """A sentence on what was predicted in place of a class. It is empty for a single row."""
     counts = ev.overall.labelled
     commonest = taken_for(counts.mistakes, {label}).get(label)
     if not commonest:
-        return ", with no other class in its place"
+        return " No other class is predicted in its place."
     names = listing((ev.phrases.label(predicted) for predicted, _ in commonest), most=2)
-    _, count = commonest[0]
-    if ev.row_type is RowType.SEVERAL_LABELS:
-        return f", and what is given instead is most often {names} ({amount(count)})"
-    if count == counts.against_rest(label).fn:
-        return f", mistaken always for {names}"
-    rows = f"{amount(count)} each" if len(commonest) > 1 else amount(count)
-    return f", mistaken most often for {names} ({rows})"
+    first, count = commonest[0]
+    if count == counts.against_rest(label).fn and len(commonest) == 1:
+        return f" The model says {names} each time."
+    if rests_on_one_row(counts.mistakes, label, first):
+        return ""
+    rows = ev.phrases.rows(count) + (" each" if len(commonest) > 1 else "")
+    return f" In its place, the model most often says {names} ({rows})."
 
 
 def never_predicted(ev: Evaluation) -> Iterator[Finding]:
@@ -56,10 +60,9 @@ def never_predicted(ev: Evaluation) -> Iterator[Finding]:
     names = listing((ev.phrases.label(result.label) for result in unpredicted), most=3)
     rows = ev.phrases.rows(add_up([result.counts.fn for result in unpredicted]))
     if len(unpredicted) == 1:
-        mistaken_for = _mistaken_for_clause(ev, unpredicted[0].label)
-        detail = f"The whole class ({rows}) is missed{mistaken_for}."
+        detail = f"It misses the whole class ({rows}).{_mistaken_for(ev, unpredicted[0].label)}"
     else:
-        detail = f"It misses all of these {plural(len(unpredicted), 'class')}: {rows}."
+        detail = f"It misses every row of these {plural(len(unpredicted), 'class')} ({rows})."
     yield finding("never_predicted", f"The model never predicts {names}.", detail)
 
 
@@ -73,7 +76,7 @@ def never_actual(ev: Evaluation) -> Iterator[Finding]:
     rows = ev.phrases.rows(add_up([result.counts.fp for result in strays]))
     yield finding(
         "never_actual",
-        f"The model predicts {names}, which no row really is.",
+        f"The model predicts {names}, which is never the actual class.",
         f"That makes {rows} wrong. Check that both columns spell the classes alike.",
     )
 
@@ -84,7 +87,7 @@ def worst_classes(ev: Evaluation) -> Iterator[Finding]:
     notable = [
         result
         for result in worst_first(ev.classes)
-        if result.metrics["false_negative_rate"].low > _NOTABLE_MISSES
+        if result.metrics["false_negative_rate"].low > NOTABLE_MISSES
         and result.label not in already_reported
     ]
     # By what the counts support, so that 1 missed of 2 does not outrank 490 of 1,000.
@@ -96,15 +99,16 @@ def worst_classes(ev: Evaluation) -> Iterator[Finding]:
     )
     # An answer that is no class is a miss of a negative row too, and no false alarm.
     if has_two_classes and NO_CLASS not in ev.matrix.by_class:
+        notable.sort(key=lambda result: result.label != ev.positive)  # misses come first
         yield from (_two_class_error(ev, result) for result in notable)
     elif notable:
         worst, *rest = notable
-        detail = f"That is {_missed_rows(ev, worst)}{_mistaken_for_clause(ev, worst.label)}."
+        detail = f"That is {_missed_rows(ev, worst)}.{_mistaken_for(ev, worst.label)}"
         if rest:
             runners_up = (
                 f"{ev.phrases.label(result.label)} ({_missed_share(result)})" for result in rest[:2]
             )
-            detail += f" Also often missed: {listing(runners_up)}."
+            detail += f" Next most often missed: {listing(runners_up)}."
         name = ev.phrases.label(worst.label)
         yield finding("worst_class", f"The model misses {_missed_share(worst)} of {name}.", detail)
 
@@ -114,24 +118,24 @@ def _missed_share(result: ClassResult) -> str:
 
 
 def _missed_rows(ev: Evaluation, result: ClassResult) -> str:
-    return f"{amount(result.counts.fn)} of {ev.phrases.rows(actual_positives(result.counts))}"
+    rows = f"{amount(result.counts.fn)} of {ev.phrases.rows(actual_positives(result.counts))}"
+    missed = result.metrics["false_negative_rate"]
+    return f"{rows} ({ev.phrases.interval(missed, false_negative_rate)})"
 
 
 def _two_class_error(ev: Evaluation, result: ClassResult) -> Finding:
     """Errors on the positive class are misses, and those on the negative one false alarms."""
     assert ev.positive is not None
-    name = ev.phrases.label(result.label)
+    name, share = ev.phrases.label(result.label), _missed_share(result)
     if result.label == ev.positive:
-        return finding(
-            "worst_class",
-            f"The model misses {_missed_share(result)} of {name}.",
-            f"That is {_missed_rows(ev, result)} (Type II errors).",
-        )
-    return finding(
-        "false_alarms",
-        f"The model raises a false alarm on {_missed_share(result)} of {name}.",
-        f"It takes {_missed_rows(ev, result)} for {ev.phrases.label(ev.positive)} (Type I errors).",
-    )
+        kind, errors, claim = "worst_class", "misses", f"misses {share} of {name}"
+        detail = f"That is {_missed_rows(ev, result)}."
+    else:
+        kind, errors = "false_alarms", "false alarms"
+        claim = f"raises a false alarm on {share} of {name}"
+        detail = f"It says {ev.phrases.label(ev.positive)} for {_missed_rows(ev, result)}."
+    base = finding(kind, f"The model {claim}.", detail)
+    return sighting(base, Problem(errors), f"Over all rows, the model {claim}.")
 
 
 def uneven_classes(ev: Evaluation) -> Iterator[Finding]:
@@ -193,7 +197,7 @@ def dominant_confusion(ev: Evaluation) -> Iterator[Finding]:
         phrases = ev.phrases
         yield finding(
             "dominant_confusion",
-            f"{capital(phrases.label(actual))} taken for {phrases.label(predicted)} is the "
-            "commonest mistake:",
+            f"The commonest error is to say {phrases.label(predicted)} for "
+            f"{phrases.label(actual)}:",
             f"{phrases.rows(count)}, or {percent(count / errors, 0)} of all errors.",
         )

@@ -97,7 +97,6 @@ GROUPS = Analysis(
         impact.no_ratios,
         impact.under_four_fifths,
         findings.gravest_gaps,
-        impact.low_by_chance,
         impact.unknown_groups,
         impact.groups_without_a_ratio,
         impact.small_reference,

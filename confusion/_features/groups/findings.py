@@ -9,7 +9,8 @@ from confusion._counts.row_type import RowType
 from confusion._result.evaluation import Breakdown, Evaluation
 from confusion._result.gaps import OF_SELECTION, Disparity, Gap
 from confusion._result.phrases import capital, columns, group, quote, rate
-from confusion._result.records import Finding, finding
+from confusion._result.records import Finding, Problem, finding, sighting
+from confusion._result.summary import selecting
 
 # These limits are ours. They only word and rank the gaps, and no simulation sets them.
 _WORTH_A_RATIO = 1.15  # from this ratio on, a gap is worded as "so many times"
@@ -17,8 +18,8 @@ _FAR_LARGER = 2  # a group with so many times the rows of the best one is given 
 _MOST_ON_TOP = 2  # only so many gaps rank above the model's overall errors
 _GRAVE = 0.05  # and only if their whole interval is past this
 _SUBJECTS = {
-    "false_positive_rate": "false alarms (Type I)",
-    "false_negative_rate": "misses (Type II)",
+    "false_positive_rate": "false alarms",
+    "false_negative_rate": "misses",
     "error_rate": "errors",
     "micro(false_negative_rate)": "missed labels",
     "micro(false_positive_rate)": "wrong labels",
@@ -101,15 +102,21 @@ def _gap_finding(ev: Evaluation, harm: _Harm) -> Finding:
     who = capital(group(disparity.by, harm.worse.key))
     compared = [gap for gap in disparity.gaps if gap.sets_a_gap]
     if disparity.metric in _SUBJECTS:
-        headline = f"{who} has more {_SUBJECTS[disparity.metric]}:"
+        headline = f"{who} has a higher rate of {_SUBJECTS[disparity.metric]}:"
         worst = max(compared, key=lambda gap: gap.estimate.value)
     else:
-        headline = f"{who} is {selection_words(disparity)} less often:"
+        headline = f"{who} is {selection_words(ev, disparity)} less often:"
         worst = min(compared, key=lambda gap: gap.estimate.value)
     detail = _contrast_sentence(ev, harm, compared)
     if worst.estimate.value != harm.worse.estimate.value:
-        detail += f" On less evidence, it is {_rate_for_group(ev, worst)}."
-    return finding("group_gap", headline, detail)
+        detail += f" The rate is {_rate_for_group(ev, worst)}, but that gap is less certain."
+    base = finding("group_gap", headline, detail)
+    errors = _SUBJECTS.get(disparity.metric)
+    in_brief = (
+        f"The rate of {errors} there is {rate_with_counts(ev, harm.worse)}, against "
+        f"{_rate_for_group(ev, harm.better)}."
+    )
+    return sighting(base, Problem.of(disparity.metric, disparity.by, harm.worse.key), in_brief)
 
 
 def _contrast_sentence(ev: Evaluation, harm: _Harm, compared: Sequence[Gap]) -> str:
@@ -133,8 +140,13 @@ def _rate_for_group(ev: Evaluation, gap: Gap) -> str:
     return f"{rate_with_counts(ev, gap)} for {name_of(gap)}"
 
 
-def selection_words(disparity: Disparity) -> str:
-    return "above the median" if disparity.metric == "scoring_rate" else "selected"
+def selection_words(ev: Evaluation, disparity: Disparity) -> str:
+    """What it is to be selected, in words that follow "is"."""
+    if disparity.metric == "scoring_rate":
+        return "scored above the median"
+    if ev.row_type.has_truth and ev.settings.favourable is not None:
+        return f"predicted {ev.phrases.label(ev.settings.favourable)}"
+    return f"given {selecting(ev)}"
 
 
 def small_groups(ev: Evaluation) -> Iterator[Finding]:
@@ -145,17 +157,17 @@ def small_groups(ev: Evaluation) -> Iterator[Finding]:
     if not names_by_breakdown:
         return
     (by, names), *further = names_by_breakdown.items()
-    minimum = f"at least {plural(ev.settings.min_count or 1, 'row')} in its own denominator"
+    minimum = f"at least {plural(ev.settings.min_count or 1, 'row')}"
     if ev.settings.min_share:
         minimum += f", in a group with {percent(ev.settings.min_share)} of all rows"
-    detail = f"{listing(map(quote, names), most=3)}. A rate needs {minimum}."
+    detail = f"{listing(map(quote, names), most=3)}. To be compared, a rate must rest on {minimum}."
     if further:
         further_count = sum(len(further_names) for _, further_names in further)
-        detail += f" In other breakdowns, that leaves out {plural(further_count, 'more group')}."
+        detail += f" The same goes for {plural(further_count, 'group')} in other breakdowns."
     yield finding(
         "small_groups",
         f"{amount(len(names))} of {plural(len(ev.breakdowns[by]), 'group')} by {columns(by)} "
-        f"{'has' if len(names) == 1 else 'have'} too few rows for some rate:",
+        f"{'has' if len(names) == 1 else 'have'} too few rows for some comparisons:",
         detail,
     )
 

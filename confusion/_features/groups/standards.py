@@ -30,6 +30,7 @@ class Standards:
     # Whether small and unknown groups are left out of the ratios, as in an audit of selection.
     excludes: bool = False
     references: Mapping[str, str] = FrozenMap()  # by column
+    unit: str = "row"  # what a row is called
 
     @staticmethod
     def of(ev: Evaluation, families: int, min_count: int | None = None) -> "Standards":
@@ -38,6 +39,7 @@ class Standards:
             min_count=ev.settings.min_count if min_count is None else min_count,
             min_share=ev.settings.min_share,
             families=families,
+            unit=ev.phrases.unit,
             excludes=ev.row_type is RowType.DECISION,
         )
 
@@ -51,12 +53,12 @@ class Standards:
         self, subjects: Mapping[Key, Subject], supports: Mapping[Key, Support]
     ) -> dict[Key, str]:
         """The groups that are under `min_count` or `min_share`, each with the reason in words."""
-        reason = f"it has under {plural(self.min_count, 'row')}"
+        reason = f"it has fewer than {plural(self.min_count, self.unit)}"
         small = {key: reason for key, support in supports.items() if support.rows < self.min_count}
         if self.min_share:
             rows = {key: row_count(subject) for key, subject in subjects.items()}
             total = sum(rows.values())
-            reason = f"it is under {as_percent(self.min_share)} of all rows"
+            reason = f"it is under {as_percent(self.min_share)} of the total"
             small |= {key: reason for key in rows if total and rows[key] / total < self.min_share}
         return small
 

@@ -48,21 +48,28 @@ def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
     baseline = Sample(both_models.baseline_kinds)
     metrics = shared_metrics(ev, plan, baseline)
     p_value = estimator.mcnemar(rows.tallies)
-    winner: Literal["predicted", "baseline"] | None = None
-    if estimator.rejects(p_value):
-        winner = "predicted" if rows.only_predicted_right > rows.only_baseline_right else "baseline"
+    differences = {
+        metric.name: estimator.difference(metric, both_models, ev.settings.label_for(metric))
+        for metric in metrics
+    }
+    cost = ev.settings.cost_metric
+    if cost:
+        is_clear = differences[cost.name].excludes_zero
+        is_ahead = differences[cost.name].value < 0
+    else:
+        is_clear = estimator.rejects(p_value)
+        is_ahead = rows.only_predicted_right > rows.only_baseline_right
+    winner: Literal["predicted", "baseline"] = "predicted" if is_ahead else "baseline"
     (baseline_metrics,) = plan.measure(metrics, [baseline])
     comparison = Comparison(
         only_predicted_right=rows.only_predicted_right,
         only_baseline_right=rows.only_baseline_right,
         p_value=p_value,
         chi_squared_p_value=estimator.mcnemar(rows.tallies, "chi-squared"),
-        winner=winner,
+        winner=winner if is_clear else None,
+        decided_by="cost" if cost else "accuracy",
         baseline_metrics=FrozenMap(baseline_metrics),
-        differences=FrozenMap(
-            (metric.name, estimator.difference(metric, both_models, ev.settings.label_for(metric)))
-            for metric in metrics
-        ),
+        differences=FrozenMap(differences),
         regressions=_regressions(ev),
         paired_tables=tuple(_paired_tables(ev)),
     )
@@ -154,6 +161,7 @@ MODELS = Analysis(
     needs=("paired", "paired_sets"),
     analyse=_analyse,
     finders=(findings.regressions, findings.against_baseline),
+    lesser_finders=(findings.price_of_a_saving,),
 )
 
 AUCS = Analysis(

@@ -14,10 +14,13 @@ from confusion._base.frozen import FrozenMap
 from confusion._base.labels import NO_CLASS, Label, number_of
 from confusion._base.text import listing, percent, plural, printable, quoted
 from confusion._counts.cells import Cells
-from confusion._counts.matrix import Matrix
+from confusion._counts.matrix import YES_OR_NO, Matrix
+from confusion._counts.paired import Paired
 from confusion._features.models.analysis import shared_metrics
 from confusion._metrics.arithmetic import actual_positives
 from confusion._metrics.rates import recall
+from confusion._metrics.types import Metric
+from confusion._result.costs import cost_text
 from confusion._result.counted import Note
 from confusion._result.evaluation import Evaluation
 from confusion._result.phrases import quote
@@ -51,11 +54,16 @@ def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
     samples = [Sample({"matrix": matrix}) for matrix in model_matrices(ev).values()]
     metrics = plan.measure(shared_metrics(ev, plan, samples[0]), samples)
     wins: Cells[Any] = ev.overall.kinds["wins"].tallies
-    victories = _victories(wins, len(samples), estimator)
     losers_by_class = _victories_by_class(wins, estimator)
-    best_first = sorted(
-        range(len(samples)), key=lambda model: -(metrics[model]["accuracy"].value or 0)
-    )
+    # Of more classes, the counts do not say which of two wrong answers was the costly one.
+    cost = ev.settings.cost_metric if len(ev.labels) == 2 else None
+    if cost:
+        victories = _victories_in_cost(wins, len(samples), cost, ev)
+        merits = [-estimates[cost.name].value for estimates in metrics]
+    else:
+        victories = _victories(wins, len(samples), estimator)
+        merits = [estimates["accuracy"].value for estimates in metrics]
+    best_first = sorted(range(len(samples)), key=lambda model: -merits[model])
 
     def names_best_first(models: Sequence[int]) -> tuple[str, ...]:
         return tuple(names[model] for model in best_first if model in models)
@@ -64,6 +72,7 @@ def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
         return Ranked(
             name=names[model],
             metrics=FrozenMap(metrics[model]),
+            ranked_by="cost" if cost else "accuracy",
             beats=names_best_first([loser for winner, loser in victories if winner == model]),
             better_on=tuple(
                 Lead(label, names_best_first(losers_by_class[model, label]))
@@ -98,6 +107,29 @@ def _victories(wins: Cells[Any], model_count: int, estimator: Estimator) -> list
         for (pair, _), p_value in zip(duels, p_values, strict=True)
         if estimator.rejects(p_value)
     ]
+
+
+def _victories_in_cost(
+    wins: Cells[Any], model_count: int, cost: Metric, ev: Evaluation
+) -> list[tuple[int, int]]:
+    """Each (cheaper, dearer), by the paired interval of their costs, with Bonferroni's correction.
+
+    Rows on which two models agree cost both the same, so only the others are looked at.
+    """
+    corrected = ev.settings.estimator.corrected_for(math.comb(model_count, 2))
+    victories = []
+    for pair, cells in wins.split(lambda key: frozenset(key[:2])).items():
+        first, second = sorted(pair)
+
+        def as_triple(key: tuple[int, int, Label], first: int = first) -> Any:
+            winner, _, actual = key
+            is_positive = actual == ev.positive
+            return is_positive, is_positive == (winner == first), is_positive != (winner == first)
+
+        difference = corrected.difference(cost, Paired(YES_OR_NO, cells.regroup(as_triple)), True)
+        if difference.excludes_zero:
+            victories.append((first, second) if difference.high < 0 else (second, first))
+    return victories
 
 
 def _victories_by_class(
@@ -138,35 +170,38 @@ def _stray_notes(ev: Evaluation) -> Iterator[Note]:
             )
 
 
-def _most_accurate(ev: Evaluation) -> Iterator[Finding]:
+def _best_model(ev: Evaluation) -> Iterator[Finding]:
     if not ev.rows.counted:
         return
     best, *rest = ev.models
-    best_name = quote(printable(best.name))
-    best_accuracy = percent(best.metrics["accuracy"].value)
-    models = plural(len(ev.models), "model")
-    unbeaten = [quote(printable(model.name)) for model in rest if model.name not in best.beats]
-    if unbeaten:
-        headline = f"None of {models} is shown to be the most accurate:"
+    cost = ev.settings.cost_metric if best.ranked_by == "cost" else None
+
+    def merit(model: Ranked) -> str:
+        if cost:
+            return f"a cost of {cost_text(model.metrics[cost.name].value)} per row"
+        return f"an accuracy of {percent(model.metrics['accuracy'].value)}"
+
+    superlative = "cheapest" if cost else "most accurate"
+    best_name, models = quote(best.name), plural(len(ev.models), "model")
+    if unbeaten := [quote(model.name) for model in rest if model.name not in best.beats]:
+        headline = f"None of the {models} is shown to be the {superlative}."
         detail = (
-            f"{best_name} is first with {best_accuracy}, but is not "
-            f"shown to beat {listing(unbeaten, most=3)}"
+            f"{best_name} comes first with {merit(best)}, but its lead over "
+            f"{listing(unbeaten, most=3)} is not statistically significant."
         )
     else:
-        headline = f"{best_name} is the most accurate of {models}."
-        next_accuracy = percent(rest[0].metrics["accuracy"].value)
-        detail = f"Its accuracy is {best_accuracy}, and the next is at {next_accuracy}"
-
+        headline = f"{best_name} is the {superlative} of the {models}."
+        detail = f"It has {merit(best)}. Next is {quote(rest[0].name)}, with {merit(rest[0])}."
     main_model = model_names(ev)[0]
     main_rank = [model.name for model in ev.models].index(main_model) + 1
-    about = f"The rest of this report is about {quote(printable(main_model))}"
+    about = f"The rest of this report is about {quote(main_model)}"
     if main_rank > 1:
-        about += f", number {main_rank}"
-    yield finding("ranking", headline, f"{detail}. {about}.")
+        about += f", which is number {main_rank}"
+    yield finding("ranking", headline, f"{detail} {about}.")
 
 
 def _class_difference(ev: Evaluation) -> Iterator[Finding]:
-    """A finding on the class on which the most accurate model is beaten by the widest margin."""
+    """A finding on the class on which the best model is beaten by the widest margin."""
     best_name = ev.models[0].name
     matrices = model_matrices(ev)
     upsets = [
@@ -200,5 +235,5 @@ RANKING = Analysis(
     needs=("wins",),
     analyse=_analyse,
     notes=_stray_notes,
-    finders=(_most_accurate, _class_difference),
+    finders=(_best_model, _class_difference),
 )

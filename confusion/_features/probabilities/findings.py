@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from confusion._base.labels import Label
-from confusion._base.text import decimal, listing, percent
-from confusion._metrics.probabilities import calibration_error
+from confusion._base.text import listing, percent
 from confusion._result.calibration import CalibrationBin
 from confusion._result.evaluation import Evaluation
 from confusion._result.records import Finding, finding
@@ -26,13 +25,7 @@ def miscalibrated(ev: Evaluation) -> Iterator[Finding]:
     if not claims:
         return
     (headline, detail), *further = claims
-    error = ev.metrics[calibration_error.name].value
-    sentences = [
-        detail,
-        *(" ".join(claim) for claim in further),
-        f"Its calibration error is {decimal(error)}, where a calibrated model would score about "
-        f"{decimal(calibration.error_if_calibrated)} on these rows.",
-    ]
+    sentences = [detail, *(" ".join(claim) for claim in further)]
     yield finding("miscalibrated", headline, " ".join(sentences))
 
 
@@ -61,7 +54,7 @@ def _claim_on_average(
         )
     return (
         f"The probability of {ev.phrases.label(label)} is {way} overall:",
-        f"on average the model says {predicted}, but it is so {observed} of the time "
+        f"on average the model says {predicted}, but {observed} of the rows are of that class "
         f"({overall.support}).",
     )
 
@@ -71,7 +64,7 @@ def _claim_in_bin(ev: Evaluation, bin_: CalibrationBin, label: Label | None) -> 
     claim = f"When the model says {predicted}, it is right {observed} of the time:"
     if label is not None:
         name = ev.phrases.label(label)
-        claim = f"When the model says {predicted} for {name}, it is so {observed} of the time:"
+        claim = f"When the model says {predicted} for {name}, the true share is {observed}:"
     return claim, f"{bin_.support}."
 
 

@@ -63,5 +63,5 @@ SCORES = Analysis(
     needs=("scores",),
     measures=_measures,
     analyse=_analyse,
-    finders=(findings.reversed_score, findings.chosen_threshold),
+    finders=(findings.reversed_score, findings.chosen_threshold, findings.both_at_their_cheapest),
 )

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator
 
-from confusion._base.text import amount, decimal, exact, listing, percent
+from confusion._base.text import exact, listing, percent
 from confusion._counts.counts import Counts
 from confusion._counts.matrix import Matrix
 from confusion._counts.scores import Scores
+from confusion._features.scores.thresholds import Threshold, candidates, choose
+from confusion._metrics.arithmetic import predicted_positives
 from confusion._metrics.composite import in_sentence
 from confusion._metrics.curves import roc_auc
 from confusion._metrics.rates import recall, specificity
+from confusion._result.costs import cost_text, trade_text
 from confusion._result.evaluation import Evaluation
-from confusion._result.phrases import figure, with_interval
+from confusion._result.phrases import capital, figure
 from confusion._result.records import Choice, Finding, finding
 
-_CONFIRM = "Confirm it on other rows."
+_CONFIRM = "It was chosen on the same data, so it will do a little worse on new data."
 _WORTH_MOVING = 0.05  # the share of the cost that another threshold must save
 
 
@@ -22,9 +25,25 @@ def reversed_score(ev: Evaluation) -> Iterator[Finding]:
         yield finding(
             "reversed_score",
             f"The score runs the wrong way: it is lower for {ev.phrases.label(ev.positive)}.",
-            f"ROC AUC is {with_interval(ev.scores.roc_auc, roc_auc)}, where guessing gives 0.5. "
-            "Check that --positive names the class that a high score stands for.",
+            f"ROC AUC is {ev.phrases.with_interval(ev.scores.roc_auc, roc_auc)}, where guessing "
+            "gives 0.5. Check that --positive names the class that a high score stands for.",
         )
+
+
+def threshold_text(scores: Scores, threshold: float) -> str:
+    """A threshold as a number; or in words, where it lies beyond every score."""
+    counts = scores.counts(threshold)
+    if not predicted_positives(counts):
+        return "flag nothing"
+    return (
+        exact(scores.shortest_threshold(threshold)) if counts.fn + counts.tn else "flag every row"
+    )
+
+
+def _setting(scores: Scores, threshold: float) -> str:
+    """A threshold as the subject of a sentence."""
+    text = threshold_text(scores, threshold)
+    return text.replace("flag", "flagging") if text.startswith("flag") else f"a threshold of {text}"
 
 
 def _cheapest(ev: Evaluation) -> Iterator[Finding]:
@@ -35,21 +54,42 @@ def _cheapest(ev: Evaluation) -> Iterator[Finding]:
         return
     now = _counts_in_use(ev, scores)
     cheapest = scores.counts(ev.scores.cheapest_threshold)
-    threshold = exact(scores.shortest_threshold(ev.scores.cheapest_threshold))
-    costs = f"{decimal(cost(cheapest))} a row against {decimal(cost(now))}"
+    setting = _setting(scores, ev.scores.cheapest_threshold)
+    costs = f"{cost_text(cost(cheapest))} per row, against {cost_text(cost(now))} now"
     if cost(cheapest) < (1 - _WORTH_MOVING) * cost(now):
         saving = percent(1 - cost(cheapest) / cost(now), 0)
         yield finding(
             "cheaper_threshold",
-            f"A threshold of {threshold} would cost {saving} less on these rows:",
-            f"{costs}, with {amount(cheapest.fn)} missed in place of {amount(now.fn)}. {_CONFIRM}",
+            f"{capital(setting)} would cost {saving} less.",
+            f"It costs {costs}, with {trade_text(cheapest, now)}. {_CONFIRM}",
         )
     elif not ev.settings.keep:
         yield finding(
             "chosen_threshold",
-            f"The cheapest threshold, {threshold}, saves little or nothing:",
-            f"{costs}.",
+            "Another threshold would save little or nothing.",
+            f"The cheapest choice, {setting}, costs {costs}.",
         )
+
+
+def cheapest_of_baseline(ev: Evaluation) -> Threshold | None:
+    cost, scores = ev.settings.cost_metric, ev.overall.kinds.get("baseline_scores")
+    return choose(cost, candidates(scores), {}) if cost and scores else None
+
+
+def both_at_their_cheapest(ev: Evaluation) -> Iterator[Finding]:
+    """A model can lose only for being cut in the wrong place, so each gets its best threshold."""
+    cost, scores, theirs = ev.settings.cost_metric, ev.overall.scores, cheapest_of_baseline(ev)
+    if not (cost and scores and theirs and ev.scores) or ev.scores.cheapest_threshold is None:
+        return
+    ours = ev.scores.cheapest_threshold
+    their_setting = _setting(ev.overall.kinds["baseline_scores"], theirs.threshold)
+    yield finding(
+        "cheapest_thresholds",
+        f"At its cheapest threshold the model costs {cost_text(cost(scores.counts(ours)))} per "
+        f"row, and the baseline model at its own costs {cost_text(theirs.value)}.",
+        f"For the model that is {_setting(scores, ours)}, and for the baseline model "
+        f"{their_setting}. Both were chosen on this data, so the difference is not tested.",
+    )
 
 
 def _counts_in_use(ev: Evaluation, scores: Scores) -> Counts:
@@ -67,21 +107,23 @@ def chosen_threshold(ev: Evaluation) -> Iterator[Finding]:
     choice = ev.scores.choices[-1]  # the one that keeps the limits
     if choice.threshold is None:
         yield finding(
-            "chosen_threshold", f"No threshold keeps {kept(ev, choice)}.", "Ease a limit."
+            "chosen_threshold",
+            f"No threshold keeps {limits_text(ev, choice)}.",
+            "Ask for less with --keep.",
         )
         return
     now = _counts_in_use(ev, scores)
     chosen = scores.counts(choice.threshold)
     yield finding(
         "chosen_threshold",
-        f"A threshold of {exact(scores.shortest_threshold(choice.threshold))} "
-        f"keeps {kept(ev, choice)}:",
-        f"recall {percent(recall(chosen))} and specificity {percent(specificity(chosen))}, against "
-        f"{percent(recall(now))} and {percent(specificity(now))} now. {_CONFIRM}",
+        f"{capital(_setting(scores, choice.threshold))} keeps {limits_text(ev, choice)}.",
+        f"It gives recall {percent(recall(chosen))} and specificity "
+        f"{percent(specificity(chosen))}, against {percent(recall(now))} and "
+        f"{percent(specificity(now))} now: {trade_text(chosen, now)}. {_CONFIRM}",
     )
 
 
-def kept(ev: Evaluation, choice: Choice) -> str:
+def limits_text(ev: Evaluation, choice: Choice) -> str:
     """The limits that a choice keeps, such as "recall at 95.0% or better"."""
     limits = []
     for name, limit in choice.keep.items():

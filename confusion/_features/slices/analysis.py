@@ -12,13 +12,14 @@ from confusion._base.frozen import FrozenMap
 from confusion._base.numeric import Floats, np
 from confusion._base.text import percent, plural
 from confusion._counts.counts import Counts
-from confusion._features.slices.words import in_words, share_of_errors
+from confusion._features.slices.words import in_words, rows_of, share_of_errors, share_of_rows
 from confusion._metrics.catalogue import lookup
 from confusion._metrics.rates import recall
 from confusion._result.counted import Note
 from confusion._result.evaluation import Evaluation
+from confusion._result.phrases import capital
 from confusion._result.plan import Analysis, Plan
-from confusion._result.records import Definition, Finding, finding
+from confusion._result.records import Definition, Finding, Problem, finding, sighting
 from confusion._result.slices_and_shifts import Search, WeakSlice
 from confusion._stats.estimator import Estimator
 from confusion._stats.search import fisher
@@ -26,10 +27,10 @@ from confusion._stats.support import support
 
 MOST_SLICES = 5
 _AS_FINDINGS = 2  # how many of those are findings too
-_SUBJECTS = {
-    "false_positive_rate": ("False alarms (Type I)", "false alarms", "negative rows"),
-    "false_negative_rate": ("Misses (Type II)", "misses", "positive rows"),
-    "error_rate": ("Errors", "errors", "rows"),
+_ERRORS = {
+    "false_positive_rate": "false alarms",
+    "false_negative_rate": "misses",
+    "error_rate": "errors",
 }
 
 
@@ -44,7 +45,9 @@ def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
     # The searches take turns, so that one metric's slices cannot crowd out another's.
     in_turn = [weak for turn in zip_longest(*by_search) for weak in turn if weak is not None]
     definitions = {search.metric: Definition.of(lookup(search.metric)) for search in searches}
-    note = Note(f"The search tried {plural(tried, 'slice')}, and is corrected for all of them.")
+    note = Note(
+        f"The search tested {plural(tried, 'slice')}, and allows for that number (Bonferroni)."
+    )
     return {
         "slices": tuple(in_turn[:MOST_SLICES]),
         "definitions": FrozenMap({**ev.definitions, **definitions}),
@@ -63,6 +66,8 @@ def _significant_slices(
             continue
         if not all(_stands_without(search, position, stronger, corrected) for stronger in accepted):
             continue
+        _, shared_rows = search.shared[:, position]
+        overlap = max((shared_rows[i] / shared_rows[position] for i in accepted), default=0)
         accepted.append(position)
         inside_support = support(recall, candidate.inside)
         yield WeakSlice(
@@ -74,6 +79,7 @@ def _significant_slices(
             support=inside_support,
             rest_support=support(recall, candidate.outside),
             ids=candidate.ids,
+            overlap=round(float(overlap), 6),
         )
 
 
@@ -98,14 +104,24 @@ def _stands_without(search: Search, position: int, stronger: int, corrected: Est
 
 def _weak_slices(ev: Evaluation) -> Iterator[Finding]:
     for weak in ev.slices[:_AS_FINDINGS]:
-        subject, errors_noun, rows_noun = _SUBJECTS[weak.metric]
-        yield finding(
-            "weak_slice",
-            f"{subject} gather where {in_words(weak.where)}:",
-            f"{percent(weak.estimate.value)} ({weak.support} {rows_noun}) against "
-            f"{percent(weak.rest.value)} for the rest. "
-            f"That is {percent(share_of_errors(weak), 0)} of all {errors_noun}.",
+        errors = _ERRORS[weak.metric]
+        detail = (
+            f"{percent(weak.estimate.value)} ({weak.support}), against {percent(weak.rest.value)} "
+            f"elsewhere. This slice holds {percent(share_of_rows(weak))} of "
+            f"{rows_of(ev, weak)}, and {percent(share_of_errors(weak))} of all {errors}."
         )
+        if weak.overlap:
+            detail += f" Of its rows, {percent(weak.overlap)} are in the slice above too."
+        headline = f"{capital(errors)} are more common where {in_words(weak.where)}:"
+        yield sighting(finding("weak_slice", headline, detail), _as_a_group(weak), "")
+
+
+def _as_a_group(weak: WeakSlice) -> Problem | None:
+    """A slice of one value of one column is also a group, should that be a `by` column."""
+    (condition, *others) = weak.where
+    if others or len(condition.values) != 1:
+        return None
+    return Problem.of(weak.metric, (condition.column,), condition.values)
 
 
 SLICES = Analysis(key="slices", analyse=_analyse, finders=(_weak_slices,))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from confusion._base.text import exact, printable
+from confusion._result.evaluation import Evaluation
 from confusion._result.phrases import columns, quote
 from confusion._result.slices_and_shifts import Condition, WeakSlice
 
@@ -33,3 +34,17 @@ def share_of_errors(weak: WeakSlice) -> float:
     inside = weak.support.part or 0
     outside = weak.rest_support.part or 0
     return inside / (inside + outside)
+
+
+def share_of_rows(weak: WeakSlice) -> float:
+    """The share of the rows that its metric is about that lie in this slice."""
+    inside = weak.support.whole or 0
+    return inside / (inside + (weak.rest_support.whole or 0))
+
+
+def rows_of(ev: Evaluation, weak: WeakSlice) -> str:
+    """The rows that a slice's metric is about."""
+    if ev.positive is None or weak.metric == "error_rate":
+        return "all rows"
+    verb = "are" if weak.metric == "false_negative_rate" else "are not"
+    return f"the rows that {verb} {ev.phrases.label(ev.positive)}"

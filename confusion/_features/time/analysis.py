@@ -33,4 +33,6 @@ def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
     return {"periods": periods, "shifts": tuple(shifts(ev, periods))}
 
 
-TIME = Analysis(key="time", analyse=_analyse, finders=(findings.changed, findings.shifted))
+TIME = Analysis(
+    key="time", analyse=_analyse, finders=(findings.dropped, findings.changed, findings.shifted)
+)

@@ -7,11 +7,39 @@ from confusion._base.text import listing, plural
 from confusion._metrics.composite import in_sentence
 from confusion._result.class_mix import mix_sentence
 from confusion._result.evaluation import Evaluation
-from confusion._result.phrases import capital, figure, gap_with_interval
-from confusion._result.records import Finding, Where, finding
+from confusion._result.phrases import capital, figure
+from confusion._result.records import Finding, Problem, Where, finding, sighting
 from confusion._result.slices_and_shifts import Shift
 
 _SHIFTS_AS_FINDINGS = 2
+_FEW_RUNS = "With so few previous runs, this may be day-to-day variation."
+
+
+def dropped(ev: Evaluation) -> Iterator[Finding]:
+    """Findings on the first places that fail a rule on a drop from the previous runs."""
+    failed = [
+        (rule.metric, check)
+        for rule in ev.rules
+        for check in rule.checks
+        if rule.metric and check.status == "fail" and check.against == "history"
+    ]
+    for name, check in failed[:_SHIFTS_AS_FINDINGS]:
+        if check.baseline is None or not check.estimate.defined:
+            continue
+        metric = ev.definitions[name]
+        way = "lower" if check.estimate.value < check.baseline.value else "higher"
+        is_old = check.since not in (None, ev.settings.as_of)
+        when = f"has been {way} since {check.since}" if is_old else f"is {way} in this run"
+        claim = f"{metric.title} for {ev.phrases.where(check)} {when}"
+        figures = (
+            f"{figure(check.estimate.value, metric)} now ({check.support}), against "
+            f"{figure(check.baseline.value, metric)} in previous runs."
+        )
+        if check.decide == "significant" and check.variation is None:
+            figures += f" {_FEW_RUNS}"
+        problem = Problem.of(name, check.by, check.key) if check.label is None else None
+        base = finding("dropped", f"{claim}:", figures)
+        yield sighting(base, problem, f"{claim}: {figures}", is_a_change=True)
 
 
 def changed(ev: Evaluation) -> Iterator[Finding]:
@@ -29,19 +57,27 @@ def changed(ev: Evaluation) -> Iterator[Finding]:
         if change is not largest
     ]
     now = largest.now or ev.metrics[largest.metric]
+    change_text = ev.phrases.difference(largest.difference, metric, signed=True, corrected=True)
     sentences = [
         f"from {figure(largest.baseline.value, metric)} to {figure(now.value, metric)}, "
-        f"a change of {gap_with_interval(largest.difference, metric, signed=True)}.",
+        f"a change of {change_text}.",
         mix_sentence(largest.mix, metric, ev.phrases),
     ]
     if also:
         sentences.append(f"{capital(listing(also))} moved too.")
     if ev.trend.rough:
-        sentences.append("With so few previous runs, this may be day-to-day variation.")
+        sentences.append(_FEW_RUNS)
     way = "risen" if largest.difference.value > 0 else "fallen"
     runs = plural(len(ev.trend.baseline_dates), "previous run")
-    headline = f"{capital(metric.title)} has {way} against {runs}:"
-    yield finding("changed", headline, " ".join(filter(None, sentences)))
+    headline = f"{capital(metric.title)} has {way}, compared with {runs}:"
+    base = finding("changed", headline, " ".join(filter(None, sentences)))
+    in_brief = (
+        f"Over all rows, {in_sentence(metric.title)} has {way} from "
+        f"{figure(largest.baseline.value, metric)} to {figure(now.value, metric)}."
+    )
+    is_worse = (largest.difference.value > 0) == (metric.better == "lower")
+    problem = Problem.of(largest.metric) if is_worse and not largest.mix else None
+    yield sighting(base, problem, in_brief, is_a_change=True)
 
 
 def shifted(ev: Evaluation) -> Iterator[Finding]:
@@ -102,7 +138,10 @@ def _shift_finding(shift: Shift, ev: Evaluation) -> Finding:
             f"There are too few {ev.reading.every}s to measure how much they usually vary, so the "
             "test rests on sampling error and a rough allowance."
         )
-    return finding("shift", _shift_headline(shift, ev), " ".join(filter(None, sentences)))
+    base = finding("shift", _shift_headline(shift, ev), " ".join(filter(None, sentences)))
+    is_still_worse = _fell(shift) and shift.until is None
+    problem = Problem.of(shift.metric, shift.by, shift.key) if is_still_worse else None
+    return sighting(base, problem, f"{base.headline} {sentences[0]}", is_a_change=True)
 
 
 def _shift_headline(shift: Shift, ev: Evaluation) -> str:
@@ -111,7 +150,7 @@ def _shift_headline(shift: Shift, ev: Evaluation) -> str:
     subject = f"{ev.definitions[shift.metric].title} for {place}"
     way = "lower" if _fell(shift) else "higher"
     if shift.until is None:
-        return f"{subject} is {way} from {shift.since} on:"
+        return f"{subject} has been {way} since {shift.since}:"
     if shift.until == shift.since:
         when = "on" if period == "day" else f"in the {period} of"
         return f"{subject} was {way} {when} {shift.since}:"

@@ -7,14 +7,16 @@ from itertools import groupby, takewhile
 
 from confusion._base.text import exact
 from confusion._result.evaluation import Evaluation
-from confusion._result.phrases import figure, with_interval
+from confusion._result.phrases import figure
 from confusion._result.records import Definition
 from confusion._result.verdicts import Point, Series
 from confusion.report._charts.lines import Chart, Frame, Xy
 from confusion.report._table import round_up
 
 
-def series_chart(ev: Evaluation, series: Series, caption: str = "") -> Iterator[Chart]:
+def series_chart(
+    ev: Evaluation, series: Series, caption: str = "", step: str = "run"
+) -> Iterator[Chart]:
     """The series' chart, or nothing if it has no defined value or only one date."""
     first_date, last_date = series.points[0].date, series.points[-1].date
     defined = [point for point in series.points if point.estimate.defined]
@@ -28,8 +30,8 @@ def series_chart(ev: Evaluation, series: Series, caption: str = "") -> Iterator[
     dates = _tick_dates(first_date, last_date)
     stretches = _defined_stretches(series.points)
     yield Chart(
-        title=f"{definition.title} for {ev.phrases.where(series)}",
-        caption=caption or _caption(series, defined[0], definition),
+        title=f"{definition.title} for {ev.phrases.where(series)}, by {step}",
+        caption=caption or _caption(ev, series, defined[0], definition),
         frame=frame,
         x_ticks=frame.x_ticks((date.toordinal(), str(date)) for date in dates),
         y_ticks=frame.y_ticks((level, _tick_text(level, definition)) for level in levels),
@@ -90,8 +92,8 @@ def _band_outline(points: Sequence[Point]) -> list[Xy]:
     return [*lower, *reversed(upper)]
 
 
-def _caption(series: Series, first: Point, definition: Definition) -> str:
-    now = with_interval(series.points[-1].estimate, definition)
+def _caption(ev: Evaluation, series: Series, first: Point, definition: Definition) -> str:
+    now = ev.phrases.with_interval(series.points[-1].estimate, definition)
     if series.usual:
         low, high = (figure(end, definition) for end in series.usual)
         text = f"Now {now}. The usual range is {low} to {high}."

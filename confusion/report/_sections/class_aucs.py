@@ -37,7 +37,7 @@ def rankings_table(ev: Evaluation, limits: RowLimits) -> Iterator[Table]:
         [*columns, *(Column(ev.definitions[name].title) for name in names)],
         rows,
         "How well each class is ranked, worst first",
-        ["A class with a high AUC and a low F1 is ranked well, and cut in the wrong place."],
+        ["High AUC with low F1 means that a class is ranked well, but needs another threshold."],
         limits.left_out(len(shown), len(ev.classes), "classes"),
     )
 

@@ -4,33 +4,35 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from confusion._base.labels import Label
-from confusion._base.text import amount, clipped, listing, percent
+from confusion._base.labels import NO_CLASS, Label
+from confusion._base.text import amount, clipped, listing
 from confusion._counts.row_type import RowType
 from confusion._features.classes.confusions import (
+    rests_on_one_row,
     taken_for,
     worst_first,
 )
+from confusion._features.classes.findings import NOTABLE_MISSES
 from confusion._metrics.arithmetic import actual_positives
 from confusion._metrics.diagnostic import AT_PREVALENCE
 from confusion._result.evaluation import Evaluation
 from confusion._result.records import ClassResult
 from confusion._result.summary import level_text
-from confusion._stats.estimate import Estimate
 from confusion.report._sections.confusions import commonest_confusions, confusions_by_class
 from confusion.report._table import (
-    Bar,
     Cell,
     Column,
     RowLimits,
     Table,
     dot_cell,
     metric_cells,
+    sort_key,
     value_cell,
 )
 
-_RATE_WIDTHS = {"precision": 1.2, "recall": 1.15, "specificity": 1.35}
-_IN_MAIN_TABLE = (*_RATE_WIDTHS, "f1", "false_positive_rate", "false_negative_rate")
+_RATES = ("precision", "recall", "specificity", "f1")
+_BARE_RATES = ("recall", "specificity")  # there is no room for an interval under every rate
+_IN_MAIN_TABLE = (*_RATES, "false_positive_rate", "false_negative_rate")
 _IN_OTHER_SECTIONS = ("roc_auc", "average_precision")
 _METRICS_A_TABLE = 5
 _MOST_DRAWN = 2000  # classes, past which drawings would be most of a page that is slow to open
@@ -57,32 +59,38 @@ def _name_cell(ev: Evaluation, label: Label) -> Cell:
     return Cell(ev.phrases.name(label), "positive class" if is_positive else "")
 
 
+def _is_a_test(ev: Evaluation) -> bool:
+    """Whether the errors on one class are misses, and those on the other false alarms."""
+    return ev.row_type.has_matrix and len(ev.labels) == 2 and ev.positive is not None
+
+
 def _main_table(
     ev: Evaluation, shown: Sequence[ClassResult], beside_f1: Sequence[str], limits: RowLimits
 ) -> Table:
     """`shown` is the classes, worst first. `beside_f1` names metrics to add after F1."""
-    definitions = ev.definitions
-    mistaken_for = taken_for(ev.overall.labelled.mistakes, {result.label for result in shown})
+    mistakes = ev.overall.labelled.mistakes
+    mistaken_for = taken_for(mistakes, {result.label for result in shown})
     details = confusions_by_class(ev) if limits.on_screen and len(ev.labels) > 2 else {}
+    definition = ev.definitions["false_negative_rate"]
     worst_miss_rate = shown[0].metrics["false_negative_rate"].value
     has_charts = len(shown) <= _MOST_DRAWN
 
     def row(result: ClassResult) -> list[Cell]:
-        missed, f1 = result.metrics["false_negative_rate"], result.metrics["f1"]
-        tone = "bad" if missed.value == worst_miss_rate and worst_miss_rate > 0 else ""
-        counts = f"{amount(result.counts.fn)} of {amount(actual_positives(result.counts))}"
+        missed = result.metrics["false_negative_rate"]
+        tone = "bad" if missed.value == worst_miss_rate and missed.low > NOTABLE_MISSES else ""
         cells = [
             replace(_name_cell(ev, result.label), details=details.get(result.label, ())),
-            replace(value_cell(missed, definitions["false_negative_rate"]), sub=counts, tone=tone),
+            replace(value_cell(missed, definition, interval=True), tone=tone),
+            _errors_cell(ev, result),
         ]
         if has_charts:
-            cells.append(_bar_cell(missed, tone))
-        cells += [value_cell(result.metrics[name], definitions[name]) for name in _RATE_WIDTHS]
-        cells.append(value_cell(f1, definitions["f1"], interval=True))
-        if has_charts:
-            cells.append(dot_cell(f1, definitions["f1"], tone=tone))
-        cells += metric_cells(ev, result.metrics, beside_f1)
-        cells.append(_taken_for_cell(ev, mistaken_for.get(result.label, [])))
+            cells.append(dot_cell(missed, definition, tone=tone))
+        cells += [
+            value_cell(result.metrics[name], ev.definitions[name], interval=name not in _BARE_RATES)
+            for name in (*_RATES, *beside_f1)
+        ]
+        if _names_confusions(ev):
+            cells.append(_taken_for_cell(ev, result.label, mistaken_for.get(result.label, [])))
         return cells
 
     columns = _main_columns(ev, shown, beside_f1)
@@ -97,36 +105,50 @@ def _main_table(
     return Table(columns, list(map(row, shown)), lead=[lead], notes=notes)
 
 
+def _names_confusions(ev: Evaluation) -> bool:
+    """Of two classes, each can only be taken for the other."""
+    return len(ev.labels) > 2 or not ev.row_type.has_matrix
+
+
+def _errors_cell(ev: Evaluation, result: ClassResult) -> Cell:
+    counts = f"{amount(result.counts.fn)} of {amount(actual_positives(result.counts))}"
+    errors = ""
+    if _is_a_test(ev) and NO_CLASS not in ev.matrix.by_class:
+        errors = "misses" if result.label == ev.positive else "false alarms"
+    return Cell(counts, errors, sort_key(result.counts.fn))
+
+
 def _main_columns(
     ev: Evaluation, shown: Sequence[ClassResult], beside_f1: Sequence[str]
 ) -> list[Column]:
     has_short_names = all(len(ev.phrases.name(result.label)) <= 10 for result in shown)
-    last_title = "Given instead" if ev.row_type is RowType.SEVERAL_LABELS else "Mostly taken for"
-    return [
-        Column(ev.row_type.class_noun.title(), "name", 1.25 if has_short_names else 2.1),
-        Column("Missed", weight=1.4),
-        Column("", "chart", 1.25, "0 to 100%"),
-        *(Column(ev.definitions[name].title, weight=width) for name, width in _RATE_WIDTHS.items()),
-        Column("F1", weight=1.5, sub=f"{level_text(ev)} interval"),
-        Column("", "chart", 1.25, "0 to 1"),
-        *(Column(ev.definitions[name].title, weight=1.5) for name in beside_f1),
-        Column(last_title, "text", 1.8 if has_short_names else 2.1),
+    interval = f"{level_text(ev)} interval"
+    columns = [
+        Column(ev.row_type.class_noun.title(), "name", 1.25 if has_short_names else 1.9),
+        Column("Error rate" if _is_a_test(ev) else "Missed", weight=1.75, sub=interval),
+        Column("Count", weight=1.2 if _names_confusions(ev) else 1.7),
+        Column("", "chart", 1.1, "0 to 100%"),
     ]
+    for name in (*_RATES, *beside_f1):
+        columns.append(
+            Column(ev.definitions[name].title, weight=1.1 if name in _BARE_RATES else 1.75)
+        )
+    if _names_confusions(ev):
+        title = "Mostly taken for" if ev.row_type.has_matrix else "Given instead"
+        columns.append(Column(title, "text", 1.3 if has_short_names else 1.9))
+    return columns
 
 
-def _bar_cell(share: Estimate, tone: str) -> Cell:
-    if not share.defined:
-        return Cell(tone=tone)
-    return Cell(bar=Bar(round(100 * share.value, 1), percent(share.value)), tone=tone)
-
-
-def _taken_for_cell(ev: Evaluation, commonest: Sequence[tuple[Label, float]]) -> Cell:
-    """`commonest` has a class's commonest wrong prediction and its count, and any that tie."""
-    if not commonest:
+def _taken_for_cell(
+    ev: Evaluation, actual: Label, commonest: Sequence[tuple[Label, float]]
+) -> Cell:
+    """A class's commonest wrong prediction. It is empty for a tie, or for a single row."""
+    if len(commonest) != 1:
         return Cell()
-    label, count = commonest[0]
-    tied = ", tied" if len(commonest) > 1 else ""
-    return Cell(ev.phrases.name(label), amount(count) + tied)
+    predicted, count = commonest[0]
+    if rests_on_one_row(ev.overall.labelled.mistakes, actual, predicted):
+        return Cell()
+    return Cell(ev.phrases.name(predicted), amount(count))
 
 
 def _terms_explained(ev: Evaluation, worst: ClassResult) -> str:
@@ -134,18 +156,19 @@ def _terms_explained(ev: Evaluation, worst: ClassResult) -> str:
     example = worst.label if ev.positive is None else ev.positive
     name = ev.phrases.label(example)
     if ev.row_type is RowType.SEVERAL_LABELS:
-        miss = f"leaves {name} off a row that has it"
-        false_alarm = "gives it to one that does not"
+        miss = f"the row has {name}, and the model left it off"
+        false_alarm = f"the model gave {name} to a row that does not have it"
     else:
         others = [label for label in ev.labels[:3] if label != example]
-        other_name = ev.phrases.label(others[0]) if len(others) == 1 else "another class"
-        miss = f"takes {name} for {other_name}"
-        false_alarm = f"takes {other_name} for {name}"
+        other = ev.phrases.label(others[0]) if len(others) == 1 else "another class"
+        miss = f"it was {name}, and the model said {other}"
+        false_alarm = f"it was {other}, and the model said {name}"
     return (
-        f"A miss (Type II error) {miss}; a false alarm (Type I error) {false_alarm}. "
-        f"Recall (sensitivity) is the share of {name} that is found, precision the share of "
-        "such predictions that is right, and specificity the share of the rest that is cleared. "
-        "F1 is high only when both recall and precision are. The table does this for each class."
+        f"A miss (Type II error): {miss}. A false alarm (Type I error): {false_alarm}. Precision "
+        f"is the share of predictions of {name} that are right. Recall (sensitivity) is the share "
+        f"of actual {name} that the model finds. Specificity is the share of all other rows that "
+        f"are correctly not called {name}. F1 is high only when precision and recall both are. "
+        f"Each line of the table takes its own {ev.row_type.class_noun} in this way."
     )
 
 
@@ -158,8 +181,8 @@ def _undefined_notes(ev: Evaluation, shown: Sequence[ClassResult]) -> Iterator[s
     for (name, reason), labels in labels_by_cause.items():
         title = ev.definitions[name].title
         yield (
-            f"{title} is undefined for {listing(labels, most=3)}: taken as the positive class, "
-            f"{reason}."
+            f"{title} is undefined for {listing(labels, most=3)}, because with that as the "
+            f"positive class, {reason}."
         )
 
 

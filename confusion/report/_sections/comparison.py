@@ -7,11 +7,12 @@ from confusion._base.text import amount, decimal, p_value, percent, printable
 from confusion._counts.matrix import YES_OR_NO
 from confusion._counts.paired import Paired
 from confusion._features.classes.confusions import worst_first
-from confusion._features.models.findings import before_and_now
+from confusion._features.models.findings import before_and_now, disagreements
 from confusion._metrics.overlap import f1
 from confusion._result.evaluation import Evaluation
-from confusion._result.phrases import capital
+from confusion._result.phrases import capital, quote
 from confusion._result.records import Comparison, PairedTable
+from confusion._result.summary import repeats_another
 from confusion._stats.paired import McNemarMethod
 from confusion.report._sections.confusions import rows_title
 from confusion.report._sections.differences import MetricChange, difference_table
@@ -25,6 +26,7 @@ from confusion.report._table import (
 )
 
 _MCNEMAR_METHODS: tuple[McNemarMethod, ...] = ("exact", "chi-squared")
+_DISAGREEMENTS = ("Only baseline right", "Only model right")
 # Each is one minus another metric in the table, so its row would say nothing new.
 _COMPLEMENTS = ("error_rate", "false_positive_rate", "false_negative_rate")
 
@@ -38,12 +40,10 @@ def comparison_tables(ev: Evaluation, limits: RowLimits) -> list[Table]:
         for name, difference in comparison.differences.items()
         if _is_worth_a_row(ev, comparison, name)
     }
-    note = "Each interval stands alone"
-    if comparison.p_value is not None:
-        note += f", and that of {ev.row_type.accuracy_name} is McNemar's test"
+    note = "The intervals are not adjusted for the number of metrics"
     lead = " ".join(_test_sentences(ev, comparison))
     return [
-        difference_table(ev, changes, ("Baseline", "Model"), lead, f"{note}."),
+        difference_table(ev, changes, ("Baseline model", "Model"), lead, f"{note}."),
         *map(_paired_table, comparison.paired_tables),
         *_by_label_table(ev, limits),
         *_regressions_table(ev, comparison, limits),
@@ -51,7 +51,7 @@ def comparison_tables(ev: Evaluation, limits: RowLimits) -> list[Table]:
 
 
 def _is_worth_a_row(ev: Evaluation, comparison: Comparison, name: str) -> bool:
-    if name in _COMPLEMENTS:
+    if name in _COMPLEMENTS or repeats_another(ev, name):
         return False
     if ev.positive is not None and name.startswith("macro"):
         return False
@@ -62,22 +62,18 @@ def _is_worth_a_row(ev: Evaluation, comparison: Comparison, name: str) -> bool:
 
 def _test_sentences(ev: Evaluation, comparison: Comparison) -> Iterator[str]:
     def baseline(column: str | None) -> str:
-        return f"the baseline ({printable(column)})" if column else "the baseline"
+        return f"the baseline model ({printable(column)})" if column else "the baseline model"
 
-    verdict = {
-        "predicted": "the model is right more often",
-        "baseline": "the baseline is right more often",
-        None: "there is no clear difference",
-    }[comparison.winner]
     if comparison.p_value is not None and comparison.chi_squared_p_value is not None:
-        only_model = ev.phrases.rows(comparison.only_predicted_right or 0)
-        only_baseline = amount(comparison.only_baseline_right or 0)
+        if ev.reading.baseline:
+            yield f"The baseline model is the column {quote(ev.reading.baseline)}."
         yield (
-            f"Only the model is right on {only_model}, and "
-            f"only {baseline(ev.reading.baseline)} on {only_baseline}. By "
-            f"McNemar's exact test, {verdict} ({p_value(comparison.p_value)}; by chi-squared, "
+            f"{disagreements(ev, comparison)}. For {ev.row_type.accuracy_name}, McNemar's exact "
+            f"test gives {p_value(comparison.p_value)} (chi-squared: "
             f"{p_value(comparison.chi_squared_p_value)})."
         )
+        if comparison.decided_by == "cost":
+            yield "Errors have costs here, so expected cost decides which model is better."
     if ev.reading.baseline_score:
         if comparison.roc_auc_p_value is not None:
             test = f" by DeLong's paired test ({p_value(comparison.roc_auc_p_value)})"
@@ -109,8 +105,11 @@ def _paired_table(paired: PairedTable) -> Table:
         Column("Positive rows" if is_recall else "Negative rows", "name"),
         *map(Column, ("Baseline right", "Baseline wrong", "Total")),
     ]
-    title = "Sensitivity, row by row" if is_recall else "Specificity, row by row"
-    note = f"McNemar's exact test, taken alone: {p_value(paired.p_value)}."
+    title = f"{'Sensitivity' if is_recall else 'Specificity'}: which model is right"
+    note = (
+        "McNemar's exact test on these rows, not adjusted for other tests: "
+        f"{p_value(paired.p_value)}."
+    )
     return Table(columns, rows, title, notes=[note])
 
 
@@ -131,13 +130,13 @@ def _regressions_table(
                 Cell(p_value(regression.p_value)),
             ]
         )
-    titles = (rows_title(ev), "Baseline", "Model", "Now wrong", "Now right", "After correction")
+    titles = (rows_title(ev), "Baseline", "Model", *_DISAGREEMENTS, "Adjusted p-value")
     if rows:
         yield Table(
             [Column("Where", "name", 3), *map(Column, titles)],
             rows,
-            "Where it got worse",
-            notes=limits.left_out(len(rows), len(comparison.regressions), "places"),
+            "Where the model is right less often than the baseline model",
+            notes=limits.left_out(len(rows), len(comparison.regressions), "classes and groups"),
         )
 
 
@@ -164,7 +163,7 @@ def _by_label_table(ev: Evaluation, limits: RowLimits) -> Iterator[Table]:
                 *(Cell(decimal(p), sort=sort_key(p)) for p in p_values),
             ]
         )
-    titles = ("Baseline's F1", "Model's F1", "Now wrong", "Now right", "Exact p", "Chi-squared p")
+    titles = ("Baseline's F1", "Model's F1", *_DISAGREEMENTS, "Exact p", "Chi-squared p")
     note = "These p-values are of McNemar's test, and are not corrected for the number of labels."
     yield Table(
         [Column("Label", "name", 1.6), *map(Column, titles)],

@@ -1,7 +1,7 @@
 """What classes are taken for: the commonest confusions overall, and those of each class."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from confusion._base.labels import Label
 from confusion._base.sums import add_up
@@ -17,12 +17,11 @@ _MOST_OF_A_CLASS = 100
 
 def commonest_confusions(ev: Evaluation, limits: RowLimits) -> Iterator[Table]:
     mistakes = ev.overall.labelled.mistakes
-    # Twice the limit and one, to see how far a tie at the limit reaches.
-    largest = confusions(mistakes, 2 * limits.confusions + 1)
+    largest = confusions(mistakes, limits.confusions + 1)  # one more, to say how large the next is
     if len(ev.labels) <= 2 or not largest:
         return
     counts = [count for _, count in largest]
-    shown = _cut_between_ties(counts, limits.confusions)
+    shown = limits.confusions
     all_errors = add_up([result.counts.fn for result in ev.classes])
     rows = []
     for (actual, predicted), count in largest[:shown]:
@@ -41,11 +40,11 @@ def commonest_confusions(ev: Evaluation, limits: RowLimits) -> Iterator[Table]:
     total = len(mistakes.wrong_cells)
     if len(rows) < total:
         next_largest = max(counts[shown:], default=0)
-        hint = "The HTML has each class's own."
+        hint = "The HTML report lists those of each class."
         if limits.on_screen:
-            hint = "Open a class above for its own."
+            hint = "Open a class in the table above to see all of its confusions."
         notes.append(
-            f"Showing {amount(len(rows))} of {plural(total, 'confusion')}; no other has over "
+            f"Showing {amount(len(rows))} of {plural(total, 'confusion')}. No other has more than "
             f"{ev.phrases.rows(next_largest)}. {hint}"
         )
     yield Table(_columns(ev), rows, title="Commonest confusions", notes=notes)
@@ -54,10 +53,10 @@ def commonest_confusions(ev: Evaluation, limits: RowLimits) -> Iterator[Table]:
 def _columns(ev: Evaluation) -> list[Column]:
     if ev.row_type is RowType.SEVERAL_LABELS:
         actual, predicted = "Missed", "Given instead"
-        shares = ("Of the label", "Of all misses")
+        shares = ("Share of the label", "Share of all misses")
     else:
-        actual, predicted = "Actual", "Taken for"
-        shares = ("Of the class", "Of all errors")
+        actual, predicted = "Actual", "Predicted"
+        shares = ("Share of the class", "Share of all errors")
     return [
         Column(actual, "name", 2),
         Column(predicted, "text", 2),
@@ -67,15 +66,12 @@ def _columns(ev: Evaluation) -> list[Column]:
 
 
 def rows_title(ev: Evaluation) -> str:
-    return "Weight" if ev.phrases.weighted else "Rows"
+    """The heading of a column of counts."""
+    return "Weight" if ev.phrases.weighted else units_title(ev)
 
 
-def _cut_between_ties(counts: Sequence[float], target: int) -> int:
-    """How many of the descending counts to show: near `target`, but not splitting equal ones."""
-    cuts = [i for i in range(1, len(counts)) if counts[i - 1] > counts[i]]
-    if len(counts) <= 2 * target:
-        cuts.append(len(counts))
-    return min(cuts, key=lambda cut: abs(cut - target), default=target)
+def units_title(ev: Evaluation) -> str:
+    return "People" if ev.phrases.unit == "person" else "Rows"
 
 
 def confusions_by_class(ev: Evaluation) -> dict[Label, list[tuple[str, str]]]:
@@ -83,7 +79,7 @@ def confusions_by_class(ev: Evaluation) -> dict[Label, list[tuple[str, str]]]:
     if ev.row_type is RowType.SEVERAL_LABELS:
         misses_title, false_alarms_title = "Given instead", "Given in place of"
     else:
-        misses_title, false_alarms_title = "Taken for", "Taken for it"
+        misses_title, false_alarms_title = "Predicted as", "Wrongly predicted for"
     misses: defaultdict[Label, list[str]] = defaultdict(list)
     false_alarms: defaultdict[Label, list[str]] = defaultdict(list)
     names = ev.phrases.names

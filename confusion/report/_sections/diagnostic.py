@@ -1,6 +1,6 @@
 """The positive class as a diagnostic test, under the names that medicine uses."""
 
-from confusion._base.text import plural
+from confusion._base.text import amount
 from confusion._metrics.catalogue import lookup
 from confusion._metrics.diagnostic import AT_PREVALENCE
 from confusion._metrics.types import Metric
@@ -11,13 +11,19 @@ from confusion._stats.support import support
 from confusion.report._table import Cell, Column, RowLimits, Table, value_cell
 
 _TITLES_AND_MEANINGS = {
-    "recall": ("Sensitivity (recall)", "Positive rows that are found"),
-    "specificity": ("Specificity", "Negative rows that are cleared"),
-    "precision": ("PPV (precision)", "Positive predictions that are right"),
-    "negative_predictive_value": ("NPV", "Negative predictions that are right"),
-    "prevalence": ("Observed prevalence", "PPV and NPV hold only at this one"),
-    "positive_likelihood_ratio": ("Likelihood ratio +", "A positive multiplies the odds by this"),
-    "negative_likelihood_ratio": ("Likelihood ratio −", "A negative multiplies the odds by this"),
+    "recall": ("Sensitivity (recall)", "Share of actual positives that are found"),
+    "specificity": ("Specificity", "Share of actual negatives correctly called negative"),
+    "precision": ("PPV (precision)", "Share of positive predictions that are right"),
+    "negative_predictive_value": ("NPV", "Share of negative predictions that are right"),
+    "prevalence": ("Observed prevalence", "Share that is positive. PPV and NPV depend on it"),
+    "positive_likelihood_ratio": (
+        "Likelihood ratio +",
+        "A positive result multiplies the odds by this",
+    ),
+    "negative_likelihood_ratio": (
+        "Likelihood ratio −",
+        "A negative result multiplies the odds by this",
+    ),
 }
 
 
@@ -48,10 +54,10 @@ def diagnostic_tables(ev: Evaluation, limits: RowLimits) -> list[Table]:
         Column("Measure", "name", 2.2),
         Column("Value", weight=0.9),
         Column(f"{level_text(ev)} interval", weight=1.8),
-        Column("Of", weight=1.5),
+        Column("Count", weight=1.5),
         Column("Meaning", "text", 3.7),
     ]
-    lead = f"With {ev.phrases.label(ev.positive)} as positive."
+    lead = f"The positive class is {ev.phrases.label(ev.positive)}."
     if not ev.rows.excluded:
-        lead += f" All that were read are counted: {plural(ev.rows.counted, 'row')}."
+        lead += f" No row was left out of the {amount(ev.rows.counted)} that were read."
     return [Table(columns, rows, lead=[lead])]

@@ -12,7 +12,7 @@ from confusion._result.summary import both_names, level_text
 from confusion._stats.estimate import Estimate
 from confusion.report._table import Cell, Column, Table, dot_cell, round_up, value_cell
 
-_TONE_OF_VERDICT = {"not tested": "muted", "not clear": "muted", "worse": "bad"}
+_TONE_OF_VERDICT = {"not tested": "muted", "no clear change": "muted", "worse": "bad"}
 
 
 class MetricChange(NamedTuple):
@@ -52,10 +52,12 @@ def difference_table(
         Column("Metric", "name", 1.8),
         *map(Column, titles),
         Column("Difference", weight=1.5, sub=f"{level_text(ev)} interval"),
-        Column("", "chart", 1.2, "against none"),
-        Column("Verdict", "text"),
+        Column("", "chart", 1.2, "change"),
+        Column("Verdict", "text", 1.25, decides=True),
     ]
-    return Table(columns, rows, lead=[lead], notes=[f"The dashed line is no difference. {note}"])
+    return Table(
+        columns, rows, lead=[lead], notes=[f"The dashed line marks a difference of zero. {note}"]
+    )
 
 
 def _axis_reach(differences: Iterable[Estimate]) -> float:
@@ -84,7 +86,7 @@ def _verdict(difference: Estimate, definition: Definition) -> str:
     if difference.reason:
         return "not tested"
     if not difference.excludes_zero:
-        return "not clear"
+        return "no clear change"
     direction = "higher" if difference.low > 0 else "lower"
     if definition.better is None:
         return direction

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from confusion._base.labels import Label
 from confusion._base.sums import add_up, summed
-from confusion._base.text import amount, clipped
+from confusion._base.text import amount
 from confusion._metrics.arithmetic import actual_positives
 from confusion._result.evaluation import Evaluation
 from confusion.report._table import Cell, Column, RowLimits, Table
@@ -39,7 +39,7 @@ def flow_tables(ev: Evaluation, limits: RowLimits) -> list[Table]:
         rows.append(row(f"Left out: {excluded.reason}", excluded.rows, dict(excluded.by_actual)))
     rows.append(row("Counted", ev.rows.counted, counted))
 
-    titles = [clipped(ev.phrases.name(label), 24) for label in shown]
+    titles = [ev.phrases.name(label) for label in shown]
     if has_others:
         titles.append("Other classes")
     if has_unknown:

@@ -15,7 +15,7 @@ from confusion._base.text import (
 from confusion._counts.groups import Key, key_text
 from confusion._result.evaluation import Breakdown, Evaluation
 from confusion._result.gaps import OF_SELECTION, Disparity, Gap
-from confusion._result.phrases import gap_with_interval, points, quote, rate, span
+from confusion._result.phrases import points, quote, rate, span
 from confusion._result.summary import level_text, unknown_rows
 from confusion.report._table import (
     Cell,
@@ -39,23 +39,26 @@ _LONGEST_NAME = 160
 
 
 def gaps_legend(ev: Evaluation) -> str:
-    small = f"fewer than {plural(ev.settings.min_count, 'row')} behind this rate"
+    small = f"rests on fewer than {plural(ev.settings.min_count, 'row')}"
     if ev.settings.min_share:
-        small += f", or under {percent(ev.settings.min_share)} of all rows"
+        small += f", or its group has under {percent(ev.settings.min_share)} of all rows"
     best = (
-        "the reference (ref.) or else the best group" if ev.settings.reference else "the best group"
+        "the reference group (ref.), or else the best one"
+        if ev.settings.reference
+        else "the best group"
     )
-    unknown = " Rows that lack a value are never the best group." if unknown_rows(ev) else ""
-    positive = (
-        "" if ev.positive is None else f"The positive class is {ev.phrases.label(ev.positive)}. "
-    )
-    return (
-        f"{positive}Each dot has its {level_text(ev)} interval; the dashed line is all rows. "
-        f"Gaps are in percentage points from {best}, with the ratio beneath. * A gap that chance "
-        "does not explain, after correction for the number of comparisons, which the intervals of "
-        f"gaps and ratios have too. † Small: {small}. It is shown, but is never the reference and "
-        f"sets no gap.{unknown}"
-    )
+    sentences = [
+        f"Each dot is a group's rate with its {level_text(ev)} interval, and the dashed line is "
+        "the rate over all rows.",
+        f"A gap is in percentage points from {best}, with the ratio of the two rates beneath it.",
+        "* The gap is statistically significant, after adjusting for the number of comparisons.",
+        f"† The rate {small}. It is shown, but left out of comparisons.",
+    ]
+    if ev.positive is not None:
+        sentences.insert(0, f"The positive class is {ev.phrases.label(ev.positive)}.")
+    if unknown_rows(ev):
+        sentences.append("Rows whose group was not recorded are never taken as the best group.")
+    return " ".join(sentences)
 
 
 def indices_to_show(disparities: Sequence[Disparity], most: int) -> list[int]:
@@ -172,14 +175,15 @@ def _gap_cell(ev: Evaluation, disparity: Disparity, gap: Gap) -> Cell:
 
 def _widest_gap_sentence(ev: Evaluation, disparity: Disparity) -> str:
     definition = ev.definitions[disparity.metric]
-    overall = (
-        f"{definition.title} is {rate(ev.metrics[disparity.metric].value, ev.rows.counted)} overall"
-    )
+    overall = f"{definition.title} is {percent(ev.metrics[disparity.metric].value)} overall."
     if not disparity.difference.defined:
-        return f"{overall}; fewer than two groups can be compared."
-    widest = gap_with_interval(disparity.difference, definition)
-    chance = "" if disparity.clearest else ", which chance could explain"
-    return f"{overall}; the widest gap is {widest}{chance}."
+        return f"{overall} Fewer than two groups can be compared."
+    which = "The widest gap between two groups"
+    if has_named_reference(ev, disparity):
+        which = "The largest difference from the reference group"
+    widest = ev.phrases.difference(disparity.difference, definition, corrected=True)
+    chance = "" if disparity.clearest else ", which is not statistically significant"
+    return f"{overall} {which} is {widest}{chance}."
 
 
 def _undefined_note(ev: Evaluation, disparity: Disparity) -> Iterator[str]:

@@ -56,6 +56,7 @@ def _breakdown(
 ) -> BreakdownView:
     disparities = [disparity for disparity in ev.disparities if disparity.by == by]
     error_rates = [disparity for disparity in disparities if disparity.metric not in OF_SELECTION]
+    error_rates.sort(key=lambda disparity: "false_negative" not in disparity.metric)  # misses first
     rates = _error_rate_tables(ev, by, error_rates, limits)
     for disparity in disparities:
         if disparity.metric in OF_SELECTION:
@@ -123,10 +124,10 @@ def _scores_table(
 ) -> Table:
     """Each group's main metrics, after its four counts if there is a positive class."""
     names = _score_names(ev)
-    title = "Scores"
+    title = "Metrics"
     headings = [Column("Group", "name", 2.4)]
     if ev.positive is not None:
-        title = "Counts and scores"
+        title = "Counts and metrics"
         headings += map(Column, ("TP", "FP", "FN", "TN"))
     headings += (Column(ev.definitions[name].title, weight=1.7) for name in names)
     rows = []
@@ -188,7 +189,7 @@ def _missed_by_class(
     labels = [result.label for result in worst_first(ev.classes)[:_MOST_CLASS_COLUMNS]]
     headings = [
         Column("Group", "name", 1.6),
-        *(Column(clipped(ev.phrases.name(label), 24)) for label in labels),
+        *(Column(ev.phrases.name(label)) for label in labels),
     ]
     rows = [
         [name_cell(group.key), *(_missed_cell(ev, group, label) for label in labels)]

@@ -8,7 +8,6 @@ from confusion._metrics.accuracy import invalid_rate
 from confusion._metrics.catalogue import lookup
 from confusion._metrics.types import Metric
 from confusion._result.evaluation import Evaluation
-from confusion._result.phrases import with_interval
 from confusion._result.summary import headline_metrics
 from confusion._stats.subjects import Subjects
 from confusion._stats.support import support
@@ -34,7 +33,11 @@ def invalid_tables(ev: Evaluation, limits: RowLimits) -> list[Table]:
             [Cell("(no answer)" if text is None else printable(text)), count_cell(count)]
             for text, count in ev.invalid.commonest
         ]
-        tables.append(Table([Column("Answer", "name", 5), Column("Rows")], rows, "The commonest"))
+        tables.append(
+            Table(
+                [Column("Answer", "name", 5), Column("Rows")], rows, "The commonest invalid answers"
+            )
+        )
     return tables
 
 
@@ -51,12 +54,12 @@ def _wrong_or_dropped_table(ev: Evaluation, answers: Answers) -> Table:
     names = list(headline_metrics(ev))
     if ev.positive is not None:
         names.append("specificity")
-    how = "is a miss of its own class, and no class's false alarm"
+    how = "is a miss for the row's actual class, and a false alarm for none"
     if ev.positive is not None and len(ev.labels) == 2:
         how = "is a miss on a positive row, and a false alarm on a negative one"
     lead = (
-        f"{with_interval(ev.metrics['invalid_rate'], invalid_rate)} of the answers are missing, or "
-        f"are none of the classes. Counted as wrong, such an answer {how}."
+        f"{ev.phrases.with_interval(ev.metrics['invalid_rate'], invalid_rate)} of the answers "
+        f"are missing, or are none of the classes. Counted as wrong, such an answer {how}."
     )
     has_same_rows = ev.reading.invalid == "wrong" or answers.valid().total == ev.matrix.total
     if not has_same_rows:

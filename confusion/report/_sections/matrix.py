@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 
 from confusion._base.labels import NO_CLASS, Label
-from confusion._base.text import amount, percent, plural, width_of
+from confusion._base.text import amount, percent, width_of
 from confusion._counts.answers import Answers
 from confusion._counts.display import INVALID
 from confusion._counts.matrix import Matrix, Pair
@@ -229,11 +229,11 @@ def fits_beside_findings(ev: Evaluation) -> bool:
 def shares_note(ev: Evaluation) -> str:
     axis = "row" if ev.settings.display_rows == "actual" else "column"
     note = (
-        f"Shading and percentages are shares of the actual class, so of each {axis}. Right "
-        "answers are outlined."
+        f"Shading and percentages show each cell's share of its {axis}, which is one actual class. "
+        "Right answers are outlined."
     )
     if ev.invalid and ev.invalid.rows and ev.reading.invalid == "wrong":
-        note += " Answers that are no class come after the classes."
+        note += " Invalid answers come after the classes."
     if ev.positive is None or len(ev.labels) <= 2:
         return note
     tp, fp, fn, tn = map(amount, ev.matrix.against_rest(ev.positive).as_tuple)
@@ -254,13 +254,14 @@ def matrix_section(ev: Evaluation) -> MatrixSection:
     in_errors = dict.fromkeys(
         label for pair, _ in confusions(matrix, _MOST_CONFUSED**2) for label in pair
     )
-    candidates = [*in_errors, *ev.labels[:_MOST_CONFUSED]]
+    candidates = list(in_errors or ev.labels[:_MOST_CONFUSED])
     chosen = set(candidates[:most])
     picture = overview(matrix, transposed=ev.settings.display_rows == "predicted")
     shown = [label for label in picture.order if label in chosen]
     which = "in the largest confusions" if in_errors else "that come first"
     lead = (
-        f"The {plural(len(shown), 'class')} {which}, of {amount(len(ev.labels))}. {shares_note(ev)}"
+        f"Of the {amount(len(ev.labels))} classes, these are the {len(shown)} {which}. "
+        f"{shares_note(ev)}"
     )
     return MatrixSection(matrix_view(ev, matrix, shown), lead, picture)
 

@@ -7,8 +7,15 @@ from confusion._base.text import UNDEFINED, amount, exact, listing, plural, prin
 from confusion._counts.row_type import RowType
 from confusion._result.counted import shared_folder
 from confusion._result.evaluation import Evaluation
-from confusion._result.phrases import capital, figure, span
-from confusion._result.summary import both_names, clusters_text, level_text
+from confusion._result.phrases import capital, figure, group, span
+from confusion._result.summary import (
+    both_names,
+    clusters_text,
+    level_text,
+    repeats_another,
+    selecting,
+)
+from confusion.report._sections.confusions import units_title
 from confusion.report._table import Cell, Column, RowLimits, Table
 
 _METHODS = {
@@ -30,6 +37,7 @@ _METHODS = {
     "paired-rows": "the variance of each row's gain for differences in means over the rows",
     "paired-jackknife": "a paired jackknife for other differences between two models",
 }
+_MOST_LEFT_OUT = 20
 _SHOWN_SETTINGS = (
     "positive",
     "favourable",
@@ -57,6 +65,7 @@ def metrics_table(ev: Evaluation, limits: RowLimits) -> Table:
     rows = [
         _metric_row(ev, name, is_by_class=name in class_metrics)
         for name in dict.fromkeys([*ev.metrics, *class_metrics, *rule_metrics])
+        if name in rule_metrics or not repeats_another(ev, name)
     ]
     lead = (
         "In the formulas, n is all rows; tp and fp are the right and wrong positive predictions, "
@@ -65,7 +74,7 @@ def metrics_table(ev: Evaluation, limits: RowLimits) -> Table:
     if ev.row_type is RowType.DECISION:
         lead = "In the formulas, n is all rows, and tp + fp those that are selected."
     elif ev.positive is not None:
-        lead = f"A metric of one class is that of {ev.phrases.label(ev.positive)}. {lead}"
+        lead = f"The positive class is {ev.phrases.label(ev.positive)}. {lead}"
     value_column = Column("All rows", weight=1.1, sub=f"{level_text(ev)} interval")
     return Table(
         [Column("Metric", "name", 1.35), value_column, Column("Meaning", "text", 4.6, "formula")],
@@ -78,6 +87,8 @@ def _metric_row(ev: Evaluation, name: str, *, is_by_class: bool) -> list[Cell]:
     definition = ev.definitions[name]
     estimate = ev.metrics.get(name)
     meaning = definition.meaning
+    if name == "selection_rate" and ev.settings.favourable is not None:
+        meaning = f"The share with {selecting(ev)}."
     if estimate is None:
         value = Cell("by class" if is_by_class else "see rules", tone="muted")
     elif estimate.defined:
@@ -137,6 +148,10 @@ def _paragraphs(ev: Evaluation) -> Iterator[str]:
             "sampling alone: not of wrong labels, nor of data unlike that on which the model will "
             "be used."
         )
+        intervals += (
+            " An adjusted interval or p-value allows for the number of comparisons, so that all of "
+            "them hold together."
+        )
         if ev.phrases.weighted:
             intervals += " Weighted rows count by their effective number."
         yield intervals
@@ -157,14 +172,16 @@ def _paragraphs(ev: Evaluation) -> Iterator[str]:
 
 
 def _facts(ev: Evaluation) -> Iterator[tuple[str, str]]:
-    left_out = (
-        f"{amount(excluded.rows)} because {excluded.reason}" for excluded in ev.rows.excluded
-    )
-    yield (
-        "Rows",
-        f"{amount(ev.rows.read)} read, {amount(ev.rows.counted)} counted. Left out: "
-        f"{listing(left_out) or 'none'}.",
-    )
+    counted = f"{amount(ev.rows.read)} read, and all counted."
+    if ev.rows.excluded:
+        left_out = (f"{amount(e.rows)} because {e.reason}" for e in ev.rows.excluded)
+        counted = (
+            f"{amount(ev.rows.read)} read, {amount(ev.rows.counted)} counted. Left out: "
+            f"{listing(left_out, most=12)}."
+        )
+    yield units_title(ev), counted
+    if without_a_ratio := _groups_without_a_ratio(ev):
+        yield "Left out of the impact ratios", without_a_ratio
     changed = [
         field.name
         for field in fields(ev.reading)
@@ -175,6 +192,23 @@ def _facts(ev: Evaluation) -> Iterator[tuple[str, str]]:
     if settings := _options_text(ev.settings, _SHOWN_SETTINGS):
         yield "Settings", settings
     yield "Made with", printable(ev.made_with)
+
+
+def _groups_without_a_ratio(ev: Evaluation) -> str:
+    """Who an audit counts but does not compare, each with the reason."""
+    if ev.row_type.has_truth:
+        return ""
+    lines = [
+        f"{capital(group(disparity.by, gap.key))} ({plural(gap.support.rows, ev.phrases.unit)}), "
+        f"because {gap.ratio.reason}."
+        for disparity in ev.disparities
+        for gap in disparity.gaps
+        if (gap.small or gap.unknown) and gap.ratio.reason
+    ]
+    if len(lines) > _MOST_LEFT_OUT:
+        more = plural(len(lines) - _MOST_LEFT_OUT, "more group")
+        lines[_MOST_LEFT_OUT:] = [f"The tables give the reasons for {more}."]
+    return "\n".join(lines)
 
 
 def _options_text(options: object, names: Sequence[str]) -> str:

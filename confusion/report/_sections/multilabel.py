@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from confusion._base.sums import add_up
-from confusion._base.text import amount, decimal
+from confusion._base.text import amount, fixed
 from confusion._counts.labelsets import LabelSets, Sizes
 from confusion._counts.mean import Mean
 from confusion._features.classes.confusions import worst_first
@@ -24,7 +24,7 @@ def multilabel_tables(ev: Evaluation, limits: RowLimits) -> list[Table]:
         [Cell(ev.phrases.name(result.label)), *map(count_cell, result.counts.as_tuple)]
         for result in shown
     ]
-    titles = {"TP": "found", "FP": "false alarms", "FN": "missed", "TN": "cleared"}
+    titles = {"TP": "found", "FP": "false alarms", "FN": "missed", "TN": "correctly left off"}
     columns = [
         Column("Label", "name", 2),
         *(Column(title, sub=sub) for title, sub in titles.items()),
@@ -65,12 +65,12 @@ def _sizes_table(ev: Evaluation, sets: LabelSets) -> Table:
             yield Cell(amount(count), tone=shade(count / (total or 1), right=actual == predicted))
         yield Cell(amount(total))
 
-    mean_actual = decimal(Mean.of(sets.tallies, _actual_size).value, 2)
-    mean_predicted = decimal(Mean.of(sets.tallies, _predicted_size).value, 2)
+    mean_actual = fixed(Mean.of(sets.tallies, _actual_size).value, 2)
+    mean_predicted = fixed(Mean.of(sets.tallies, _predicted_size).value, 2)
     lead = (
         f"A row has {mean_actual} labels on average, and is given {mean_predicted}. "
-        f"Without any actual label: {ev.phrases.rows(sets.unlabelled.weight)}. The right number "
-        "of labels need not be the right labels."
+        f"There is no actual label in {ev.phrases.rows(sets.unlabelled.weight)}. A row can have "
+        "the right number of labels, and still the wrong ones."
     )
     columns = [Column("Actual ↓ predicted →", "name", 2), *map(Column, names), Column("total")]
-    return Table(columns, [list(row(size)) for size in sizes], "Labels a row", [lead])
+    return Table(columns, [list(row(size)) for size in sizes], "Number of labels in a row", [lead])

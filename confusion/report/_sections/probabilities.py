@@ -10,7 +10,7 @@ from confusion._metrics.rates import recall
 from confusion._result.calibration import Calibration, CalibrationBin, SelectiveAccuracy
 from confusion._result.evaluation import Evaluation
 from confusion._result.phrases import Scale, capital, points, span
-from confusion._result.summary import level_text
+from confusion._result.summary import level_text, repeats_another
 from confusion._stats.estimate import Estimate
 from confusion.report._charts.lines import QUARTER_TICKS, UNIT_FRAME, Chart, Frame
 from confusion.report._sections.class_aucs import rankings_table
@@ -62,7 +62,7 @@ def _figure_row(title: str, estimate: Estimate, scale: Scale, meaning: str) -> l
 
 def _score_rows(ev: Evaluation, calibration: Calibration) -> Iterator[list[Cell]]:
     log_loss, brier = _base_rate_scores(ev)
-    against_base_rates = "Lower is better. Giving every row the classes' shares scores"
+    against_base_rates = "Lower is better. Always predicting the base rates scores"
     if_calibrated = decimal(calibration.error_if_calibrated)
     meanings = {
         "log_loss": f"{against_base_rates} {decimal(log_loss)}.",
@@ -71,7 +71,7 @@ def _score_rows(ev: Evaluation, calibration: Calibration) -> Iterator[list[Cell]
         "macro(roc_auc)": "Guessing scores 0.5, and a perfect ranking 1.",
     }
     for name, meaning in meanings.items():
-        if name in ev.metrics:
+        if name in ev.metrics and not repeats_another(ev, name):
             definition = ev.definitions[name]
             yield _figure_row(definition.title, ev.metrics[name], definition, meaning)
 
@@ -94,13 +94,13 @@ def _slope_and_ratio_rows(ev: Evaluation, calibration: Calibration) -> Iterator[
         "Calibration slope",
         calibration.slope,
         calibration_error,
-        "1 is right. Under 1, the probabilities are too extreme; over 1, too timid.",
+        "Ideally 1. Under 1, the probabilities are too extreme; over 1, too moderate.",
     )
     yield _figure_row(
         "Observed / expected",
         calibration.observed_to_expected,
         calibration_error,
-        f"1 is right. Over 1, there is more of {name} than the probabilities add up to.",
+        f"Ideally 1. Over 1, {name} is more common than the probabilities say.",
     )
 
 
@@ -135,10 +135,10 @@ def _reliability_chart(ev: Evaluation, calibration: Calibration) -> Chart:
         bin_: UNIT_FRAME.place(bin_.probability, bin_.observed.value) for bin_ in calibration.bins
     }
     return Chart(
-        title="Reliability",
+        title="Calibration",
         caption=f"The {observed} (up) against the {predicted} (across), with {level_text(ev)} "
-        "intervals. A calibrated model lies on the dashed line. Rings are off it by more than "
-        "chance.",
+        "intervals. A calibrated model lies on the dashed line. Rings mark significant "
+        "differences.",
         frame=UNIT_FRAME,
         x_ticks=UNIT_FRAME.x_ticks(QUARTER_TICKS),
         y_ticks=UNIT_FRAME.y_ticks(QUARTER_TICKS),
@@ -184,12 +184,12 @@ def _bins_table(ev: Evaluation, calibration: Calibration) -> Table:
             Cell(f"{gap}*" if bin_.significant else gap, tone=tone),
         ]
 
-    titles = ("On average", observed, f"{level_text(ev)} interval", "Of", "Gap, in points")
+    titles = ("Mean predicted", observed, f"{level_text(ev)} interval", "Count", "Gap, in points")
     return Table(
         [Column(predicted, "name"), *map(Column, titles)],
         list(map(row, (*calibration.bins, calibration.overall))),
-        "What it says, and what comes true",
-        notes=["* A gap that chance does not explain, after correction for the number of bins."],
+        "Predicted against observed",
+        notes=["* Statistically significant, after adjusting for the number of bins."],
     )
 
 
@@ -212,15 +212,15 @@ def _class_bins_table(ev: Evaluation, calibration: Calibration) -> Iterator[Tabl
         [Cell(ev.phrases.name(bin_.label)), Cell(_range_text(bin_)), *_bin_cells(bin_, "bad")]
         for bin_ in calibration.classes
     ]
-    titles = ("Its probability", "On average", "Share of that class", f"{level_text(ev)} interval")
+    titles = ("Its probability", "Mean predicted", "Observed share", f"{level_text(ev)} interval")
     if rows:
         yield Table(
-            [Column("Class", "name"), *map(Column, titles), Column("Of")],
+            [Column("Class", "name"), *map(Column, titles), Column("Count")],
             rows,
             "Where a class's own probability is off",
             notes=[
                 "Each class's probabilities were checked in ten bins. These are the widest gaps "
-                "that chance does not explain, after correction for all the bins."
+                "that are statistically significant, after adjusting for the number of bins."
             ],
         )
 
@@ -238,7 +238,12 @@ def _selective_table(ev: Evaluation, cuts: Sequence[SelectiveAccuracy]) -> Itera
         ]
         for cut in cuts
     ]
-    titles = ("With confidence under", "Accuracy left", f"{level_text(ev)} interval", "Right")
+    titles = (
+        "With confidence under",
+        "Accuracy of the rest",
+        f"{level_text(ev)} interval",
+        "Count",
+    )
     lead = []
     if ev.reading.probabilities and (ev.reading.predicted or ev.reading.threshold is not None):
         lead = ["Here the answer is the likeliest class, which may not be the prediction above."]
@@ -247,7 +252,7 @@ def _selective_table(ev: Evaluation, cuts: Sequence[SelectiveAccuracy]) -> Itera
         rows,
         "Setting the least confident rows aside",
         lead=lead,
-        notes=["Confirm a cut on other rows before relying on it."],
+        notes=["Check a cut-off on new data before relying on it."],
     )
 
 

@@ -50,10 +50,10 @@ def _rule_view(ev: Evaluation, rule: RuleResult, limits: RowLimits) -> RuleView:
             for place in rule.not_judged
         )
         most = 40 if limits.on_screen else 6
-        notes.append(f"Too few rows in the denominator to judge: {listing(places, most=most)}.")
+        notes.append(f"Not checked, for having too few rows: {listing(places, most=most)}.")
     tally = f"{len(passed):,} of {plural(len(rule.checks), 'check')} passed" if rule.checks else ""
     all_passed = len(passed) == len(rule.checks)
-    closest = "The closest: " if all_passed and len(passed) > 1 else ""
+    closest = "Closest to the limit: " if all_passed and len(passed) > 1 else ""
     checks = [(check.status, closest + check.text) for check in shown]
     return RuleView(
         rule.status, MARKS[rule.status], rule.text, tally, checks, list(filter(None, notes))
@@ -82,6 +82,6 @@ def _changes_table(ev: Evaluation, trend: Trend) -> Table:
         now = change.now or ev.metrics[change.metric]
         changes[change.metric] = MetricChange(change.baseline, now, change.difference)
     runs = plural(len(trend.baseline_dates), "previous run")
-    lead = f"What changed over all rows, against {runs} ({span_of_dates(trend.baseline_dates)}):"
-    note = f"The intervals are widened for the number of metrics. {trend.note}".rstrip()
+    lead = f"This run over all rows, compared with {runs} ({span_of_dates(trend.baseline_dates)})."
+    note = f"The intervals are adjusted for the number of metrics. {trend.note}".rstrip()
     return difference_table(ev, changes, ("Previous runs", "This run"), lead, note)

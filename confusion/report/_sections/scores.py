@@ -7,7 +7,7 @@ from confusion._base.text import amount, decimal, exact, percent
 from confusion._counts.counts import Counts
 from confusion._counts.grid import MOST_SCORES
 from confusion._counts.scores import Scores
-from confusion._features.scores.findings import kept
+from confusion._features.scores.findings import cheapest_of_baseline, limits_text, threshold_text
 from confusion._metrics.arithmetic import predicted_positives
 from confusion._metrics.composite import in_sentence
 from confusion._metrics.overlap import f1
@@ -19,16 +19,16 @@ from confusion._metrics.rates import (
     selection_rate,
     specificity,
 )
+from confusion._result.costs import cost_text
 from confusion._result.evaluation import Evaluation
-from confusion._result.phrases import figure, with_interval
+from confusion._result.phrases import figure
 from confusion._result.records import Choice, ScoreSummary
 from confusion.report._charts.lines import QUARTER_TICKS, UNIT_FRAME, Chart
 from confusion.report._table import Cell, Column, RowLimits, Table, count_cell, sort_key
 
 _STEPS = 10
 _CAUTION = (
-    "A threshold chosen on these rows flatters itself on them. Confirm it on other rows before "
-    "relying on its figures."
+    "These thresholds were chosen on the same data, so they will do a little worse on new data."
 )
 
 
@@ -49,7 +49,9 @@ def scores_view(ev: Evaluation, limits: RowLimits) -> ScoresView | None:
     sentences = []
     for name in ("roc_auc", "average_precision"):
         definition = ev.definitions[name]
-        sentences.append(f"{definition.title}: {with_interval(ev.metrics[name], definition)}.")
+        sentences.append(
+            f"{definition.title}: {ev.phrases.with_interval(ev.metrics[name], definition)}."
+        )
     charts = []
     if ev.scores.roc_auc.defined:
         curve_counts = [counts for _, counts in curve]
@@ -64,33 +66,37 @@ def scores_view(ev: Evaluation, limits: RowLimits) -> ScoresView | None:
 def _choices_table(ev: Evaluation, summary: ScoreSummary, scores: Scores, in_use: Counts) -> Table:
     """The threshold in use, and then the best one for each goal."""
     name = "The prediction column" if summary.threshold is None else "In use"
-    rows = [_threshold_row(ev, name, summary.threshold, in_use)]
+    threshold = "" if summary.threshold is None else exact(summary.threshold)
+    rows = [_threshold_row(ev, name, threshold, in_use)]
     for choice in summary.choices:
         goal = _goal(ev, choice)
         if choice.threshold is None:
             rows.append(_unmet_goal_row(ev, goal))
         else:
-            threshold = scores.shortest_threshold(choice.threshold)
+            threshold = threshold_text(scores, choice.threshold)
             rows.append(_threshold_row(ev, goal, threshold, scores.counts(choice.threshold)))
+    if theirs := cheapest_of_baseline(ev):
+        threshold = threshold_text(ev.overall.kinds["baseline_scores"], theirs.threshold)
+        rows.append(_threshold_row(ev, "Cheapest for the baseline model", threshold, theirs.counts))
     lead = (
         f"A score at or above the threshold is predicted {ev.phrases.label(scores.positive)}. "
         f"{_CAUTION}"
     )
-    return Table(_columns(ev, "Aim"), rows, "Where to put the threshold", [lead])
+    return Table(_columns(ev, "Goal"), rows, "Where to put the threshold", [lead])
 
 
 def _spread_table(ev: Evaluation, scores: Scores, curve: Sequence[tuple[float, Counts]]) -> Table:
     rows = []
     for threshold, counts in _spread(curve):
         name = f"{percent(selection_rate(counts), 0)} of rows"
-        rows.append(_threshold_row(ev, name, scores.shortest_threshold(threshold), counts))
+        rows.append(_threshold_row(ev, name, exact(scores.shortest_threshold(threshold)), counts))
     notes = []
     if not scores.exact:
         notes.append(
             f"There are over {MOST_SCORES:,} distinct scores, so they were rounded down to a grid "
             f"of {amount(len(curve))}. The counts at each threshold shown are exact."
         )
-    return Table(_columns(ev, "Flags"), rows, "Across the scores", notes=notes)
+    return Table(_columns(ev, "Predicted positive"), rows, "Other thresholds", notes=notes)
 
 
 def _roc_chart(
@@ -100,8 +106,8 @@ def _roc_chart(
     return Chart(
         title="ROC curve",
         caption="Recall (up) against false positive rate (across). The area under it is "
-        f"{with_interval(summary.roc_auc, ev.definitions['roc_auc'])}. The ring is the model as "
-        "used, and the dashed line is guessing.",
+        f"{ev.phrases.with_interval(summary.roc_auc, ev.definitions['roc_auc'])}. The ring is "
+        "the model as used, and the dashed line is guessing.",
         frame=UNIT_FRAME,
         x_ticks=UNIT_FRAME.x_ticks(QUARTER_TICKS),
         y_ticks=UNIT_FRAME.y_ticks(QUARTER_TICKS),
@@ -120,6 +126,7 @@ def _precision_recall_chart(
     for i, counts in enumerate(curve):
         height = precision(counts)
         steps += [(recalls[i], height), (recalls[i + 1], height)]
+    definition = ev.definitions["average_precision"]
     base_rate = prevalence(in_use)
     rings = []
     if predicted_positives(in_use):
@@ -127,7 +134,7 @@ def _precision_recall_chart(
     return Chart(
         title="Precision-recall curve",
         caption="Precision (up) against recall (across). Average precision is "
-        f"{with_interval(summary.average_precision, ev.definitions['average_precision'])}; "
+        f"{ev.phrases.with_interval(summary.average_precision, definition)}; "
         f"guessing gives {decimal(base_rate)}.",
         frame=UNIT_FRAME,
         x_ticks=UNIT_FRAME.x_ticks(QUARTER_TICKS),
@@ -143,12 +150,12 @@ def _goal(ev: Evaluation, choice: Choice) -> str:
         goal = "Cheapest"
     else:
         goal = f"Best {in_sentence(ev.definitions[choice.metric].title)}"
-    return f"{goal} with {kept(ev, choice)}" if choice.keep else goal
+    return f"{goal} with {limits_text(ev, choice)}" if choice.keep else goal
 
 
 def _columns(ev: Evaluation, first_title: str) -> list[Column]:
-    titles = ("Missed", "False alarms", "Recall", "Specificity", "Precision", "F1")
-    cost = [Column("Cost a row")] if ev.settings.cost_metric else []
+    titles = ("Misses", "False alarms", "Recall", "Specificity", "Precision", "F1")
+    cost = [Column("Cost per row", decides=True)] if ev.settings.cost_metric else []
     return [
         Column(first_title, "name", 2),
         Column("Threshold", weight=1.5),
@@ -157,12 +164,10 @@ def _columns(ev: Evaluation, first_title: str) -> list[Column]:
     ]
 
 
-def _threshold_row(
-    ev: Evaluation, name: str, threshold: float | None, counts: Counts
-) -> list[Cell]:
+def _threshold_row(ev: Evaluation, name: str, threshold: str, counts: Counts) -> list[Cell]:
     cells = [
         Cell(name),
-        Cell("" if threshold is None else exact(threshold)),
+        Cell(threshold),
         count_cell(counts.fn),
         count_cell(counts.fp),
     ]
@@ -172,12 +177,13 @@ def _threshold_row(
         metrics.append(cost)
     for metric in metrics:
         value = metric(counts)
-        cells.append(Cell(figure(value, metric), sort=sort_key(value), low_is_bad=metric != cost))
+        text = cost_text(value) if metric == cost else figure(value, metric)
+        cells.append(Cell(text, sort=sort_key(value), low_is_bad=metric != cost))
     return cells
 
 
 def _unmet_goal_row(ev: Evaluation, goal: str) -> list[Cell]:
-    cells = [Cell(goal), Cell("none does", tone="muted")]
+    cells = [Cell(goal), Cell("not reachable", tone="muted")]
     blanks = len(_columns(ev, "")) - len(cells)
     return cells + [Cell()] * blanks
 

@@ -12,7 +12,7 @@ from confusion._result.gaps import Disparity, Gap
 from confusion._result.phrases import capital, columns
 from confusion._result.summary import impact_text, level_text, selecting
 from confusion._stats.subjects import Subjects
-from confusion.report._sections.confusions import rows_title
+from confusion.report._sections.confusions import rows_title, units_title
 from confusion.report._sections.gaps import (
     has_named_reference,
     indices_to_show,
@@ -35,8 +35,8 @@ from confusion.report._table import (
 
 # The rule is from the Uniform Guidelines on Employee Selection Procedures (1978).
 _FOUR_FIFTHS = (
-    "Under four fifths (0.8) is the rule of thumb by which US agencies take a ratio as evidence of "
-    "adverse impact; it settles nothing by itself."
+    "US agencies take a ratio under four fifths (0.8) as evidence of adverse impact. It is a rule "
+    "of thumb, and settles nothing by itself."
 )
 
 
@@ -56,12 +56,12 @@ def selection_view(ev: Evaluation, limits: RowLimits) -> SelectionView | None:
 
 
 def _legend(ev: Evaluation) -> str:
-    ending = "; or too small a share." if ev.settings.min_share else "."
+    or_share = ", or too small a share of the total" if ev.settings.min_share else ""
     return (
-        f"Each rate has its {level_text(ev)} interval, and the dashed line is all rows. * The gap "
-        "from the reference is more than chance explains, after correction for the number of "
-        f"comparisons, which the ratios' intervals have too. † Under {_enough_rows(ev):,} rows, so "
-        f"that a few of them move the ratio far{ending}"
+        f"Each rate has its {level_text(ev)} interval, and the dashed line is the overall rate. "
+        "The ratios' intervals are adjusted for the number of comparisons. * The difference from "
+        "the reference group is statistically significant. † The group has fewer than "
+        f"{plural(_enough_rows(ev), ev.phrases.unit)}{or_share}, so its ratio is unstable."
     )
 
 
@@ -95,11 +95,11 @@ def selection_table(ev: Evaluation, disparity: Disparity, limits: RowLimits) -> 
         )
     headings = [
         Column("Group", "name", 2.4),
-        Column("Rows", weight=0.9),
+        Column(units_title(ev), weight=0.9),
         Column(ev.definitions[disparity.metric].title, weight=1.75),
         rate_axis_column(axis_end),
         Column("Impact ratio", weight=1.5),
-        Column("Note", "text", 2.4),
+        Column("Note", "text", 2.4, decides=True),
     ]
     notes = limits.left_out(len(rows), len(disparity.gaps), "groups, least favoured first")
     if ev.row_type.has_truth:
@@ -112,7 +112,7 @@ def selection_table(ev: Evaluation, disparity: Disparity, limits: RowLimits) -> 
             notes,
         )
     if unknown := sum(gap.support.rows for gap in disparity.gaps if gap.unknown):
-        notes.append(f"In an unknown category, and so in no ratio: {plural(unknown, 'row')}.")
+        notes.append(f"The category was not recorded for {plural(unknown, ev.phrases.unit)}.")
     return Table(headings, rows, f"By {columns(disparity.by)}", notes=notes)
 
 
@@ -120,7 +120,7 @@ def _ratio_cells(ev: Evaluation, disparity: Disparity, gap: Gap) -> list[Cell]:
     """The impact ratio with its interval, and a remark on it."""
     ratio = gap.ratio
     if not ratio.defined:
-        return [Cell("none", tone="muted"), Cell(ratio.reason or "", tone="muted")]
+        return [Cell("none", tone="muted"), Cell(f"left out: {ratio.reason}", tone="muted")]
     remark = "under four fifths" if gap.under_four_fifths else ""
     if gap.key == disparity.reference:
         remark = "reference" if has_named_reference(ev, disparity) else "highest rate"
@@ -173,5 +173,8 @@ def _decisions_table(ev: Evaluation, limits: RowLimits) -> Table:
         Column("", "chart", 1.5, "0 to 100%"),
     ]
     return Table(
-        headings, rows, "All rows", notes=limits.left_out(len(rows), len(ev.labels), "decisions")
+        headings,
+        rows,
+        "All decisions",
+        notes=limits.left_out(len(rows), len(ev.labels), "decisions"),
     )

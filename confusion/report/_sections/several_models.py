@@ -5,13 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from confusion._base.labels import Label
-from confusion._base.text import clipped, percent, printable
+from confusion._base.text import clipped, exact, percent, printable
 from confusion._features.models.leaderboard import model_matrices, model_names
 from confusion._metrics.accuracy import accuracy
 from confusion._metrics.rates import recall
+from confusion._metrics.types import Metric
 from confusion._result.evaluation import Evaluation
 from confusion._result.records import Ranked
 from confusion._result.summary import both_names, headline_metrics, level_text
+from confusion._stats.estimate import Estimate
 from confusion.report._table import (
     Cell,
     Column,
@@ -19,6 +21,7 @@ from confusion.report._table import (
     Table,
     dot_cell,
     metric_cells,
+    round_up,
     value_cell,
 )
 
@@ -29,53 +32,60 @@ def ranking_tables(ev: Evaluation, limits: RowLimits) -> list[Table]:
     if not ev.rows.counted:
         return []
     ranks = {model.name: rank for rank, model in enumerate(ev.models, 1)}
-    names = _metrics_beside_accuracy(ev)
-    axis_start, axis_end = _accuracy_axis(ev.models)
+    cost = ev.settings.cost_metric if ev.models[0].ranked_by == "cost" else None
+    deciding = cost or accuracy
+    names = _other_metrics(ev, deciding)
+    ends = _axis([model.metrics[deciding.name] for model in ev.models], deciding)
     rows = [
         [
             _name_cell(ev, model, ranks),
-            value_cell(model.metrics["accuracy"], accuracy, interval=True),
-            dot_cell(model.metrics["accuracy"], accuracy, ends=(axis_start, axis_end)),
+            value_cell(model.metrics[deciding.name], deciding, interval=True),
+            dot_cell(model.metrics[deciding.name], deciding, ends=ends),
             *metric_cells(ev, model.metrics, names),
             Cell(_ranks_text(model.beats, ranks)) if model.beats else Cell("none", tone="muted"),
         ]
         for model in ev.models
     ]
+    axis = " to ".join(exact(end) if cost else f"{end:.0%}" for end in ends)
     columns = [
         Column("Model", "name", 1.9),
-        Column("Accuracy", weight=1.5, sub=f"{level_text(ev)} interval"),
-        Column("", "chart", 1.2, f"{axis_start:.0%} to {axis_end:.0%}"),
+        Column(deciding.title, weight=1.5, sub=f"{level_text(ev)} interval"),
+        Column("", "chart", 1.2, axis),
         *(Column(both_names(ev, name), weight=1.5) for name in names),
-        Column("Shown to beat", "text", 1.3),
+        Column("Significantly better than", "text", 1.5, decides=True),
     ]
+    order, test = "most accurate", "McNemar's exact test, with Holm's adjustment for all pairs"
+    if cost:
+        order, test = "cheapest", "the paired difference in cost, adjusted for all pairs"
     lead = (
-        "On the same rows, most accurate first. One is shown to beat another where McNemar's exact "
-        "test says so, after Holm's correction for all pairs. Its own interval may overlap the "
-        "other's even then, since the test uses the pairing."
+        f"The models are judged on the same rows, and the {order} is first. The last column lists "
+        f"the models that each one beats, by {test}. A model can beat another though their "
+        "intervals overlap, because the test compares them row by row."
     )
     differing = list(_recall_tables(ev, ranks, limits))
-    same = "On no class is one model's recall shown to be higher than another's."
+    same = "The models do not differ significantly in the recall of any class."
     return [Table(columns, rows, lead=[lead], notes=[] if differing else [same]), *differing]
 
 
-def _metrics_beside_accuracy(ev: Evaluation) -> list[str]:
+def _other_metrics(ev: Evaluation, deciding: Metric) -> list[str]:
     """Up to three metrics: those that the user asked for, and then the usual ones."""
     asked = [name for name in map(str, ev.settings.metrics) if name in ev.models[0].metrics]
     usual = ["recall", "specificity", "f1"] if ev.positive is not None else headline_metrics(ev)[1:]
-    return [name for name in dict.fromkeys([*asked, *usual]) if name != "accuracy"][:3]
+    return [name for name in dict.fromkeys([*asked, *usual]) if name != deciding.name][:3]
 
 
-def _accuracy_axis(models: Sequence[Ranked]) -> tuple[float, float]:
-    """The ends, at multiples of 5%, of an axis that holds every model's interval."""
-    accuracies = [model.metrics["accuracy"] for model in models]
-    ends = [end for estimate in accuracies for end in (estimate.low, estimate.high)]
+def _axis(estimates: Sequence[Estimate], metric: Metric) -> tuple[float, float]:
+    """The round ends of an axis that holds every model's interval."""
+    ends = [end for estimate in estimates for end in (estimate.low, estimate.high)]
+    if not metric.percent:
+        return 0, round_up(max(ends))
     return math.floor(20 * min(ends)) / 20, math.ceil(20 * max(ends)) / 20
 
 
 def _name_cell(ev: Evaluation, model: Ranked, ranks: dict[str, int]) -> Cell:
     is_main_model = model.name == model_names(ev)[0]
     text = f"{ranks[model.name]}. {clipped(printable(model.name), 60)}"
-    return Cell(text, "the rest of this report" if is_main_model else "")
+    return Cell(text, "subject of this report" if is_main_model else "")
 
 
 def _ranks_text(names: Sequence[str], ranks: dict[str, int]) -> str:
@@ -114,13 +124,13 @@ def _recall_tables(ev: Evaluation, ranks: dict[str, int], limits: RowLimits) -> 
     differing = sorted(dict.fromkeys(label for _, label in beaten), key=spread, reverse=True)
     shown = differing[: limits.details]
     notes = [
-        "Corrected for all classes and pairs of models. The widest difference is first.",
+        "Adjusted for all classes and pairs of models. The widest difference is first.",
         *limits.left_out(len(shown), len(differing), "classes"),
     ]
     for start in range(0, len(shown), _MOST_COLUMNS):
         labels = shown[start : start + _MOST_COLUMNS]
         columns = [Column("Model", "name", 1.5)]
-        columns += [Column(clipped(ev.phrases.name(label), 24)) for label in labels]
+        columns += [Column(ev.phrases.name(label)) for label in labels]
         rows = []
         for model in ev.models:
             name = replace(_name_cell(ev, model, ranks), sub="")

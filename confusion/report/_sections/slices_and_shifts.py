@@ -3,17 +3,17 @@
 import datetime
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from confusion._base.text import clipped, listing, percent, printable
 from confusion._counts.groups import Key
 from confusion._features.classes.confusions import MOST_CONFUSIONS, confusions
-from confusion._features.slices.words import in_words, share_of_errors
+from confusion._features.slices.words import in_words, share_of_errors, share_of_rows
 from confusion._result.evaluation import Evaluation
-from confusion._result.phrases import capital, columns, figure, quote
+from confusion._result.phrases import capital, columns, figure, quote, span
 from confusion._result.records import Definition, Where
-from confusion._result.slices_and_shifts import Shift
+from confusion._result.slices_and_shifts import Shift, WeakSlice
 from confusion._result.summary import level_text
 from confusion._result.verdicts import Point, Series
 from confusion.report._charts.lines import Chart
@@ -26,6 +26,7 @@ class SlicesAndShiftsView:
     slices: Sequence[Table]
     lead: str
     charts: Sequence[Chart]
+    quiet_charts: Sequence[Chart]  # those without a shift, which a screen folds away
     shifts: Sequence[Table]
     examples: Sequence[Table]
     notes: Sequence[str]  # for a search that found nothing
@@ -45,14 +46,14 @@ def slices_and_shifts_view(ev: Evaluation, limits: RowLimits) -> SlicesAndShifts
         return None
     notes = []
     if searched and not ev.slices:
-        notes.append("No slice is worse than the rest by more than chance explains.")
+        notes.append("No slice has significantly more errors than the other rows.")
     overall_periods = [period for period in ev.periods if len(period.by) == 1]
     if len(overall_periods) > 1 and not ev.shifts:
         notes.append("No shift stands out from the usual variation between periods.")
     return SlicesAndShiftsView(
         list(_slices_table(ev)),
         _charts_lead(ev),
-        list(_charts(ev, limits)),
+        *_charts(ev, limits),
         list(_shifts_table(ev, limits)),
         list(_examples_table(ev)),
         notes,
@@ -63,6 +64,10 @@ def _ids_text(ids: Sequence[str]) -> str:
     return ", ".join(clipped(printable(row_id), 60) for row_id in ids)
 
 
+def _overlap_text(weak: WeakSlice) -> str:
+    return f"{percent(weak.overlap, 0)} shared with a slice above" if weak.overlap else ""
+
+
 def _slices_table(ev: Evaluation) -> Iterator[Table]:
     if not ev.slices:
         return
@@ -71,27 +76,32 @@ def _slices_table(ev: Evaluation) -> Iterator[Table]:
     for weak in ev.slices:
         definition = ev.definitions[weak.metric]
         rest = weak.rest.value
+        chart = dot_cell(weak.estimate, definition, line=rest, ends=(0, axis_end), tone="bad")
         rows.append(
             [
                 Cell(in_words(weak.where), f"Ids: {_ids_text(weak.ids)}" if weak.ids else ""),
                 Cell(definition.title),
                 Cell(percent(weak.estimate.value), str(weak.support), tone="bad"),
-                dot_cell(weak.estimate, definition, line=rest, ends=(0, axis_end), tone="bad"),
+                replace(chart, sub=span(weak.estimate, definition)),
                 Cell(percent(rest), str(weak.rest_support)),
-                Cell(percent(share_of_errors(weak), 0)),
+                Cell(percent(share_of_rows(weak)), _overlap_text(weak)),
+                Cell(percent(share_of_errors(weak))),
             ]
         )
     columns = [
-        Column("Where", "name", 2.8),
-        Column("Metric", "text", 1.5),
-        Column("There", weight=1.4),
-        Column("", "chart", 1.2, f"0 to {axis_end:.0%}"),
-        Column("The rest", weight=1.5),
-        Column("Of such errors"),
+        Column("Where", "name", 2.6),
+        Column("Metric", "text", 1.4),
+        Column("In slice", weight=1.4, decides=True),
+        Column("", "chart", 1.1, f"0 to {axis_end:.0%}"),
+        Column("Elsewhere", weight=1.5),
+        Column("Share of rows", weight=1.2),
+        Column("Share of these errors", weight=1.1),
     ]
     note = (
-        "Each survives correction for the whole search. It was chosen for looking bad, so expect "
-        "somewhat less on new rows. It says where errors are, and not what causes them."
+        "These are significant after allowing for all the slices tested (Bonferroni). The share of "
+        "rows is among those that the metric is about, such as the positive rows for misses. A "
+        "slice is chosen for looking bad, so expect a smaller difference on new data. It shows "
+        "where errors are, and not what causes them."
     )
     yield Table(columns, rows, "Weak slices", notes=[note])
 
@@ -107,20 +117,25 @@ def _charts_lead(ev: Evaluation) -> str:
     )
 
 
-def _charts(ev: Evaluation, limits: RowLimits) -> Iterator[Chart]:
-    """As many charts as fit: those of all rows first, then those with a shift, then the rest."""
+def _charts(ev: Evaluation, limits: RowLimits) -> tuple[list[Chart], list[Chart]]:
+    """The charts to show, and those to fold away. Paper has no place for the second."""
     shifts: defaultdict[_SeriesKey, list[Shift]] = defaultdict(list)
     for shift in ev.shifts:
         shifts[_SeriesKey(shift.metric, shift.by, shift.key)].append(shift)
     points = _points_by_series(ev, shifts)
-    overall = [place for place in points if not place.by]
-    in_order = list(dict.fromkeys([*overall, *shifts, *points]))
-    for place in in_order[: limits.matrices // 2]:
-        series = Series(
-            metric=place.metric, by=place.by, key=place.key, points=tuple(points[place])
-        )
-        caption = _shifts_caption(shifts.get(place, ()), ev.definitions[place.metric])
-        yield from series_chart(ev, series, caption)
+
+    def charts_of(places: Sequence[_SeriesKey]) -> list[Chart]:
+        charts: list[Chart] = []
+        for place in places[: limits.matrices // 2]:
+            series = Series(**place._asdict(), points=tuple(points[place]))
+            caption = _shifts_caption(shifts.get(place, ()), ev.definitions[place.metric])
+            charts += series_chart(ev, series, caption, step=ev.reading.every)
+        return charts
+
+    # Without any shift, the charts of all rows are what there is to see.
+    shown = sorted(shifts, key=lambda place: len(place.by)) or [p for p in points if not p.by]
+    quiet = [place for place in points if place not in shown] if limits.on_screen else []
+    return charts_of(shown), charts_of(quiet)
 
 
 def _points_by_series(
@@ -177,7 +192,9 @@ def _shifts_table(ev: Evaluation, limits: RowLimits) -> Iterator[Table]:
     headings = [
         Column("Where", "name", 2),
         Column("Metric", "text"),
-        *map(Column, ("Since", "Before", "After")),
+        Column("Since"),
+        Column("Before"),
+        Column("After", decides=True),
     ]
     if rows:
         yield Table(
@@ -200,7 +217,7 @@ def _examples_table(ev: Evaluation) -> Iterator[Table]:
     ]
     headings = [
         Column("Actual", "name"),
-        Column("Taken for", "text"),
+        Column("Predicted", "text"),
         Column(columns([ev.reading.id or ""]), "text", 3),
     ]
     if rows:
