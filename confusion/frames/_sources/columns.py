@@ -11,8 +11,14 @@ from confusion._base.text import listing, quoted
 from confusion._counts.row_type import RowType
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
+from confusion.frames._sources.asked_columns import (
+    all_asked_names,
+    exclusive_columns,
+    exclusive_names,
+    shareable_columns,
+)
 from confusion.frames._sources.patterns import expanded
-from confusion.frames._sources.roles import NUMBER_USES, PLAIN_KEYS, SIDES, Role, Use, roles_for
+from confusion.frames._sources.roles import SIDES, Role, Use, roles_for
 from confusion.frames._sources.usual_names import (
     OUTCOME_NAMES,
     USUAL_PAIRS,
@@ -22,7 +28,6 @@ from confusion.frames._sources.usual_names import (
     usual_form,
 )
 
-_NAMED_USES = (*SIDES, *NUMBER_USES, *PLAIN_KEYS)
 MOST_EXPLORED = 100
 MOST_MODELS = 20
 
@@ -42,9 +47,17 @@ class Picked:
     def roles(self, *uses: Use) -> list[Role]:
         return roles_for(self.names, *uses)
 
-    def select(self, frame: pl.LazyFrame, at: Mapping[int, int] | None = None) -> pl.LazyFrame:
-        """The columns named by their roles. By position, since a name can be a pattern."""
-        columns = [pl.nth(at[i] if at else i).alias(role) for role, i in self.positions.items()]
+    def select(self, frame: pl.LazyFrame, places: Mapping[int, int] | None = None) -> pl.LazyFrame:
+        """The picked columns of `frame`, renamed to their roles.
+
+        If `frame` has only some of the table's columns, `places` maps a position in the table to
+        that in `frame`.
+        """
+        # By position, since Polars would take some names for patterns.
+        columns = [
+            pl.nth(places[position] if places else position).alias(role)
+            for role, position in self.positions.items()
+        ]
         constants = [pl.lit(value, pl.String).alias(role) for role, value in self.constants.items()]
         if not columns:  # the folders give every column, and the file only its number of rows
             columns = [pl.int_range(pl.len()).alias("row")]
@@ -55,105 +68,85 @@ class Picked:
 class Picker:
     """Finds the columns that the options ask for, among the names that a table has."""
 
-    where: str
+    where: str  # what messages call the table
     reading: EvaluationReading
-    partitions: Mapping[str, str | None] = field(default_factory=dict)
-    may_be_matrix: bool = False
+    partitions: Mapping[str, str | None] = field(default_factory=dict)  # columns from folders
+    may_be_matrix: bool = False  # whether an error should suggest --matrix-rows
 
     def pick(self, names: Sequence[str]) -> Picked:
+        """Gives each role a column, from the table's `names` or from its folders, or raises."""
         in_the_table = set(map(folded, names))
-        known = [*names, *(name for name in self.partitions if folded(name) not in in_the_table)]
-        asked = self._asked(known)
-        guessed = self._guessed(known, asked)
-        named = {self._with_its_shape(role): name for role, name in guessed.items()} | asked
-        at = {role: self._position(name, role.use, known) for role, name in named.items()}
-        _refuse_one_column_twice(at, known)
-        at |= self._models(known, at)
-        at |= {role: self._position(n, role.use, known) for role, n in self._sharing().items()}
-        explored, notes = self._explored(known, at)
-        at |= explored
-        if any(folded(name) != role for role, name in guessed.items()):
-            taken = listing(f"{quoted(name.strip())} as {role}" for role, name in guessed.items())
-            notes.insert(0, Note(f"Took the column {taken}, by name."))
-        uses_every_column = len(set(at.values())) >= len(names)
+        from_folders = [name for name in self.partitions if folded(name) not in in_the_table]
+        known = [*names, *from_folders]
+        positions, notes = self._assign_positions(known)
+        in_file = {role: i for role, i in positions.items() if i < len(names)}
+        constants = {
+            role: self.partitions[known[i]] for role, i in positions.items() if role not in in_file
+        }
+        uses_every_column = len(set(positions.values())) >= len(names)
         return Picked(
-            names={role: known[i].strip() for role, i in at.items()},
-            positions={role: i for role, i in at.items() if i < len(names)},
-            constants={r: self.partitions[known[i]] for r, i in at.items() if i >= len(names)},
+            names={role: known[i].strip() for role, i in positions.items()},
+            positions=in_file,
+            constants=constants,
             notes=notes,
             columns=names,
             empty_rows_count=self._has_several_labels and uses_every_column,
         )
 
-    def likeness(self, names: Iterable[str]) -> int:
-        """How many of these names belong in a header, to tell it from a title when none fits."""
+    def count_header_names(self, names: Iterable[str]) -> int:
+        """How many of these names are asked for or usual. It tells a header from a title."""
+        asked = set(map(usual_form, exclusive_names(self.reading)))
         usual = {name for pair in USUAL_PAIRS for name in pair}
-        wanted = {*map(usual_form, self._asked().values()), *usual} - {"true", "y"}
-        return len((wanted | OUTCOME_NAMES.keys()) & set(map(usual_form, names)))
+        also_values = {"true", "y"}  # a row of data can hold these
+        header_names = ((asked | usual) - also_values) | OUTCOME_NAMES.keys()
+        return len(header_names & set(map(usual_form, names)))
 
     def reaches_into(self, column: str) -> bool:
-        """Whether a dotted name asks for one of its fields."""
-        return any(folded(name).startswith(f"{folded(column)}.") for name in self._all_names())
+        """Whether a dotted name, such as output.label, asks for a field of this column."""
+        prefix = f"{folded(column)}."
+        return any(folded(name).startswith(prefix) for name in all_asked_names(self.reading))
 
     def places_asked(self, column: str) -> list[int]:
-        """The items of a list that dotted names ask for, as resps.0 does."""
-        start = f"{folded(column)}."
-        names = (folded(name) for name in self._all_names() if folded(name).startswith(start))
-        steps = (name.removeprefix(start).partition(".")[0] for name in names)
-        return sorted({int(step) for step in steps if re.fullmatch(r"[0-9]{1,6}", step)})
+        """The indices in a column of lists that dotted names ask for, such as 0 for answers.0."""
+        prefix = f"{folded(column)}."
+        names = map(folded, all_asked_names(self.reading))
+        suffixes = (name.removeprefix(prefix) for name in names if name.startswith(prefix))
+        keys = (suffix.partition(".")[0] for suffix in suffixes)
+        return sorted({int(key) for key in keys if re.fullmatch(r"[0-9]{1,6}", key)})
 
     @property
     def _has_several_labels(self) -> bool:
         return self.reading.row_type is RowType.SEVERAL_LABELS
 
-    def _with_its_shape(self, role: Role) -> Role:
-        return Role(SIDES[role.use], 0) if self._has_several_labels and role.use in SIDES else role
+    def _assign_positions(self, known: Sequence[str]) -> tuple[dict[Role, int], list[Note]]:
+        """Each role's position in `known`, and notes on what was guessed or left out."""
+        asked = exclusive_columns(self.reading, known, self.where)
+        guessed = self._guess_label_columns(known, asked)
+        named = {self._for_row_type(role): name for role, name in guessed.items()} | asked
+        positions = {role: self._position(name, role.use, known) for role, name in named.items()}
+        _refuse_one_column_twice(positions, known)
+        positions |= self._model_positions(known, positions)
+        for role, name in shareable_columns(self.reading).items():
+            positions[role] = self._position(name, role.use, known)
+        explored, notes = self._explored_positions(known, positions)
+        if any(folded(name) != role for role, name in guessed.items()):
+            taken = listing(f"{quoted(name.strip())} as {role}" for role, name in guessed.items())
+            notes.insert(0, Note(f"Took the column {taken}, by name."))
+        return positions | explored, notes
 
-    def _all_names(self) -> list[str]:
-        names = [*self._asked().values(), *self._sharing().values()]
-        return [*names, *self.reading.explore, *self.reading.models]
+    def _for_row_type(self, role: Role) -> Role:
+        """With several labels a row, ACTUAL becomes ACTUAL_LABELS, and so for the other sides."""
+        if self._has_several_labels and role.use in SIDES:
+            return Role(SIDES[role.use], 0)
+        return role
 
-    def _asked(self, known: Sequence[str] | None = None) -> dict[Role, str]:
-        """The roles that need a column of their own. Patterns are filled in from `known`."""
-        patterns = self._patterns()
-        names = {
-            Role(use): name
-            for use in _NAMED_USES
-            if (name := getattr(self.reading, use.option)) is not None
-            and SIDES.get(use) not in patterns
-        }
-        names |= {Role(Use.GROUP, i): name for i, name in enumerate(self.reading.by)}
-        taken = set(map(folded, filter(None, names.values())))
-        used = {name for name in known or () if folded(name) in taken}
-        for use, columns in patterns.items():
-            if known is not None:
-                columns = expanded(columns, known, used, use.flag, self.where)
-            names |= {Role(use, i): name for i, name in enumerate(columns)}
-        return names
-
-    def _patterns(self) -> dict[Use, Sequence[str]]:
-        """The names, which may hold a *, of the columns that are read row by row."""
-        patterns: dict[Use, Sequence[str]] = {}
-        for use in SIDES.values():
-            name = getattr(self.reading, use.option)
-            if name and (self._has_several_labels or "*" in name):
-                patterns[use] = [name]
-        patterns[Use.PROBABILITIES] = self.reading.probabilities
-        patterns[Use.CONFIDENCE] = [self.reading.confidence] if self.reading.confidence else []
-        return patterns
-
-    def _sharing(self) -> dict[Role, str]:
-        """The roles that may share a column with another."""
-        names = {Role(Use.FILTER, i): name for i, (name, *_) in enumerate(self.reading.filters)}
-        names |= {Role(Use.TIME): self.reading.time or "", Role(Use.ID): self.reading.id or ""}
-        return {role: name for role, name in names.items() if name}
-
-    def _explored(
-        self, known: Sequence[str], at: Mapping[Role, int]
+    def _explored_positions(
+        self, known: Sequence[str], assigned: Mapping[Role, int]
     ) -> tuple[dict[Role, int], list[Note]]:
+        """The columns for --explore, and a note on those left out for having another role."""
         names = expanded(self.reading.explore, known, (), Use.EXPLORE.flag, self.where)
         wanted = dict.fromkeys(self._position(name, Use.EXPLORE, known) for name in names)
-        taken = {i for role, i in at.items() if role.use not in (Use.GROUP, Use.FILTER)}
+        taken = {i for role, i in assigned.items() if role.use not in (Use.GROUP, Use.FILTER)}
         free = [i for i in wanted if i not in taken]
         if len(free) > MOST_EXPLORED:
             raise InputError(
@@ -165,13 +158,15 @@ class Picker:
             notes.append(Note(f"Left out of the search, for having another role: {skipped}."))
         return _numbered_by_name(Use.EXPLORE, free, known), notes
 
-    def _models(self, known: Sequence[str], at: Mapping[Role, int]) -> dict[Role, int]:
-        """The further models. The prediction is ranked anyway, and the baseline can be."""
+    def _model_positions(
+        self, known: Sequence[str], assigned: Mapping[Role, int]
+    ) -> dict[Role, int]:
+        """The columns for --model but the prediction, which is ranked anyway."""
         may_share = (Use.PREDICTED, Use.BASELINE)
-        taken = {known[i]: role for role, i in at.items() if role.use not in may_share}
+        taken = {known[i]: role for role, i in assigned.items() if role.use not in may_share}
         names = expanded(self.reading.models, known, taken, Use.MODEL.flag, self.where)
         wanted = {self._position(name, Use.MODEL, known) for name in names}
-        wanted -= {at.get(Role(Use.PREDICTED))}
+        wanted -= {assigned.get(Role(Use.PREDICTED))}
         for i in wanted:
             if known[i] in taken:
                 _refuse_one_column_twice({taken[known[i]]: i, Role(Use.MODEL): i}, known)
@@ -182,7 +177,9 @@ class Picker:
             )
         return _numbered_by_name(Use.MODEL, wanted, known)
 
-    def _guessed(self, known: Sequence[str], asked: Mapping[Role, str]) -> dict[Role, str]:
+    def _guess_label_columns(
+        self, known: Sequence[str], asked: Mapping[Role, str]
+    ) -> dict[Role, str]:
         """The columns of labels that were not named, if there is just one way to take them."""
         lacking = self._lacking_sides(asked)
         if not lacking:
@@ -193,7 +190,8 @@ class Picker:
             return usual
         may_be_outcomes = self.reading.row_type.has_truth and not self.reading.models
         only_groups_are_named = all(role.use is Use.GROUP for role in asked)
-        if may_be_outcomes and only_groups_are_named and (outcomes := outcome_columns(known)):
+        outcomes = outcome_columns(known)
+        if outcomes and may_be_outcomes and only_groups_are_named:
             return outcomes
         raise self._cannot_tell(lacking, known)
 
@@ -219,30 +217,32 @@ class Picker:
         )
 
     def _position(self, name: str, use: Use, known: Sequence[str]) -> int:
-        same = [i for i, column in enumerate(known) if column == name]
-        same = same or [i for i, column in enumerate(known) if folded(column) == folded(name)]
-        if not same:
+        """Where `name` is in `known`. Without an exact match, case and spacing are ignored."""
+        matches = [i for i, column in enumerate(known) if column == name]
+        if not matches:
+            matches = [i for i, column in enumerate(known) if folded(column) == folded(name)]
+        if not matches:
             raise InputError(
                 f"There is no column {quoted(name)} for {use.flag} in {self.where}. "
                 + suggestion(name, filter(None, known))
             )
-        if len(same) > 1:
+        if len(matches) > 1:
             raise InputError(
-                f"There are {len(same)} columns called {quoted(name)} in {self.where}, and no way "
+                f"There are {len(matches)} columns called {quoted(name)} in {self.where}, and no way "
                 "to tell which is meant. Rename all but one."
             )
-        return same[0]
+        return matches[0]
 
 
 def _numbered_by_name(use: Use, positions: Iterable[int], known: Sequence[str]) -> dict[Role, int]:
-    """In the order of the names, so that files with their columns in other orders agree."""
+    """A role for each position, numbered by name so that the order of columns does not matter."""
     ordered = sorted(positions, key=lambda i: folded(known[i]))
     return {Role(use, number): i for number, i in enumerate(ordered)}
 
 
-def _refuse_one_column_twice(at: Mapping[Role, int], known: Sequence[str]) -> None:
+def _refuse_one_column_twice(positions: Mapping[Role, int], known: Sequence[str]) -> None:
     first_roles: dict[int, Role] = {}
-    for role, i in at.items():
+    for role, i in positions.items():
         first = first_roles.setdefault(i, role)
         uses = first.use, role.use
         if first == role or uses == (Use.SCORE, Use.GROUP):

@@ -2,24 +2,19 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import polars as pl
 
 from confusion._base.errors import InputError
-from confusion._base.labels import Label, number_of, spelling_key
+from confusion._base.labels import number_of, spelling_key
 from confusion._base.text import listing, quoted
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
 from confusion.frames._sources.columns import Picked
-from confusion.frames._sources.header import Row
-from confusion.frames._sources.headings import (
-    OTHER,
-    axis_title,
-    rows_by_corner,
-    rows_by_titles,
-    without_role,
-)
+from confusion.frames._sources.crosstab_layout import find_block, with_totals_last
+from confusion.frames._sources.header import TextRow
+from confusion.frames._sources.headings import OPPOSITE_SIDE, Claim, without_role
 from confusion.frames._sources.roles import Role, Use
 from confusion.frames._sources.table import Batch, Table
 from confusion.frames._sources.totals import (
@@ -27,161 +22,137 @@ from confusion.frames._sources.totals import (
     check_totals,
     refuse_other_figures,
     refuse_unnamed_totals,
-    up_to_totals,
 )
-from confusion.frames._sources.usual_names import role_named
 
+# 12, 12.00 or 1.2e+01. Three decimals, as in 12.000, could be thousands.
 _WHOLE = re.compile(r"\d+([.,]0{1,2})?|\d\.\d+e\+\d+", re.ASCII | re.IGNORECASE)
 
 
-class _Block(NamedTuple):
-    header: list[str]  # with a corner cell
-    body: list[Row]
-    claims: Sequence[tuple[str, str | None]] = ()  # headings, and what they say that the rows are
+@dataclass(frozen=True)
+class _NamedCounts:
+    rows: list[str]
+    columns: list[str]
+    counts: list[list[int]]  # a list for each row
+
+    def transposed(self) -> "_NamedCounts":
+        by_column = [list(column) for column in zip(*self.counts, strict=True)]
+        return _NamedCounts(self.columns, self.rows, by_column)
 
 
-_NONE = _Block([], [])
-
-
-def crosstab_table(name: str, grids: Iterable[Sequence[Row]], reading: EvaluationReading) -> Table:
+def crosstab_table(
+    name: str, grids: Iterable[Sequence[TextRow]], reading: EvaluationReading
+) -> Table:
     """The matrix as rows of (actual, predicted, count), to be tidied as any other file is."""
     assert reading.matrix_rows is not None
-    roles = ("actual", "predicted", "weight", "count", "baseline", "score", "by")
-    if given := [f"--{role}" for role in roles if getattr(reading, role)]:
-        raise InputError(
-            f"A finished matrix has no columns to name, so {listing(given)} cannot be used."
-        )
-    views = [[row for row in grid if not row.blank] for grid in grids]
-    bare = [block for view in views if (block := _bare_block(view, reading.labels or ()))]
-    header, body, claims = max(bare or map(_block, views), key=_fitness, default=_NONE)
-    if not body:
-        raise InputError(
-            f"{quoted(name)} is not a finished matrix: expected a row of class names, and below it "
-            "rows that each hold a name and its counts, as CSV or in a sheet."
-        )
-    across = OTHER[reading.matrix_rows]
-    if number_of(header[0].strip()) is not None:
-        raise InputError(
-            f"The corner of {quoted(name)} is the number {header[0]}, so its rows seem to have no "
-            "names. Save the matrix with the classes in its first row and its first column or, "
-            "if it holds counts alone, give a --label for each row, in order."
-        )
+    _refuse_column_options(reading)
     declared = {spelling_key(label) for label in reading.labels or ()}
-    header, body, extras = _with_totals_last(header, body, declared)
-    columns, rows = header[1:], [row.cells[0] for row in body]
-    counts = [_counts(name, row, len(header)) for row in body]
-    refuse_unnamed_totals(name, rows, columns, counts, reading)
-    notes = [Note(f"Named the rows of {quoted(name)} in the order of --label.")] if bare else []
-    for _ in range(2):  # the last row, and then, transposed, the last column
-        if spelling_key(rows[-1]) in TOTALS - declared and len(rows) > 1:
-            check_totals(name, rows.pop(), columns, counts.pop(), counts)
-            notes = [Note(f"The totals in {quoted(name)} add up, and are not counted.")]
-        rows, columns, counts = columns, rows, [list(each) for each in zip(*counts, strict=True)]
-    if extras:
-        notes.append(Note(f"Left out what follows the totals: {listing(map(quoted, extras))}."))
-    if set(rows).isdisjoint(columns):  # or else words such as "true" belong to the classes
-        (down, plain_rows), (along, plain_columns) = without_role(rows), without_role(columns)
-        claims = [*claims, (rows[0], down), (columns[0], along and OTHER[along])]
-        rows, columns = plain_rows, plain_columns
-    if contrary := [heading for heading, says in claims if says == across]:
-        heading = contrary[0]
-        raise InputError(
-            f"In {quoted(name)}, the corner or heading {quoted(heading)} says that the rows are "
-            f"{across}, but --matrix-rows says {reading.matrix_rows}. Correct the wrong one."
-        )
-    _check_names(name, rows, columns)
-    if not declared:
-        refuse_other_figures(name, rows, columns, counts)
-    if len(rows) > 1 and (sums := {sum(line) for line in counts}) in ({1}, {100}):
-        if any(not cell.strip().isdigit() for row in body for cell in row.cells[1:] if cell):
-            raise InputError(
-                f"Each row of {quoted(name)} adds up to {min(sums)}, so it seems to hold shares, "
-                "which do not say how many rows they stand for. Export counts, as whole numbers."
-            )
-        text = (
-            f"Each row of {quoted(name)} adds up to {min(sums)}. If those are shares and not "
-            "counts, the intervals are wrong."
-        )
-        notes.append(Note(text, warning=True))
-    cells = [
-        (row, *cell)
-        for row, line in zip(rows, counts, strict=True)
-        for cell in zip(columns, line, strict=True)
-    ]
-    schema = {reading.matrix_rows: pl.String, across: pl.String, "count": pl.Int128}
-    batch = Batch(
-        pl.LazyFrame(cells, schema=schema, orient="row"),
-        [row.number for row in body[: len(rows)] for _ in columns],
+    block = find_block(name, grids, reading.labels or ())
+    block, left_out = with_totals_last(block, declared)
+    matrix = _NamedCounts(
+        rows=block.row_names,
+        columns=block.column_names,
+        counts=[_parse_counts(name, row, len(block.header)) for row in block.body],
     )
-    picked = Picked({Role(Use[name.upper()]): name for name in schema}, {}, {}, [])
+    refuse_unnamed_totals(name, matrix.rows, matrix.columns, matrix.counts, reading)
+    without_totals = _without_totals(name, matrix, declared)
+
+    notes = []
+    if without_totals != matrix:
+        notes.append(Note(f"The totals in {quoted(name)} add up, and are not counted."))
+    elif block.is_named_by_labels:
+        notes.append(Note(f"Named the rows of {quoted(name)} in the order of --label."))
+    if left_out:
+        notes.append(Note(f"Left out what follows the totals: {listing(map(quoted, left_out))}."))
+
+    matrix, claims = _without_role_words(without_totals)
+    _refuse_other_orientation(name, [*block.claims, *claims], reading.matrix_rows)
+    _check_names(name, matrix.rows, matrix.columns)
+    if not declared:
+        refuse_other_figures(name, matrix.rows, matrix.columns, matrix.counts)
+    notes += _check_for_shares(name, matrix, block.body)
+    return _as_table(name, matrix, block.body, reading.matrix_rows, notes)
+
+
+def _refuse_column_options(reading: EvaluationReading) -> None:
+    options = ("actual", "predicted", "weight", "count", "baseline", "score", "by")
+    if flags := [f"--{option}" for option in options if getattr(reading, option)]:
+        raise InputError(
+            f"A finished matrix has no columns to name, so {listing(flags)} cannot be used."
+        )
+
+
+def _without_totals(name: str, matrix: _NamedCounts, declared: set[str]) -> _NamedCounts:
+    """The matrix without a last row or column of totals. Raises if they do not add up."""
+    matrix = _without_total_row(name, matrix, declared)
+    return _without_total_row(name, matrix.transposed(), declared).transposed()
+
+
+def _without_total_row(name: str, matrix: _NamedCounts, declared: set[str]) -> _NamedCounts:
+    *rows, last_row = matrix.rows
+    if not rows or spelling_key(last_row) not in TOTALS - declared:
+        return matrix
+    *counts, totals = matrix.counts
+    check_totals(name, last_row, matrix.columns, totals, counts)
+    return _NamedCounts(rows, matrix.columns, counts)
+
+
+def _without_role_words(matrix: _NamedCounts) -> tuple[_NamedCounts, list[Claim]]:
+    """The matrix with "ill" for "Actual ill", and what such headings say that the rows are."""
+    if not set(matrix.rows).isdisjoint(matrix.columns):
+        return matrix, []  # words such as "true" belong to the classes
+    row_role, rows = without_role(matrix.rows)
+    column_role, columns = without_role(matrix.columns)
+    claims = [Claim(matrix.rows[0], row_role)]
+    if column_role:
+        claims.append(Claim(matrix.columns[0], OPPOSITE_SIDE[column_role]))
+    return _NamedCounts(rows, columns, matrix.counts), claims
+
+
+def _refuse_other_orientation(name: str, claims: Sequence[Claim], rows_are: str) -> None:
+    opposite = OPPOSITE_SIDE[rows_are]
+    if contrary := [claim.heading for claim in claims if claim.rows_are == opposite]:
+        raise InputError(
+            f"In {quoted(name)}, the corner or heading {quoted(contrary[0])} says that the rows "
+            f"are {opposite}, but --matrix-rows says {rows_are}. Correct the wrong one."
+        )
+
+
+def _check_for_shares(name: str, matrix: _NamedCounts, body: Sequence[TextRow]) -> list[Note]:
+    """Warns if every row adds up to 1, or to 100. Raises if such rows have decimals too."""
+    row_sums = {sum(counts) for counts in matrix.counts}
+    if len(matrix.rows) < 2 or row_sums not in ({1}, {100}):
+        return []
+    [row_sum] = row_sums
+    if any(not cell.strip().isdigit() for row in body for cell in row.cells[1:] if cell):
+        raise InputError(
+            f"Each row of {quoted(name)} adds up to {row_sum}, so it seems to hold shares, "
+            "which do not say how many rows they stand for. Export counts, as whole numbers."
+        )
+    text = (
+        f"Each row of {quoted(name)} adds up to {row_sum}. If those are shares and not "
+        "counts, the intervals are wrong."
+    )
+    return [Note(text, warning=True)]
+
+
+def _as_table(
+    name: str, matrix: _NamedCounts, body: Sequence[TextRow], rows_are: str, notes: list[Note]
+) -> Table:
+    """A table with a row for each cell. `body` gives their line numbers."""
+    cells = [
+        (row, column, count)
+        for row, counts in zip(matrix.rows, matrix.counts, strict=True)
+        for column, count in zip(matrix.columns, counts, strict=True)
+    ]
+    line_numbers = [row.number for row in body[: len(matrix.rows)] for _ in matrix.columns]
+    schema = {rows_are: pl.String, OPPOSITE_SIDE[rows_are]: pl.String, "count": pl.Int128}
+    batch = Batch(pl.LazyFrame(cells, schema=schema, orient="row"), line_numbers)
+    names = {Role(Use[column.upper()]): column for column in schema}
+    picked = Picked(names, positions={}, constants={}, notes=[])
     return Table(name, picked, lambda: iter([batch]), notes=notes)
 
 
-def _with_totals_last(
-    header: list[str], body: list[Row], declared: set[str]
-) -> tuple[list[str], list[Row], list[str]]:
-    """The matrix up to its totals, and the headings of what stood after them, such as an area."""
-    if any(len(row.cells) != len(header) for row in body):
-        return header, body, []
-    columns, rows = header[1:], [row.cells[0] for row in body]
-    across, down = up_to_totals(columns, rows, declared), up_to_totals(rows, columns, declared)
-    extras = [name for i, name in enumerate(columns) if i not in across]
-    extras += [name for i, name in enumerate(rows) if i not in down]
-
-    def kept(cells: list[str]) -> list[str]:
-        return [cells[0], *(cells[i + 1] for i in across)]
-
-    return kept(header), [Row(body[i].number, kept(body[i].cells)) for i in down], extras
-
-
-def _bare_block(rows: Sequence[Row], labels: Sequence[Label]) -> _Block | None:
-    """A row and a column of counts for each declared class, and at most those classes on top."""
-    names = list(map(str, labels))
-    if len(rows) == len(names) + 1 and [cell.strip() for cell in rows[0].cells] == names:
-        rows = rows[1:]
-    filled = [[cell for cell in row.cells if cell.strip()] for row in rows]
-    is_square = len(rows) == len(labels) > 1 and all(len(each) == len(labels) for each in filled)
-    if not is_square or any(number_of(cell.strip()) is None for each in filled for cell in each):
-        return None
-    named = zip(rows, names, filled, strict=True)
-    return _Block(["", *names], [Row(row.number, [name, *cells]) for row, name, cells in named])
-
-
-def _block(rows: Sequence[Row]) -> _Block:
-    if len(rows) < 2:
-        return _NONE
-    filled = [[i for i, cell in enumerate(row.cells) if cell.strip()] for row in rows]
-    left, right = filled[-1][0], max(each[-1] for each in filled) + 1
-    # A title fills one cell, and a header at least its last two or its only column of counts.
-    top = next(
-        (
-            i
-            for i, each in enumerate(filled)
-            if each[-1] >= right - 2
-            and (len(each) > 1 or each[0] > left)
-            and not (axis_title(rows[i]) and right - left > 2)
-        ),
-        0,
-    )
-    header, *body = (Row(row.number, row.cells[left:right]) for row in rows[top:])
-    if right - left < 2 or not body:
-        return _NONE
-    cells = header.cells
-    if len(cells) == right - left - 1:  # R's write.table leaves the corner out
-        cells = ["", *cells]
-    elif role_named(body[0].cells[0]) and not "".join(body[0].cells[1:]).strip():
-        cells = [body.pop(0).cells[0], *cells[1:]]  # pandas can put the rows' name on its own line
-    titles = rows_by_titles(rows[:top], rows[top + 1 :], left)
-    return _Block(cells, body, [(cells[0], rows_by_corner(cells[0])), *titles])
-
-
-def _fitness(block: _Block) -> tuple[bool, bool, int]:
-    """The right separator gives every row the header's width."""
-    header, body, _ = block
-    return bool(body), all(len(row.cells) == len(header) for row in body), len(header)
-
-
-def _counts(name: str, row: Row, width: int) -> list[int]:
+def _parse_counts(name: str, row: TextRow, width: int) -> list[int]:
     where = f"{name}, row {row.number:,}"
     if len(row.cells) != width:
         raise InputError(
@@ -189,9 +160,10 @@ def _counts(name: str, row: Row, width: int) -> list[int]:
         )
     counts = []
     for cell in (cell.strip() or "0" for cell in row.cells[1:]):  # a pivot table leaves zeros empty
-        if _WHOLE.fullmatch(cell) and not float(cell.replace(",", ".")) % 1:
-            counts.append(int(cell) if cell.isdigit() else int(float(cell.replace(",", "."))))
-        elif (number_of(cell.replace(",", ".").rstrip("% ")) or 0) > 0:
+        with_dot = cell.replace(",", ".")
+        if _WHOLE.fullmatch(cell) and float(with_dot).is_integer():
+            counts.append(int(cell) if cell.isdigit() else int(float(with_dot)))
+        elif (number_of(with_dot.rstrip("% ")) or 0) > 0:
             raise InputError(
                 f"{where}: {quoted(cell)} is not a plain whole number. A matrix of shares does not "
                 "say how many rows it stands for: export counts, without thousands separators."
@@ -210,7 +182,7 @@ def _check_names(name: str, rows: Sequence[str], columns: Sequence[str]) -> None
         return spelling_key(label) if number is None else number
 
     for names in (rows, columns):
-        if len({each.strip() for each in names} - {""}) < len(names):
+        if len({heading.strip() for heading in names} - {""}) < len(names):
             raise InputError(
                 f"Each row and each column of {quoted(name)} needs a name of its own, but they "
                 f"include {listing(map(quoted, names), most=8)}."

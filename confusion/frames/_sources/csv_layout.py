@@ -20,15 +20,15 @@ class Layout:
     encoding: str
     separator: str
     header_line: int
-    width: int
+    width: int  # the fields in a row, with those that `shift` and `padded` add
     shift: int  # 1 if the first column has no heading
     padded: bool  # whether each row ends with a separator that the header lacks
-    quotes: str | None  # what the user said of them
+    quotes: str | None  # --quotes: "literal", "trust", or not given
 
     def error(self, line: int, text: str) -> InputError:
         return InputError(f"{self.source.name}, line {line:,}: {text}")
 
-    def swallowed(self, first: int, last: int) -> InputError:
+    def swallowed_rows_error(self, first: int, last: int) -> InputError:
         return self.error(
             first,
             f"a quote opens here and closes on line {last:,}, yet those lines look like rows. "
@@ -45,8 +45,8 @@ def csv_reader(lines: Iterable[str], separator: str, quotes: str | None, *, stri
 
 
 def is_too_wide(line: str, separator: str) -> bool:
-    """Asked before parsing, since each field would cost some fifty bytes."""
+    """Whether a line has too many fields, without parsing it: a field costs some fifty bytes."""
     if len(line) < MOST_COLUMNS or line.count(separator) < MOST_COLUMNS:
         return False
-    pieces = line.split('"', 2 * MOST_COLUMNS)
-    return sum(piece.count(separator) for piece in pieces[::2]) >= MOST_COLUMNS
+    outside_quotes = line.split('"', 2 * MOST_COLUMNS)[::2]
+    return sum(piece.count(separator) for piece in outside_quotes) >= MOST_COLUMNS

@@ -24,24 +24,26 @@ from confusion.frames._sources.csv_layout import (
     is_too_wide,
 )
 from confusion.frames._sources.csv_rows import batches
-from confusion.frames._sources.header import MOST_TITLE_ROWS, Row, find_header
+from confusion.frames._sources.header import MOST_TITLE_ROWS, TextRow, find_header
 from confusion.frames._sources.paths import Input
 from confusion.frames._sources.quotes import swallows_rows
 from confusion.frames._sources.table import FIRST_ROWS, Table
 from confusion.frames._sources.text import blocks, head
 
 _SEPARATORS = ",;\t|"
+_TOP_LINES = 2 * MOST_TITLE_ROWS  # for the titles, the header, and rows that show the layout
 _NUMBERS_ALONE = re.compile(r"[\d.eE+\s]+")
 
 
-def _rows(lines: Sequence[str], separator: str, quotes: str | None) -> list[Row]:
+def _split_rows(lines: Sequence[str], separator: str, quotes: str | None) -> list[TextRow]:
+    """The lines parsed leniently, up to the first that is too wide or cannot be parsed."""
     if max(map(len, lines), default=0) >= MOST_COLUMNS:
         lines = list(takewhile(lambda line: not is_too_wide(line, separator), lines))
     reader = csv_reader([f"{line}\n" for line in lines], separator, quotes, strict=False)
     rows = []
     try:
         for cells in reader:
-            rows.append(Row(reader.line_num, cells))
+            rows.append(TextRow(reader.line_num, cells))
     except csv.Error:
         pass  # another separator may suit; if not, reading the rows in earnest names the line
     return rows
@@ -52,22 +54,25 @@ def _refuse_too_wide(source: Input, lines: Sequence[str]) -> None:
         raise InputError(f"{quoted(source.name)} {TOO_WIDE}")
 
 
-def grids(source: Input, reading: Reading) -> Iterator[Sequence[Row]]:
+def grids(source: Input, reading: Reading) -> Iterator[Sequence[TextRow]]:
+    """The whole file as rows of text, once for each separator that it may have."""
     text = b"".join(blocks(source, reading.encoding, longest_line=LONGEST_LINE)).decode()
     lines = text.split("\n")
     _refuse_too_wide(source, lines)
-    yield from (_rows(lines, separator, reading.quotes) for separator in _SEPARATORS)
+    yield from (_split_rows(lines, separator, reading.quotes) for separator in _SEPARATORS)
     if _NUMBERS_ALONE.fullmatch(text):  # as numpy.savetxt writes them
-        yield [Row(number, line.split()) for number, line in enumerate(lines, 1)]
+        yield [TextRow(number, line.split()) for number, line in enumerate(lines, 1)]
 
 
-def _header(top: Sequence[str], picker: Picker) -> tuple[str, Row, Picked]:
-    """The first line nearly always is it, and then the others need no look by each separator."""
-
-    def among(lines: Sequence[str], separators: str) -> tuple[str, Row, Picked]:
-        views = [(mark, _rows(lines, mark, picker.reading.quotes)) for mark in separators]
+def _find_separator_and_header(top: Sequence[str], picker: Picker) -> tuple[str, TextRow, Picked]:
+    def among(lines: Sequence[str], separators: str) -> tuple[str, TextRow, Picked]:
+        views = [
+            (separator, _split_rows(lines, separator, picker.reading.quotes))
+            for separator in separators
+        ]
         return find_header(views, picker)
 
+    # The header is nearly always the first line, which saves splitting the rest by each separator.
     if top[0].count('"') % 2 == 0:
         with suppress(InputError):
             return among(top[:1], _SEPARATORS)
@@ -81,74 +86,94 @@ def _header(top: Sequence[str], picker: Picker) -> tuple[str, Row, Picked]:
 
 
 def delimited_table(source: Input, picker: Picker) -> Table:
-    encoding, quotes = picker.reading.encoding, picker.reading.quotes
-    top = head(source, encoding, LONGEST_LINE).split("\n", 2 * MOST_TITLE_ROWS)[
-        : 2 * MOST_TITLE_ROWS
-    ]
+    top = head(source, picker.reading.encoding, LONGEST_LINE).split("\n", _TOP_LINES)[:_TOP_LINES]
     _refuse_too_wide(source, top[:1])
-    separator, header, picked = _header(top, picker)
-    rows = [row for row in _rows(top, separator, quotes) if not row.blank]
+    separator, header, picked = _find_separator_and_header(top, picker)
+    rows = [row for row in _split_rows(top, separator, picker.reading.quotes) if not row.blank]
     above = [row for row in rows if row.number < header.number]
     below = [row for row in rows if row.number > header.number]
-    notes = []
-    if titles := [row for row in above if not row.cells[0].casefold().startswith("sep=")]:
-        notes.append(
-            Note(f"Skipped {plural(len(titles), 'line')} above the header of {picker.where}.")
-        )
 
-    has_rows = bool(below)
-    if below and "\n" in "".join(below[-1].cells):
-        below.pop()  # it may run on past these lines, or be made of stray quotes
-    named, shift = len(header.cells), 0
-    extra = {len(row.cells) - named for row in below}
-    if extra == {1} and _starts_with_row_names(below, top):
-        shift = 1
-        notes.append(Note(f"Took the unnamed first column of {picker.where} for row names."))
-    elif extra == {-1} and not header.cells[-1].strip():
-        named -= 1  # only the header ends with a separator
-    padded = extra == {1} and not shift and not any(row.cells[-1].strip() for row in below)
     # A quote that is still open where these lines end has no end that we know of.
     if header.cells[-1].endswith("\n") and header.number == len(top):
         raise InputError(
             f"{source.name}: a quote opens in the header and does not close. Remove it."
         )
-    layout = Layout(
-        source, encoding, separator, header.number, named + shift + padded, shift, padded, quotes
-    )
-    _refuse_rows_in_header(layout, header, top, is_last=not has_rows)
+    layout = _infer_layout(source, picker.reading, separator, header, below, top)
+    _refuse_rows_in_header(layout, header, top, is_last=not below)
 
-    def first_rows() -> list[list[str]]:
-        lines = head(source, encoding, LONGEST_LINE).split("\n")
-        rows = _rows(lines[header.number :][:FIRST_ROWS], separator, quotes)
-        whole = (row for row in rows if len(row.cells) == layout.width and not row.blank)
-        return [[*row.cells[shift:], ""][: len(header.cells)] for row in whole]
+    notes = []
+    if titles := [row for row in above if not row.cells[0].casefold().startswith("sep=")]:
+        notes.append(
+            Note(f"Skipped {plural(len(titles), 'line')} above the header of {picker.where}.")
+        )
+    if layout.shift:
+        notes.append(Note(f"Took the unnamed first column of {picker.where} for row names."))
 
-    ending: list[str] = []
+    unended_field: list[str] = []  # `batches` fills it in, for `check` to look at
     return Table(
         name=source.name,
         picked=picked,
-        batches=partial(batches, layout, picked, notes, ending),
+        batches=partial(batches, layout, picked, notes, unended_field),
         unit="line",
         dots_may_group=separator == ";",
         notes=notes,
-        check=partial(_refuse_cut_label, layout, picked, ending),
-        first_rows=first_rows,
+        check=partial(_refuse_cut_label, layout, picked, unended_field),
+        first_rows=partial(_first_rows, layout, header),
     )
 
 
+def _infer_layout(
+    source: Input,
+    reading: Reading,
+    separator: str,
+    header: TextRow,
+    below: Sequence[TextRow],
+    lines: Sequence[str],
+) -> Layout:
+    """The layout, allowing for rows that all have one field more or less than the header."""
+    if below and "\n" in "".join(below[-1].cells):
+        below = below[:-1]  # it may run on past these lines, or be made of stray quotes
+    width = len(header.cells)
+    extra_fields = {len(row.cells) - width for row in below}
+    shift = 0
+    padded = False
+    if extra_fields == {1} and _starts_with_row_names(below, lines):
+        shift = 1
+        width += 1
+    elif extra_fields == {1} and not any(row.cells[-1].strip() for row in below):
+        padded = True
+        width += 1
+    elif extra_fields == {-1} and not header.cells[-1].strip():
+        width -= 1  # only the header ends with a separator
+    return Layout(
+        source, reading.encoding, separator, header.number, width, shift, padded, reading.quotes
+    )
+
+
+def _first_rows(layout: Layout, header: TextRow) -> list[list[str]]:
+    """The first whole rows, each with one cell for each of the header's."""
+    lines = head(layout.source, layout.encoding, LONGEST_LINE).split("\n")
+    body = lines[header.number : header.number + FIRST_ROWS]
+    rows = _split_rows(body, layout.separator, layout.quotes)
+    whole = (row for row in rows if len(row.cells) == layout.width and not row.blank)
+    # The empty cell is for a header that ends with a separator when its rows do not.
+    return [[*row.cells[layout.shift :], ""][: len(header.cells)] for row in whole]
+
+
 def _refuse_rows_in_header(
-    layout: Layout, header: Row, lines: Sequence[str], *, is_last: bool
+    layout: Layout, header: TextRow, lines: Sequence[str], *, is_last: bool
 ) -> None:
-    first = header.number - sum(cell.count("\n") for cell in header.cells)
-    written = "\n".join(lines[first - 1 : header.number])
-    if first == header.number or layout.quotes:
+    """Raises if a stray quote in the header has swallowed rows. `is_last`: no row follows it."""
+    first_line = header.number - sum(cell.count("\n") for cell in header.cells)
+    written = "\n".join(lines[first_line - 1 : header.number])
+    if first_line == header.number or layout.quotes:
         return
     is_odd = is_last or layout.width != len(header.cells)
     if is_odd or swallows_rows(header.cells, written, layout.separator, lambda _: False):
-        raise layout.swallowed(first, header.number)
+        raise layout.swallowed_rows_error(first_line, header.number)
 
 
-def _starts_with_row_names(rows: Sequence[Row], lines: Sequence[str]) -> bool:
+def _starts_with_row_names(rows: Sequence[TextRow], lines: Sequence[str]) -> bool:
     """R writes no heading over its row names, which are quoted or count up, and never repeat."""
     names = [row.cells[0] for row in rows]
     if len(set(names)) < len(names) or len(names) < 2 or not any(row.cells[-1] for row in rows):
@@ -158,22 +183,30 @@ def _starts_with_row_names(rows: Sequence[Row], lines: Sequence[str]) -> bool:
 
 
 def _refuse_cut_label(
-    layout: Layout, picked: Picked, ending: list[str], grouped: Callable[[], pl.DataFrame]
+    layout: Layout,
+    picked: Picked,
+    unended_field: Sequence[str],
+    distinct_rows: Callable[[], pl.DataFrame],
 ) -> None:
-    """A file that stops inside its last field leaves a label that is the start of another."""
-    roles = [r for r, i in picked.positions.items() if i + layout.shift == layout.width - 1]
-    if not (ending and roles) or roles[0].is_number or roles[0] not in (distinct := grouped()):
+    """Raises if the file stops inside its last field, leaving a label that starts another."""
+    last_position = layout.width - 1 - layout.shift
+    role = next((role for role, i in picked.positions.items() if i == last_position), None)
+    if not unended_field or role is None or role.is_number:
         return
-    value, column = ending[-1], distinct[roles[0]]
+    distinct = distinct_rows()
+    if role not in distinct:
+        return
+    column = distinct[role]
     if column.dtype != pl.String:  # it was cut into bins
         return
+    value = unended_field[-1]
+    if not value.strip() or number_of(value) is not None:
+        return
     longer = column.filter(column.str.starts_with(value) & (column.str.strip_chars() != value))
-    once = distinct.filter(column == value)["lines"].sum() == 1
-    known = roles[0] != "actual" and value in distinct.get_column("actual", default=[])
-    known = known or (
-        roles[0] == "actual" and value in distinct.get_column("predicted", default=[])
-    )
-    if value.strip() and number_of(value) is None and len(longer) and once and not known:
+    occurs_once = distinct.filter(column == value)["lines"].sum() == 1
+    opposite_side = "predicted" if role == "actual" else "actual"
+    is_known_class = value in distinct.get_column(opposite_side, default=[])
+    if len(longer) and occurs_once and not is_known_class:
         raise InputError(
             f"{quoted(layout.source.name)} looks cut off: its last line has no line end, and stops "
             f"at {quoted(value)}, the start of {quoted(longer.min())}. Copy it again or, if it is "

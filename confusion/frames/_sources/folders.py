@@ -15,44 +15,60 @@ _MARKER = re.compile(r"_SUCCESS|_(common_|spark_)?metadata|_(started|committed)_
 _UNFINISHED = "_temporary"  # Spark and Hadoop keep attempts here, some of which are run twice
 
 
-def files_of(given: str, base: Path, skipped: list[Path]) -> Iterator[Path]:
-    """Adds to `skipped` what is left out though it may hold rows."""
-    pattern = os.path.expanduser(given)
-    found = [base / pattern]
-    if glob.has_magic(given) and not found[0].exists():
-        found = list(_matches(pattern, base, skipped))
-    if not found:
-        raise InputError(f"No file is called, or matches the pattern, {quoted(str(base / given))}.")
-    for path in found:
+def files_of(name: str, base: Path, skipped: list[Path]) -> Iterator[Path]:
+    """The files that a file's name, a folder's name or a pattern stands for.
+
+    Adds to `skipped` what is left out though it may hold rows.
+    """
+    pattern = os.path.expanduser(name)
+    paths = [base / pattern]
+    if glob.has_magic(name) and not paths[0].exists():
+        paths = list(_matches(pattern, base, skipped))
+    if not paths:
+        raise InputError(f"No file is called, or matches the pattern, {quoted(str(base / name))}.")
+    for path in paths:
         if not path.exists():
             raise no_such_file(path)
-        yield from _parts(path, skipped) if path.is_dir() else [path]
+        if path.is_dir():
+            yield from _files_in_folder(path, skipped)
+        else:
+            yield path
 
 
 def _matches(pattern: str, base: Path, skipped: list[Path]) -> Iterator[Path]:
-    def search(text: str) -> list[Path]:
-        return sorted(base / each for each in glob.glob(text, root_dir=base, recursive=True))
-
-    steps = Path(pattern).parts
-    for i in (i for i, step in enumerate(steps) if glob.has_magic(step)):
-        above = steps[: i + (steps[i] == "**")]
-        for folder in filter(Path.is_dir, search(os.path.join(".", *above, ""))):
-            names_in(folder)  # for its error, since glob passes over what it cannot list
-    named = base.parts.count(_UNFINISHED) + steps.count(_UNFINISHED)
-    for path in search(pattern):
-        if path.parts.count(_UNFINISHED) > named:
-            skipped.append(Path(*path.parts[: path.parts.index(_UNFINISHED) + 1]))
+    """What a pattern matches, without markers and the unfinished output that it did not name."""
+    _refuse_unlistable_folders(pattern, base)
+    named_on_purpose = base.parts.count(_UNFINISHED) + Path(pattern).parts.count(_UNFINISHED)
+    for path in _glob(pattern, base):
+        if path.parts.count(_UNFINISHED) > named_on_purpose:
+            unfinished_folder = Path(*path.parts[: path.parts.index(_UNFINISHED) + 1])
+            skipped.append(unfinished_folder)
         elif not _MARKER.fullmatch(path.name):
             yield path
 
 
-def _parts(folder: Path, skipped: list[Path]) -> list[Path]:
+def _glob(pattern: str, base: Path) -> list[Path]:
+    return sorted(base / name for name in glob.glob(pattern, root_dir=base, recursive=True))
+
+
+def _refuse_unlistable_folders(pattern: str, base: Path) -> None:
+    """Raises if the pattern searches a folder that cannot be listed, which glob passes over."""
+    parts = Path(pattern).parts
+    for i, part in enumerate(parts):
+        if not glob.has_magic(part):
+            continue
+        searched = parts[: i + 1] if part == "**" else parts[:i]
+        for folder in filter(Path.is_dir, _glob(os.path.join(".", *searched, ""), base)):
+            names_in(folder)
+
+
+def _files_in_folder(folder: Path, skipped: list[Path]) -> list[Path]:
     def walk(within: Path) -> Iterator[Path]:
         for name in names_in(within):
             path = within / name
             if name.startswith(".") or _MARKER.fullmatch(name):
                 continue
-            if name.startswith("_") and "=" not in name:  # writers mark so what is not data
+            if name.startswith("_") and "=" not in name:  # how writers mark what is not data
                 skipped.append(path)
             elif path.is_dir():
                 yield from walk(path)
@@ -75,10 +91,16 @@ def _parts(folder: Path, skipped: list[Path]) -> list[Path]:
 
 
 def table_log_warnings(files: Sequence[Path], is_one_by_name: bool) -> Iterator[str]:
-    """Only a table's log says which of its files are current. One file may be read on purpose."""
+    """Raises if files belong to a Delta, Hudi or Iceberg table, whose log says which are current.
+
+    One file that was named alone may be read on purpose, so it gets only a warning.
+    """
     parents = {path.parent.resolve() for path in files}
-    for folder in sorted(parents.union(*(parent.parents for parent in parents))):
-        for kind in (kind for log, kind in _TABLE_LOGS.items() if glob.glob(log, root_dir=folder)):
+    ancestors = {ancestor for parent in parents for ancestor in parent.parents}
+    for folder in sorted(parents | ancestors):
+        for log, kind in _TABLE_LOGS.items():
+            if not glob.glob(log, root_dir=folder):
+                continue
             text = (
                 f"{quoted(str(folder))} is a table with a log ({kind}), and may hold files of "
                 "deleted rows. Open it with its own reader, and pass that frame to "
@@ -90,6 +112,8 @@ def table_log_warnings(files: Sequence[Path], is_one_by_name: bool) -> Iterator[
 
 
 def unread_warnings(files: Sequence[Path], skipped: Sequence[Path], base: Path) -> Iterator[str]:
+    """Warnings about the files that were left out, and about unfinished ones that were not."""
+
     def names(paths: Sequence[Path]) -> str:
         short = (path.relative_to(base) if path.is_relative_to(base) else path for path in paths)
         return listing(dict.fromkeys(quoted(path.as_posix()) for path in short))

@@ -8,7 +8,8 @@ from confusion._base.text import quoted
 _EXPORT = "Export the table as CSV or Parquet."
 _UNPACK = "Unpack it first."
 _AS_MATRIX = "Save the counts as CSV, with the classes named, and add --matrix-rows."
-# Each has a byte that text lacks, or a whole phrase, so that no header can pass for it.
+# (pattern, what the file is, remedy). Each pattern has a byte that text lacks, or a whole phrase,
+# so that no header can match it.
 _KNOWN = (
     (rb"SQLite format 3\0", "an SQLite database", _EXPORT),
     (

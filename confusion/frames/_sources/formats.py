@@ -13,12 +13,12 @@ from confusion.frames._sources import columnar, delimited, excel, json_rows
 from confusion.frames._sources.columns import Picker
 from confusion.frames._sources.crosstab import crosstab_table
 from confusion.frames._sources.foreign import refuse_foreign
-from confusion.frames._sources.header import Row
+from confusion.frames._sources.header import TextRow
 from confusion.frames._sources.paths import Input
 from confusion.frames._sources.table import Table
 from confusion.frames._sources.text import open_bytes, opening
 
-# Below a comment or a Markdown fence too, so that the error is about that line.
+# JSON is recognised below a comment or a Markdown fence too, so that the error is about that line.
 _JSON = re.compile(r'(?:\s*(?:```|//|# ).*\n)*+\s*(\{\s*["}]|\[\s*[\[{\]])')
 # After PAR1 comes a byte that is not text, unlike in a header that starts with those letters.
 _BINARY = {
@@ -28,13 +28,16 @@ _BINARY = {
     "excel": re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0"),
 }
 _SUFFIXES = {".parquet": "parquet", ".xlsx": "excel"}
-_SNIFFED = 1 << 14  # bytes
+_SNIFFED_BYTES = 1 << 14
 
 
-def _kind(source: Input, encoding: str) -> str:
+def _detect_format(source: Input, encoding: str) -> str:
+    """A key of `_BINARY`, "json" or "delimited". Raises for a file that we do not read."""
     with open_bytes(source) as file:
-        start, is_packed = file.read(_SNIFFED), not isinstance(file, BufferedReader)
-    if kind := next((kind for kind, mark in _BINARY.items() if mark.match(start)), None):
+        start = file.read(_SNIFFED_BYTES)
+        is_packed = not isinstance(file, BufferedReader)
+    kind = next((kind for kind, signature in _BINARY.items() if signature.match(start)), None)
+    if kind:
         if is_packed:
             raise InputError(
                 f"{quoted(source.name)} is compressed {kind.title()}. Unpack it first, as with "
@@ -42,8 +45,9 @@ def _kind(source: Input, encoding: str) -> str:
             )
         return kind
     refuse_foreign(source.name, start)
-    if start and (kind := _SUFFIXES.get(source.path.suffix.casefold())):
-        return kind
+    suffix = source.path.suffix.casefold()
+    if start and suffix in _SUFFIXES:  # probably damaged, which its reader will report
+        return _SUFFIXES[suffix]
     text = opening(source, encoding)
     if not text.strip():
         raise InputError(f"{quoted(source.name)} is empty: it has no rows, and no header.")
@@ -56,7 +60,7 @@ def open_table(source: Input, reading: EvaluationReading) -> Table:
         notes: list[Note] = []
         table = crosstab_table(source.name, small_grids(source, reading, notes), reading)
         return replace(table, notes=[*notes, *table.notes])
-    match kind := _kind(source, reading.encoding):
+    match kind := _detect_format(source, reading.encoding):
         case "excel":
             table = excel.excel_table(source, picker)
         case "json":
@@ -70,9 +74,9 @@ def open_table(source: Input, reading: EvaluationReading) -> Table:
 
 def small_grids(
     source: Input, reading: EvaluationReading, notes: list[Note]
-) -> Iterator[Sequence[Row]]:
+) -> Iterator[Sequence[TextRow]]:
     """Each way to see a small file as rows of text: by each separator, or sheet by sheet."""
-    match kind := _kind(source, reading.encoding):
+    match kind := _detect_format(source, reading.encoding):
         case "excel":
             return excel.grids(source, reading.sheet, notes)
         case "delimited":

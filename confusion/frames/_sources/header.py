@@ -1,16 +1,20 @@
 """Finding the header. We know the names of our columns, so it is the first row that holds them."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
 
 from confusion._base.errors import InputError
 from confusion.frames._sources.columns import Picked, Picker
 
-T = TypeVar("T")
+View = TypeVar("View")
 MOST_TITLE_ROWS = 100
 
 
-class Row(NamedTuple):
+class TextRow(NamedTuple):
+    """A row of a file or a sheet, as text. `number` is its last line, or its row in the sheet."""
+
     number: int
     cells: list[str]
 
@@ -19,21 +23,52 @@ class Row(NamedTuple):
         return not "".join(self.cells).strip()
 
 
-def find_header(views: Iterable[tuple[T, Sequence[Row]]], picker: Picker) -> tuple[T, Row, Picked]:
-    """The first row that fits, in any view of the file; else the error of the likeliest row."""
-    rows = [(view, row) for view, each in views for row in each[:MOST_TITLE_ROWS] if not row.blank]
-    rows.sort(key=lambda item: (item[1].number, -len(item[1].cells)))
-    if not rows:
+@dataclass(frozen=True)
+class _Candidate(Generic[View]):
+    view: View
+    row: TextRow
+    header_names: int  # how many of its cells are names that are asked for or usual
+
+    @property
+    def width(self) -> int:
+        return sum(map(bool, self.row.cells))
+
+
+def find_header(
+    views: Iterable[tuple[View, Sequence[TextRow]]], picker: Picker
+) -> tuple[View, TextRow, Picked]:
+    """The first row that has the columns, with its view and the columns picked from it.
+
+    A view is one way to see the file as rows: a separator, or a sheet. If no row fits, the error
+    is about the row that looks most like a header.
+    """
+    candidates = [
+        _Candidate(view, row, picker.count_header_names(row.cells))
+        for view, rows in views
+        for row in rows[:MOST_TITLE_ROWS]
+        if not row.blank
+    ]
+    if not candidates:
         raise InputError(f"{picker.where} is empty: it has no rows, and no header.")
-    likeness = [picker.likeness(row.cells) for _, row in rows]
-    for (view, row), like in zip(rows, likeness, strict=True):
+    candidates.sort(key=lambda candidate: (candidate.row.number, -len(candidate.row.cells)))
+    most_names = max(candidate.header_names for candidate in candidates)
+    for candidate in candidates:
+        if not candidate.header_names and candidate is not candidates[0]:
+            continue
         try:
-            if like or row is rows[0][1]:
-                return view, row, picker.pick(row.cells)
+            return candidate.view, candidate.row, picker.pick(candidate.row.cells)
         except InputError:
-            if like == max(likeness) > 1:  # it is the header, and a later row must not pass for it
+            is_header = candidate.header_names == most_names and most_names > 1
+            if is_header:  # a later row must not pass for it
                 raise
-    filled = [sum(map(bool, row.cells)) for _, row in rows]
-    usual = max(set(filled), key=lambda width: (width > 1, filled.count(width), width))
-    view, row = rows[max(range(len(rows)), key=lambda i: (likeness[i], filled[i] >= usual, -i))]
-    return view, row, picker.pick(row.cells)
+    likeliest = _likeliest_header(candidates)
+    return likeliest.view, likeliest.row, picker.pick(likeliest.row.cells)
+
+
+def _likeliest_header(candidates: Sequence[_Candidate[View]]) -> _Candidate[View]:
+    """The first row with the most header names, preferring one as wide as most rows are."""
+    widths = Counter(candidate.width for candidate in candidates)
+    usual_width = max(widths, key=lambda width: (width > 1, widths[width], width))
+    return max(
+        candidates, key=lambda candidate: (candidate.header_names, candidate.width >= usual_width)
+    )

@@ -1,11 +1,9 @@
 """JSON Lines, a JSON array of records, and an object that holds such an array."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from functools import reduce
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import Any
 
 import polars as pl
 
@@ -13,31 +11,26 @@ from confusion._base.errors import InputError
 from confusion._base.text import listing, quoted
 from confusion._result.counted import Note
 from confusion.frames._sources.columns import Picked, Picker
+from confusion.frames._sources.json_paths import (
+    REPEATED,
+    SAMPLED_RECORDS,
+    KeyPath,
+    NumberedRecord,
+    column_paths,
+    key_paths,
+    object_marking_repeats,
+    value_at,
+)
 from confusion.frames._sources.paths import Input
 from confusion.frames._sources.roles import Role, Use
 from confusion.frames._sources.table import FIRST_ROWS, Batch, Table
 from confusion.frames._sources.text import blocks, opening
 
-_SAMPLE = 10_000  # records that are searched for keys
-_MOST_DOTS = 8  # in a dotted name
 _DEEPEST = 500  # Python's parser stops somewhere past this, depending on its version and stack
-_TWICE = object()  # the value of a key that an object has more than once
-
-Numbered: TypeAlias = tuple[int, dict[str, Any]]
-Keys: TypeAlias = tuple[Any, ...]  # the way from a record to one of its values
-
-
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Of a repeated key, Python would take the last value and Polars the first."""
-    record = dict(pairs)
-    if len(record) < len(pairs):
-        record |= {key: _TWICE for key, n in Counter(key for key, _ in pairs).items() if n > 1}
-    return record
-
 
 # Numbers keep their digits, as they would in CSV.
 _DECODER = json.JSONDecoder(
-    parse_int=str, parse_float=str, parse_constant=str, object_pairs_hook=_object
+    parse_int=str, parse_float=str, parse_constant=str, object_pairs_hook=object_marking_repeats
 )
 
 
@@ -49,24 +42,31 @@ def json_table(source: Input, picker: Picker) -> Table:
         document = _decode(source, b"".join(blocks(source, encoding)).decode(), 1)
         return _document_table(source, document, picker)
     stream = (block for block in blocks(source, encoding) if block.strip())
-    sample = list(islice(_lines(source, next(stream), 1), _SAMPLE))
-    if len(sample) == 1 and _arrays(sample[0][1]) and next(stream, None) is None:
-        return _document_table(source, sample[0][1], picker)
+    sample = list(islice(_decode_lines(source, next(stream), 1), SAMPLED_RECORDS))
+    if len(sample) == 1:  # it may be a whole document on one line
+        _, record = sample[0]
+        if _record_arrays(record) and next(stream, None) is None:
+            return _document_table(source, record, picker)
     return _lines_table(source, sample, picker)
 
 
-def _lines_table(source: Input, sample: Sequence[Numbered], picker: Picker) -> Table:
+def _lines_table(source: Input, sample: Sequence[NumberedRecord], picker: Picker) -> Table:
     columns, picked = _pick(sample, picker)
     wanted = {role: columns[i] for role, i in picked.positions.items()}
-    _batch(source, sample, columns, picked)  # for its errors, some of which Polars would not see
+    # Only for its errors, some of which Polars would not see.
+    _batch_of_records(source, sample, columns, picked)
 
     def batches() -> Iterator[Batch]:
         line = 1
         for block in blocks(source, picker.reading.encoding):
-            lines = block.count(b"\n") + (not block.endswith(b"\n"))
-            frame = _parsed_quickly(block, lines, wanted)
+            lines = block.count(b"\n")
+            if not block.endswith(b"\n"):
+                lines += 1
+            frame = _parse_with_polars(block, lines, wanted)
             if frame is None:
-                yield _batch(source, list(_lines(source, block, line)), columns, picked)
+                yield _batch_of_records(
+                    source, list(_decode_lines(source, block, line)), columns, picked
+                )
             else:
                 yield Batch(picked.select(frame, _places(picked)), range(line, line + lines))
             line += lines
@@ -79,23 +79,24 @@ def _lines_table(source: Input, sample: Sequence[Numbered], picker: Picker) -> T
 def _document_table(source: Input, document: Any, picker: Picker) -> Table:
     notes = []
     if isinstance(document, dict):
-        key, document = _the_records(document, picker)
-        notes = [Note(f"Read the records under {quoted(key)} in {picker.where}.")] if key else []
-    records = [(i, _record(source, each, f"record {i:,}")) for i, each in enumerate(document, 1)]
+        key, document = _choose_records(document, picker)
+        if key:
+            notes.append(Note(f"Read the records under {quoted(key)} in {picker.where}."))
+    records = [(i, _as_record(source, item, f"record {i:,}")) for i, item in enumerate(document, 1)]
     columns, picked = _pick(records, picker)
     return Table(
         source.name,
         picked,
-        lambda: iter([_batch(source, records, columns, picked)]),
+        lambda: iter([_batch_of_records(source, records, columns, picked)]),
         "record",
         notes=notes,
         first_rows=lambda: _first_rows(records, columns),
     )
 
 
-def _arrays(document: dict[str, Any]) -> dict[str, list[Any]]:
+def _record_arrays(document: dict[str, Any]) -> dict[str, list[Any]]:
     """The arrays of records in an object, by their dotted names."""
-    values = {".".join(keys): _at(document, keys) for keys in _all_keys(document)}
+    values = {".".join(path): value_at(document, path) for path in key_paths(document)}
     return {
         name: value
         for name, value in values.items()
@@ -103,116 +104,97 @@ def _arrays(document: dict[str, Any]) -> dict[str, list[Any]]:
     }
 
 
-def _the_records(document: dict[str, Any], picker: Picker) -> tuple[str, list[Any]]:
-    """The one array that has the columns, unless the object has them, and so is a row itself."""
-    arrays = _arrays(document)
-    if not arrays or _fits([document], picker):
+def _choose_records(document: dict[str, Any], picker: Picker) -> tuple[str, list[Any]]:
+    """The name and records of the array that has the columns, or else of the longest.
+
+    An object that has the columns itself is the only record, and its name is empty.
+    """
+    arrays = _record_arrays(document)
+    if not arrays or _has_columns([document], picker):
         return "", [document]
-    fitting = [name for name, records in arrays.items() if _fits(records, picker)]
+    fitting = [name for name, records in arrays.items() if _has_columns(records, picker)]
     if len(fitting) > 1:
         raise InputError(
             f"{picker.where} has records under several keys: {listing(map(quoted, fitting))}. "
             "Save those that are meant as a file of their own."
         )
-    name = fitting[0] if fitting else max(arrays, key=lambda each: len(arrays[each]))
+    name = fitting[0] if fitting else max(arrays, key=lambda key: len(arrays[key]))
     return name, arrays[name]
 
 
-def _fits(records: Sequence[object], picker: Picker) -> bool:
+def _has_columns(records: Sequence[object], picker: Picker) -> bool:
     try:
-        _pick([(0, each) for each in records if isinstance(each, dict)], picker)
+        _pick([(0, record) for record in records if isinstance(record, dict)], picker)
     except InputError:
         return False
     return True
 
 
-def _all_keys(record: dict[str, Any], above: Keys = ()) -> Iterator[Keys]:
-    for key, value in record.items():
-        yield (*above, key)
-        if isinstance(value, dict) and len(above) < _MOST_DOTS:
-            yield from _all_keys(value, (*above, key))
-
-
-def _at(record: Any, keys: Keys) -> Any:
-    for key in keys:
-        if isinstance(record, list) and isinstance(key, int):
-            record = record[key] if key < len(record) else None
-        elif isinstance(record, dict):
-            record = record.get(key)
-        else:
-            return _TWICE if record is _TWICE else None
-    return record
-
-
-def _items_asked(
-    name: str, keys: Keys, records: Sequence[Numbered], picker: Picker
-) -> Iterator[tuple[str, Keys]]:
-    """The items of a list that are named by their place, and all that they hold."""
-    for place in picker.places_asked(name):
-        inner_name, inner_keys = f"{name}.{place}", (*keys, place)
-        items = [item for _, record in records if (item := _at(record, inner_keys)) is not None]
-        found = {inner_name: inner_keys} if items else {}
-        for item in items:
-            for more in _all_keys(item) if isinstance(item, dict) else ():
-                found[".".join([inner_name, *more])] = (*inner_keys, *more)
-        for each in found.items():
-            yield each
-            yield from _items_asked(*each, records, picker)
-
-
-def _pick(records: Sequence[Numbered], picker: Picker) -> tuple[list[Keys], Picked]:
-    """A key that has a dot in it goes before a nested one of the same name."""
-    outer = dict.fromkeys(key for _, record in records for key in record)
-    columns: dict[str, Keys] = {key: (key,) for key in outer}
-    nested = (keys for _, record in records[:_SAMPLE] for keys in _all_keys(record))
-    for keys in dict.fromkeys(nested):
-        columns.setdefault(".".join(keys), keys)
-    for name in list(filter(picker.reaches_into, columns)):
-        for item, keys in _items_asked(name, columns[name], records[:_SAMPLE], picker):
-            columns.setdefault(item, keys)
-    if not columns:
+def _pick(records: Sequence[NumberedRecord], picker: Picker) -> tuple[list[KeyPath], Picked]:
+    """The path of every column in the records, and which of those columns are picked."""
+    paths = column_paths(records, picker)
+    if not paths:
         raise InputError(f"There are no rows in {picker.where}. Check that the export finished.")
-    return list(columns.values()), picker.pick(list(columns))
+    return list(paths.values()), picker.pick(list(paths))
 
 
-def _first_rows(records: Sequence[Numbered], columns: Sequence[Keys]) -> list[list[object]]:
-    return [[_at(record, keys) for keys in columns] for _, record in records[:FIRST_ROWS]]
+def _first_rows(
+    records: Sequence[NumberedRecord], columns: Sequence[KeyPath]
+) -> list[list[object]]:
+    return [[value_at(record, path) for path in columns] for _, record in records[:FIRST_ROWS]]
 
 
 def _places(picked: Picked) -> dict[int, int]:
-    return {i: place for place, i in enumerate(picked.positions.values())}
+    """Where each picked position is, in a frame that has one column for each role."""
+    return {position: place for place, position in enumerate(picked.positions.values())}
 
 
-def _schema(wanted: Sequence[Keys]) -> dict[str, Any]:
-    inner = {keys[0]: [k[1:] for k in wanted if k[0] == keys[0] and k[1:]] for keys in wanted}
-    return {key: pl.Struct(_schema(rest)) if rest else pl.String for key, rest in inner.items()}
+def _text_schema(paths: Sequence[KeyPath]) -> dict[str, Any]:
+    """A Polars schema of nested structs, with text at the end of each path."""
+    inner_paths: dict[str, list[KeyPath]] = {}
+    for key, *rest in paths:
+        inner_paths.setdefault(key, [])
+        if rest:
+            inner_paths[key].append(tuple(rest))
+    return {
+        key: pl.Struct(_text_schema(inner)) if inner else pl.String
+        for key, inner in inner_paths.items()
+    }
 
 
-def _parsed_quickly(block: bytes, lines: int, wanted: Mapping[Role, Keys]) -> pl.LazyFrame | None:
-    """The block, if Polars finds one record of plain values on each line."""
-    if any(isinstance(key, int) for keys in wanted.values() for key in keys):
+def _column_at(frame: pl.DataFrame, path: KeyPath) -> pl.Series:
+    column: pl.Series = frame[path[0]]
+    for key in path[1:]:
+        column = column.struct.unnest()[key]
+    return column
+
+
+def _parse_with_polars(
+    block: bytes, lines: int, wanted: Mapping[Role, KeyPath]
+) -> pl.LazyFrame | None:
+    """The wanted columns if Polars finds one record of plain values on each line, or else None."""
+    reaches_into_lists = any(isinstance(key, int) for path in wanted.values() for key in path)
+    if reaches_into_lists:
         return None
     try:
-        nested = pl.read_ndjson(block, schema=_schema(list(wanted.values())))
-        frame = pl.DataFrame(
-            {
-                role: reduce(lambda column, key: column.struct.unnest()[key], rest, nested[first])
-                for role, (first, *rest) in wanted.items()
-            }
-        )
-        doubtful = any(column.str.contains(r"^[\[{]").any() for column in frame)
+        nested = pl.read_ndjson(block, schema=_text_schema(list(wanted.values())))
+        frame = pl.DataFrame({role: _column_at(nested, path) for role, path in wanted.items()})
+        has_nested_values = any(column.str.contains(r"^[\[{]").any() for column in frame)
     except (pl.exceptions.PolarsError, OSError):
         return None
+    if has_nested_values or frame.height != lines:
+        return None
     # Polars prints a number in its own way, which would make one label of 1.10 and 1.1.
-    labels = [role for role in wanted if not (role.is_number or role.is_read_by_row)]
-    doubtful = doubtful or any(frame[key].str.contains(r"^-?\d+\.\d*[1-9]").any() for key in labels)
-    return None if doubtful or frame.height != lines else frame.lazy()
+    label_roles = [role for role in wanted if not (role.is_number or role.is_read_by_row)]
+    if any(frame[role].str.contains(r"^-?\d+\.\d*[1-9]").any() for role in label_roles):
+        return None
+    return frame.lazy()
 
 
-def _lines(source: Input, block: bytes, start: int) -> Iterator[Numbered]:
+def _decode_lines(source: Input, block: bytes, start: int) -> Iterator[NumberedRecord]:
     for number, line in enumerate(block.decode().split("\n"), start):
         if line.strip():
-            yield number, _record(source, _decode(source, line, number), f"line {number:,}")
+            yield number, _as_record(source, _decode(source, line, number), f"line {number:,}")
 
 
 def _decode(source: Input, text: str, first_line: int) -> Any:
@@ -230,21 +212,22 @@ def _decode(source: Input, text: str, first_line: int) -> Any:
         ) from None
 
 
-def _record(source: Input, value: object, place: str) -> dict[str, Any]:
+def _as_record(source: Input, value: object, place: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise InputError(f"{source.name}, {place}: expected an object with a key for each column.")
     return value
 
 
-def _batch(
-    source: Input, records: Sequence[Numbered], columns: Sequence[Keys], picked: Picked
+def _batch_of_records(
+    source: Input, records: Sequence[NumberedRecord], columns: Sequence[KeyPath], picked: Picked
 ) -> Batch:
+    """The picked columns as text. Raises for a value that is nested, or whose key is repeated."""
     explored = {i for role, i in picked.positions.items() if role.use is Use.EXPLORE}
-    listed = {i for role, i in picked.positions.items() if role.may_hold_lists}
+    may_hold_lists = {i for role, i in picked.positions.items() if role.may_hold_lists}
 
-    def text(record: dict[str, Any], i: int, number: int) -> object:
-        value = _at(record, columns[i])
-        if isinstance(value, list) and i in listed and _is_plain(value):
+    def cell_text(record: dict[str, Any], i: int, number: int) -> object:
+        value = value_at(record, columns[i])
+        if isinstance(value, list) and i in may_hold_lists and _holds_no_object(value):
             return json.dumps(value)
         if isinstance(value, list | dict) and i in explored:
             return None
@@ -255,7 +238,7 @@ def _batch(
                 "dot, as in output.label, or an item of a list, as in answers.0. From pandas, save "
                 "with orient='records'."
             )
-        if value is _TWICE:
+        if value is REPEATED:
             raise InputError(
                 f"{source.name}, record {number:,}: the key {quoted(picked.columns[i])} is there "
                 "twice, with no way to tell which is meant. Rename one."
@@ -263,8 +246,8 @@ def _batch(
         return json.dumps(value) if isinstance(value, bool) else value
 
     try:
-        found = [
-            pl.Series(role, [text(record, i, n) for n, record in records], pl.String)
+        series = [
+            pl.Series(role, [cell_text(record, i, number) for number, record in records], pl.String)
             for role, i in picked.positions.items()
         ]
     except UnicodeEncodeError as error:
@@ -272,14 +255,14 @@ def _batch(
             f"{source.name}: the value {error.object[:60]!a} holds half a character, as when text "
             "is cut inside an emoji. Correct it."
         ) from error
-    frame = picked.select(pl.LazyFrame(found), _places(picked))
+    frame = picked.select(pl.LazyFrame(series), _places(picked))
     return Batch(frame, [number for number, _ in records])
 
 
-def _is_plain(items: list[Any]) -> bool:
-    """Whether a list holds no object, however deep."""
+def _holds_no_object(items: list[Any]) -> bool:
+    """Whether a list holds only plain values and lists of them, however deep."""
     while items:
-        if any(isinstance(item, dict) or item is _TWICE for item in items):
+        if any(isinstance(item, dict) or item is REPEATED for item in items):
             return False
         items = [inner for item in items if isinstance(item, list) for inner in item]
     return True

@@ -24,10 +24,13 @@ _MOST_COUNT = 1e17
 
 
 def is_valid(role: str, value: "pl.Expr") -> "pl.Expr":
-    """Written with operators alone, so that it serves for other engines' expressions too."""
+    """Whether a value is allowed in its role, by operators that other engines have too."""
     if role == "count":
         return (value >= 0) & (value <= _MOST_COUNT) & (value.floor() == value)
-    return is_weight(value) if role == "weight" else (value > -1e308) & (value < 1e308)
+    if role == "weight":
+        is_allowed: pl.Expr = is_weight(value)
+        return is_allowed
+    return (value > -1e308) & (value < 1e308)
 
 
 def as_float64(column: pl.Series) -> pl.Series:
@@ -43,53 +46,81 @@ class Numbers:
 
     table: Table
     role: Role
-    null: list[str]
+    null: list[str]  # further spellings of a missing value
+    # The first value that was seen in each style of `_record_styles`.
     _examples: dict[str, str] = field(default_factory=dict)
 
     def parse(self, column: pl.Series) -> pl.Series:
         """Floats, or whole numbers for a count; null where the value is missing."""
         column = as_float64(column)
         if column.dtype == pl.Boolean or column.dtype.is_integer() or column.dtype == pl.Float64:
-            text, values = None, column.cast(pl.Float64)
+            written = column
+            values = column.cast(pl.Float64)
         else:
-            text = column.cast(pl.String).str.strip_chars()
-            words = [word for word in MISSING_WORDS if word != "nan"]  # a number, so see below
-            lacks = text.is_in(["", *NULL_WORDS, *self.null]) | text.str.to_lowercase().is_in(words)
-            text = text.set(lacks.fill_null(False), None)
-            values = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-            self._note_spellings(text)
-        # A NaN score is a fault in the model, and only --null makes it missing.
-        null_words = [*self.null, "NaN"] if self.role == "weight" else self.null
-        nulls = pl.Series(null_words, dtype=pl.String)
-        is_null = values.is_in(
-            nulls.cast(pl.Float64, strict=False).drop_nulls().to_list()
-        ).fill_null(False)
-        values = values.set(is_null, None) if is_null.any() else values
-        given = (column if text is None else text).is_not_null() & ~is_null
-        valid = values.to_frame("v").select(is_valid(self.role, pl.col("v"))).to_series()
-        bad = ~valid.fill_null(False) & (given | (self.role == "count"))
-        if self.role == "count" and text is not None:
-            bad |= text.str.contains(r"^[1-9]\d{0,2}[.,]\d{3}$").fill_null(False)
-        if bad.any():
-            unread = given.filter(bad)[0] and values.filter(bad)[0] is None
-            self._refuse(
-                column.cast(pl.String).filter(bad)[0],
-                _PLAIN if unread else RULES.get(self.role, _FINITE),
-            )
+            written = self._stripped_text(column)
+            values = written.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+            self._record_styles(written)
+        is_null = values.is_in(self._null_numbers()).fill_null(False)
+        if is_null.any():
+            values = values.set(is_null, None)
+
+        is_present = written.is_not_null() & ~is_null
+        is_bad = self._is_bad(written, values, is_present)
+        if is_bad.any():
+            is_unreadable = is_present.filter(is_bad)[0] and values.filter(is_bad)[0] is None
+            remedy = _PLAIN if is_unreadable else RULES.get(self.role, _FINITE)
+            self._refuse(column.cast(pl.String).filter(is_bad)[0], remedy)
         if self.role != "count":
             return values
-        digits = (column if text is None else text).cast(pl.Int128, strict=False)
-        return digits.fill_null(values.cast(pl.Int128))  # a float would blur counts past 2^53
+        exact_counts = written.cast(pl.Int128, strict=False)  # a float would blur those past 2^53
+        return exact_counts.fill_null(values.cast(pl.Int128))
 
-    def _note_spellings(self, text: pl.Series) -> None:
-        marks = {"comma": ","} | ({"dot": r"\."} if self.table.dots_may_group else {})
-        patterns = {"dot": r"\.", "comma": ",", "whole": r"^[+-]?[1-9]\d*$"}
-        patterns["decimal"] = "|".join(
-            rf"^[+-]?(0|\d{{4,}})?{m}|{m}(\d{{0,2}}|\d{{4,}})$|{m}\d+[eE]" for m in marks.values()
+    def _stripped_text(self, column: pl.Series) -> pl.Series:
+        """The column as text without outer spaces; null where it spells a missing value."""
+        text = column.cast(pl.String).str.strip_chars()
+        words = [word for word in MISSING_WORDS if word != "nan"]  # see `_null_numbers`
+        is_null_word = text.is_in(["", *NULL_WORDS, *self.null])
+        is_missing = is_null_word | text.str.to_lowercase().is_in(words)
+        return text.set(is_missing.fill_null(False), None)
+
+    def _null_numbers(self) -> list[float]:
+        """The numbers that stand for a missing value, such as -999."""
+        # A NaN score is a fault in the model, and only --null makes it missing.
+        words = [*self.null, "NaN"] if self.role == "weight" else self.null
+        numbers = pl.Series(words, dtype=pl.String).cast(pl.Float64, strict=False)
+        return numbers.drop_nulls().to_list()
+
+    def _is_bad(self, written: pl.Series, values: pl.Series, is_present: pl.Series) -> pl.Series:
+        """Which rows break the role's rule. Only a count may not be missing."""
+        is_allowed = values.to_frame("value").select(is_valid(self.role, pl.col("value")))
+        is_invalid = ~is_allowed.to_series().fill_null(False)
+        if self.role != "count":
+            return is_invalid & is_present
+        if written.dtype != pl.String:
+            return is_invalid
+        may_be_thousands = written.str.contains(r"^[1-9]\d{0,2}[.,]\d{3}$").fill_null(False)
+        return is_invalid | may_be_thousands
+
+    def _record_styles(self, text: pl.Series) -> None:
+        """Keeps an example of each way to write a number, for `finish` to judge."""
+        marks = [",", r"\."] if self.table.dots_may_group else [","]
+        # As in 0,123, 1234,567, 1,23 or 1,234e5: the mark cannot be grouping thousands.
+        surely_decimal = "|".join(
+            rf"^[+-]?(0|\d{{4,}})?{mark}|{mark}(\d{{0,2}}|\d{{4,}})$|{mark}\d+[eE]"
+            for mark in marks
         )
-        for kind, pattern in patterns.items():
-            if kind not in self._examples and len(found := text.filter(text.str.contains(pattern))):
-                self._examples[kind] = found[0]
+        styles = {
+            "dot": r"\.",
+            "comma": ",",
+            "whole": r"^[+-]?[1-9]\d*$",
+            "decimal": surely_decimal,
+        }
+        for style, pattern in styles.items():
+            if style in self._examples:
+                continue
+            matches = text.filter(text.str.contains(pattern))
+            if len(matches):
+                self._examples[style] = matches[0]
 
     def finish(self) -> None:
         """Refuse a column in which a comma or a dot could be grouping thousands."""
@@ -100,7 +131,9 @@ class Numbers:
                 f"The column also holds {quoted(seen['dot'])}, so a comma or a dot may be grouping "
                 "thousands. Save it with one decimal mark and no separators.",
             )
-        doubtful = seen.get("comma") or (self.table.dots_may_group and seen.get("dot"))
+        doubtful = seen.get("comma")
+        if doubtful is None and self.table.dots_may_group:
+            doubtful = seen.get("dot")
         # With semicolons a comma is the decimal mark, unless whole numbers stand beside it.
         is_decimal_comma = self.table.dots_may_group and "comma" in seen and "whole" not in seen
         if doubtful and "decimal" not in seen and not is_decimal_comma:

@@ -20,6 +20,7 @@ from confusion._result.counted import Note, Source
 from confusion.frames._sources.folders import files_of, table_log_warnings, unread_warnings
 
 STDIN = "-"
+_MOST_COPY_WARNINGS = 5
 
 
 @dataclass(frozen=True)
@@ -41,31 +42,44 @@ class Input:
 
 def expand(paths: Sequence[str | os.PathLike[str]], base: Path) -> list[Path]:
     """The files that paths, folders and patterns name. An existing path is never a pattern."""
-    return _search(paths, base)[0]
+    files, _ = _search(paths, base)
+    return files
 
 
 def _search(paths: Sequence[str | os.PathLike[str]], base: Path) -> tuple[list[Path], list[Note]]:
-    files: dict[object, Path] = {}
+    """The files to read, and warnings about them. Raises if a file is named twice."""
+    files: dict[object, Path] = {}  # by device and inode, so that a link is the same file
     skipped: list[Path] = []
-    for given in (os.fspath(each) for each in paths):
-        for path in [Path(STDIN)] if given == STDIN else files_of(given, base, skipped):
-            mark = STDIN if given == STDIN else (path.stat().st_dev, path.stat().st_ino)
-            if mark in files:
-                raise InputError(
-                    f"{quoted(str(path))} is named twice, so its rows would count twice."
-                )
-            files[mark] = path
+
+    def add(identity: object, path: Path) -> None:
+        if identity in files:
+            raise InputError(f"{quoted(str(path))} is named twice, so its rows would count twice.")
+        files[identity] = path
+
+    for path_like in paths:
+        name = os.fspath(path_like)
+        if name == STDIN:
+            add(STDIN, Path(STDIN))
+            continue
+        for path in files_of(name, base, skipped):
+            status = path.stat()
+            add((status.st_dev, status.st_ino), path)
     if not files:
         raise InputError("There is no file to read. Name one, or - for standard input.")
-    found = [path for mark, path in files.items() if mark != STDIN]
-    is_one_by_name = found == [base / os.path.expanduser(paths[0])]
-    warnings = [*table_log_warnings(found, is_one_by_name), *unread_warnings(found, skipped, base)]
+    on_disk = [path for identity, path in files.items() if identity != STDIN]
+    is_one_by_name = on_disk == [base / os.path.expanduser(paths[0])]
+    warnings = [
+        *table_log_warnings(on_disk, is_one_by_name),
+        *unread_warnings(on_disk, skipped, base),
+    ]
     return list(files.values()), [Note(text, warning=True) for text in warnings]
 
 
 def find_inputs(
     paths: Sequence[str | os.PathLike[str]], stack: ExitStack, base: Path = Path()
 ) -> tuple[list[Input], list[Note]]:
+    """The files to read, and warnings. A pipe is copied to a file that lasts as long as `stack`."""
+
     def spooled(stream: BinaryIO) -> Path:
         path = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "input"
         with path.open("wb") as file:
@@ -121,7 +135,9 @@ class Hasher:
     """Takes the files' SHA-256 in a second thread, while they are being counted."""
 
     def __init__(self, inputs: Sequence[Input]) -> None:
-        self._inputs, self._stop, self._pool = inputs, Event(), ThreadPoolExecutor(1)
+        self._inputs = inputs
+        self._stop = Event()
+        self._pool = ThreadPoolExecutor(1)
         self._digests = self._pool.map(self._digest, inputs)
 
     def __enter__(self) -> Self:
@@ -131,25 +147,27 @@ class Hasher:
         self._stop.set()
         self._pool.shutdown(cancel_futures=True)
 
-    def _digest(self, each: Input) -> str:
+    def _digest(self, source: Input) -> str:
         digest = hashlib.sha256()
-        with each.path.open("rb") as file:
+        with source.path.open("rb") as file:
             while not self._stop.is_set() and (block := file.read(1 << 22)):
                 digest.update(block)
         return digest.hexdigest()
 
     def sources(self, rows: Sequence[int]) -> tuple[list[Source], list[Note]]:
-        sources = list(map(Source, (each.name for each in self._inputs), self._digests, rows))
-        first: dict[str, Input] = {}
-        notes = [
-            Note(
-                f"{quoted(source.name)} has the same bytes as {quoted(twin.name)}. Both are "
-                "counted.",
-                warning=True,
-            )
-            for each, source in zip(self._inputs, sources, strict=True)
-            if source.rows
-            and (twin := first.setdefault(source.sha256, each)) is not each
-            and twin.partitions == each.partitions
-        ]
-        return sources, notes[:5]
+        """A `Source` for each file, given its number of `rows`, and warnings about copies."""
+        names = [file.name for file in self._inputs]
+        sources = list(map(Source, names, self._digests, rows))
+        first_with_digest: dict[str, Input] = {}
+        notes = []
+        for file, source in zip(self._inputs, sources, strict=True):
+            if not source.rows:
+                continue
+            original = first_with_digest.setdefault(source.sha256, file)
+            if original is not file and original.partitions == file.partitions:
+                text = (
+                    f"{quoted(source.name)} has the same bytes as {quoted(original.name)}. Both "
+                    "are counted."
+                )
+                notes.append(Note(text, warning=True))
+        return sources, notes[:_MOST_COPY_WARNINGS]

@@ -10,33 +10,34 @@ from confusion._base.text import listing, quoted
 def class_in(column: str, pattern: str) -> str | None:
     """What the * stands for in this column's name, if it fits the pattern."""
     before, star, after = map(re.escape, pattern.strip().partition("*"))
-    found = re.fullmatch(f"{before}(.+){after}", column.strip(), re.IGNORECASE | re.DOTALL)
-    return found[1] if found and star else None
+    match = re.fullmatch(f"{before}(.+){after}", column.strip(), re.IGNORECASE | re.DOTALL)
+    return match[1] if match and star else None
 
 
 def expanded(
-    given: Sequence[str], known: Sequence[str], taken: Collection[str], flag: str, where: str
+    names: Sequence[str], known: Sequence[str], taken: Collection[str], flag: str, where: str
 ) -> list[str]:
     """The columns that some names and patterns stand for. A pattern passes over `taken` ones."""
     columns = []
-    for name in given:
+    for name in names:
         if "*" not in name or name in known:
             columns.append(name)
             continue
-        found = [each for each in known if class_in(each, name) and each not in taken]
-        if not found:
+        matches = [column for column in known if class_in(column, name) and column not in taken]
+        if not matches:
             raise InputError(
                 f"No column of {where} fits {quoted(name)} for {flag}. One * stands for the class. "
                 f"The columns are {listing(map(quoted, filter(None, known)), most=12) or 'none'}."
             )
-        columns += found
+        columns += matches
     return columns
 
 
-def class_names(columns: Sequence[str], given: Sequence[str]) -> list[str]:
-    """The class of each column: what its pattern's * stands for, or else its name."""
-    patterns = [name for name in given if name.strip() not in columns]
-    return [
-        next(filter(None, (class_in(column, each) for each in patterns)), column)
-        for column in columns
-    ]
+def class_names(columns: Sequence[str], names: Sequence[str]) -> list[str]:
+    """The class of each column: what the * of a pattern in `names` stands for, or else its name."""
+    patterns = [name for name in names if name.strip() not in columns]
+    classes = []
+    for column in columns:
+        matches = (class_in(column, pattern) for pattern in patterns)
+        classes.append(next(filter(None, matches), column))
+    return classes

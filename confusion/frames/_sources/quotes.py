@@ -25,33 +25,42 @@ def swallows_rows(
     `has_labels` says whether a row has classes that occur elsewhere, in the columns for them.
     """
     spaced = f"{separator} "
-    spaces_its_fields = written.count(spaced) > sum(cell.count(spaced) for cell in cells)
-    lines = rows = labelled = 0
-    for before, text, after in _lines(cells):
+    file_spaces_its_fields = written.count(spaced) > sum(cell.count(spaced) for cell in cells)
+    lines = lines_like_rows = lines_with_labels = 0
+    for before, text, after in _physical_lines(cells):
         row = [*before, *text.split(separator), *after]
         if not "".join(row).strip():
             continue
-        is_whole, spaces = len(row) == len(cells), text.count(spaced)
-        is_prose = spaces == text.count(separator) > 0 and not spaces_its_fields
-        is_labelled = is_whole and has_labels(row)
         lines += 1
-        labelled += is_labelled
-        has_the_width = (is_whole and not is_prose) or len(row) - spaces == len(cells)
-        rows += is_labelled or (has_the_width and not text.startswith("  "))
-    return labelled > 1 or rows > max(lines / 2, 1)
+        is_whole = len(row) == len(cells)
+        if is_whole and has_labels(row):
+            lines_with_labels += 1
+            lines_like_rows += 1
+            continue
+        spaced_separators = text.count(spaced)
+        all_are_spaced = spaced_separators > 0 and spaced_separators == text.count(separator)
+        is_prose = all_are_spaced and not file_spaces_its_fields
+        is_whole_but_for_prose = len(row) - spaced_separators == len(cells)
+        has_the_width = (is_whole and not is_prose) or is_whole_but_for_prose
+        is_indented = text.startswith("  ")
+        if has_the_width and not is_indented:
+            lines_like_rows += 1
+    return lines_with_labels > 1 or lines_like_rows > max(lines / 2, 1)
 
 
-def _lines(cells: Sequence[str]) -> Iterator[tuple[list[str], str, list[str]]]:
-    """Each line: the fields before its stretch of a broken field, that stretch, and those after."""
-    after: list[str] = []
-    text = None
+def _physical_lines(cells: Sequence[str]) -> Iterator[tuple[list[str], str, list[str]]]:
+    """Each line of a record, as (whole fields, its part of a multi-line field, whole fields)."""
+    fields: list[str] = []  # on the current line
+    last_part = None  # of the latest multi-line field
     for cell in cells:
         if "\n" not in cell:
-            after.append(cell)
+            fields.append(cell)
             continue
-        first, *middle, last = cell.split("\n")
-        # Where one broken field ends and another starts on a line, the first counts as a field.
-        yield [*([] if text is None else [text]), *after], first, []
-        yield from (([], each, []) for each in middle)
-        text, after = last, []
-    yield [], text or "", after
+        # Where one such field ends and another starts on a line, the first counts as whole.
+        before = fields if last_part is None else [last_part, *fields]
+        first_part, *middle_parts, last_part = cell.split("\n")
+        yield before, first_part, []
+        for part in middle_parts:
+            yield [], part, []
+        fields = []
+    yield [], last_part or "", fields

@@ -54,7 +54,7 @@ class Use(Enum):
 class Role(str):
     """A column's use and, where several have that use, its number.
 
-    It is text so that it can be the column's name in any frame. Nothing reads a meaning from that.
+    It is a string, such as "actual" or "group_0", so that it can name the column in any frame.
     """
 
     use: Use
@@ -83,7 +83,7 @@ class Role(str):
 
     @property
     def may_hold_lists(self) -> bool:
-        """A column of classes may too, since a list can stand for one class."""
+        """True for a column of classes too, since a list can stand for one class."""
         return self.use.content in (Content.CLASS, Content.BY_ROW)
 
 
@@ -94,7 +94,7 @@ SIDES = {
     Use.BASELINE: Use.BASELINE_LABELS,
 }
 NUMBER_USES = tuple(use for use in Use if use.content is Content.NUMBER)
-# Those whose option names one column of its own, which is grouped by as it is.
+# The keys whose option names one unshared column, which is grouped by as it is.
 PLAIN_KEYS = tuple(
     use
     for use in Use
@@ -105,10 +105,10 @@ OUTCOME_ROLES = tuple(Role(use) for use in Use if use.content is Content.OUTCOME
 
 def roles_for(roles: Iterable[Role], *uses: Use) -> list[Role]:
     """The roles that have these uses, in the order of the uses."""
-    given = list(roles)
-    return [role for use in uses for role in given if role.use is use]
+    candidates = list(roles)
+    return [role for use in uses for role in candidates if role.use is use]
 
 
 def label_roles(roles: Iterable[Role]) -> list[Role]:
-    """Those that hold one class for each row, the actual one first."""
+    """The roles that hold one class for each row, the actual one first."""
     return roles_for(roles, *SIDES, Use.MODEL)

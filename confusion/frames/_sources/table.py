@@ -28,27 +28,30 @@ class Table:
     name: str
     picked: Picked
     batches: Callable[[], Iterator[Batch]]
-    unit: str = "row"
-    as_text: bool = True
+    unit: str = "row"  # what messages call the place of a row
+    as_text: bool = True  # whether labels are read as text, or keep the types of a frame
     dots_may_group: bool = False  # whether 1.234 could be a thousand and more
     rows_per_line: int = 1  # how many rows of a batch each line of the file became
     notes: list[Note] = field(default_factory=list)
-    # Looks at the distinct rows, if it needs to, for damage that only they can show.
+    # Raises for damage that only the distinct rows show. It is given a function that returns them.
     check: Callable[[Callable[[], pl.DataFrame]], None] = lambda _: None
     # Up to `FIRST_ROWS` rows, with a value for each of `picked.columns`.
     first_rows: Callable[[], Sequence[Sequence[object]]] = tuple
 
     def locate(self, condition: pl.Expr) -> str:
-        """Where the first such row is. It reads the table again, so it is for errors alone."""
+        """The first row that meets the condition, as "a.csv, line 7".
+
+        It reads the table again, so it is for errors alone.
+        """
         for frame, numbers in self.batches():
-            found = frame.select(pl.arg_where(condition).first()).collect().item()
-            if found is not None:
-                return f"{self.name}, {self.unit} {numbers[found]:,}"
+            row = frame.select(pl.arg_where(condition).first()).collect().item()
+            if row is not None:
+                return f"{self.name}, {self.unit} {numbers[row]:,}"
         return self.name
 
 
 def rows_at_once(picked: Picked, reading: Reading) -> int:
-    """Fewer where a row has a value for each of many classes."""
-    wide = sum(role.is_read_by_row for role in picked.names)
-    width = max(wide, len(reading.labels or ())) if wide else 0
+    """The rows in a batch: fewer where a row has a value for each of many classes."""
+    columns_read_by_row = sum(role.is_read_by_row for role in picked.names)
+    width = max(columns_read_by_row, len(reading.labels or ())) if columns_read_by_row else 0
     return min(1 << 20, VALUES_AT_ONCE // (width + 1) + 1)

@@ -20,7 +20,7 @@ else:
 
 BLOCK = 30 << 20  # under 32 MB, past which the C library maps fresh pages for each block
 _PACKED: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\x28\xb5\x2f\xfd": zstd.open}
-_HEAD = 1 << 18
+_HEAD_BYTES = 1 << 18
 LONGEST_LINE = 256 << 20
 
 
@@ -30,7 +30,10 @@ def open_bytes(source: Input) -> Iterator[IO[bytes]]:
     try:
         with source.path.open("rb") as file:
             start = file.peek(4)[:4]
-            unpack = next((how for mark, how in _PACKED.items() if start.startswith(mark)), None)
+            unpack = next(
+                (opener for signature, opener in _PACKED.items() if start.startswith(signature)),
+                None,
+            )
             yield unpack(file) if unpack else file
     except (EOFError, gzip.BadGzipFile, zlib.error, zstd.ZstdError) as error:
         raise InputError(
@@ -43,30 +46,42 @@ def open_bytes(source: Input) -> Iterator[IO[bytes]]:
 def blocks(
     source: Input, encoding: str, size: int | None = None, longest_line: int = LONGEST_LINE
 ) -> Iterator[bytes]:
-    """Every block but the last ends with a line feed."""
-    rest: list[bytes] = []  # joined once, or a long line would take quadratic time
-    length, first = 0, True
-    for chunk in _as_utf8(source, encoding, size or BLOCK):
-        data, first = chunk.removeprefix(codecs.BOM_UTF8) if first else chunk, False
-        end = (data.rfind(b"\n") + 1) or (data.rfind(b"\r", 0, -1) + 1)
-        line_end = (data.find(b"\n") + 1 or data.find(b"\r") + 1) if end else len(data)
-        if length + line_end > longest_line:
+    """The file in blocks of about `size` bytes. Every block but the last ends with a line feed."""
+    open_line: list[bytes] = []  # joined once, or a long line would take quadratic time
+    open_length = 0
+    for number, chunk in enumerate(_as_utf8(source, encoding, size or BLOCK)):
+        data = chunk.removeprefix(codecs.BOM_UTF8) if number == 0 else chunk
+        end = _end_of_last_line(data)
+        first_line_length = _end_of_first_line(data) if end else len(data)
+        if open_length + first_line_length > longest_line:
             raise InputError(
                 f"{quoted(source.name)} has a line of over {longest_line >> 20} MB, the limit. "
                 "Save it with a line for each row."
             )
         if end:
-            yield _with_line_feeds(b"".join((*rest, memoryview(data)[:end])))  # one copy, not two
-            rest, length = [], 0
-        rest.append(data[end:])
-        length += len(data) - end
-    if length:
-        yield _with_line_feeds(b"".join(rest))
+            # With a memoryview, the bytes are copied once and not twice.
+            yield _with_line_feeds(b"".join((*open_line, memoryview(data)[:end])))
+            open_line, open_length = [], 0
+        open_line.append(data[end:])
+        open_length += len(data) - end
+    if open_length:
+        yield _with_line_feeds(b"".join(open_line))
+
+
+def _end_of_first_line(data: bytes) -> int:
+    """The index after the first LF or, failing that, the first CR; 0 if there is neither."""
+    return (data.find(b"\n") + 1) or (data.find(b"\r") + 1)
+
+
+def _end_of_last_line(data: bytes) -> int:
+    """The index after the last LF or, failing that, the last CR; 0 if there is neither."""
+    # A CR at the very end does not count, since the next chunk may start with its LF.
+    return (data.rfind(b"\n") + 1) or (data.rfind(b"\r", 0, -1) + 1)
 
 
 def opening(source: Input, encoding: str) -> str:
-    """The first of the text, which may stop inside a line."""
-    text = next(_as_utf8(source, encoding, _HEAD), b"").decode(errors="ignore")
+    """The start of the text, which may stop inside a line."""
+    text = next(_as_utf8(source, encoding, _HEAD_BYTES), b"").decode(errors="ignore")
     if "\0" in text.partition("\n")[0]:
         raise _not_text(source, encoding, "it holds zero bytes, as UTF-16 and binary files do")
     return _with_line_feeds(text.removeprefix("\ufeff").encode()).decode()
@@ -75,9 +90,9 @@ def opening(source: Input, encoding: str) -> str:
 def head(source: Input, encoding: str, longest_line: int = LONGEST_LINE) -> str:
     """Enough whole lines to find the header in."""
     text = ""
-    for block in blocks(source, encoding, _HEAD, longest_line):
+    for block in blocks(source, encoding, _HEAD_BYTES, longest_line):
         text += block.decode()
-        if len(text) > _HEAD // 2:
+        if len(text) > _HEAD_BYTES // 2:
             break
     return text
 
@@ -98,14 +113,15 @@ def _as_utf8(source: Input, encoding: str, size: int) -> Iterator[bytes]:
     with open_bytes(source) as file:
         try:
             for chunk in iter(partial(file.read, size), b""):
-                done = is_utf8 and chunk.isascii() and not decoder.getstate()[0]
-                yield chunk if done else decoder.decode(chunk).encode()
+                undecoded_bytes, _ = decoder.getstate()
+                needs_no_decoding = is_utf8 and chunk.isascii() and not undecoded_bytes
+                yield chunk if needs_no_decoding else decoder.decode(chunk).encode()
             decoder.decode(b"", final=True)
         except UnicodeError as error:
             cause = str(error)
             if isinstance(error, UnicodeDecodeError):
                 near = error.object[max(error.start - 15, 0) : error.end + 15]
-                cause = f"{error.reason} in {repr(bytes(near))[1:]}"
+                cause = f"{error.reason} in {repr(bytes(near)).removeprefix('b')}"
             raise _not_text(source, encoding, cause) from error
 
 

@@ -28,37 +28,47 @@ USUAL_PAIRS = (
     ("gold_label", "predicted_label"),
     ("y", "y_hat"),
 )
-
-
+_USUAL_NAMES = {
+    Use.ACTUAL: {actual for actual, _ in USUAL_PAIRS},
+    Use.PREDICTED: {predicted for _, predicted in USUAL_PAIRS},
+}
+_OUTCOME_WORDS = {
+    Role(Use.TN): "true_negative",
+    Role(Use.FP): "false_positive",
+    Role(Use.FN): "false_negative",
+    Role(Use.TP): "true_positive",
+}
 OUTCOME_NAMES = {
     spelling: role
-    for role, words in zip(
-        OUTCOME_ROLES,
-        ("true_negative", "false_positive", "false_negative", "true_positive"),
-        strict=True,
-    )
+    for role, words in _OUTCOME_WORDS.items()
     for spelling in (role, words, f"{words}s")
 }
 
 
 def folded(name: str) -> str:
+    """The name with differences of case, spacing and Unicode form taken out."""
     return " ".join(unicodedata.normalize("NFC", name).casefold().split())
 
 
 def usual_form(name: str) -> str:
+    """The name as `USUAL_PAIRS` would spell it: "true_label" for "True Label" or "true.label"."""
     return re.sub(r"[\s.-]+", "_", folded(name)).strip("_")
 
 
 def role_named(name: str) -> str | None:
-    """Whether a heading is a usual name for the actual classes, or for the predicted ones."""
-    sides = zip(("actual", "predicted"), zip(*USUAL_PAIRS, strict=True), strict=True)
+    """The side, "actual" or "predicted", for which a heading is a usual name, if any."""
     form = usual_form(name)
-    return next(
-        (role for role, usual in sides if form in usual and form not in ("label", "true")), None
-    )
+    if form in ("label", "true"):  # these can head either side of a matrix, or be a class
+        return None
+    if form in _USUAL_NAMES[Use.ACTUAL]:
+        return "actual"
+    if form in _USUAL_NAMES[Use.PREDICTED]:
+        return "predicted"
+    return None
 
 
 def is_heading(value: object, name: str) -> bool:
+    """Whether a cell repeats the name of its column, as where files were joined end to end."""
     return isinstance(value, str) and folded(value.strip('\ufeff" ')) == folded(name)
 
 
@@ -71,7 +81,7 @@ def usual_columns(
     places = [0 if side is Use.ACTUAL else 1 for side in sides]
     choices = {tuple(pair[i] for i in places) for pair in USUAL_PAIRS if free.keys() >= set(pair)}
     if not choices:  # the two names may come from different pairs
-        fitting = [free.keys() & {pair[i] for pair in USUAL_PAIRS} for i in places]
+        fitting = [free.keys() & _USUAL_NAMES[side] for side in sides]
         choices = set(product(*fitting))
     if len(choices) != 1:
         return {}
@@ -81,4 +91,5 @@ def usual_columns(
 def outcome_columns(known: Sequence[str]) -> dict[Role, str]:
     """The columns TN, FP, FN and TP; none unless each is there once."""
     named = [(role, name) for name in known if (role := OUTCOME_NAMES.get(usual_form(name)))]
-    return dict(named) if sorted(role for role, _ in named) == sorted(OUTCOME_ROLES) else {}
+    has_each_once = sorted(role for role, _ in named) == sorted(OUTCOME_ROLES)
+    return dict(named) if has_each_once else {}
