@@ -22,7 +22,7 @@ def binned_roles(reading: EvaluationReading) -> dict[Role, Sequence[float]]:
 
 
 def bin_names(edges: Sequence[float]) -> list[str]:
-    """A value's bin is at the place that equals the number of edges at or under it."""
+    """The name of each bin, lowest first. An edge belongs to the bin above it."""
     texts = list(map(exact, edges))
     between = (f"{low} to under {high}" for low, high in pairwise(texts))
     return [f"under {texts[0]}", *between, f"{texts[-1]} or more"]
@@ -47,5 +47,5 @@ def with_bins(table: Table, reading: EvaluationReading, _: Label | None) -> Tabl
 
 def _in_bins(values: pl.Series, edges: Sequence[float]) -> pl.Series:
     names = bin_names(edges)
-    places = pl.Series(edges).search_sorted(values, "right").set(values.is_null(), None)
-    return pl.Series(values.name, names, pl.Enum(names)).gather(places)
+    bin_numbers = pl.Series(edges).search_sorted(values, "right").set(values.is_null(), None)
+    return pl.Series(values.name, names, pl.Enum(names)).gather(bin_numbers)

@@ -38,7 +38,7 @@ def with_days(table: Table, reading: EvaluationReading, _: Label | None) -> Tabl
 def day_texts(times: pl.Series) -> pl.Series:
     """Each day as text, since only all the dates together can tell days from months."""
     if isinstance(times.dtype, pl.Datetime):
-        times = _as_on_the_clock(times, times.dtype.time_zone).dt.date()
+        times = _with_offset_applied(times, times.dtype.time_zone).dt.date()
     return times.cast(pl.String).str.replace(TIME_OF_DAY, " ").str.strip_chars()
 
 
@@ -46,9 +46,10 @@ def zone_note(zone: str) -> Note:
     return Note(f"A day runs from midnight to midnight in the time zone {printable(zone)}.")
 
 
-def _as_on_the_clock(times: pl.Series, zone: str | None) -> pl.Series:
-    """Polars knows zones by name only, so a fixed offset such as +05:30 is added here."""
-    if not (offset := _OFFSET.fullmatch(zone or "")):
+def _with_offset_applied(times: pl.Series, zone: str | None) -> pl.Series:
+    """Local times for a zone such as +05:30, since Polars knows zones by name only."""
+    offset = _OFFSET.fullmatch(zone or "")
+    if offset is None:
         return times
     assert isinstance(times.dtype, pl.Datetime)
     sign, hours, minutes = offset.groups("0")

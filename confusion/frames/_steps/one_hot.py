@@ -22,7 +22,7 @@ YES_OR_NO = {
 
 
 def from_one_hot(table: Table, reading: EvaluationReading, _: Label | None) -> Table:
-    """With one column of classes in place of each pattern's columns."""
+    """The table with one column of classes in place of each pattern's columns of 0 and 1."""
     if reading.row_type is RowType.SEVERAL_LABELS:
         return table
     for side, marks_use in SIDES.items():
@@ -32,10 +32,12 @@ def from_one_hot(table: Table, reading: EvaluationReading, _: Label | None) -> T
 
 
 def _as_one_column(table: Table, role: Role, reading: EvaluationReading) -> Table:
-    names, pattern = table.picked.names, getattr(reading, role.use.option)
-    may_be_empty = role.use is not Use.ACTUAL and reading.invalid is not None  # an invalid answer
-    roles = table.picked.roles(SIDES[role.use])
-    classes = class_names([names[each] for each in roles], [pattern])
+    names = table.picked.names
+    pattern = getattr(reading, role.use.option)
+    # With --invalid, a prediction without a 1 is an invalid answer, and not an error.
+    may_be_empty = role.use is not Use.ACTUAL and reading.invalid is not None
+    mark_roles = table.picked.roles(SIDES[role.use])
+    classes = class_names([names[mark_role] for mark_role in mark_roles], [pattern])
     is_plain_name = classes == [pattern.strip()]  # of a column that has a * in its name
 
     labels: Sequence[Label] = classes
@@ -46,17 +48,17 @@ def _as_one_column(table: Table, role: Role, reading: EvaluationReading) -> Tabl
         for lazy, lines in table.batches():
             frame = lazy.collect()
             if is_plain_name:
-                column = frame[roles[0]]
+                column = frame[mark_roles[0]]
             else:
-                marks = frame.select(_marks(each, reading.null) for each in roles)
+                marks = frame.select(_marks(mark_role, reading.null) for mark_role in mark_roles)
                 if may_be_empty:
                     marks = marks.select(pl.all().replace(0, None))
-                _refuse_other_rows(marks, table, lines, pattern)
-                column = _classes(marks, labels)
-            yield Batch(frame.drop(roles).with_columns(column.alias(role)).lazy(), lines)
+                _refuse_unless_one_hot(marks, table, lines, pattern)
+                column = _marked_classes(marks, labels)
+            yield Batch(frame.drop(mark_roles).with_columns(column.alias(role)).lazy(), lines)
 
-    others = {each: name for each, name in names.items() if each not in roles}
-    picked = replace(table.picked, names={role: pattern.strip(), **others}, columns=())
+    remaining = {key: name for key, name in names.items() if key not in mark_roles}
+    picked = replace(table.picked, names={role: pattern.strip(), **remaining}, columns=())
     return replace(table, picked=picked, batches=batches)
 
 
@@ -67,7 +69,7 @@ def _marks(role: str, null: Sequence[str]) -> pl.Expr:
     return text.replace_strict(known, default=-1, return_dtype=pl.Int32)
 
 
-def _refuse_other_rows(
+def _refuse_unless_one_hot(
     marks: pl.DataFrame, table: Table, lines: Sequence[int], pattern: str
 ) -> None:
     ones = pl.sum_horizontal(pl.all() == 1)
@@ -80,14 +82,14 @@ def _refuse_other_rows(
             (ones == 0) & pl.all_horizontal(pl.all().is_not_null())
         ),
     }
-    for fault, holds in faults.items():
-        row = marks.select(pl.arg_where(holds).first()).item()
+    for fault, condition in faults.items():
+        row = marks.select(pl.arg_where(condition).first()).item()
         if row is not None:
             where = f"{table.name}, {table.unit} {lines[row]:,}"
             raise InputError(f"{where}: the columns {quoted(pattern)} hold {fault}")
 
 
-def _classes(marks: pl.DataFrame, classes: Sequence[Label]) -> pl.Series:
+def _marked_classes(marks: pl.DataFrame, classes: Sequence[Label]) -> pl.Series:
     pairs = zip(marks.columns, classes, strict=True)
     chosen = (pl.when(pl.col(role) == 1).then(pl.lit(name)) for role, name in pairs)
     return marks.select(pl.coalesce(chosen)).to_series()

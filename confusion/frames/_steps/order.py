@@ -11,7 +11,7 @@ from confusion.frames._steps.one_hot import from_one_hot
 from confusion.frames._steps.outcomes import from_outcomes
 
 Step = Callable[[Table, EvaluationReading, Label | None], Table]  # the label is the positive class
-# Each gives back a table that it does not concern as it is.
+# A step that does not apply to a table returns it unchanged.
 STEPS: Sequence[Step] = (from_outcomes, from_one_hot, with_bins, with_days)
 
 

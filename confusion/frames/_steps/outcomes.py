@@ -10,23 +10,28 @@ from confusion._base.labels import Classes, Label, spelling_key, usual_pair
 from confusion._base.text import listing, quoted
 from confusion._options.reading import Reading
 from confusion._result.counted import Note
-from confusion.frames._sources.roles import OUTCOME_ROLES, Role, Use
+from confusion.frames._sources.roles import Role, Use
 from confusion.frames._sources.table import Batch, Table
 from confusion.frames._sources.totals import TOTALS
 
-_ADDED = Note(
+_ROWS_ARE_ADDED = Note(
     "The overall figures add up the rows of TN, FP, FN and TP. If those count the same cases "
     "again, as for models or classes, read only the groups."
 )
 
 
 def from_outcomes(table: Table, reading: Reading, positive: Label | None) -> Table:
-    """Such a table as rows of (actual, predicted, count). Any other stays as it is."""
+    """A table of TN, FP, FN and TP as rows of (actual, predicted, count). Others are unchanged."""
     names = table.picked.names
     if "tp" not in names:
         return table
     no, yes = _two_classes(reading, positive)
-    cells = dict(zip(OUTCOME_ROLES, ((no, no), (no, yes), (yes, no), (yes, yes)), strict=True))
+    cells = {  # (actual, predicted)
+        Role(Use.TN): (no, no),
+        Role(Use.FP): (no, yes),
+        Role(Use.FN): (yes, no),
+        Role(Use.TP): (yes, yes),
+    }
     groups = {role: name for role, name in names.items() if role not in cells}
     _refuse_adding_rows(table, list(groups))
 
@@ -43,9 +48,13 @@ def from_outcomes(table: Table, reading: Reading, positive: Label | None) -> Tab
             )
             yield Batch(pl.concat(rows), list(numbers) * len(cells))
 
-    count = ", ".join(names[role] for role in cells)
-    roles = {Role(Use.ACTUAL): "actual", Role(Use.PREDICTED): "predicted", Role(Use.COUNT): count}
-    notes = [*table.picked.notes, _ADDED] if groups else table.picked.notes
+    count_name = ", ".join(names[role] for role in cells)
+    roles = {
+        Role(Use.ACTUAL): "actual",
+        Role(Use.PREDICTED): "predicted",
+        Role(Use.COUNT): count_name,
+    }
+    notes = [*table.picked.notes, _ROWS_ARE_ADDED] if groups else table.picked.notes
     picked = replace(table.picked, names=roles | groups, notes=notes)
     return replace(table, picked=picked, batches=batches, check=lambda _: None, rows_per_line=4)
 
@@ -55,7 +64,11 @@ def _two_classes(reading: Reading, positive: Label | None) -> tuple[Label, Label
     if reading.labels is None:
         named = 1 if positive is None else positive
         pair = usual_pair([named])
-        return (pair[pair[0] == named], named) if pair else (f"not {named}", str(named))
+        if pair is None:
+            return f"not {named}", str(named)
+        no, yes = pair
+        negative = yes if named == no else no
+        return negative, named
     chosen = Classes(tuple(reading.labels)).positive(positive)
     if chosen is None or len(reading.labels) != 2:
         raise InputError(
@@ -66,25 +79,25 @@ def _two_classes(reading: Reading, positive: Label | None) -> tuple[Label, Label
 
 
 def _refuse_adding_rows(table: Table, groups: list[Role]) -> None:
-    """The rows may be models, classes or thresholds, which count the same cases again."""
+    """Raises unless `groups` tell all the rows apart, and none of the rows is a total.
+
+    The rows may be models, classes or thresholds, which count the same cases again.
+    """
     frames = [batch.frame.collect() for batch in table.batches()]
-    keys = [
-        row for frame in frames for row in (frame[groups].rows() if groups else [()] * len(frame))
-    ]
+    if groups:
+        keys = [row for frame in frames for row in frame[groups].rows()]
+    else:
+        keys = [() for frame in frames for _ in range(frame.height)]
     if len(set(keys)) < len(keys):
-        others = set(table.picked.columns) - set(table.picked.names.values()) - {""}
+        unused = set(table.picked.columns) - set(table.picked.names.values()) - {""}
+        hint = f"from {listing(map(quoted, sorted(unused)))}" if unused else "after adding one"
         raise InputError(
             f"{quoted(table.name)} has TN, FP, FN and TP on {len(keys):,} rows, each a matrix of "
-            "its own. Name the columns that tell them apart with --by"
-            + (
-                f", from {listing(map(quoted, sorted(others)))}."
-                if others
-                else ", after adding one."
-            )
+            f"its own. Name the columns that tell them apart with --by, {hint}."
         )
-    if totals := [v for key in keys[1:] for v in key if spelling_key(v) in TOTALS]:
-        value = totals[0]
+    below_first_row = (value for key in keys[1:] for value in key)
+    if totals := [value for value in below_first_row if spelling_key(value) in TOTALS]:
         raise InputError(
-            f"{quoted(table.name)} has a row for {quoted(value)}, which looks like the sum of "
+            f"{quoted(table.name)} has a row for {quoted(totals[0])}, which looks like the sum of "
             "the others. Remove it, or rename it if it is a group."
         )
