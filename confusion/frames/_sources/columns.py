@@ -228,8 +228,8 @@ class Picker:
             )
         if len(matches) > 1:
             raise InputError(
-                f"There are {len(matches)} columns called {quoted(name)} in {self.where}, and no way "
-                "to tell which is meant. Rename all but one."
+                f"There are {len(matches)} columns called {quoted(name)} in {self.where}, and no "
+                "way to tell which is meant. Rename all but one."
             )
         return matches[0]
 
