@@ -245,3 +245,9 @@ def test_polars_gives_every_row_once_and_in_order_in_batches():
     batches = list(rows.collect_batches(chunk_size=500))
     assert len(batches) > 1
     assert pl.concat(batches).equals(rows.collect())
+
+
+def test_the_values_offered_for_an_unknown_where_come_in_one_order():
+    rows = pl.DataFrame({"actual": [0, 1] * 3, "predicted": [1, 0] * 3, "site": [*"fbdaec"]})
+    with refused("Choose from 'a', 'b', 'c', 'd', 'e' and 'f'"):
+        frames.evaluate(rows, where="site=nowhere")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from heapq import nsmallest
 from typing import Any
 
 from confusion._base.errors import suggestion
@@ -36,7 +37,9 @@ def unknown_values(parts: Sequence[Part], reading: EvaluationReading) -> Iterato
         values = [value for part in parts for value in part.records.columns[role].values]
         for text in given:
             if text and not _named(text, values, reading):
-                near = suggestion(text, [each for each in values[:1000] if each is not None])
+                # Sorted, since a group-by gives its values in no fixed order.
+                choices = nsmallest(1000, (v for v in values if v is not None), key=str)
+                near = suggestion(text, choices)
                 yield Note(f"No row has {quoted(text)} in {quoted(name)}. {near}", warning=True)
 
 
