@@ -264,3 +264,24 @@ def test_an_engine_refuses_what_a_file_would():
         frames.evaluate(plain, **LABELS, bins={"huge": [1]})
     with refused("suggests that there are more"):
         frames.evaluate(plain, actual="t", predicted="t_said", confidence="s")
+
+
+@pytest.mark.parametrize("convert", [duckdb.from_arrow, lambda table: table], ids=["sql", "arrow"])
+@pytest.mark.parametrize(
+    ("column", "mark", "null"),
+    [("w", math.nan, []), ("w", 9, ["9"]), ("s", -1, ["NA", "-1"]), ("s", math.nan, ["NaN"])],
+)
+def test_an_engine_takes_a_number_as_missing_where_polars_does(convert, column, mark, null):
+    marked = pl.when(pl.col("fine") < 0.1).then(mark).otherwise(column).alias(column)
+    rows = synthetic(200).with_columns(marked)
+    options = SCORES | {"weight": "w", "null": null, "missing": "drop"}
+    expected = frames.evaluate(rows, **options).to_json()
+    assert frames.evaluate(convert(rows.to_arrow()), **options).to_json() == expected
+
+
+def test_a_fault_in_rows_fetched_from_duckdb_is_located():
+    rows = synthetic(200).with_columns(w=pl.when(id=6).then(-1.0).otherwise("w"))
+    connection = duckdb.connect()
+    connection.from_arrow(rows.to_arrow()).create("predictions")
+    with refused("row 7: the column 'w' holds '-1.0'"):
+        frames.evaluate(connection.table("predictions"), **LABELS, weight="w", id="id")

@@ -1,6 +1,6 @@
 """Other libraries' frames, with the columns that we need named by their roles."""
 
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Generator, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
@@ -22,6 +22,17 @@ from confusion.frames._sources.table import FIRST_ROWS, Batch, Table
 from confusion.frames._steps.days import zone_note
 
 Frame = nw.LazyFrame[Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _FetchedTable(Table):
+    streams: Sequence[Generator[pl.DataFrame, None, None]]  # one for each pass that has begun
+
+    def locate(self, condition: pl.Expr) -> str:
+        # DuckDB refuses a new query while the pass that met the fault still has its result open.
+        for stream in self.streams:
+            stream.close()
+        return super().locate(condition)
 
 
 @dataclass(frozen=True)
@@ -53,17 +64,22 @@ class EngineFrame:
 
     def as_table(self, name: str, size: int) -> Table:
         """For what no group-by can count. The rows come here, so many at a time."""
+        streams: list[Generator[pl.DataFrame, None, None]] = []
 
         def batches() -> Iterator[Batch]:
+            stream = _chunks(self.frame, size)
+            streams.append(stream)
             start = 1
-            for rows in _chunks(self.frame, size):
+            for rows in stream:
                 listed = [r for r in label_roles(self.picked.names) if rows[r].dtype.is_nested()]
                 rows = rows.with_columns(map(printed_lists, listed))
                 enums = {role: pl.Enum(o) for role, o in self.orders.items() if _is_text(o)}
                 yield Batch(rows.lazy().cast(enums), range(start, start + rows.height))  # type: ignore[arg-type]
                 start += rows.height
 
-        return Table(name, self.picked, batches, as_text=False, first_rows=self.first_rows)
+        return _FetchedTable(
+            name, self.picked, batches, as_text=False, first_rows=self.first_rows, streams=streams
+        )
 
 
 def _holds_lists(frame: Frame, role: str, dtype: DType) -> bool:
@@ -112,7 +128,7 @@ def streamed(frame: Frame, size: int) -> Iterator[dict[str, list[Any]]]:
             yield columns_of(whole[start : start + size])
 
 
-def _chunks(frame: Frame, size: int) -> Iterator[pl.DataFrame]:
+def _chunks(frame: Frame, size: int) -> Generator[pl.DataFrame, None, None]:
     if batches := _arrow_batches(frame, size):
         yield from map(pl.DataFrame, batches)
     elif frame.implementation.is_spark_like():

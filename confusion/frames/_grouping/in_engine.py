@@ -10,7 +10,7 @@ import polars as pl
 from narwhals.dtypes import DType
 
 from confusion._base.errors import InputError
-from confusion._base.labels import is_missing, number_of
+from confusion._base.labels import is_missing
 from confusion._base.numeric import Floats, np
 from confusion._base.text import quoted
 from confusion._counts.grid import EXACT
@@ -56,7 +56,7 @@ class EngineRows:
     @staticmethod
     def of(source: EngineFrame, table: Table, reading: EvaluationReading) -> "EngineRows":
         query = Query(source.picked.names, reading.threshold, bool(reading.invalid))
-        frame, bits = _with_states(source.frame, query), EXACT
+        frame, bits = _with_states(source.frame, query, reading.null), EXACT
         if "score" in query.names:
             bits = finest_grid_of(frame.filter(is_fit("score")), query.threshold)
             frame = frame.with_columns(score=on_grid(nw.col("score"), bits, query.threshold))
@@ -186,24 +186,26 @@ def with_texts(frame: Frame, query: Query) -> Frame:
     return frame.with_columns(text(role).alias(as_text(role)) for role in deciding_roles(query))
 
 
-def _with_states(frame: Frame, query: Query) -> Frame:
+def _with_states(frame: Frame, query: Query, null: Sequence[str]) -> Frame:
     """Each number gets a key that says whether it is fit, so that one pass also checks it."""
     if not query.numbers:
         return frame
-    frame = frame.with_columns(_state(role).alias(f"{role}_state") for role in query.numbers)
+    frame = frame.with_columns(_state(role, null).alias(f"{role}_state") for role in query.numbers)
     return frame.with_columns(
         nw.when(is_fit(role)).then(nw.col(role)).otherwise(0.0).alias(role)
         for role in query.numbers
     )
 
 
-def _state(role: Role) -> nw.Expr:
+def _state(role: Role, null: Sequence[str]) -> nw.Expr:
     value: Any = nw.col(role)
     valid: Any = is_valid(role, value)
     state = nw.when(valid).then(nw.lit("fit")).otherwise(nw.lit("bad"))
     if role.use is Use.WEIGHT:
         state = nw.when(value == 0).then(nw.lit("zero")).otherwise(state)
-    return nw.when(value.is_null()).then(nw.lit("missing")).otherwise(state)
+    # As in files, a NaN weight is missing, and a NaN score is a fault unless `null` names it.
+    is_missing_value = _is_missing_number(value, null, or_nan=role.use is Use.WEIGHT)
+    return nw.when(is_missing_value).then(nw.lit("missing")).otherwise(state)
 
 
 def _bin_of(role: Role, edges: Sequence[float], null: Sequence[str]) -> nw.Expr:
@@ -214,10 +216,15 @@ def _bin_of(role: Role, edges: Sequence[float], null: Sequence[str]) -> nw.Expr:
     return nw.when(~_is_missing_number(value, null)).then(place)
 
 
-def _is_missing_number(value: nw.Expr, null: Sequence[str]) -> nw.Expr:
-    numbers = [number for number in map(number_of, null) if number is not None]
-    missing = value.is_null() | ~(value <= math.inf)  # NaN, which SQLite has no test for
-    return missing | value.is_in(numbers) if numbers else missing
+def _is_missing_number(value: nw.Expr, null: Sequence[str], *, or_nan: bool = True) -> nw.Expr:
+    """Whether a float is null, or is one of the numbers that `null` names."""
+    named = pl.Series(list(null), dtype=pl.String).cast(pl.Float64, strict=False).drop_nulls()
+    missing = value.is_null()
+    if or_nan or named.is_nan().any():
+        missing |= ~(value <= math.inf)  # NaN, which SQLite has no test for
+    for number in named.drop_nans():
+        missing |= value == number
+    return missing
 
 
 def _day_of(dtype: DType) -> nw.Expr:
