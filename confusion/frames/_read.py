@@ -56,7 +56,10 @@ def read(
     base: Path = Path(),
     known_classes: Sequence[Label] = (),
 ) -> Counted:
-    """Relative paths start from `base`. `known_classes` are always valid answers."""
+    """Counts files or a frame.
+
+    Relative paths start from `base`. `known_classes` are always valid answers.
+    """
     with _first_pass(source, reading, positive, progress, base) as first_pass:
         return _count(first_pass, reading, positive, known_classes)
 
@@ -73,8 +76,8 @@ def read_periods(
     with _first_pass(source, reading, positive, progress, base) as whole:
         # A fault in any period is found before the first is counted.
         cleaned = clean(whole.parts, reading, known_classes)
-        # A rare positive class may miss a period.
-        rare = None if positive is None else match(positive, cleaned.classes.labels)
+        # The positive class may be so rare that a period lacks it, and is then added.
+        positive_label = None if positive is None else match(positive, cleaned.classes.labels)
         notes = list(whole.notes)
         if undated := cleaned.excluded.rows("the time is missing"):
             text = f"{plural(undated, 'row')} of the input lack a date, and are in no period."
@@ -84,8 +87,9 @@ def read_periods(
                 counted = _count(period, reading, positive, known_classes)
             except InputError as error:
                 raise InputError(f"In the period of {date}: {error}") from error
-            if rare is not None and rare not in counted.classes.completed().labels:
-                counted = counted.among(classes_of([*counted.classes.labels, rare]))
+            labels = counted.classes.completed().labels
+            if positive_label is not None and positive_label not in labels:
+                counted = counted.among(classes_of([*counted.classes.labels, positive_label]))
             whole.refuse_changed()
             yield date, counted
 
@@ -93,19 +97,20 @@ def read_periods(
 def _periods(
     whole: _FirstPass, reading: EvaluationReading
 ) -> Iterator[tuple[datetime.date, _FirstPass]]:
+    """The start of each period, with the first pass narrowed to its rows."""
     # For each table, by each date as it is written there: the start of its period, and its day.
     starts_by_table = periods_of(whole.parts, reading)
     days_by_table = periods_of(whole.parts, replace(reading, every="day"))
-    for start in sorted(
-        {start for starts in starts_by_table for start in starts.values() if start}
-    ):
-        parts, days = [], set()
+    all_starts = {start for starts in starts_by_table for start in starts.values() if start}
+    for start in sorted(all_starts):
+        parts = []
+        days = set()
         for part, starts, day_of in zip(whole.parts, starts_by_table, days_by_table, strict=True):
             texts = [text for text in starts if starts[text] == start]
             parts.append(within(start, part, texts))
             days |= {datetime.date.fromisoformat(str(day_of[text])) for text in texts}
         date = datetime.date.fromisoformat(start)
-        sources = [replace(s, period=date, days=tuple(sorted(days))) for s in whole.sources]
+        sources = [replace(file, period=date, days=tuple(sorted(days))) for file in whole.sources]
         yield date, _FirstPass(parts, sources, whole.notes)
 
 
@@ -124,7 +129,9 @@ def _first_pass(
             inputs, path_notes = find_inputs(paths, stack, base)
             refuse_changed = stack.enter_context(unchanged(inputs))
             with Hasher(inputs) as hasher:
-                tables = (after_steps(open_table(i, reading), reading, positive) for i in inputs)
+                tables = (
+                    after_steps(open_table(file, reading), reading, positive) for file in inputs
+                )
                 parts, rows = _of_files(tables, group_by)
                 sources, notes = hasher.sources(rows)
             yield _FirstPass(parts, sources, [*path_notes, *notes], refuse_changed=refuse_changed)
@@ -142,7 +149,8 @@ def _of_files(tables: Iterator[Table], group_by: GroupBy) -> tuple[list[Part], l
     # The first stay apart, since the look for tables of counts goes by their files.
     parts = list(map(group_by.run, islice(tables, MOST_FILES)))
     later = list(tables)
-    if later and (together := grouped_together(later, group_by)):
+    together = grouped_together(later, group_by) if later else None
+    if together:
         joined, rows_of_later = together
         return [*parts, joined], [*(part.rows for part in parts), *rows_of_later]
     parts += map(group_by.run, later)
@@ -152,14 +160,16 @@ def _of_files(tables: Iterator[Table], group_by: GroupBy) -> tuple[list[Part], l
 def _of_another_library(
     native: object, reading: EvaluationReading, positive: Label | None, group_by: GroupBy
 ) -> _FirstPass:
+    """The first pass in the frame's own engine if it can count this, and else in Polars."""
     # Narwhals takes a while to import, and files do not need it.
-    from confusion.frames._grouping.engine_frames import select
+    from confusion.frames._grouping.engine_columns import select
     from confusion.frames._grouping.engine_values import why_rows_travel
     from confusion.frames._grouping.in_engine import EngineRows, group_in_engine
 
     frame = select(native, Picker("the frame", reading))
     table = frame.as_table("the frame", rows_at_once(frame.picked, reading))
-    if (cause := why_rows_travel(frame, reading)) is None:
+    cause = why_rows_travel(frame, reading)
+    if cause is None:
         engine = EngineRows.of(frame, table, reading)
         return _FirstPass([group_in_engine(engine, frame.orders)], engine=engine)
     text = f"The columns that are used were fetched from the engine, since it cannot count {cause}."
@@ -182,11 +192,15 @@ def _count(
         from confusion.frames._counting.in_engine import passes_in_engine
 
         passes = passes_in_engine(first_pass.engine, cleaned, positive)
-    counted = count_all(passes, positive)
+    return _with_sources(count_all(passes, positive), first_pass)
+
+
+def _with_sources(counted: Counted, first_pass: _FirstPass) -> Counted:
+    """With the files and the notes on them, which are named without the folder that they share."""
     folder = shared_folder(first_pass.sources)
     notes = (*first_pass.notes, *counted.notes)
     return replace(
         counted,
-        sources=[replace(s, name=s.name.removeprefix(folder)) for s in first_pass.sources],
+        sources=[replace(file, name=file.name.removeprefix(folder)) for file in first_pass.sources],
         notes=[replace(note, text=note.text.replace(f"'{folder}", "'")) for note in notes],
     )

@@ -71,19 +71,26 @@ def table(
     else:
         raise UsageError(f"table takes Groups or a Matrix, not a {type(counts).__name__}.")
     values: dict[str, list[float]] = {}
-    for metric, each in subjects.items():
-        values[metric.name] = [float(metric.value_of(subject)) for subject in each]
+    for metric in chosen:
+        values[metric.name] = [float(metric.value_of(subject)) for subject in subjects[metric]]
         if intervals:
-            estimates = Estimator().estimates(metric, Subjects(each))
-            for end in ("low", "high"):
-                values[f"{metric.name}_{end}"] = [
-                    math.nan if e.reason else getattr(e, end) for e in estimates
-                ]
+            values |= _interval_ends(metric, subjects[metric])
     if clashes := values.keys() & {name for name, _ in keys}:
         name = min(clashes)
         raise InputError(f"A group column and a metric are both called {quoted(name)}. Rename it.")
-    columns = (pl.Series(name, each, pl.Float64).fill_nan(None) for name, each in values.items())
-    return pl.DataFrame([*(pl.Series(name, each, strict=False) for name, each in keys), *columns])
+    columns = [pl.Series(name, labels, strict=False) for name, labels in keys]
+    for name, numbers in values.items():
+        columns.append(pl.Series(name, numbers, pl.Float64).fill_nan(None))
+    return pl.DataFrame(columns)
+
+
+def _interval_ends(metric: Metric, subjects: list[Subject]) -> dict[str, list[float]]:
+    """The columns NAME_low and NAME_high, with `nan` where there is no interval."""
+    lows, highs = [], []
+    for estimate in Estimator().estimates(metric, Subjects(subjects)):
+        lows.append(math.nan if estimate.reason else estimate.low)
+        highs.append(math.nan if estimate.reason else estimate.high)
+    return {f"{metric.name}_low": lows, f"{metric.name}_high": highs}
 
 
 def _of_groups(metric: Metric, groups: Groups, positive: Label | None) -> list[Subject]:
@@ -127,14 +134,27 @@ def history(folder: str | os.PathLike[str], /) -> pl.DataFrame:
     return pl.DataFrame(rows, schema=_HISTORY, orient="row").fill_nan(None)
 
 
-def _history_rows(ev: Evaluation) -> Iterator[tuple[object, ...]]:
-    places = [
-        *(
-            (", ".join(s.by) or None, key_text(s.key) or None, None, s.by_label.total, s.metrics)
-            for s in (ev.overall, *ev.groups)
-        ),
-        *((None, None, str(c.label), c.counts.tp + c.counts.fn, c.metrics) for c in ev.classes),
-    ]
-    for *place, metrics in places:
-        for name, each in metrics.items():
-            yield (ev.settings.as_of, ev.verdict, *place, name, each.value, each.low, each.high)
+def _history_rows(evaluation: Evaluation) -> Iterator[tuple[object, ...]]:
+    """One run's rows, in the columns of `_HISTORY`."""
+    run = (evaluation.settings.as_of, evaluation.verdict)
+    for group in (evaluation.overall, *evaluation.groups):
+        by = ", ".join(group.by) or None
+        key = key_text(group.key) or None
+        total = group.by_label.total
+        for name, estimate in group.metrics.items():
+            yield (*run, by, key, None, total, name, estimate.value, estimate.low, estimate.high)
+    for of_class in evaluation.classes:
+        label = str(of_class.label)
+        total = of_class.counts.tp + of_class.counts.fn
+        for name, estimate in of_class.metrics.items():
+            yield (
+                *run,
+                None,
+                None,
+                label,
+                total,
+                name,
+                estimate.value,
+                estimate.low,
+                estimate.high,
+            )

@@ -13,6 +13,9 @@ from confusion._options.evaluation_reading import EvaluationReading
 from confusion.frames._grouping.part import Part
 from confusion.frames._sources.roles import Role, Use
 
+# The date that a text is, by what is taken to come first: "day", "month" or "year".
+_Readings = Mapping[str, datetime.date]
+
 _TIME = Role(Use.TIME)
 _UNKNOWN_CENTURY = 4  # a leap year that no data has
 _REMEDY = "Write the dates like 2026-03-14."
@@ -28,41 +31,47 @@ def periods_of(
     parts: Sequence[Part], reading: EvaluationReading
 ) -> list[dict[str | None, str | None]]:
     """For each table, the start of each value's period."""
-    dated = [_dates(part, reading) for part in parts]
+    dates_by_table = [_dates(part, reading) for part in parts]
     column = parts[0].query.names[_TIME]
-    _refuse_both_orders({text: ways for found in dated for text, ways in found.items()}, column)
+    all_dates = {text: readings for dates in dates_by_table for text, readings in dates.items()}
+    _refuse_both_orders(all_dates, column)
     periods: list[dict[str | None, str | None]] = []
-    for part, found in zip(parts, dated, strict=True):
+    for part, dates in zip(parts, dates_by_table, strict=True):
         # Files may come from different countries, so none settles the order for another.
-        order = _order(found, f"{part.name}: in the column {quoted(column)}")
-        starts = {text: str(period_start(found[text][order], reading.every)) for text in found}
+        where = f"{part.name}: in the column {quoted(column)}"
+        order = _day_or_month_first(dates, where)
+        _refuse_doubtful_years(dates, order, where)
+        starts = {text: str(period_start(dates[text][order], reading.every)) for text in dates}
         periods.append({text: starts.get(text) for text in part.records.columns["time"].present()})
     return periods
 
 
-def _dates(part: Part, reading: EvaluationReading) -> dict[str, Mapping[str, datetime.date]]:
-    lacking = {"", "nat", *MISSING_WORDS, *map(str.casefold, (*NULL_WORDS, *reading.null))}
-    found: dict[str, Mapping[str, datetime.date]] = {}
+def _dates(part: Part, reading: EvaluationReading) -> dict[str, _Readings]:
+    """The readings of each value that is not missing. It refuses a value that is no date."""
+    missing = {"", "nat", *MISSING_WORDS, *map(str.casefold, (*NULL_WORDS, *reading.null))}
+    dates: dict[str, _Readings] = {}
     for text in part.records.columns["time"].present():
-        if not text or text.casefold() in lacking:
+        if not text or text.casefold() in missing:
             continue
-        found[text] = _readings(text.casefold())
-        if not found[text].keys() - {"year"}:
-            fault = "which is no date that we can read"
-        elif any(date.year == _UNKNOWN_CENTURY for date in _usual(found[text])):
-            fault = "whose century could be this one or the last"
-        else:
-            continue
-        raise InputError(
-            f"{part.locate(_TIME, [text])}: the column {quoted(part.query.names[_TIME])} holds "
-            f"{quoted(text)}, {fault}. Write it like 2026-03-14; turn a count of seconds or days "
-            "into a date first."
-        )
-    return found
+        dates[text] = _readings(text.casefold())
+        fault = _fault_in(dates[text])
+        if fault:
+            raise InputError(
+                f"{part.locate(_TIME, [text])}: the column {quoted(part.query.names[_TIME])} holds "
+                f"{quoted(text)}, {fault}. Write it like 2026-03-14; turn a count of seconds or "
+                "days into a date first."
+            )
+    return dates
 
 
-def _usual(ways: Mapping[str, datetime.date]) -> list[datetime.date]:
-    return [date for order, date in ways.items() if order != "year"]
+def _fault_in(readings: _Readings) -> str | None:
+    # A two-digit year in front is only ever a ground for doubt, and is never the reading taken.
+    usable = [date for order, date in readings.items() if order != "year"]
+    if not usable:
+        return "which is no date that we can read"
+    if any(date.year == _UNKNOWN_CENTURY for date in usable):
+        return "whose century could be this one or the last"
+    return None
 
 
 def _year(digits: str) -> int:
@@ -75,34 +84,53 @@ def _year(digits: str) -> int:
     return 2000 + year if year < 50 else _UNKNOWN_CENTURY
 
 
-def _readings(text: str) -> dict[str, datetime.date]:
-    """The date, if the day comes before the month, and if it comes after."""
-    text = _WEEKDAY.sub("", text)
-    ways: dict[str, tuple[str, ...]] = {}
-    if found := _YEAR_LAST.fullmatch(text):
-        first, second, year = found.groups()
-        ways = {"day": (year, second, first), "month": (year, first, second)}
-        ways |= {"year": (first, second, year)} if len(first) == len(year) else {}
-    elif found := _YEAR_FIRST.fullmatch(text):
-        ways = dict.fromkeys(("day", "month"), (*filter(None, found.groups()), "1")[:3])
-    elif found := _DAY_THEN_NAME.fullmatch(text) or _NAME_THEN_DAY.fullmatch(text):
-        day, name = sorted(found.groups()[:2], key=str.isalpha)
-        month = next((i for i, m in enumerate(_MONTHS.split(), 1) if m.startswith(name)), 0)
-        ways = dict.fromkeys(("day", "month"), (found[3], str(month), day))
+def _readings(text: str) -> _Readings:
+    """The readings of a lower-case text that are real dates."""
     dates = {}
-    for order, (year, *rest) in ways.items():
+    for order, (year, month, day) in _fields_by_order(_WEEKDAY.sub("", text)).items():
         with suppress(ValueError):
-            dates[order] = datetime.date(_year(year), *map(int, rest))
+            dates[order] = datetime.date(_year(year), int(month), int(day))
     return dates
 
 
-def _first_against(order: str, found: Mapping[str, Mapping[str, datetime.date]]) -> str | None:
+def _fields_by_order(text: str) -> dict[str, tuple[str, str, str]]:
+    """The year, month and day, for each order that the text could be written in."""
+    if match := _YEAR_LAST.fullmatch(text):
+        first, second, last = match.groups()
+        by_order = {"day": (last, second, first), "month": (last, first, second)}
+        if len(first) == len(last):
+            by_order["year"] = (first, second, last)
+        return by_order
+    if match := _YEAR_FIRST.fullmatch(text):
+        year, month, *rest = filter(None, match.groups())
+        day = rest[0] if rest else "1"
+    elif match := _DAY_THEN_NAME.fullmatch(text):
+        day, name, year = match.groups()
+        month = _month_number(name)
+    elif match := _NAME_THEN_DAY.fullmatch(text):
+        name, day, year = match.groups()
+        month = _month_number(name)
+    else:
+        return {}
+    return {"day": (year, month, day), "month": (year, month, day)}
+
+
+def _month_number(name: str) -> str:
+    """From a month's name or the start of it. Any other word gives 0, which makes no date."""
+    for number, month in enumerate(_MONTHS.split(), 1):
+        if month.startswith(name):
+            return str(number)
+    return "0"
+
+
+def _counterexample(order: str, dates: Mapping[str, _Readings]) -> str | None:
     """A value that cannot be read in this order."""
-    return min((text for text, ways in found.items() if order not in ways), default=None)
+    return min((text for text, readings in dates.items() if order not in readings), default=None)
 
 
-def _refuse_both_orders(found: Mapping[str, Mapping[str, datetime.date]], column: str) -> None:
-    month_first, day_first = _first_against("day", found), _first_against("month", found)
+def _refuse_both_orders(dates: Mapping[str, _Readings], column: str) -> None:
+    month_first = _counterexample("day", dates)
+    day_first = _counterexample("month", dates)
     if month_first and day_first:
         raise InputError(
             f"The column {quoted(column)} has the month first in {quoted(month_first)}, and the "
@@ -110,23 +138,27 @@ def _refuse_both_orders(found: Mapping[str, Mapping[str, datetime.date]], column
         )
 
 
-def _order(found: Mapping[str, Mapping[str, datetime.date]], where: str) -> str:
-    """Whether the day or the month comes first."""
-    month_first, day_first = _first_against("day", found), _first_against("month", found)
-    doubtful = [text for text, ways in found.items() if ways.get("day") != ways.get("month")]
-    if doubtful and not (month_first or day_first):
+def _day_or_month_first(dates: Mapping[str, _Readings], where: str) -> str:
+    """Gives "day" or "month". It refuses the dates if the order matters and none settles it."""
+    if _counterexample("day", dates):
+        return "month"
+    doubtful = [text for text in dates if dates[text].get("day") != dates[text].get("month")]
+    if doubtful and not _counterexample("month", dates):
         raise InputError(
             f"{where}, {quoted(min(doubtful))} could have the day or the month first, and no other "
             f"date there settles it. {_REMEDY}"
         )
-    order = "month" if month_first else "day"
-    if found and all("year" in ways for ways in found.values()):
-        year_first, year_last = (
-            [ways[each] for ways in found.values()] for each in ("year", order)
+    return "day"
+
+
+def _refuse_doubtful_years(dates: Mapping[str, _Readings], order: str, where: str) -> None:
+    """Refuses dates such as 26-03-14, if they lie at least as close with the year first."""
+    if not dates or _counterexample("year", dates):
+        return
+    year_first = [readings["year"] for readings in dates.values()]
+    year_last = [readings[order] for readings in dates.values()]
+    is_as_close = max(year_first) - min(year_first) <= max(year_last) - min(year_last)
+    if is_as_close and year_first != year_last:
+        raise InputError(
+            f"{where}, {quoted(min(dates))} could have the year first or last. {_REMEDY}"
         )
-        is_as_close = max(year_first) - min(year_first) <= max(year_last) - min(year_last)
-        if is_as_close and year_first != year_last:
-            raise InputError(
-                f"{where}, {quoted(min(found))} could have the year first or last. {_REMEDY}"
-            )
-    return order

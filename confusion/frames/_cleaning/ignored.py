@@ -9,6 +9,7 @@ from confusion.frames._grouping.part import Part
 
 
 def ignored_among(values: Collection[Label], reading: EvaluationReading) -> set[Label]:
+    """Those of the values that spell an ignored label."""
     return {value for label in reading.ignore for value in spellings_of(label, values, reading)}
 
 

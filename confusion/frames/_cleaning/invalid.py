@@ -9,23 +9,19 @@ from confusion._base.errors import InputError
 from confusion._base.labels import IGNORED, NO_CLASS, Label, classes_of, usual_pair
 from confusion._base.naming import as_labels, labels_named, renaming
 from confusion._base.numeric import Mask
-from confusion._base.spelling import MISSING_WORDS, cleaned, twin_key
+from confusion._base.spelling import MISSING_WORDS, twin_key
 from confusion._base.text import clipped, listing, quoted
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Invalid
 from confusion.frames._cleaning.exclusions import Exclusions
-from confusion.frames._cleaning.spelling import Tidied
+from confusion.frames._cleaning.spelling import Tidied, as_clean_text
 from confusion.frames._grouping.part import Part
 from confusion.frames._grouping.query import Query
-from confusion.frames._grouping.records import Records
+from confusion.frames._grouping.records import Coded, Records
 from confusion.frames._sources.patterns import class_names
-from confusion.frames._sources.roles import Use
+from confusion.frames._sources.roles import Role, Use
 
 _LONGEST = 80  # characters of an answer that are kept
-
-
-def _text(value: Any) -> str:
-    return cleaned(value.decode(errors="replace") if isinstance(value, bytes) else str(value))
 
 
 def classes_elsewhere(
@@ -36,45 +32,67 @@ def classes_elsewhere(
     Those are the classes of the columns of probabilities. Among the answers, they are also the
     `known` ones, and the actual classes of rows that another period or `where` takes away.
     """
-    columns = [name for r, name in parts[0].query.names.items() if r.use is Use.PROBABILITIES]
-    found = class_names(columns, reading.probabilities) if columns[1:] else []
-    actual = [v for part in parts for v in (part.whole or part.records).columns["actual"].values]
-    if not (reading.where or parts[0].whole):
-        here = {twin_key(_text(value)) for value in actual}
-        actual, known = [], [label for label in known if twin_key(label) not in here]
-    if not (actual := [*known, *actual]):
-        return found
-    texts = {twin_key(_text(value)): _text(value) for value in actual if value is not None}
+    names = parts[0].query.names
+    columns = [name for role, name in names.items() if role.use is Use.PROBABILITIES]
+    of_columns = class_names(columns, reading.probabilities) if len(columns) > 1 else []
+    actual = [
+        value for part in parts for value in (part.whole or part.records).columns["actual"].values
+    ]
+    if reading.where or parts[0].whole:
+        candidates = [*known, *actual]
+    else:
+        present = {twin_key(as_clean_text(value)) for value in actual}
+        candidates = [label for label in known if twin_key(label) not in present]
+    return [*of_columns, *_among_answers(candidates, parts, reading)]
+
+
+def _among_answers(
+    candidates: Sequence[Any], parts: Sequence[Part], reading: EvaluationReading
+) -> list[str]:
+    """The candidates that some model gave as an answer, unless they mean missing or are ignored."""
+    if not candidates:
+        return []
+    texts = (as_clean_text(value) for value in candidates if value is not None)
+    text_by_key = {twin_key(text): text for text in texts}
     barred = set(map(twin_key, ["", *MISSING_WORDS, *reading.null, *reading.ignore]))
-    answers = (part.records.columns[role] for part in parts for role in part.query.labels[1:])
-    said = {twin_key(_text(value)) for column in answers for value in column.values}
-    return [*found, *(texts[key] for key in sorted(texts.keys() & said - barred))]
+    columns = (part.records.columns[role] for part in parts for role in part.query.labels[1:])
+    answered = {twin_key(as_clean_text(value)) for column in columns for value in column.values}
+    return [text_by_key[key] for key in sorted(text_by_key.keys() & (answered - barred))]
 
 
-def refuse_losing_invalid(
+def _is_invalid(answers: Coded) -> Mask:
+    return answers.where(lambda label: label is NO_CLASS)
+
+
+def refuse_dropping_wrong_answers(
     records: Records, lacks: Mask, what: str, reading: EvaluationReading
 ) -> None:
-    """Leaving out a row for what else it lacks would hide an answer that counts as wrong."""
-    said = records.columns.get("predicted")
-    if reading.invalid == "wrong" and said and (lacks & said.where(lambda k: k is NO_CLASS)).any():
+    """Refuses to leave out rows that lack a `what`, if that would hide an invalid answer."""
+    if reading.invalid != "wrong" or "predicted" not in records.columns:
+        return
+    if (lacks & _is_invalid(records.columns["predicted"])).any():
         raise InputError(
             f"An invalid answer counts as wrong, but its {what} is missing. Fill that in, or "
             "evaluate the answers alone."
         )
 
 
-def classes_only(
+def could_be_a_class(
     parts: Sequence[Part], reading: EvaluationReading, elsewhere: Sequence[str]
 ) -> Callable[[Any], bool]:
-    """Whether a prediction could spell a class. The others may be a million, and stay untidied."""
+    """A test of whether an answer could spell a class.
+
+    Free answers may number a million, so those that fail it are never tidied.
+    """
+    columns = (part.records.columns["actual"] for part in parts)
     actual = {
-        _text(v) for part in parts for v in part.records.columns["actual"].values if v is not None
+        as_clean_text(value) for column in columns for value in column.values if value is not None
     }
     names = [*actual, *(reading.labels or ()), *reading.relabel, *reading.relabel.values()]
     names += elsewhere
     keys = set(map(twin_key, names))
     keys |= {twin_key(label) for key in keys for label in usual_pair([key]) or ()}
-    return lambda value: value is not None and twin_key(_text(value)) in keys
+    return lambda value: value is not None and twin_key(as_clean_text(value)) in keys
 
 
 def settle_invalid(
@@ -83,12 +101,14 @@ def settle_invalid(
     reading: EvaluationReading,
     elsewhere: Sequence[str],
 ) -> Sequence[Label]:
-    """Changes the maps in place, so that each such answer is `NO_CLASS`, and gives the classes."""
-    actual = {k for maps in tidied for k in maps["actual"].values() if k is not None}
-    of_columns = renaming(reading.relabel, elsewhere).values()
-    labels = (
-        reading.labels or classes_of([*actual, *as_labels(of_columns, actual)]).completed().labels
-    )
+    """Gives the classes, and changes the maps in place so that any other answer is `NO_CLASS`."""
+    labels = reading.labels
+    if not labels:
+        actual = {
+            label for maps in tidied for label in maps["actual"].values() if label is not None
+        }
+        relabelled = renaming(reading.relabel, elsewhere).values()
+        labels = classes_of([*actual, *as_labels(relabelled, actual)]).completed().labels
     for part, maps in zip(parts, tidied, strict=True):
         for role in part.query.labels[1:]:
             tidy = {raw: label for raw, label in maps[role].items() if label is not None}
@@ -97,26 +117,38 @@ def settle_invalid(
             maps[role] = {
                 raw: valid.get(raw, NO_CLASS) for raw in part.records.columns[role].values
             }
-            strays = [raw for raw, label in maps[role].items() if label is NO_CLASS]
-            if reading.invalid == "error" and strays:
-                what = "nothing" if strays[0] is None else quoted(strays[0])
-                raise InputError(
-                    f"{part.locate(role, strays[:1])}: the column {quoted(part.query.names[role])} "
-                    f"holds {what}, which is none of {listing(map(quoted, labels))}. To go on, "
-                    "use --invalid wrong or --invalid drop."
-                )
+            if reading.invalid == "error":
+                _refuse_invalid(part, role, maps[role], labels)
     return labels
 
 
-def invalid_answers(records: Records, reading: EvaluationReading) -> Invalid:
-    own = records.only(records.columns["predicted"].where(lambda label: label is NO_CLASS))
-    said = own.columns["answer_as_written"].compact()
-    rows = np.bincount(said.codes, own.rows.astype(float)).tolist()
-    texts = (
-        None if value is None else clipped(_text(value), _LONGEST) or None for value in said.values
+def _refuse_invalid(part: Part, role: Role, answers: Tidied, labels: Sequence[Label]) -> None:
+    invalid = [raw for raw, label in answers.items() if label is NO_CLASS]
+    if not invalid:
+        return
+    first = invalid[0]
+    shown = "nothing" if first is None else quoted(first)
+    raise InputError(
+        f"{part.locate(role, [first])}: the column {quoted(part.query.names[role])} holds {shown}, "
+        f"which is none of {listing(map(quoted, labels))}. To go on, use --invalid wrong or "
+        "--invalid drop."
     )
-    answers = zip(texts, map(int, rows), strict=True)
-    return Invalid.of(own.rows.sum(), answers, keeps_rare=reading.id is not None)
+
+
+def invalid_answers(records: Records, reading: EvaluationReading) -> Invalid:
+    """How many of the model's answers are invalid, and how those were written."""
+    invalid = records.only(_is_invalid(records.columns["predicted"]))
+    written = invalid.columns["answer_as_written"].compact()
+    rows = np.bincount(written.codes, invalid.rows.astype(float)).tolist()
+    answers = zip(map(_as_shown, written.values), map(int, rows), strict=True)
+    return Invalid.of(invalid.rows.sum(), answers, keeps_rare=reading.id is not None)
+
+
+def _as_shown(answer: Any) -> str | None:
+    """None for an answer that is missing or empty."""
+    if answer is None:
+        return None
+    return clipped(as_clean_text(answer), _LONGEST) or None
 
 
 def valid_answers(records: Records, query: Query, excluded: Exclusions) -> Mask:
@@ -124,7 +156,7 @@ def valid_answers(records: Records, query: Query, excluded: Exclusions) -> Mask:
     whose = {Use.PREDICTED: "the", Use.BASELINE: "the baseline's", Use.MODEL: "another model's"}
     valid = np.ones(len(records), bool)
     for role in query.answers:
-        invalid = valid & records.columns[role].where(lambda label: label is NO_CLASS)
+        invalid = valid & _is_invalid(records.columns[role])
         excluded.remove(records, invalid, f"{whose[role.use]} answer is invalid")
         valid &= ~invalid
     return valid

@@ -18,7 +18,7 @@ from confusion._result.counted import Counted
 from confusion.frames._cleaning.clean import Cleaned
 from confusion.frames._cleaning.cleaner import FILL_OR_DROP
 from confusion.frames._cleaning.exclusions import Exclusions
-from confusion.frames._cleaning.invalid import refuse_losing_invalid
+from confusion.frames._cleaning.invalid import refuse_dropping_wrong_answers
 from confusion.frames._grouping.records import Coded, Records
 from confusion.frames._sources.table import Table
 
@@ -91,7 +91,8 @@ class TidyBatch:
         """The hash of each record's cluster, if there are clusters."""
         if self.source is not None and "cluster_hash" in self.source.frame:
             return self.source.frame["cluster_hash"].to_numpy()
-        if (clusters := self.records.columns.get("cluster")) is None:
+        clusters = self.records.columns.get("cluster")
+        if clusters is None:
             return None
         hashes = [value or 0 for value in clusters.values]  # it may list a None that no record has
         return np.asarray(np.array(hashes, np.int64)[clusters.codes])
@@ -101,15 +102,16 @@ class TidyBatch:
 
     def design(self, blocks: Ints | None = None) -> RowDesign:
         """What each of the source's rows weighs."""
-        records, are_single_rows = self.records, self.rows.lines is not None
+        records = self.records
+        are_single_rows = self.rows.lines is not None
         times = None
         if "count" in self.rows.frame or not are_single_rows:
             times = records.rows.astype(float)
         if not records.weighting:
             return RowDesign(None, times, blocks)
-        weights, squares = (
-            layer if times is None else layer / times for layer in records.weighting
-        )
+        weights, squares = records.weighting
+        if times is not None:
+            weights, squares = weights / times, squares / times
         return RowDesign(weights, times, blocks, squares=None if are_single_rows else squares)
 
 
@@ -144,13 +146,13 @@ def places_in(column: Coded, classes: Classes) -> Ints:
     return np.asarray(places[column.codes])
 
 
-def without_lacking(
+def without_missing(
     batch: TidyBatch, lacks: Mask, what: str, reading: EvaluationReading, excluded: Exclusions
 ) -> TidyBatch:
     """Leaves out the rows that lack a `what`, if that is allowed."""
     if not lacks.any():
         return batch
-    refuse_losing_invalid(batch.records, lacks, what, reading)
+    refuse_dropping_wrong_answers(batch.records, lacks, what, reading)
     if reading.missing == "error":
         where = batch.rows.locate(int(lacks.argmax()))
         raise InputError(f"{where}: a {what} is missing. {FILL_OR_DROP}")

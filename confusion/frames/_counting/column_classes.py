@@ -4,14 +4,7 @@ import re
 from collections.abc import Sequence
 
 from confusion._base.errors import InputError
-from confusion._base.labels import (
-    Classes,
-    Label,
-    classes_of,
-    match,
-    natural_key,
-    usual_pair,
-)
+from confusion._base.labels import Classes, Label, classes_of, match, natural_key, usual_pair
 from confusion._base.naming import as_labels, renaming
 from confusion._base.numeric import Floats, np
 from confusion._base.spelling import twin_key
@@ -24,12 +17,16 @@ _USUAL_PREFIX = re.compile(r"\A\.?(p|pred|prob[a-z]*|class|logit)([_. ]|(?=\d))"
 
 
 def labels_of_columns(
-    columns: Sequence[str], given: Sequence[str], seen: Classes, reading: EvaluationReading
+    columns: Sequence[str], patterns: Sequence[str], seen: Classes, reading: EvaluationReading
 ) -> list[Label]:
-    """Several columns are for one class only where `relabel` merges theirs."""
-    names = class_names(columns, given)
-    for twins in collect(((twin_key(n),), c) for n, c in zip(names, columns, strict=True)).values():
-        if twins[1:] and reading.spellings != "keep":
+    """The class of each column, spelled as among the classes `seen`.
+
+    Several columns are for one class only where `relabel` merges theirs.
+    """
+    names = class_names(columns, patterns)
+    keyed = (((twin_key(name),), column) for name, column in zip(names, columns, strict=True))
+    for twins in collect(keyed).values():
+        if len(twins) > 1 and reading.spellings != "keep":
             raise InputError(f"The columns {listing(map(quoted, twins))} are for the same class.")
     changes = renaming(reading.relabel, names)
     return as_labels([changes[name] for name in names], usual_pair(seen.labels) or seen.labels)
@@ -38,7 +35,7 @@ def labels_of_columns(
 def classes_of_columns(
     columns: Sequence[str], seen: Classes, reading: EvaluationReading
 ) -> tuple[Classes, list[int]]:
-    """All the classes, and for each column the place of its own."""
+    """All the classes, and for each column the place of its class."""
     labels = labels_of_columns(columns, reading.probabilities, seen, reading)
     if lacking := sorted(set(seen.labels) - set(labels), key=natural_key):
         raise InputError(
@@ -51,7 +48,7 @@ def classes_of_columns(
 
 
 def merged_columns(values: Floats, places: Sequence[int]) -> Floats:
-    """From columns in the order of their places, the sum of each place's."""
+    """Adds up the columns that are for one class. They come sorted by their `places`."""
     starts = np.flatnonzero(np.diff(sorted(places), prepend=-1))
     if len(starts) == len(places):
         return values
@@ -61,7 +58,7 @@ def merged_columns(values: Floats, places: Sequence[int]) -> Floats:
 def class_of_column(
     column: str, classes: Classes, reading: EvaluationReading, positive: Label | None
 ) -> Label:
-    """Of a column that stands alone, which is the positive class's."""
+    """The class that a lone column of probabilities is for, which has to be the positive one."""
     if len(classes.labels) != 2:
         raise InputError(
             f"One column of probabilities does for two classes, but the classes are "
@@ -73,7 +70,8 @@ def class_of_column(
             "--relabel needs a column for each class's probability, and not one alone."
         )
     name = _USUAL_PREFIX.sub("", class_names([column], reading.probabilities)[0])
-    named, chosen = match(name, classes.labels), classes.positive(positive)
+    named = match(name, classes.labels)
+    chosen = classes.positive(positive)
     if chosen is None:
         choices = [named] if named is not None else classes.labels
         raise InputError(

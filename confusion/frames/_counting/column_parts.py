@@ -1,9 +1,11 @@
-"""Cutting a column into a few parts: at its deciles, or by its values."""
+"""Cutting a column into a few parts for the slice search: at its deciles, or by its values.
+
+The rules and their limits are ours. benchmarks/searches.py simulates the search as a whole.
+"""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from decimal import ROUND_FLOOR, Context
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -14,174 +16,91 @@ from confusion._base.labels import number_of
 from confusion._base.numeric import Floats, Ints
 from confusion._base.spelling import MISSING_WORDS, NULL_WORDS, twin_key
 from confusion._base.text import exact, quoted
-from confusion._counts.grid import EXACT, finest_grid, snap
+from confusion._counts.grid import EXACT
 from confusion._features.slices.screen import Cuts
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
 from confusion._result.slices_and_shifts import Condition
-from confusion.frames._cleaning.spelling import holds_twins
+from confusion.frames._cleaning.spelling import twins_message
+from confusion.frames._counting.deciles import FEW_VALUES, NumberTally
 from confusion.frames._sources.numbers import as_float64
 
-_MOST_NUMBERS = 2000  # that are kept to find the deciles from
 _MOST_TEXTS = 20_000  # past which a column is an id, or free text
 _MOST_VALUES = 1000  # that each get a condition
 _MOST_CODES = 200  # whole numbers that are tried one by one too, since they may stand for places
 _FEWEST_ROWS_A_CODE = 20  # on average
-_FEW_VALUES = 11  # numbers, each of which is a cut
 _UNIT = r"^([+-]?)[$€£¥]\s?|\s?[%$€£¥]$"
-_ID = re.compile(r"(?i)(.*[\W_])?(id|uuid|key|index)|unnamed: 0|")
-_ID_ROWS = 30
+_ID_NAME = re.compile(r"(?i)(.*[\W_])?(id|uuid|key|index)|unnamed: 0|")
+_ID_ROWS = 30  # the fewest rows in which values that never repeat suggest an id
 _DATE = r"^\d{4}-\d\d-\d\d"
 
 
-class ColumnParts:
-    """It is shown all of a column's values, and can then say which part each is in."""
+class ColumnSurvey:
+    """Cuts one column, in three stages.
+
+    `add` takes all its values, a batch at a time. `cuts` then chooses the parts, and after that
+    `parts_of` says which part each value is in.
+    """
 
     def __init__(self, name: str, reading: EvaluationReading, decimal_comma: bool) -> None:
-        self._name, self._null = name, ["", *reading.null]
-        self._spellings, self._decimal_comma = reading.spellings, decimal_comma
-        self.doubt: Note | None = None
+        self._name = name
+        self._null = reading.null
+        self._spellings = reading.spellings
+        self._decimal_comma = decimal_comma
+        self._rows = 0
+        # The column is tallied both ways. A tally becomes None once the values rule it out.
         self._texts: Counter[str] | None = Counter()
-        self._numbers: tuple[Floats, Floats] | None = np.zeros(0), np.zeros(0)
-        self._bits, self._rows, self._lacks, self._counts_up = EXACT, 0, False, True
+        self._numbers: NumberTally | None = NumberTally()
+        # What `cuts` chose: the edges between ranges of numbers, or else each spelling's part.
         self._edges: list[float] = []
-        self._places: dict[str, int] = {}  # of each spelling that has a condition
+        self._part_of_text: dict[str, int] = {}
+        self.note: Note | None = None  # on anything that was not searched as one might expect
 
-    def see(self, column: pl.Series) -> None:
-        kind = column.dtype
-        is_dated = (
-            kind == pl.String and column.head(100).str.contains(_DATE).all() and column.count()
-        )
-        if kind.is_nested() or kind.is_temporal() or kind in (pl.Object, pl.Binary) or is_dated:
-            self._texts = self._numbers = None
-            return
-        numbers = self._as_numbers(column) if self._numbers else None
-        if numbers is None:
-            self._numbers = None
-        else:
-            self._add(numbers[np.isfinite(numbers)])
-            self._lacks |= bool(np.isnan(numbers).any())
-        self._rows += len(column)
-        if self._numbers and len(self._numbers[0]) > _MOST_VALUES:
+    def add(self, column: pl.Series) -> None:
+        if not _can_be_searched(column):
             self._texts = None
+            self._numbers = None
+            return
+        self._rows += len(column)
+        if self._numbers is not None:
+            numbers = self._as_numbers(column)
+            if numbers is None:
+                self._numbers = None
+            else:
+                self._numbers.add(numbers)
+                if len(self._numbers.values) > _MOST_VALUES:
+                    self._texts = None
         if self._texts is not None:
             counts = self._as_text(column).value_counts().head(_MOST_TEXTS + 1)
             self._texts.update(dict(counts.rows()))
             if len(self._texts) > _MOST_TEXTS:
                 self._texts = None
 
-    def _add(self, numbers: Floats) -> None:
-        assert self._numbers is not None
-        values, times = np.unique(numbers, return_counts=True)
-        self._counts_up &= len(values) == len(numbers) and not (values % 1).any()
-        values, times = (
-            np.concatenate(x) for x in zip(self._numbers, (values, times), strict=True)
-        )
-        values = snap(values, self._bits, None)
-        self._bits = finest_grid(values, None, self._bits, _MOST_NUMBERS)
-        values, places = np.unique(snap(values, self._bits, None), return_inverse=True)
-        self._numbers = values, np.bincount(places, times)
-
-    def _as_text(self, column: pl.Series) -> pl.Series:
-        text = as_float64(column).cast(pl.String).str.strip_chars().rename("text")
-        return text.set(text.is_in(self._null).fill_null(False), None)
-
-    def _as_numbers(self, column: pl.Series) -> Floats | None:
-        if column.dtype.is_numeric() and not self._null[1:]:
-            return as_float64(column).cast(pl.Float64).to_numpy()
-        text = self._as_text(column).str.replace(_UNIT, "${1}")
-        numbers = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-        lacks = text.str.to_lowercase().is_in(MISSING_WORDS) | text.is_in(NULL_WORDS)
-        may_group = text.str.contains(r"^-?[1-9]\d{0,2},\d{3}$") & (not self._decimal_comma)
-        words = text.filter((numbers.is_null() & ~lacks) | may_group)
-        if len(words) and 2 * numbers.count() > text.count():
-            self.doubt = Note(
-                f"{quoted(self._name)} is not searched as numbers, since it holds "
-                f"{quoted(words[0])}. Write it plainly or, if it means missing, give it to --null.",
-                warning=True,
-            )
-        return None if len(words) or text.str.contains(r"^0\d").any() else numbers.to_numpy()
-
     def cuts(self) -> Cuts | None:
         """None for an id, for free text, and for a column that is the same throughout."""
-        if not (self._numbers and len(self._numbers[0])):
-            return self._of_texts()
-        if _has_versions(self._texts or ()):
-            return self._of_texts()
-        values, times = self._numbers
-        if _ID.fullmatch(self._name) and len(values) > _FEW_VALUES:
+        numbers = self._numbers
+        if numbers is None or not len(numbers.values) or _has_versions(self._texts or ()):
+            return self._cuts_by_text()
+        values = numbers.values
+        if _ID_NAME.fullmatch(self._name) and len(values) > FEW_VALUES:
             # Such as clinic_id, whose order means nothing.
-            return self._of_texts() if _FEWEST_ROWS_A_CODE * len(values) <= self._rows else None
+            has_rows_enough = _FEWEST_ROWS_A_CODE * len(values) <= self._rows
+            return self._cuts_by_text() if has_rows_enough else None
         is_dense = self._rows >= _ID_ROWS and values[-1] - values[0] < 2 * self._rows
-        if self._counts_up and is_dense:
+        if numbers.are_distinct_integers and is_dense:  # such as the numbers of the rows
             return None
-        ranges = self._of_numbers(values, times)
-        if ranges and self._may_be_codes(values):
-            return self._with_each_value(ranges, values)
+        ranges = self._cuts_by_range(numbers)
+        if ranges and self._may_be_codes(numbers):
+            return self._with_single_values(ranges, values)
         return ranges
 
-    def _of_texts(self) -> Cuts | None:
-        texts = self._texts or Counter()
-        if len(texts) < 2 or (self._rows >= _ID_ROWS and 2 * len(texts) > self._rows):
-            return None
-        alike: defaultdict[str, list[str]] = defaultdict(list)
-        for text in sorted(filter(None, texts), key=lambda text: (-texts[text], text)):
-            alike[text if self._spellings == "keep" else twin_key(text)].append(text)
-        twins = next((spellings for spellings in alike.values() if len(spellings) > 1), None)
-        if twins and self._spellings is None:
-            raise InputError(f"The column {quoted(self._name)} {holds_twins(twins)}")
-        ranked = sorted(alike.values(), key=lambda own: -sum(map(texts.__getitem__, own)))
-        kept = ranked[:_MOST_VALUES]
-        if len(kept) < len(ranked):
-            self.doubt = Note(
-                f"Of the {len(ranked):,} values of {quoted(self._name)}, the search tried the "
-                f"{_MOST_VALUES:,} commonest."
-            )
-        self._places = {text: i for i, own in enumerate(kept) for text in own}
-        wanted: list[str | None] = [own[0] for own in kept]
-        if None in texts:
-            wanted.append(None)
-        conditions = [Condition(column=self._name, values=(value,)) for value in wanted]
-        return Cuts(conditions, np.eye(len(wanted), len(kept) + 2, dtype=bool))
-
-    def _may_be_codes(self, values: Floats) -> bool:
-        most = min(_MOST_CODES, self._rows / _FEWEST_ROWS_A_CODE)
-        return _FEW_VALUES < len(values) <= most and self._bits == EXACT and not (values % 1).any()
-
-    def _with_each_value(self, ranges: Cuts, values: Floats) -> Cuts:
-        """The same ranges, over parts that are single values, and a condition for each of those."""
-        coarse = [*np.searchsorted(self._edges, values, "right"), len(self._edges) + 1]
-        self._edges = values[1:].tolist()
-        singles = [Condition(column=self._name, values=(exact(v),)) for v in values.tolist()]
-        parts = [ranges.parts[:, coarse], np.eye(len(values), len(coarse), dtype=bool)]
-        return Cuts([*ranges.conditions, *singles], np.concatenate(parts))
-
-    def _of_numbers(self, values: Floats, times: Floats) -> Cuts | None:
-        """A value that many rows share may span several deciles, so the next one is a cut too."""
-        at = np.searchsorted(times.cumsum(), times.sum() * np.arange(1, 10) / 10, "right")
-        spanning = at[np.flatnonzero(np.diff(at, prepend=0) == 0)] + 1
-        places = range(len(values)) if len(values) <= _FEW_VALUES else sorted({*at, *spanning})
-        self._edges = [
-            _short(values[i - 1], values[i], self._bits) for i in places if 0 < i < len(values)
-        ]
-        self._edges = sorted(set(self._edges))
-        ends = [None, *(int(e) if e.is_integer() else e for e in self._edges), None]
-        spans = [pair for pair in combinations(range(len(ends)), 2) if pair != (0, len(ends) - 1)]
-        conditions = [Condition(column=self._name, low=ends[a], high=ends[b]) for a, b in spans]
-        if len(values) == 2:
-            conditions = [Condition(column=self._name, values=(exact(v),)) for v in values.tolist()]
-        if self._lacks:
-            conditions.append(Condition(column=self._name, values=(None,)))
-            spans.append((len(ends) - 1, len(ends)))
-        parts = np.array([[a <= part < b for part in range(len(ends))] for a, b in spans])
-        return Cuts(conditions, parts) if conditions else None
-
     def parts_of(self, column: pl.Series) -> Ints:
-        """After the parts with values comes that of the missing ones, and then any others."""
-        if self._places:
-            text, known = self._as_text(column), max(self._places.values()) + 1
-            found = text.replace_strict(self._places, default=known + 1)
-            return found.set(text.is_null(), known).cast(pl.UInt16).to_numpy()
+        """Each value's part. Missing values have the next after those, and rare texts the last."""
+        if self._part_of_text:
+            text = self._as_text(column)
+            missing_part = max(self._part_of_text.values()) + 1
+            text_parts = text.replace_strict(self._part_of_text, default=missing_part + 1)
+            return text_parts.set(text.is_null(), missing_part).cast(pl.UInt16).to_numpy()
         numbers = np.asarray(self._as_numbers(column))
         parts = np.zeros(len(numbers), np.uint8)
         for edge in self._edges:  # which is quicker than a search
@@ -189,18 +108,116 @@ class ColumnParts:
         parts[np.isnan(numbers)] = len(self._edges) + 1
         return parts
 
+    def _as_text(self, column: pl.Series) -> pl.Series:
+        text = as_float64(column).cast(pl.String).str.strip_chars().rename("text")
+        return text.set(text.is_in(["", *self._null]).fill_null(False), None)
 
-def _short(below: float, value: float, bits: int) -> float:
-    """A cut near a value, with few digits. Whole numbers stay as they are."""
-    if value.is_integer() and bits == EXACT:
-        return float(value)
-    cuts = (float(Context(n, ROUND_FLOOR).create_decimal(repr(float(value)))) for n in range(3, 18))
-    return next(
-        cut for cut in cuts if cut > below or (bits < EXACT and value - cut < 8 * (value - below))
-    )
+    def _as_numbers(self, column: pl.Series) -> Floats | None:
+        """With `nan` for a missing value. None if any value is no plain number."""
+        if column.dtype.is_numeric() and not self._null:
+            return as_float64(column).cast(pl.Float64).to_numpy()
+        text = self._as_text(column).str.replace(_UNIT, "${1}")
+        numbers = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+        is_missing = text.str.to_lowercase().is_in(MISSING_WORDS) | text.is_in(NULL_WORDS)
+        may_be_thousands = text.str.contains(r"^-?[1-9]\d{0,2},\d{3}$") & (not self._decimal_comma)
+        unread = text.filter((numbers.is_null() & ~is_missing) | may_be_thousands)
+        if len(unread) and 2 * numbers.count() > text.count():
+            self.note = Note(
+                f"{quoted(self._name)} is not searched as numbers, since it holds "
+                f"{quoted(unread[0])}. Write it plainly or, if it means missing, give it to "
+                "--null.",
+                warning=True,
+            )
+        if len(unread) or text.str.contains(r"^0\d").any():  # a leading zero marks a code
+            return None
+        return numbers.to_numpy()
+
+    def _cuts_by_text(self) -> Cuts | None:
+        """A condition for each of the commonest values, and one for the missing ones."""
+        rows_by_text = self._texts or Counter()
+        rarely_repeats = self._rows >= _ID_ROWS and 2 * len(rows_by_text) > self._rows
+        if len(rows_by_text) < 2 or rarely_repeats:
+            return None
+        ranked = self._spellings_by_value(rows_by_text)
+        commonest = ranked[:_MOST_VALUES]
+        if len(commonest) < len(ranked):
+            self.note = Note(
+                f"Of the {len(ranked):,} values of {quoted(self._name)}, the search tried the "
+                f"{_MOST_VALUES:,} commonest."
+            )
+        self._part_of_text = {
+            text: part for part, spellings in enumerate(commonest) for text in spellings
+        }
+        conditions = [self._equals(spellings[0]) for spellings in commonest]
+        if None in rows_by_text:
+            conditions.append(self._equals(None))
+        return Cuts(conditions, np.eye(len(conditions), len(commonest) + 2, dtype=bool))
+
+    def _spellings_by_value(self, rows_by_text: Counter[str]) -> list[list[str]]:
+        """The spellings of each value. The commonest value, and its commonest spelling, lead."""
+        by_key: defaultdict[str, list[str]] = defaultdict(list)
+        for text in sorted(
+            filter(None, rows_by_text), key=lambda text: (-rows_by_text[text], text)
+        ):
+            by_key[text if self._spellings == "keep" else twin_key(text)].append(text)
+        twins = next((spellings for spellings in by_key.values() if len(spellings) > 1), None)
+        if twins and self._spellings is None:
+            raise InputError(f"The column {quoted(self._name)} {twins_message(twins)}")
+
+        def rows(spellings: Sequence[str]) -> int:
+            return sum(rows_by_text[text] for text in spellings)
+
+        return sorted(by_key.values(), key=rows, reverse=True)
+
+    def _cuts_by_range(self, numbers: NumberTally) -> Cuts | None:
+        """A condition for each run of neighbouring parts, and one for the missing values."""
+        self._edges = numbers.edges()
+        ends = [None, *(int(edge) if edge.is_integer() else edge for edge in self._edges), None]
+        missing_part = len(self._edges) + 1
+        spans = list(combinations(range(len(ends)), 2))
+        spans.remove((0, missing_part))  # which is every number
+        if len(numbers.values) == 2:
+            conditions = [self._equals(exact(value)) for value in numbers.values.tolist()]
+        else:
+            conditions = [
+                Condition(column=self._name, low=ends[start], high=ends[stop])
+                for start, stop in spans
+            ]
+        if numbers.has_missing:
+            conditions.append(self._equals(None))
+            spans.append((missing_part, missing_part + 1))
+        if not conditions:
+            return None
+        parts = [[start <= part < stop for part in range(len(ends))] for start, stop in spans]
+        return Cuts(conditions, np.array(parts))
+
+    def _may_be_codes(self, numbers: NumberTally) -> bool:
+        most = min(_MOST_CODES, self._rows / _FEWEST_ROWS_A_CODE)
+        are_whole = numbers.bits == EXACT and not (numbers.values % 1).any()
+        return are_whole and FEW_VALUES < len(numbers.values) <= most
+
+    def _with_single_values(self, ranges: Cuts, values: Floats) -> Cuts:
+        """The same ranges, over parts that are single values, and a condition for each of those."""
+        old_parts = [*np.searchsorted(self._edges, values, "right"), len(self._edges) + 1]
+        self._edges = values[1:].tolist()
+        singles = [self._equals(exact(value)) for value in values.tolist()]
+        parts = [ranges.parts[:, old_parts], np.eye(len(values), len(old_parts), dtype=bool)]
+        return Cuts([*ranges.conditions, *singles], np.concatenate(parts))
+
+    def _equals(self, value: str | None) -> Condition:
+        return Condition(column=self._name, values=(value,))
+
+
+def _can_be_searched(column: pl.Series) -> bool:
+    """False for lists, binary values, objects and times, also where those are text."""
+    dtype = column.dtype
+    if dtype == pl.String:
+        return not (column.head(100).str.contains(_DATE).all() and column.count())
+    return not (dtype.is_nested() or dtype.is_temporal() or dtype in (pl.Object, pl.Binary))
 
 
 def _has_versions(texts: Iterable[str | None]) -> bool:
     """Whether one fraction has two spellings, as 1.1 and 1.10 do. Then they are no quantities."""
-    numbers = [number for text in texts if text and (number := number_of(text)) and number % 1]
-    return len(set(numbers)) < len(numbers)
+    numbers = (number_of(text) for text in texts if text)
+    fractions = [number for number in numbers if number and number % 1]
+    return len(set(fractions)) < len(fractions)

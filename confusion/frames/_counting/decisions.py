@@ -33,11 +33,13 @@ def from_decisions(cleaned: Cleaned) -> Predictor:
 def _at_the_median(cleaned: Cleaned) -> Predictor:
     # If every score is kept, results that are added can be cut anew at their common median.
     keeps_scores = min(cleaned.bits) == EXACT and not cleaned.reading.cluster
-    median, least = None, 0.0
+    median = None
+    least = 0.0  # the lowest score that is above the median
     if len(cleaned.records):
         cleaned = _with_exact_middle(cleaned)
         lower, upper = _middle_scores(cleaned)
-        median, least = median_of(lower, upper), math.nextafter(lower, math.inf)
+        median = median_of(lower, upper)
+        least = math.nextafter(lower, math.inf)
 
     def predict(batch: TidyBatch, _: Exclusions) -> TidyBatch:
         scores = batch.records.columns["score"]
@@ -61,6 +63,7 @@ def _with_exact_middle(cleaned: Cleaned) -> Cleaned:
 
 
 def _middle_scores(cleaned: Cleaned) -> tuple[float, float]:
+    """The two scores that the median lies between, by weight."""
     records = cleaned.records.summed(["score"])
     scores = snap(records.columns["score"].as_floats(), min(cleaned.bits), None)
     weights, *_ = records.layers()

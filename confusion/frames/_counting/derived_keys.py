@@ -17,7 +17,8 @@ class KeyedForms:
     def __init__(
         self, records: Records, is_valid: Mask | None, predictor: Predictor, positive: Label | None
     ) -> None:
-        self._classes, self._positive = predictor.classes, positive
+        self._classes = predictor.classes
+        self._positive = positive
         self._cleaned = predictor.cleaned
         # With the classes' own order and codes, cells come in label order, and codes compare.
         names = {*self._cleaned.query.labels, "predicted"} & records.columns.keys()
@@ -31,7 +32,7 @@ class KeyedForms:
         self._valid = self._all if is_valid is None else self._all.only(is_valid)
 
     def of(self, kind: Kind) -> Records | None:
-        """None if these rows lack something that the kind is keyed by."""
+        """The records with the kind's columns, or None if these rows lack one of them."""
         derivations = [DERIVED[name] for name in kind.columns if name in DERIVED]
         records = derivations[0](self) if derivations else self._valid
         if records is None or not records.columns.keys() >= set(kind.columns):
@@ -57,7 +58,7 @@ class KeyedForms:
         if not self._model_roles:
             return None
         parts = [
-            _numbered(self._places.having(predicted=self._valid.columns[role]), model=number)
+            _numbered(self._shared_keys.having(predicted=self._valid.columns[role]), model=number)
             for number, role in enumerate(self._model_roles)
         ]
         return Records.joined(parts)
@@ -69,7 +70,9 @@ class KeyedForms:
         columns = self._valid.columns
         right = [columns[role].codes == columns["actual"].codes for role in self._model_roles]
         parts = [
-            _numbered(self._places.only(right[winner] & ~right[loser]), winner=winner, loser=loser)
+            _numbered(
+                self._shared_keys.only(right[winner] & ~right[loser]), winner=winner, loser=loser
+            )
             for winner, loser in permutations(range(len(right)), 2)
         ]
         return Records.joined(parts)
@@ -80,7 +83,8 @@ class KeyedForms:
         return ["predicted", *others] if others else []
 
     @property
-    def _places(self) -> Records:
+    def _shared_keys(self) -> Records:
+        """The valid records with only the columns that are the same for every model."""
         names = ("group", "actual", "block")
         return self._valid.keeping(name for name in names if name in self._valid.columns)
 

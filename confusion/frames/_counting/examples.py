@@ -16,7 +16,7 @@ from confusion._result.slices_and_shifts import MOST_IDS, Example
 from confusion.frames._counting.batch import SourceRows, TidyBatch
 from confusion.frames._counting.mistakes import confusions_in
 
-_LONGEST = 200
+_LONGEST = 200  # characters of an id that are kept
 
 
 def _as_shown(value: object) -> str:
@@ -24,7 +24,7 @@ def _as_shown(value: object) -> str:
 
 
 def ids_of(rows: SourceRows, chosen: Mask) -> Iterator[str]:
-    """None, unless ids were asked for."""
+    """The distinct ids of the chosen rows. There are none unless ids were asked for."""
     values = rows.frame["id"].filter(chosen).unique() if "id" in rows.frame else ()
     return filter(None, map(_as_shown, values))
 
@@ -35,7 +35,8 @@ class Examples:
     needs_rows = True
 
     def __init__(self, classes: Classes, positive: Label | None) -> None:
-        self._classes, self._positive = classes, positive
+        self._classes = classes
+        self._positive = positive
         schema = {"actual": pl.Int64, "predicted": pl.Int64, "id": pl.String, "hash": pl.Int64}
         self._ids = pl.DataFrame(schema=schema)
 
@@ -54,8 +55,9 @@ class Examples:
         if not has_rows(counted):
             return counted
         mistakes = pool(counted.samples.values(), counted.classes).labelled.mistakes
-        at, examples = counted.classes.position, []
+        place = counted.classes.position
+        examples = []
         for (actual, predicted), _ in confusions(mistakes, MOST_CONFUSIONS):
-            ids = self._ids.filter(actual=at[actual], predicted=at[predicted])["id"]
+            ids = self._ids.filter(actual=place[actual], predicted=place[predicted])["id"]
             examples.append(Example(actual, predicted, tuple(ids)))
         return replace(counted, examples=examples)

@@ -24,22 +24,24 @@ from confusion._stats.estimator import Estimator
 from confusion._stats.support import support
 from confusion.frames._cleaning.exclusions import Exclusions
 from confusion.frames._counting.batch import SourceRows, TidyBatch
-from confusion.frames._counting.column_parts import ColumnParts
+from confusion.frames._counting.column_parts import ColumnSurvey
 from confusion.frames._counting.examples import ids_of
 from confusion.frames._counting.groups import GroupNumbers
-from confusion.frames._counting.mistakes import SameRows, by_whole_rows, judged
+from confusion.frames._counting.mistakes import SameRows, actual_and_predicted, by_whole_rows
 from confusion.frames._counting.passes import Passes
 from confusion.frames._sources.roles import Use
 
 # Two columns are crossed only if their table fits its share of this budget, or is small.
-_CELLS_IN_ALL, _CELLS_OF_ANY_PAIR = 2_000_000, 1000
-# Some valid rows; and for each, twice the place of the metric that it is in, plus 1 for an error.
+_CELLS_IN_ALL = 2_000_000
+_CELLS_OF_ANY_PAIR = 1000
+# Batches of valid rows, with a code from 0 to 3 for each row. It is twice the place of the metric
+# whose denominator the row is in, plus 1 if the row is an error.
 Outcomes = Iterator[tuple[TidyBatch, Ints]]
 
 
 class _Column(NamedTuple):
     name: str
-    parts: ColumnParts
+    survey: ColumnSurvey
     cuts: Cuts
 
 
@@ -47,18 +49,19 @@ class SliceSearch:
     needs_rows = True
 
     def __init__(self, passes: Passes, positive: Label | None) -> None:
-        self._passes, self._named_positive = passes, positive
+        self._passes = passes
+        self._named_positive = positive
         self._reading = passes.predictor.cleaned.reading
-        self._seen: dict[str, ColumnParts] = {}
+        self._surveys: dict[str, ColumnSurvey] = {}
 
     def add(self, batch: TidyBatch) -> None:
         if not len(batch.records):
             return
         rows = batch.valid.rows
-        for name, column in _values(rows).items():
-            if name not in self._seen:
-                self._seen[name] = ColumnParts(name, self._reading, rows.table.dots_may_group)
-            self._seen[name].see(column)
+        for name, column in _searched_columns(rows).items():
+            if name not in self._surveys:
+                self._surveys[name] = ColumnSurvey(name, self._reading, rows.table.dots_may_group)
+            self._surveys[name].add(column)
 
     def finish(self, counted: Counted) -> Counted:
         if not has_rows(counted):
@@ -72,9 +75,11 @@ class SliceSearch:
         return replace(counted, searches=searches, notes=[*counted.notes, *notes])
 
     def _columns(self) -> tuple[list[_Column], list[Note]]:
-        all_cuts = {name: parts.cuts() for name, parts in sorted(self._seen.items())}
-        columns = [_Column(name, self._seen[name], cuts) for name, cuts in all_cuts.items() if cuts]
-        notes = [parts.doubt for parts in self._seen.values() if parts.doubt]
+        all_cuts = {name: survey.cuts() for name, survey in sorted(self._surveys.items())}
+        columns = [
+            _Column(name, self._surveys[name], cuts) for name, cuts in all_cuts.items() if cuts
+        ]
+        notes = [survey.note for survey in self._surveys.values() if survey.note]
         if left_out := listing(quoted(name) for name, cuts in all_cuts.items() if not cuts):
             why = "as ids, free text, lists, times (see --time) or the same throughout"
             notes.append(Note(f"Left out of the search, {why}: {left_out}."))
@@ -87,30 +92,31 @@ class SliceSearch:
             positive = counted.classes.positive(self._named_positive)
         metrics = [error_rate] if positive is None else [false_negative_rate, false_positive_rate]
         tables = _tables(self._outcomes(counted, positive), columns)
-        tried, tallies = [], []
+        tried, recounts = [], []
         for i, metric in enumerate(metrics):
             of_metric = {pair: table[i] for pair, table in tables.items()}
             unit = _weight_of_a_row(metric, counted, positive)
             count, striking = screen([column.cuts for column in columns], of_metric, unit)
             tried.append(count)
-            tallies.append(_Tally(columns, striking))
-        if any(tally.conditions for tally in tallies):
+            recounts.append(_Recount(columns, striking))
+        if any(recount.conditions for recount in recounts):
             for batch, outcomes in self._outcomes(counted, positive):
-                for i, tally in enumerate(tallies):
+                for i, recount in enumerate(recounts):
                     is_in_metric = outcomes // 2 == i
-                    tally.add(batch.only(is_in_metric), outcomes[is_in_metric] % 2)
+                    recount.add(batch.only(is_in_metric), outcomes[is_in_metric] % 2)
         return [
-            Search(metric.name, count, tally.candidates(), tally.shared)
-            for metric, count, tally in zip(metrics, tried, tallies, strict=True)
+            Search(metric.name, count, recount.candidates(), recount.shared)
+            for metric, count, recount in zip(metrics, tried, recounts, strict=True)
         ]
 
     def _outcomes(self, counted: Counted, positive: Label | None) -> Outcomes:
+        """One more pass over the rows. It refuses rows that are not those that were counted."""
         check = SameRows(self._passes.predictor, self._named_positive)
         for batch in self._passes.of_rows(Exclusions()):
             check.add(batch)
             if not len(batch.valid.records):
                 continue
-            actual, predicted = judged(batch, counted.classes, self._named_positive)
+            actual, predicted = actual_and_predicted(batch, counted.classes, self._named_positive)
             if positive is None:
                 yield batch.valid, np.asarray(actual != predicted, np.uint8)
             else:
@@ -120,15 +126,18 @@ class SliceSearch:
         check.finish(counted)
 
 
-def _values(rows: SourceRows) -> Mapping[str, pl.Series]:
-    """By name, since tables may have their columns in other orders, or lack some."""
+def _searched_columns(rows: SourceRows) -> Mapping[str, pl.Series]:
+    """The columns by name. One that this table lacks is given as all missing."""
     picked = rows.table.picked
     columns = {picked.names[role]: rows.frame[role] for role in picked.roles(Use.EXPLORE)}
     return defaultdict(lambda: pl.repeat(None, len(rows), dtype=pl.String, eager=True), columns)
 
 
 def _tables(batches: Outcomes, columns: Sequence[_Column]) -> dict[tuple[int, int], Floats]:
-    """For one column or two: the weight by metric, by errors or all rows, and by their parts."""
+    """The weights of rows by their parts, for each column (i, i) and each pair of columns (i, j).
+
+    A table's axes are the metric; errors, then all rows; and the parts of each column.
+    """
     sizes = [column.cuts.parts.shape[1] for column in columns]
     pairs = list(combinations_with_replacement(range(len(sizes)), 2))
     most_cells = max(_CELLS_IN_ALL / len(pairs), _CELLS_OF_ANY_PAIR)
@@ -136,8 +145,10 @@ def _tables(batches: Outcomes, columns: Sequence[_Column]) -> dict[tuple[int, in
         (i, j): 0 for i, j in pairs if i == j or sizes[i] * sizes[j] <= most_cells
     }
     for batch, outcomes in batches:
-        values, weights = _values(batch.rows), next(iter(batch.design().layers), None)
-        parts = [column.parts.parts_of(values[column.name]) for column in columns]
+        values = _searched_columns(batch.rows)
+        layers = batch.design().layers
+        weights = layers[0] if layers else None
+        parts = [column.survey.parts_of(values[column.name]) for column in columns]
         for i, first in enumerate(parts):
             codes = outcomes.astype(np.intp) * sizes[i] + first
             sums[i, i] += np.bincount(codes, weights, 4 * sizes[i])
@@ -161,12 +172,13 @@ def _weight_of_a_row(metric: Metric, counted: Counted, positive: Label | None) -
     return whole / Estimator().effective_rows(metric, subject) if whole else 1
 
 
-class _Tally:
+class _Recount:
     """One metric's candidates, counted again with their weights and clusters."""
 
     def __init__(self, columns: Sequence[_Column], candidates: Sequence[Tried]) -> None:
         # For each candidate: each of its columns, with the place of its condition there.
         self.conditions = [[(columns[i], cut) for i, cut in tried.places] for tried in candidates]
+        # The weight that each two candidates have in common: of errors, and of all rows.
         self.shared = np.zeros((2, len(candidates), len(candidates)))
         self._cells: list[Cells[Any]] = [Cells({})] * len(candidates)
         self._ids: list[tuple[str, ...]] = [()] * len(candidates)
@@ -189,19 +201,19 @@ class _Tally:
 
     def _members(self, rows: SourceRows) -> Mask:
         """For each candidate, which rows meet all its conditions."""
-        values = _values(rows)
+        values = _searched_columns(rows)
         used = {column.name: column for where in self.conditions for column, _ in where}
-        parts = {name: column.parts.parts_of(values[name]) for name, column in used.items()}
-        return np.array(
-            [
-                np.logical_and.reduce([c.cuts.parts[cut][parts[c.name]] for c, cut in where])
-                for where in self.conditions
-            ]
-        )
+        parts = {name: column.survey.parts_of(values[name]) for name, column in used.items()}
+        members = []
+        for where in self.conditions:
+            meets = [column.cuts.parts[cut][parts[column.name]] for column, cut in where]
+            members.append(np.logical_and.reduce(meets))
+        return np.array(members)
 
     def candidates(self) -> list[Candidate]:
         candidates = []
         for where, cells, ids in zip(self.conditions, self._cells, self._ids, strict=True):
+            # A key says whether the row is in the slice, and whether it is wrong.
             sides = cells.split(lambda key: key[0])
             outside, inside = (
                 counts_of(sides[i].regroup(lambda key: (True, bool(key[1])))) for i in (0, 1)

@@ -32,8 +32,10 @@ def count_all(passes: Passes, positive: Label | None) -> Counted:
         _fold(passes.of_rows(excluded), collectors)
     else:
         excluded = predictor.cleaned.excluded.copy()
-        _fold(passes.of_records(excluded), [c for c in collectors if not c.needs_rows])
-        _fold(passes.of_rows(Exclusions()), [c for c in collectors if c.needs_rows])
+        of_records = [collector for collector in collectors if not collector.needs_rows]
+        of_rows = [collector for collector in collectors if collector.needs_rows]
+        _fold(passes.of_records(excluded), of_records)
+        _fold(passes.of_rows(Exclusions()), of_rows)
     counted = _before_counting(predictor, excluded)
     for collector in collectors:
         counted = collector.finish(counted)
@@ -50,7 +52,7 @@ def _fold(batches: Iterator[TidyBatch], collectors: Sequence[Collector]) -> None
 
 
 def _collectors(passes: Passes, positive: Label | None) -> list[Collector]:
-    """In the order in which they finish."""
+    """The collectors that the options call for, in the order in which they finish."""
     predictor = passes.predictor
     reading = predictor.cleaned.reading
     # The first pass keeps no baseline's scores: with the model's own, they would be too many.
@@ -78,11 +80,12 @@ def _collectors(passes: Passes, positive: Label | None) -> list[Collector]:
 def _before_counting(predictor: Predictor, excluded: Exclusions) -> Counted:
     """All that is known without the collectors."""
     cleaned = predictor.cleaned
-    reading, records = cleaned.reading, cleaned.records
+    reading = cleaned.reading
+    records = cleaned.records
     return Counted(
         classes=predictor.classes,
         samples={},
-        reading=reading if reading.matrix_rows else _with_found_columns(reading, cleaned.query),
+        reading=reading if reading.matrix_rows else _with_column_names(reading, cleaned.query),
         invalid=invalid_answers(records, reading) if keeps_answers(records, reading) else None,
         excluded=excluded.among(predictor.classes),
         notes=[*cleaned.notes, *doubts_about_scores(records, reading)],
@@ -90,7 +93,7 @@ def _before_counting(predictor: Predictor, excluded: Exclusions) -> Counted:
     )
 
 
-def _with_found_columns(reading: EvaluationReading, query: Query) -> EvaluationReading:
+def _with_column_names(reading: EvaluationReading, query: Query) -> EvaluationReading:
     """With the columns' names as the input spells them, also those that were found unaided."""
     names: dict[str, Any] = {
         role.use.option: name

@@ -41,7 +41,8 @@ class GroupNumbers:
         count = len(self._numbers)
         self.bits = np.append(self.bits, np.full(count - len(self.bits), MOST_BITS))
         records = records.having(group=Coded(range(count), groups))
-        if (hashes := batch.cluster_hashes) is None:
+        hashes = batch.cluster_hashes
+        if hashes is None:
             return records
         self._blocks = np.union1d(self._blocks, self._distinct(groups, hashes))
         while (crowded := self._block_counts() > MOST_BLOCKS).any():
@@ -50,11 +51,13 @@ class GroupNumbers:
         return records.having(block=Coded(_BLOCKS, self._low_bits(groups, hashes)))
 
     def in_current_blocks(self, records: Records) -> Records:
-        """Records that were assigned earlier, when their groups may have kept more bits."""
-        groups, blocks = records.columns["group"].codes, records.columns["block"].codes
+        """Records that were assigned earlier, moved to the blocks that their groups have now."""
+        groups = records.columns["group"].codes
+        blocks = records.columns["block"].codes
         return records.having(block=Coded(_BLOCKS, self._low_bits(groups, blocks)))
 
     def _distinct(self, groups: Ints, hashes: Ints) -> Ints:
+        """The distinct pairs of a group and a block, each packed into one number."""
         return pl.Series(groups << MOST_BITS | self._low_bits(groups, hashes)).unique().to_numpy()
 
     def _low_bits(self, groups: Ints, hashes: Ints) -> Ints:
@@ -95,7 +98,8 @@ class ClusterCensus:
         self._hashes: Ints = np.zeros(0, np.int64)
 
     def add(self, batch: TidyBatch) -> None:
-        if (new := batch.valid.cluster_hashes) is not None:
+        new = batch.valid.cluster_hashes
+        if new is not None:
             hashes = np.concatenate([self._hashes, np.sort(new)])
             hashes.sort(kind="stable")  # which merges two sorted runs in one pass
             self._hashes = hashes[np.diff(hashes, prepend=-1) > 0]

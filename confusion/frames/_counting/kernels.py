@@ -29,14 +29,16 @@ class GroupRows:
     classes: Classes
     reading: EvaluationReading
     output: ModelOutput  # of the whole batch
-    rows: Ints | slice
+    rows: Ints | slice  # a slice where the group has them all
     size: int
     design: RowDesign
 
     @cached_property
     def marks(self) -> Marks | None:
         marks = self.output.marks
-        return marks if marks is None or isinstance(self.rows, slice) else marks.of_rows(self.rows)
+        if marks is None or isinstance(self.rows, slice):
+            return marks
+        return marks.of_rows(self.rows)
 
     @cached_property
     def label_sets(self) -> Mapping[str, AnyCount]:
@@ -47,13 +49,15 @@ class GroupRows:
 
 
 def _losses(group: GroupRows, _: Losses | None) -> Losses | None:
-    if (losses := group.output.losses) is None:
+    losses = group.output.losses
+    if losses is None:
         return None
     return count_losses(group.classes, losses.at(group.rows), group.design)
 
 
 def _confidence(group: GroupRows, _: Confidence | None) -> Confidence | None:
-    output, rows = group.output, group.rows
+    output = group.output
+    rows = group.rows
     if output.confidence is None or output.actual is None or output.answers is None:
         return None
     return count_confidence(
@@ -73,21 +77,24 @@ def _rankings(group: GroupRows, so_far: Rankings | None) -> Rankings | None:
     unknown = None
     if group.marks is not None:
         known = group.marks.known()
-        actual, predicted = known.having(ACTUAL), known.having(PREDICTED)
+        actual = known.having(ACTUAL)
+        predicted = known.having(PREDICTED)
         unknown = group.marks.having(UNKNOWN)
     else:
         assert output.actual is not None
         assert output.answers is not None
-        rows, answers = np.arange(group.size), output.answers[group.rows]
+        rows = np.arange(group.size)
+        answers = output.answers[group.rows]
         is_class = are_classes(group.classes, group.reading)[answers]
-        actual, predicted = (rows, output.actual[group.rows]), (rows[is_class], answers[is_class])
+        actual = rows, output.actual[group.rows]
+        predicted = rows[is_class], answers[is_class]
     values = np.ascontiguousarray(output.probabilities[group.rows], float)
     bits = min(output.probability_bits, so_far.histograms.bits if so_far else FINEST)
     return count_rankings(group.classes, values, actual, predicted, group.design, bits, unknown)
 
 
 def are_classes(classes: Classes, reading: EvaluationReading) -> Mask:
-    """An ignored label may have a column, but an answer of it does not make it occur."""
+    """For each label, False if it is ignored. Such a label may still have a column."""
     ignored = ignored_among(classes.labels, reading)
     return np.array([label not in ignored for label in classes.labels])
 

@@ -22,14 +22,17 @@ class _RunningSums:
 
     def __init__(self, columns: Sequence[str], coarsened: Callable[[Records], Records]) -> None:
         """`coarsened` moves records to the grids and blocks that all the rows so far call for."""
-        self._columns, self._coarsened = columns, coarsened
+        self._columns = columns
+        self._coarsened = coarsened
         self._parts: list[Records] = []
         self._is_summed = True
 
     def add(self, records: Records, *, is_all: bool) -> None:
+        """`is_all` says that these are the only records, so that their sums are final."""
         self._parts.append(self._summed(records.keeping(self._columns), is_last=is_all))
         self._is_summed = is_all
-        if sum(map(len, self._parts[1:])) > len(self._parts[0]):
+        merged, *unmerged = self._parts
+        if sum(map(len, unmerged)) > len(merged):
             self._parts = [self._summed(Records.joined(self._parts), is_last=False)]
 
     def total(self) -> Records:
@@ -48,12 +51,14 @@ class KeyedTally:
         self, kind: Kind, groups: GroupNumbers, threshold: float | None, score_bits: int
     ) -> None:
         """`score_bits` is the grid that the first pass left the model's scores on."""
-        self._kind, self._groups = kind, groups
+        self._kind = kind
+        self._groups = groups
         self._scores = [name for name in kind.columns if name in _SCORE_COLUMNS]
         is_of_the_model = self._scores == ["score"]
         self._threshold = threshold if is_of_the_model else None
         self._bits = [score_bits if is_of_the_model else EXACT for _ in self._scores]
-        self._block_bits, self._rows = EXACT, 0
+        self._block_bits = EXACT
+        self._rows = 0
         self._cells = _RunningSums(["group", *kind.columns], self._on_grids)
         self._blocks: _RunningSums | None = None
 
@@ -68,7 +73,8 @@ class KeyedTally:
 
     def finish(self) -> tuple[list[Cells[Any]], dict[str, Any]]:
         """Each group's cells, by its number; and the facts of the grids that they lie on."""
-        group_count, columns = len(self._groups.bits), self._kind.columns
+        group_count = len(self._groups.bits)
+        columns = self._kind.columns
         by_group = _cells_by_group(self._cells.total(), columns, group_count)
         if self._blocks:
             flat = _cells_by_group(self._blocks.total(), [*columns, "block"], group_count)
@@ -77,7 +83,7 @@ class KeyedTally:
         return by_group, {"threshold": self._threshold, "grid_bits": bits, "grids": (*self._bits,)}
 
     def _on_grids(self, records: Records) -> Records:
-        """The grids get coarser where these records would not fit them."""
+        """The records with their scores rounded. A grid gets coarser if they would not fit it."""
         if len(self._scores) == 2:
             keys = np.array([records.columns[name].as_floats() for name in self._kind.columns])
             self._bits = list(pair_grids(keys, (self._bits[0], self._bits[1])))
@@ -105,15 +111,19 @@ class KeyedTally:
 
 
 def _cells_by_group(records: Records, columns: Sequence[str], groups: int) -> list[Cells[Any]]:
-    """From distinct records that are in the order of their groups' numbers."""
-    keys, layers = records.keys(columns), records.layers()
+    """Each group's cells, from distinct records that are sorted by their groups' numbers."""
+    keys = records.keys(columns)
+    layers = records.layers()
+
+    def cells_between(start: int, end: int) -> Cells[Any]:
+        if start == end:
+            return Cells({})
+        return Cells(
+            *(dict(zip(keys[start:end], layer[start:end], strict=True)) for layer in layers)
+        )
+
     sizes = np.bincount(records.columns["group"].codes, minlength=groups).tolist()
-    return [
-        Cells(*(dict(zip(keys[start:end], layer[start:end], strict=True)) for layer in layers))
-        if start < end
-        else Cells({})
-        for start, end in pairwise(accumulate(sizes, initial=0))
-    ]
+    return [cells_between(start, end) for start, end in pairwise(accumulate(sizes, initial=0))]
 
 
 def _with_blocks(cells: Cells[Any], by_block: Cells[Any], bits: int) -> Cells[Any]:

@@ -16,7 +16,9 @@ from confusion.frames._counting.batch import Predictor, TidyBatch, places_in
 _MOST_PAIRS = 100  # of a missed and a wrong label in one row, as in the counts
 
 
-def judged(batch: TidyBatch, classes: Classes, positive: Label | None) -> tuple[Ints, Ints]:
+def actual_and_predicted(
+    batch: TidyBatch, classes: Classes, positive: Label | None
+) -> tuple[Ints, Ints]:
     """The actual and the predicted class of each valid row, by place, as the matrix counts them.
 
     With several labels, the first is 0, and the second is 1 where the set is wrong.
@@ -31,6 +33,7 @@ def judged(batch: TidyBatch, classes: Classes, positive: Label | None) -> tuple[
     predicted = places_in(records.columns["predicted"], classes)
     no_class = classes.position[NO_CLASS]
     if len(classes.labels) == 2 and classes.positive(positive) is not None:
+        # Of two classes, an invalid answer counts as the wrong one.
         predicted = np.where(predicted == no_class, 1 - actual, predicted)
     return actual, np.minimum(predicted, no_class)  # an ignored label is no class either
 
@@ -40,7 +43,7 @@ def confusions_in(
 ) -> tuple[Ints, Ints, Ints]:
     """For each time that a class is taken for another: the valid row, and the two places."""
     if batch.output.marks is None:
-        actual, predicted = judged(batch, classes, positive)
+        actual, predicted = actual_and_predicted(batch, classes, positive)
         rows = np.flatnonzero(actual != predicted)
         return rows, actual[rows], predicted[rows]
     missed, wrong = (
@@ -68,12 +71,14 @@ class SameRows:
     needs_rows = True
 
     def __init__(self, predictor: Predictor, positive: Label | None) -> None:
-        self._predictor, self._positive = predictor, positive
-        self._rows = self._errors = 0
+        self._predictor = predictor
+        self._positive = positive
+        self._rows = 0
+        self._errors = 0
 
     def add(self, batch: TidyBatch) -> None:
         if len(batch.records):
-            actual, predicted = judged(batch, self._predictor.classes, self._positive)
+            actual, predicted = actual_and_predicted(batch, self._predictor.classes, self._positive)
             times = batch.valid.records.rows
             self._rows += times.sum()
             self._errors += times[actual != predicted].sum()

@@ -20,14 +20,17 @@ from confusion.frames._counting.batch import (
     Predictor,
     SourceRows,
     TidyBatch,
-    without_lacking,
+    without_missing,
 )
-from confusion.frames._counting.label_sides import Side, columns_side, sides_of
+from confusion.frames._counting.find_sides import columns_side, sides_of
+from confusion.frames._counting.label_sides import LabelSide
 from confusion.frames._counting.number_lists import complete_numbers, numbers_of
 from confusion.frames._sources.roles import SIDES, Use
 from confusion.frames._sources.table import Table
 
-Sides = Mapping[Use, Side]  # of one table, by the uses of `SIDES`, and by that of probabilities
+Sides = Mapping[
+    Use, LabelSide
+]  # of one table, by the uses of `SIDES`, and by that of probabilities
 
 
 def from_label_sets(cleaned: Cleaned) -> Predictor:
@@ -43,9 +46,10 @@ def from_label_sets(cleaned: Cleaned) -> Predictor:
 
     def predict(batch: TidyBatch, excluded: Exclusions) -> TidyBatch:
         sides = sides_by_table[id(batch.rows.table)]
-        for use in (use for use in SIDES if use in sides):
-            lacks = sides[use].lacking(batch.rows, reading)
-            batch = without_lacking(batch, lacks, f"label of {use.flag}", reading, excluded)
+        for use in SIDES:
+            if use in sides:
+                lacks = sides[use].lacking(batch.rows, reading)
+                batch = without_missing(batch, lacks, f"label of {use.flag}", reading, excluded)
         values = None
         if Use.PROBABILITIES in sides:
             batch, values = _probabilities(
@@ -70,10 +74,11 @@ class _OneLabelARow:
     needs_rows = True
 
     def __init__(self) -> None:
-        self._verdicts: set[bool] = set()
+        self._verdicts: set[bool] = set()  # for each batch, whether it looks like one class a row
 
     def add(self, batch: TidyBatch) -> None:
-        marks, values = batch.output.marks, batch.output.probabilities
+        marks = batch.output.marks
+        values = batch.output.probabilities
         if marks is None or not len(batch.records):
             return
         add_up_to_one = values is not None and values.shape[1] > 1 and are_probabilities(values)
@@ -91,16 +96,20 @@ class _OneLabelARow:
         return counted
 
 
-def _probabilities_side(table: Table, known: Sequence[Label], reading: EvaluationReading) -> Side:
-    roles, patterns = table.picked.roles(Use.PROBABILITIES), reading.probabilities
+def _probabilities_side(
+    table: Table, known: Sequence[Label], reading: EvaluationReading
+) -> LabelSide:
+    roles = table.picked.roles(Use.PROBABILITIES)
+    patterns = reading.probabilities
     if len(roles) > 1 or "*" in patterns[0]:
         return columns_side(table, roles, patterns, known, reading)
     if reading.labels is None:
         raise InputError("One column of probabilities holds lists. Give their order with --label.")
-    return Side(roles, of_places=reading.labels)
+    return LabelSide(roles, of_places=reading.labels)
 
 
-def _classes(sides: Sequence[Side], reading: EvaluationReading) -> Classes:
+def _classes(sides: Sequence[LabelSide], reading: EvaluationReading) -> Classes:
+    """The labels of all the sides. A side of columns has to have a column for every one."""
     classes = classes_of((label for side in sides for label in side.labels), reading.labels)
     for side in sides:
         lacking = sorted(set(classes.labels) - set(side.of_columns), key=natural_key)
@@ -113,7 +122,11 @@ def _classes(sides: Sequence[Side], reading: EvaluationReading) -> Classes:
 
 
 def _probabilities(
-    batch: TidyBatch, side: Side, classes: Classes, reading: EvaluationReading, excluded: Exclusions
+    batch: TidyBatch,
+    side: LabelSide,
+    classes: Classes,
+    reading: EvaluationReading,
+    excluded: Exclusions,
 ) -> tuple[TidyBatch, Floats]:
     """The rows that lack no probability, and those probabilities in label order."""
     roles = list(side.roles)
@@ -122,7 +135,8 @@ def _probabilities(
         roles = [role for _, role in sorted(zip(places, roles, strict=True))]
     values = numbers_of(batch.rows, roles, reading)
     batch, values = complete_numbers(batch, values, "probability", reading, excluded)
-    rows, width = batch.rows, values.shape[1]
+    rows = batch.rows
+    width = values.shape[1]
     if width != len(classes.labels):
         raise InputError("Each label needs one probability. They cannot be merged by --relabel.")
     flat = as_probabilities(values.reshape(-1), reading.logits, lambda i: rows.locate(i // width))
@@ -136,6 +150,7 @@ def _marks(
     classes: Classes,
     reading: EvaluationReading,
 ) -> Marks:
+    """Which labels each row has on each side. Without predictions, `values` are cut for them."""
     none = np.zeros(0, int), np.zeros(0, int)
     entries = {
         use: sides[use].entries(rows, classes, reading) if use in sides else none for use in SIDES

@@ -10,7 +10,7 @@ from confusion._base.numeric import Floats
 from confusion._base.text import plural, quoted
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion.frames._cleaning.exclusions import Exclusions
-from confusion.frames._counting.batch import SourceRows, TidyBatch, without_lacking
+from confusion.frames._counting.batch import SourceRows, TidyBatch, without_missing
 from confusion.frames._sources.numbers import Numbers, as_float64
 from confusion.frames._sources.roles import Role
 
@@ -35,7 +35,7 @@ def complete_numbers(
 ) -> tuple[TidyBatch, Floats]:
     """The rows that lack none of their `values`, and those values."""
     lacks = np.asarray(np.isnan(values).any(axis=1))
-    batch = without_lacking(batch, lacks, what, reading, excluded)
+    batch = without_missing(batch, lacks, what, reading, excluded)
     return batch, values[~lacks] if lacks.any() else values
 
 
@@ -46,7 +46,8 @@ def _of_columns(rows: SourceRows, roles: Sequence[Role], reading: EvaluationRead
         frame = pl.DataFrame(list(map(as_float64, frame))).cast(pl.Float64, strict=False)
     values = np.array(frame.to_numpy(order="c"))
     is_plain = (values < np.inf).all(axis=0) if reading.logits else np.isfinite(values).all(axis=0)
-    for i in np.flatnonzero(~is_plain | bool(reading.null)).tolist():
+    to_parse = range(len(roles)) if reading.null else np.flatnonzero(~is_plain).tolist()
+    for i in to_parse:
         numbers = Numbers(rows.table, roles[i], list(reading.null))
         values[:, i] = numbers.parse(rows.frame[roles[i]]).to_numpy()
         numbers.finish()
@@ -54,7 +55,8 @@ def _of_columns(rows: SourceRows, roles: Sequence[Role], reading: EvaluationRead
 
 
 def _of_lists(rows: SourceRows, role: Role, reading: EvaluationReading) -> Floats:
-    column, name = rows.frame[role], quoted(rows.table.picked.names[role])
+    column = rows.frame[role]
+    name = quoted(rows.table.picked.names[role])
     if reading.labels is None:
         raise InputError(
             f"The column {name} holds lists, which do not say whose each value is. Give the "
@@ -65,10 +67,11 @@ def _of_lists(rows: SourceRows, role: Role, reading: EvaluationReading) -> Float
     if column.dtype == pl.String:
         column = column.str.extract_all(_NUMBER_IN_A_LIST)
     lists = column.arr.to_list() if column.dtype == pl.Array else column
-    lengths, width = lists.list.len().fill_null(0).to_numpy(), len(reading.labels)
-    is_off = (lengths != width) & (lengths > 0)
-    if is_off.any():
-        row = int(is_off.argmax())
+    lengths = lists.list.len().fill_null(0).to_numpy()
+    width = len(reading.labels)
+    has_wrong_length = (lengths != width) & (lengths > 0)
+    if has_wrong_length.any():
+        row = int(has_wrong_length.argmax())
         raise InputError(
             f"{rows.locate(row)}: the column {name} holds {plural(int(lengths[row]), 'value')}, "
             f"but there are {plural(width, 'label')}."
@@ -77,10 +80,10 @@ def _of_lists(rows: SourceRows, role: Role, reading: EvaluationReading) -> Float
     numbers = flat if flat.dtype == pl.Float32 else flat.cast(pl.Float64, strict=False)
     unread = (numbers.is_null() & flat.is_not_null()) | numbers.is_nan().fill_null(False)
     if unread.any():
-        at = unread.arg_true()[0]
-        row = np.flatnonzero(lengths)[at // width]
+        item = unread.arg_true()[0]
+        row = np.flatnonzero(lengths)[item // width]
         raise InputError(
-            f"{rows.locate(row)}: the column {name} holds {quoted(flat[at])}, no number."
+            f"{rows.locate(row)}: the column {name} holds {quoted(flat[item])}, no number."
         )
     filled = numbers.to_numpy().reshape(-1, width)
     values = np.full((len(lists), width), np.nan, filled.dtype)

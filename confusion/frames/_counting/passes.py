@@ -13,7 +13,7 @@ from confusion.frames._cleaning.cleaner import Cleaner
 from confusion.frames._cleaning.exclusions import Exclusions
 from confusion.frames._cleaning.invalid import valid_answers
 from confusion.frames._counting.batch import Predictor, SourceRows, TidyBatch
-from confusion.frames._grouping.cluster_ids import ColumnHashes, as_stand_ins
+from confusion.frames._grouping.cluster_ids import ColumnHashes, stand_in_ids
 from confusion.frames._grouping.in_batches import coded_keys
 from confusion.frames._grouping.query import Query
 from confusion.frames._grouping.records import NO_RECORDS, Coded, Records
@@ -28,9 +28,11 @@ UNLABELLED = "the actual class is missing"
 
 @dataclass(frozen=True)
 class Passes:
+    """The ways to go through the input as tidy batches, each with its predictions."""
+
     predictor: Predictor
     raw_batches: RawBatches
-    # Batches that hold a further form of rows that `raw_batches` has given already.
+    # Batches that give the same rows again in another form, as an engine's query of rankings does.
     further: Callable[[], Iterator[TidyBatch]] = lambda: iter(())
 
     @property
@@ -41,8 +43,9 @@ class Passes:
         return self.predictor.needs_rows or ("cluster" in cleaned.query.names and not has_ids)
 
     def of_records(self, excluded: Exclusions) -> Iterator[TidyBatch]:
-        """Reads nothing. `excluded` gains only what the first pass has not left out already."""
-        if len(records := self.predictor.cleaned.records):
+        """The first pass's records as one batch. `excluded` gains what is left out only now."""
+        records = self.predictor.cleaned.records
+        if len(records):
             yield self._completed(TidyBatch(records), excluded)
 
     def of_rows(self, excluded: Exclusions) -> Iterator[TidyBatch]:
@@ -67,6 +70,7 @@ class Passes:
             yield self._completed(_with_source(records, source), excluded)
 
     def _completed(self, batch: TidyBatch, excluded: Exclusions) -> TidyBatch:
+        """With its predictions and, under `--invalid drop`, with which records are valid."""
         cleaned = self.predictor.cleaned
         batch = self.predictor.predict(batch, excluded)
         if cleaned.reading.invalid != "drop":
@@ -80,6 +84,7 @@ def unlabelled_need_rows(predictor: Predictor) -> bool:
 
 
 def predict_unlabelled(predictor: Predictor, batch: TidyBatch) -> Records:
+    """The records of rows that lack their truth, with their predictions."""
     if "predicted" in batch.records.columns:
         return batch.records
     # No prediction depends on the truth, so any class can stand in for it.
@@ -91,7 +96,7 @@ def predict_unlabelled(predictor: Predictor, batch: TidyBatch) -> Records:
 
 
 def _with_source(records: Records, source: SourceRows) -> TidyBatch:
-    """With those of the source's rows that these records are."""
+    """A batch of these records, and of the source's rows that their column "row" names."""
     if len(records) < len(source):
         row = records.columns["row"]
         is_renumbered = not isinstance(row.values, range)
@@ -100,9 +105,11 @@ def _with_source(records: Records, source: SourceRows) -> TidyBatch:
 
 
 def rows_of_tables(predictor: Predictor) -> Iterator[tuple[Cleaner, Records, SourceRows]]:
+    """Reads every table again. Each row is a record of its own, not yet tidied."""
     cleaned = predictor.cleaned
     for cleaner in cleaned.cleaners:
-        table, query = cleaner.part.table, cleaner.part.query
+        table = cleaner.part.table
+        query = cleaner.part.query
         parsers = [Numbers(table, role, list(cleaned.reading.null)) for role in query.numbers]
         size = rows_at_once(table.picked, cleaned.reading)
         hashes = ColumnHashes(table.as_text, cleaned.reading.null)
@@ -113,7 +120,7 @@ def rows_of_tables(predictor: Predictor) -> Iterator[tuple[Cleaner, Records, Sou
             frame = frame.with_columns(parser.parse(frame[parser.role]) for parser in parsers)
             if "cluster" in frame:  # whose ids are too many to tidy one by one
                 hash_of_row = hashes.of(frame["cluster"])
-                stand_ins = as_stand_ins(hash_of_row.is_not_null())
+                stand_ins = stand_in_ids(hash_of_row.is_not_null())
                 frame = frame.with_columns(cluster=stand_ins, cluster_hash=hash_of_row)
             yield cleaner, _as_records(frame, query, table.as_text), SourceRows(table, frame, lines)
 
@@ -124,7 +131,8 @@ def _resized(table: Table, size: int) -> Iterator[tuple[pl.DataFrame, Ints]]:
     lines: list[Ints] = []
 
     def flushed() -> Iterator[tuple[pl.DataFrame, Ints]]:
-        frame, numbers = pl.concat(frames, how="vertical_relaxed"), np.concatenate(lines)
+        frame = pl.concat(frames, how="vertical_relaxed")
+        numbers = np.concatenate(lines)
         frames.clear()
         lines.clear()
         for start in range(0, len(frame), 2 * size):

@@ -22,7 +22,7 @@ def predictor_for(cleaned: Cleaned, positive: Label | None) -> Predictor:
 
 
 def has_probabilities(cleaned: Cleaned) -> bool:
-    """Or a confidence, which is the probability of the answer. Without rows there are none."""
+    """Whether there are rows, and they have probabilities or a confidence."""
     return bool(
         len(cleaned.records) and (cleaned.reading.probabilities or cleaned.reading.confidence)
     )

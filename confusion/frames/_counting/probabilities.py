@@ -64,7 +64,8 @@ class ProbabilityRules:
         tables = [cleaner.part.table for cleaner in cleaned.cleaners if cleaner.part.rows]
         classes, _ = _columns_in_order(tables[0], cleaned)
         for table in tables[1:]:
-            if _columns_in_order(table, cleaned)[0] != classes:
+            classes_here, _ = _columns_in_order(table, cleaned)
+            if classes_here != classes:
                 raise InputError(f"{table.name} has probabilities of other classes than the rest.")
         return ProbabilityRules(cleaned, classes, positive)
 
@@ -74,7 +75,8 @@ class ProbabilityRules:
 
     def columns(self, table: Table) -> dict[Role, int]:
         """Where there are several columns: the place of each one's class, in that order."""
-        return _columns_in_order(table, self.cleaned)[1]
+        _, places = _columns_in_order(table, self.cleaned)
+        return places
 
     def place_of_lone_column(self, table: Table) -> int:
         (role,) = table.picked.roles(Use.PROBABILITIES)
@@ -83,7 +85,10 @@ class ProbabilityRules:
 
     @cached_property
     def knows_every_class(self) -> bool:
-        """A confidence says all only of two classes, where every answer is one of them."""
+        """Whether every class's probability is known.
+
+        A confidence gives them only if there are two classes, and every answer is one of them.
+        """
         if not self.reading.confidence:
             return True
         has_ignored_answers = IGNORED in self.cleaned.records.columns["predicted"].values
@@ -92,7 +97,7 @@ class ProbabilityRules:
 
     @cached_property
     def scored_place(self) -> int | None:
-        """Of two classes, that of the positive one, whose probability is then the score."""
+        """The place of the positive one of two classes, whose probability is the score."""
         if not (self.knows_every_class and len(self.classes.labels) == 2):
             return None
         label = self.classes.positive(self.positive)
@@ -106,7 +111,7 @@ class ProbabilityRules:
     def complete_confidence(
         self, batch: TidyBatch, values: Floats, excluded: Exclusions
     ) -> tuple[TidyBatch, Floats]:
-        """The rows that have a confidence, from a table with that in its first column."""
+        """The rows that have a confidence, and their `values`, whose one column holds it."""
         if self.reading.invalid == "wrong":  # an invalid answer often has none
             is_invalid = batch.records.columns["predicted"].where(lambda label: label is NO_CLASS)
             values[is_invalid] = np.nan_to_num(values[is_invalid])
@@ -133,7 +138,9 @@ class ProbabilityRules:
             return with_cut_scores(batch, self.classes, self.positive, threshold)
         ignored = ignored_among(self.classes.labels, self.reading)
         labels = Coded(self.classes.labels, answers)
-        return batch.having(predicted=labels.mapped(lambda k: IGNORED if k in ignored else k))
+        return batch.having(
+            predicted=labels.mapped(lambda label: IGNORED if label in ignored else label)
+        )
 
     def predictor(
         self, predict: Callable[[TidyBatch, Exclusions], TidyBatch], doubts: "Doubts"
@@ -148,6 +155,7 @@ class ProbabilityRules:
 
 
 def _columns_in_order(table: Table, cleaned: Cleaned) -> tuple[Classes, dict[Role, int]]:
+    """The classes and, if a table has several columns of probabilities, each one's place."""
     roles = table.picked.roles(Use.PROBABILITIES)
     if len(roles) < 2:
         return cleaned.classes.completed(), {}
@@ -168,7 +176,8 @@ class Doubts:
         self.logits_could_be_probabilities = rules.reading.logits
 
     def add(self, batch: TidyBatch) -> None:
-        if (likeliest_classes := batch.output.answers) is None:
+        likeliest_classes = batch.output.answers
+        if likeliest_classes is None:
             return
         self._has_rows |= len(batch.records) > 0
         class_count = len(self._rules.classes.labels)
@@ -204,7 +213,8 @@ def _from_confidence(rules: ProbabilityRules, batch: TidyBatch, excluded: Exclus
     values = numbers_of(batch.rows, batch.rows.table.picked.roles(Use.CONFIDENCE), rules.reading)
     batch, values = rules.complete_confidence(batch, values, excluded)
     require_shares(values, batch.rows.locate, "confidence. Divide percentages by 100.")
-    confidence, answers = values[:, 0], rules.given_answers(batch.records)
+    confidence = values[:, 0]
+    answers = rules.given_answers(batch.records)
     rules.refuse_low_confidence(confidence, batch.rows)
     if rules.knows_every_class:
         return _with_output(rules, batch, both_classes(confidence, answers), answers)
@@ -215,13 +225,15 @@ def _from_confidence(rules: ProbabilityRules, batch: TidyBatch, excluded: Exclus
 def _from_probabilities(
     rules: ProbabilityRules, doubts: Doubts, batch: TidyBatch, excluded: Exclusions
 ) -> TidyBatch:
-    reading, table = rules.reading, batch.rows.table
+    reading = rules.reading
+    table = batch.rows.table
     columns = rules.columns(table)
     places = list(columns.values())
     values = numbers_of(batch.rows, list(columns) or table.picked.roles(Use.PROBABILITIES), reading)
     batch, values = complete_numbers(batch, values, "probability", reading, excluded)
     if values.shape[1] == 1:
-        places, values = [rules.place_of_lone_column(table)], values[:, 0]
+        places = [rules.place_of_lone_column(table)]
+        values = values[:, 0]
     if doubts.logits_could_be_probabilities:
         doubts.logits_could_be_probabilities = are_probabilities(values)
     shares = as_probabilities(values, reading.logits, batch.rows.locate)

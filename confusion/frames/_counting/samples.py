@@ -34,8 +34,11 @@ class _Samples:
     needs_rows = False
 
     def __init__(self, kinds: Sequence[Kind], predictor: Predictor, positive: Label | None) -> None:
-        self._kinds, self._predictor, self._positive = kinds, predictor, positive
-        self._reading, self._classes = predictor.cleaned.reading, predictor.classes
+        self._kinds = kinds
+        self._predictor = predictor
+        self._positive = positive
+        self._reading = predictor.cleaned.reading
+        self._classes = predictor.classes
         self._groups = GroupNumbers(self._split_by(predictor.cleaned.query))
         self._tallies: dict[str, KeyedTally] = {}
         self._counts: defaultdict[str, dict[int, Any]] = defaultdict(dict)  # by kind, then group
@@ -52,11 +55,13 @@ class _Samples:
         for kind in self._kinds:
             if kind.key in KERNELS:
                 self._add_by_kernel(kind, groups)
-            elif (keyed := keys.of(kind)) is not None:
+                continue
+            keyed = keys.of(kind)
+            if keyed is not None:
                 self._tally(kind).add(keyed, is_all=batch.source is None)
 
     def _takes(self, batch: TidyBatch) -> bool:
-        """A batch that holds a further form of some rows may not say what their period is."""
+        """Whether there are rows, and columns to split by. An engine's rankings have no time."""
         roles = self._split_by(self._predictor.cleaned.query)
         return len(batch.records) > 0 and batch.records.columns.keys() >= set(roles)
 
@@ -70,7 +75,8 @@ class _Samples:
         counts = self._counts[kind.key]
         for number, rows in groups.items():
             so_far = counts.get(number)
-            if (count := KERNELS[kind.key](rows, so_far)) is not None:
+            count = KERNELS[kind.key](rows, so_far)
+            if count is not None:
                 counts[number] = count if so_far is None else so_far.merge([so_far, count])
 
     def _rows_by_group(self, batch: TidyBatch, records: Records) -> dict[int, GroupRows]:
@@ -95,7 +101,7 @@ class _Samples:
         }
 
     def samples(self) -> dict[Key, Sample]:
-        """By key, in natural order."""
+        """Each group's counts by its key, in natural order."""
         for kind in self._kinds:
             if kind.key in self._tallies:
                 self._counts[kind.key] = dict(enumerate(self._built(kind)))
@@ -146,5 +152,8 @@ class BaselineScores(_Samples):
         if not all(sample.scores for sample in counted.samples.values()):
             raise InputError("--baseline-score is for two classes, of which one is --positive.")
         further = self.samples()
-        samples = {k: Sample({**s.kinds, **further[k].kinds}) for k, s in counted.samples.items()}
+        samples = {
+            key: Sample({**sample.kinds, **further[key].kinds})
+            for key, sample in counted.samples.items()
+        }
         return replace(counted, samples=samples)

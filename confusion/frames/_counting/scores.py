@@ -13,7 +13,8 @@ from confusion.frames._grouping.records import Coded
 
 
 def from_labels(cleaned: Cleaned, positive: Label | None) -> Predictor:
-    classes, threshold = cleaned.classes, cleaned.reading.threshold
+    classes = cleaned.classes
+    threshold = cleaned.reading.threshold
     if "score" in cleaned.records.columns and classes.labels:
         # Scores stand for two classes, though only one may occur.
         classes = scores_of(classes, Cells({}), positive, threshold, EXACT).classes
@@ -39,5 +40,5 @@ def with_cut_scores(
 
 
 def cut(scores: Coded, least: float, labels: Sequence[Label]) -> Coded:
-    """The second label for a score of at `least` this, and else the first."""
+    """The second label for a score of `least` or more, and else the first."""
     return Coded(labels, (scores.as_floats() >= least).astype(int))

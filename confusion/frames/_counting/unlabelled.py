@@ -20,7 +20,8 @@ from confusion.frames._counting.passes import UNLABELLED, predict_unlabelled, un
 from confusion.frames._grouping.records import Records
 
 Answers: TypeAlias = Cells[tuple[Any, ...]]  # by the values of the groups, and then the answer
-_AS_GOOD_AS_EQUAL = 0.1  # the most by which weights that make up for missing rows can be off
+# The most by which weights that make up for missing rows can be off. It is our own rule of thumb.
+_AS_GOOD_AS_EQUAL = 0.1
 
 
 class UnlabelledAnswers:
@@ -54,6 +55,7 @@ class UnlabelledAnswers:
 
 
 def _with_unlabelled(counted: Counted, unlabelled: Answers) -> Counted:
+    """With the answers of the unlabelled rows in their record, unless weights stand for them."""
     labelled = _by_group_and_answer(counted)
     answers = unlabelled.regroup(itemgetter(-1))
     _, rows, _ = answers.layers
@@ -79,7 +81,7 @@ def _by_group_and_answer(counted: Counted) -> Answers:
 
 
 def _spelled(answers: Answers, counted: Counted) -> Answers:
-    """As the labelled rows have them."""
+    """The answers spelled as the labelled rows have them, without any that are dropped."""
     if counted.reading.invalid == "drop":
         answers = answers.split(lambda key: key[-1] is NO_CLASS).get(False, Cells({}))
     labels = list({key[-1] for key in answers.weights} - {NO_CLASS, IGNORED})
@@ -90,22 +92,38 @@ def _spelled(answers: Answers, counted: Counted) -> Answers:
 def _selection_shift(labelled: Answers, unlabelled: Answers, counted: Counted) -> float:
     """The most by which leaving rows out moves a prediction's share, overall or in a group.
 
-    A move that chance explains does not count.
+    A move that chance explains does not count. The check is ours, and `missing_truth` in
+    benchmarks/designs.py simulates its false alarms.
+    """
+    places = _answers_by_place(labelled, unlabelled)
+    matrix = pool(counted.samples.values(), counted.classes).matrix
+    estimator = Estimator().corrected_for(len(places))
+    rows_per_weight = estimator.effective_rows(accuracy, matrix) / matrix.total
+    shifts = [0.0]
+    for with_truth, without_truth in places:
+        if not (with_truth and without_truth):
+            continue
+        if estimator.rejects(homogeneity(with_truth, without_truth, rows_per_weight)):
+            both = with_truth + without_truth
+            for answer in both:
+                labelled_share = with_truth[answer] / with_truth.total()
+                shifts.append(abs(labelled_share - both[answer] / both.total()))
+    return max(shifts)
+
+
+def _answers_by_place(labelled: Answers, unlabelled: Answers) -> list[list[Counter[Any]]]:
+    """The weight of each answer, with and without a truth, in every place that is compared.
+
+    The places are all rows, each crossed group, and each value of each group column.
     """
     places: defaultdict[object, list[Counter[Any]]] = defaultdict(lambda: [Counter(), Counter()])
     for side, cells in enumerate((labelled, unlabelled)):
         for (*key, answer), weight in cells.weights.items():
-            values = tuple(enumerate(key))
-            for place in {(), values, *zip(values)}:  # all rows, the crossed group, each column's
+            crossed = tuple(enumerate(key))
+            of_one_column = [(column_and_value,) for column_and_value in crossed]
+            for place in {(), crossed, *of_one_column}:
                 places[place][side][answer] += weight  # type: ignore[assignment]
-    design = pool(counted.samples.values(), counted.classes).matrix
-    estimator = Estimator().corrected_for(len(places))
-    worth, shifts = estimator.effective_rows(accuracy, design) / design.total, [0.0]
-    for kept, lost in places.values():
-        if kept and lost and estimator.rejects(homogeneity(kept, lost, worth)):
-            both = kept + lost
-            shifts += (abs(kept[k] / kept.total() - both[k] / both.total()) for k in both)
-    return max(shifts)
+    return list(places.values())
 
 
 def _weights_make_up(labelled: Cells[Label], unlabelled_rows: Mapping[Label, float]) -> bool:
@@ -113,5 +131,5 @@ def _weights_make_up(labelled: Cells[Label], unlabelled_rows: Mapping[Label, flo
     weights, rows, _ = labelled.layers
     if not unlabelled_rows.keys() <= rows.keys():
         return False
-    scales = [weights[k] / (rows[k] + unlabelled_rows.get(k, 0)) for k in rows]
+    scales = [weights[answer] / (rows[answer] + unlabelled_rows.get(answer, 0)) for answer in rows]
     return max(scales) <= min(scales) * (1 + _AS_GOOD_AS_EQUAL)

@@ -11,7 +11,8 @@ SOME_CLUSTER = "some cluster"  # stands for every id, in a pass that keeps none
 _MOST_REMEMBERED = 2_000_000
 
 
-def as_stand_ins(has_id: pl.Series) -> pl.Expr:
+def stand_in_ids(has_id: pl.Series) -> pl.Expr:
+    """`SOME_CLUSTER` for each row that has an id, and null for the others."""
     return pl.when(has_id).then(pl.lit(SOME_CLUSTER))
 
 
@@ -30,10 +31,12 @@ class ColumnHashes:
     """`hashed` for one table's rows, batch after batch. Hashing is slow, so it remembers some."""
 
     def __init__(self, as_text: bool, null: Sequence[str]) -> None:
-        self._as_text, self._null = as_text, null
+        self._as_text = as_text
+        self._null = null
         self._known: pl.DataFrame | None = None
 
     def of(self, ids: pl.Series) -> pl.Series:
+        """The hash of each id, or null where it is missing."""
         rows = ids.to_frame("id")
         new = rows.unique()
         if self._known is not None and self._known["id"].dtype != ids.dtype:

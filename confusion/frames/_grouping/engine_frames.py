@@ -1,7 +1,7 @@
-"""Other libraries' frames, with the columns that we need named by their roles."""
+"""Another library's frame, and how its rows are fetched a batch at a time."""
 
 from collections.abc import Generator, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
@@ -9,17 +9,13 @@ import narwhals as nw
 import polars as pl
 from narwhals.dtypes import DType
 
-from confusion._base.errors import InputError, UsageError
-from confusion._base.floats import widened
 from confusion._base.labels import is_missing
 from confusion._base.numeric import np
-from confusion._base.text import quoted
 from confusion.frames._grouping.records import unambiguous
 from confusion.frames._sources.columnar import printed_lists
-from confusion.frames._sources.columns import Picked, Picker
+from confusion.frames._sources.columns import Picked
 from confusion.frames._sources.roles import Role, label_roles
 from confusion.frames._sources.table import FIRST_ROWS, Batch, Table
-from confusion.frames._steps.days import zone_note
 
 Frame = nw.LazyFrame[Any]
 
@@ -56,6 +52,7 @@ class EngineFrame:
         return any(_holds_lists(self.frame, role, types[role]) for role in roles)
 
     def first_rows(self) -> Sequence[Sequence[object]]:
+        """Of every column, with 0 in place of nested and binary values."""
         columns = (
             (nw.lit(0) if dtype.is_nested() or dtype == nw.Binary else nw.col(name)).alias(name)
             for name, dtype in self.whole.collect_schema().items()
@@ -63,7 +60,7 @@ class EngineFrame:
         return self.whole.head(FIRST_ROWS).with_columns(columns).collect().rows()
 
     def as_table(self, name: str, size: int) -> Table:
-        """For what no group-by can count. The rows come here, so many at a time."""
+        """A table that fetches the rows, `size` at a time, for what no group-by can count."""
         streams: list[Generator[pl.DataFrame, None, None]] = []
 
         def batches() -> Iterator[Batch]:
@@ -71,15 +68,20 @@ class EngineFrame:
             streams.append(stream)
             start = 1
             for rows in stream:
-                listed = [r for r in label_roles(self.picked.names) if rows[r].dtype.is_nested()]
-                rows = rows.with_columns(map(printed_lists, listed))
-                enums = {role: pl.Enum(o) for role, o in self.orders.items() if _is_text(o)}
-                yield Batch(rows.lazy().cast(enums), range(start, start + rows.height))  # type: ignore[arg-type]
+                columns = self._as_a_file_has_them(rows)
+                yield Batch(columns, range(start, start + rows.height))
                 start += rows.height
 
         return _FetchedTable(
             name, self.picked, batches, as_text=False, first_rows=self.first_rows, streams=streams
         )
+
+    def _as_a_file_has_them(self, rows: pl.DataFrame) -> pl.LazyFrame:
+        """With lists of classes as the text that prints them, and ordered texts as enums."""
+        nested = [role for role in label_roles(self.picked.names) if rows[role].dtype.is_nested()]
+        rows = rows.with_columns(map(printed_lists, nested))
+        enums = {role: pl.Enum(order) for role, order in self.orders.items() if _is_text(order)}
+        return rows.lazy().cast(enums)  # type: ignore[arg-type]
 
 
 def _holds_lists(frame: Frame, role: str, dtype: DType) -> bool:
@@ -117,24 +119,28 @@ def streamed(frame: Frame, size: int) -> Iterator[dict[str, list[Any]]]:
         yield from (batch.to_pydict() for batch in batches)
     elif frame.implementation.is_spark_like():
         rows = frame.to_native().toLocalIterator()
-        while some := list(islice(rows, size)):
-            yield {
-                name: [bytes(v) if isinstance(v, bytearray) else v for v in values]
-                for name, values in zip(frame.columns, zip(*some, strict=True), strict=True)
-            }
+        while chunk := list(islice(rows, size)):
+            columns = zip(*chunk, strict=True)
+            yield dict(zip(frame.columns, map(_hashable, columns), strict=True))
     else:
         whole = frame.collect()
         for start in range(0, len(whole), size):
             yield columns_of(whole[start : start + size])
 
 
+def _hashable(values: Sequence[Any]) -> list[Any]:
+    """Spark gives binary values as bytearrays, which cannot be keys."""
+    return [bytes(value) if isinstance(value, bytearray) else value for value in values]
+
+
 def _chunks(frame: Frame, size: int) -> Generator[pl.DataFrame, None, None]:
+    """The rows as Polars frames, `size` at a time."""
     if batches := _arrow_batches(frame, size):
         yield from map(pl.DataFrame, batches)
     elif frame.implementation.is_spark_like():
         rows = map(tuple, frame.to_native().toLocalIterator())
-        while some := list(islice(rows, size)):
-            yield pl.DataFrame(some, frame.columns, orient="row", infer_schema_length=None)
+        while chunk := list(islice(rows, size)):
+            yield pl.DataFrame(chunk, frame.columns, orient="row", infer_schema_length=None)
     else:
         whole = frame.collect()
         for start in range(0, len(whole), size):
@@ -146,11 +152,12 @@ def _as_polars(column: nw.Series[Any]) -> pl.Series:
         return pl.Series(column.name, column.to_numpy(), nan_to_null=True)
     if column.dtype.is_numeric() and not column.null_count():
         return pl.Series(column.name, column.to_numpy())
-    found = pl.Series(column.name, list(map(_plain_value, column.to_list())), strict=False)
-    if found.dtype != pl.Object:
-        return found
+    series = pl.Series(column.name, list(map(_plain_value, column.to_list())), strict=False)
+    if series.dtype != pl.Object:
+        return series
     # Such as pandas' intervals and periods, which say what they are in print.
-    return pl.Series(column.name, [None if v is None else str(v) for v in found], pl.String)
+    texts = [None if value is None else str(value) for value in series]
+    return pl.Series(column.name, texts, pl.String)
 
 
 def _plain_value(value: Any) -> Any:
@@ -158,169 +165,3 @@ def _plain_value(value: Any) -> Any:
     if isinstance(value, Set | np.ndarray):
         return list(value)
     return None if is_missing(value) else unambiguous(value)
-
-
-def _times_as_text(frame: Any) -> Any:
-    """Spark's times as its session's zone shows them. Python would show them in the machine's."""
-    types = frame.collect_schema().items()
-    times = [role for role, dtype in types if dtype == nw.Datetime and dtype.time_zone]
-    if not times:
-        return frame
-    native = frame.to_native()
-    texts = nw.from_native(
-        native.withColumns({role: native[role].cast("string") for role in times})
-    )
-    return texts.with_columns(nw.col(role).str.replace_all(" 00:00:00$", "") for role in times)
-
-
-def select(native: Any, picker: Picker) -> EngineFrame:
-    if nw.dependencies.is_pandas_like_dataframe(native):
-        native = _with_items(native, picker)
-    names, whole = _by_position(native)
-    inner = {
-        name: field
-        for outer, safe in zip(names, _safe_names(names), strict=True)
-        if picker.reaches_into(outer)  # Narwhals fails to name some types that nobody asked for
-        for name, field in _fields(
-            outer, nw.col(safe), whole.select(safe).collect_schema()[safe], picker
-        )
-        if name not in names
-    }
-    picked = replace(picker.pick([*names, *inner]), columns=names)
-    columns = [*map(nw.col, _safe_names(names)), *inner.values()]
-    frame = whole.select(columns[i].alias(role) for role, i in picked.positions.items())
-    if frame.implementation.is_pyarrow():  # which cannot group chunks whose categories differ
-        frame = nw.from_native(frame.to_native().unify_dictionaries())
-    time_type = frame.collect_schema().get("time")
-    if isinstance(time_type, nw.Datetime) and time_type.time_zone:
-        picked = replace(picked, notes=[*picked.notes, zone_note(time_type.time_zone)])
-    if frame.implementation.is_spark_like():
-        frame = _times_as_text(frame)
-    orders: dict[Role, Sequence[Any]] = {}
-    types = frame.collect_schema()
-    for role in picked.names:
-        dtype, is_number = types[role], role.is_number
-        if role.is_read_by_row or (role.may_hold_lists and dtype in (nw.List, nw.Array)):
-            continue
-        if dtype.is_nested() or (is_number and not (dtype.is_numeric() or dtype.is_boolean())):
-            raise InputError(
-                f"The column {quoted(picked.names[role])} holds {dtype} values. Each row needs one "
-                f"{'number' if is_number else 'plain value'} there."
-            )
-        if isinstance(dtype, nw.Enum):
-            orders[role] = list(dtype.categories)
-        elif dtype == nw.Categorical and isinstance(frame, nw.DataFrame):
-            orders[role] = _dictionary_order(frame[role])
-        if dtype in (nw.Float16, nw.Float32):
-            frame = _with_widened(frame, role)
-        elif is_number:
-            frame = frame.with_columns(nw.col(role).cast(nw.Float64))
-    return EngineFrame(frame.lazy(), whole.lazy(), picked, orders)
-
-
-def _with_items(frame: Any, picker: Picker) -> Any:
-    """The items that are asked for of a pandas column of Python lists, which has no list type."""
-    items = {
-        f"{name}.{place}": column.str.get(place)
-        for name, column in frame.items()
-        if isinstance(name, str) and column.dtype == object
-        for place in picker.places_asked(name)
-        if f"{name}.{place}" not in frame.columns
-    }
-    return frame.assign(**items) if items else frame
-
-
-def _safe_names(names: Sequence[object]) -> list[str]:
-    return [f"column{i}" for i in range(len(names))]
-
-
-def _by_position(native: Any) -> tuple[list[str], Any]:
-    """The names, and the frame under safe ones.
-
-    Narwhals refuses a name that is there twice, as after a join, and Spark takes a dot in a name
-    for a field of a struct. So each library renames its own columns.
-    """
-    is_a = nw.dependencies
-    if is_a.is_pandas_like_dataframe(native):
-        names = list(native.columns)
-        native = native.set_axis(_safe_names(names), axis=1)
-    elif is_a.is_pyarrow_table(native):
-        names = native.column_names
-        native = native.rename_columns(_safe_names(names))
-    elif is_a.is_duckdb_relation(native):
-        names = native.columns
-        renamed = (f"#{i} AS {name}" for i, name in enumerate(_safe_names(names), 1))
-        native = native.project(", ".join(renamed))
-    elif hasattr(native, "toDF"):
-        names = native.columns
-        native = _with_plain_types(native.toDF(*_safe_names(names)))
-    else:
-        frame = _wrapped(native)
-        names = frame.columns
-        native = frame.rename(dict(zip(names, _safe_names(names), strict=True)))
-    return list(map(_name, names)), _wrapped(native)
-
-
-def _with_plain_types(frame: Any) -> Any:
-    """Spark ML's vectors as arrays, and text without a collation that would merge Cat and cat."""
-    plain = {}
-    for column in frame.schema:
-        if type(column.dataType).__name__ == "VectorUDT":
-            from pyspark.ml.functions import vector_to_array
-
-            plain[column.name] = vector_to_array(frame[column.name])
-        elif getattr(column.dataType, "collation", "UTF8_BINARY") != "UTF8_BINARY":
-            plain[column.name] = frame[column.name].cast("string collate UTF8_BINARY")
-    return frame.withColumns(plain) if plain else frame
-
-
-def _wrapped(native: Any) -> Any:
-    try:
-        return nw.from_native(native)
-    except TypeError:
-        raise UsageError(
-            f"Cannot count a {type(native).__name__}. Pass a path, or a Polars, pandas, PyArrow, "
-            "DuckDB, Ibis or PySpark frame; for sequences, use confusion.count."
-        ) from None
-
-
-def _name(column: object) -> str:
-    """The levels of a MultiIndex are joined as the fields of a struct are."""
-    levels = column if isinstance(column, tuple) else (column,)
-    return ".".join(str(level) for level in levels if level != "")
-
-
-def _fields(
-    name: str, column: nw.Expr, dtype: object, picker: Picker
-) -> Iterator[tuple[str, nw.Expr]]:
-    """What a struct holds at any depth, and the items of a list that are asked for."""
-    inner: list[tuple[object, nw.Expr, object]] = []
-    if isinstance(dtype, nw.Struct):
-        inner = [(each.name, column.struct.field(each.name), each.dtype) for each in dtype.fields]
-    elif isinstance(dtype, nw.List):
-        inner = [(i, column.list.get(i), dtype.inner) for i in picker.places_asked(name)]
-    for step, values, inner_type in inner:
-        yield f"{name}.{step}", values
-        yield from _fields(f"{name}.{step}", values, inner_type, picker)
-
-
-def _dictionary_order(column: nw.Series[Any]) -> Sequence[Any]:
-    """The values of an ordered Arrow dictionary, whether PyArrow or pandas holds it."""
-    native = column.to_native()
-    if not column.implementation.is_pyarrow():
-        if not hasattr(native.dtype, "pyarrow_dtype"):
-            return ()
-        native = native.array.__arrow_array__()
-    return list(native.combine_chunks().dictionary.to_pylist()) if native.type.ordered else ()
-
-
-def _with_widened(frame: Any, role: str) -> Any:
-    """Narrow floats as the numbers that they were written as, which is how engines print them."""
-    column = nw.col(role)
-    if not isinstance(frame, nw.DataFrame):
-        return frame.with_columns(column.cast(nw.String).cast(nw.Float64))
-    narrow = "float16" if frame.schema[role] == nw.Float16 else "float32"
-    values = widened(frame[role].cast(nw.Float64).to_numpy().astype(narrow))
-    wide = nw.new_series("wide", values, backend=frame.implementation)
-    known = nw.when(~column.is_null()).then(nw.col("wide"))
-    return frame.with_columns(wide).with_columns(known.alias(role)).drop("wide")

@@ -13,6 +13,8 @@ def row_count(frame: Frame) -> int:
 
 
 def on_grid(scores: nw.Expr, bits: int, threshold: float | None) -> nw.Expr:
+    """`snap` as an expression: each score rounded down to the grid of so many bits."""
+
     def where(condition: nw.Expr, then: Any, otherwise: Any) -> nw.Expr:
         return nw.when(condition).then(then).otherwise(otherwise)
 
@@ -20,8 +22,8 @@ def on_grid(scores: nw.Expr, bits: int, threshold: float | None) -> nw.Expr:
     return snapped
 
 
-def as_coded(probabilities: nw.Expr) -> nw.Expr:
-    """Each as the point of the finest grid whose code `codes_of` gives it."""
+def on_finest_grid(probabilities: nw.Expr) -> nw.Expr:
+    """Each probability at the point of the finest grid that `codes_of` would put it on."""
     is_high = probabilities >= 0.5
     distance = on_grid(
         nw.when(is_high).then(1 - probabilities).otherwise(probabilities), FINEST, None
@@ -40,7 +42,8 @@ def finest_grid_of(frame: Frame, threshold: float | None) -> int:
 
 
 def _step(values: nw.Expr, bits: int) -> nw.Expr:
-    """A logarithm can be off by one next to a power of two, so it is mended."""
+    """The grid's step at each value: the next power of two above it, over 2^bits."""
     size = values.abs().clip(lower_bound=1e-290)
     power = nw.lit(2.0) ** size.log(2).round(0)
+    # A logarithm can be off by one next to a power of two, so the comparison decides.
     return nw.when(power > size).then(power).otherwise(power * 2) * 2.0**-bits

@@ -32,13 +32,14 @@ class EngineValues(NamedTuple):
 
     values: Sequence[nw.Expr]  # as float64: for each column, or each item of one column's lists
     as_written: Sequence[nw.Expr]  # the same, with narrow floats as the decimals that they print as
-    precision: float
+    precision: float  # the machine epsilon of the type that the frame has
     has_wrong_length: nw.Expr | None = None
 
 
 def why_rows_travel(source: EngineFrame, reading: EvaluationReading) -> str | None:
-    """What a GROUP BY cannot count here, if there is any such thing."""
-    picked, types = source.picked, source.frame.collect_schema()
+    """Words for what a GROUP BY cannot count here, or None if the engine can count it all."""
+    picked = source.picked
+    types = source.frame.collect_schema()
     for option, words in _OF_SINGLE_ROWS.items():
         if getattr(reading, option):
             return words
@@ -65,21 +66,24 @@ def _why_values_travel(source: EngineFrame, reading: EvaluationReading) -> str |
         return f"{what} of this type"
     if len(values.values) > MOST_CLASSES_IN_ENGINE:
         return f"probabilities of over {MOST_CLASSES_IN_ENGINE} classes"
-    if row_count(source.frame.filter(_is_odd(values)).head(1)):
+    if row_count(source.frame.filter(_is_irregular(values)).head(1)):
         return f"{what} that are out of range, or that do not quite add up to 1"
     return None
 
 
 def engine_values(frame: Frame, picked: Picked, reading: EvaluationReading) -> EngineValues | None:
     """None unless the columns hold numbers, or one holds lists of them for the declared classes."""
-    roles, schema = picked.roles(Use.PROBABILITIES, Use.CONFIDENCE), frame.collect_schema()
-    columns, types = [nw.col(role) for role in roles], [schema[role] for role in roles]
+    roles = picked.roles(Use.PROBABILITIES, Use.CONFIDENCE)
+    schema = frame.collect_schema()
+    columns = [nw.col(role) for role in roles]
+    types = [schema[role] for role in roles]
     has_wrong_length = None
     if len(roles) == 1 and isinstance(types[0], nw.List) and reading.probabilities:
         width = len(reading.labels or ())
         if width < 2 or reading.relabel:
             return None
-        lists, item_type = columns[0], types[0].inner
+        lists = columns[0]
+        item_type = types[0].inner
         has_wrong_length = lists.list.len() != width
         columns = [nw.when(~has_wrong_length).then(lists.list.get(i)) for i in range(width)]
         types = [item_type() if isinstance(item_type, type) else item_type] * width
@@ -95,17 +99,19 @@ def engine_values(frame: Frame, picked: Picked, reading: EvaluationReading) -> E
     return EngineValues(as_written, as_written, float(np.finfo(float).eps), has_wrong_length)
 
 
-def _is_odd(given: EngineValues) -> nw.Expr:
-    """The rows that only a look at each can accept, or refuse with its cause."""
-    faults = [~((value >= 0) & (value <= 1)) for value in given.values]
-    if given.has_wrong_length is not None:
-        faults.append(given.has_wrong_length)
-    if len(given.values) > 1:
-        off_by = (reduce(add, given.values) - 1).abs()
+def _is_irregular(row: EngineValues) -> nw.Expr:
+    """Whether a row is out of range or does not add up. Such rows are fetched and judged here."""
+    faults = [~((value >= 0) & (value <= 1)) for value in row.values]
+    if row.has_wrong_length is not None:
+        faults.append(row.has_wrong_length)
+    if len(row.values) > 1:
+        off_by = (reduce(add, row.values) - 1).abs()
         adds_up = off_by <= SUM_SLACK
         for digits in ROUNDED_DIGITS:
-            scaled = (value * 10.0**digits for value in given.values)
-            is_rounded = reduce(and_, ((x - x.round()).abs() <= 10**digits / 1e7 for x in scaled))
-            adds_up |= is_rounded & (off_by <= rounding_slack(len(given.values), digits))
+            scaled = (value * 10.0**digits for value in row.values)
+            are_whole = ((value - value.round()).abs() <= 10**digits / 1e7 for value in scaled)
+            is_rounded = reduce(and_, are_whole)
+            adds_up |= is_rounded & (off_by <= rounding_slack(len(row.values), digits))
         faults.append(~adds_up)
-    return reduce(or_, faults)  # null, and so not odd, where a value is only missing
+    # This is null, and so the row is not fetched, where a value is only missing.
+    return reduce(or_, faults)

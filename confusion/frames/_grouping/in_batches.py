@@ -10,8 +10,8 @@ from confusion._base.errors import InputError
 from confusion._base.numeric import Floats, np
 from confusion._counts.grid import EXACT, finest_grid, snap
 from confusion._options.evaluation_reading import EvaluationReading
-from confusion.frames._grouping.cluster_ids import as_stand_ins, lacking_ids
-from confusion.frames._grouping.label_lists import list_roles, with_more_lists
+from confusion.frames._grouping.cluster_ids import lacking_ids, stand_in_ids
+from confusion.frames._grouping.label_lists import LabelLists, add_label_lists, list_roles
 from confusion.frames._grouping.limits import MOST_CLASSES, check_limits
 from confusion.frames._grouping.part import Part
 from confusion.frames._grouping.query import Query
@@ -21,7 +21,7 @@ from confusion.frames._sources.roles import Role
 from confusion.frames._sources.table import Table
 
 Progress = Callable[[str, int], None]  # hears a table's name, and how many more rows were read
-_DIGITS = 52  # of a float, after its first
+_DIGITS = 52  # the binary digits of a float, after its first
 _BAND = 8  # weights within a factor of 2^8 share a scale
 # Past so many records the ids of clusters are let go, and a second pass hashes them into blocks.
 MOST_RECORDS_WITH_IDS = 200_000
@@ -37,41 +37,22 @@ class GroupBy:
         window: tuple[float, float] | None = None,
     ) -> None:
         """Scores outside the `window` move to its ends, which leaves the grid to those inside."""
-        self._reading, self._progress, self._window = reading, progress, window
+        self._reading = reading
+        self._progress = progress
+        self._window = window
         self._bits = EXACT
         self._keeps_ids = True
         self._earlier_records = 0
 
     def run(self, table: Table) -> Part:
-        reading = self._reading
-        query = Query(table.picked.names, reading.threshold, bool(reading.invalid))
-        parsers = [Numbers(table, role, list(reading.null)) for role in query.numbers]
-        has_lists = bool(list_roles(table.picked, reading))
-        partials: list[pl.DataFrame] = []
-        label_lists, rows = None, 0
-        for frame, lines in table.batches():
-            if not lines:
-                continue
-            frame = query.keyed(frame)
-            if parsers or has_lists or not self._keeps_ids:
-                parsed = self._parsed(frame.collect(), table, parsers)
-                if has_lists:
-                    label_lists = with_more_lists(label_lists, _weighing(parsed), table, reading)
-                frame = parsed.lazy()
-            partials.append(_grouped(frame, query))
-            rows += len(lines)
-            self._progress(table.name, len(lines))
-            if len(partials) == 1 or sum(map(len, partials[1:])) > len(partials[0]):
-                partials = [self._compact(partials, table, query)]
-        for parser in parsers:
-            parser.finish()
-
+        """Reads the table once, and gives its distinct rows with their tallies."""
+        query = Query(table.picked.names, self._reading.threshold, bool(self._reading.invalid))
+        partials, label_lists, rows = self._grouped_batches(table, query)
         distinct = pl.DataFrame(schema=[*query.keys, "lines", "scale", "sum", "squares"])
         if partials:
             distinct = self._compact(partials, table, query)
             table.check(lambda: distinct)
         self._earlier_records += len(distinct)
-        types = {role: distinct[role].dtype for role in query.groups}
         return Part(
             table=table,
             query=query,
@@ -80,10 +61,40 @@ class GroupBy:
             bits=self._bits,
             notes=[*table.picked.notes, *table.notes],
             locate=partial(_locate, table),
-            orders={r: t.categories.to_list() for r, t in types.items() if isinstance(t, pl.Enum)},
+            orders=_enum_orders(distinct, query.groups),
             has_cluster_ids=self._keeps_ids,
             label_lists=label_lists,
         )
+
+    def _grouped_batches(
+        self, table: Table, query: Query
+    ) -> tuple[list[pl.DataFrame], LabelLists | None, int]:
+        """A few frames of grouped rows, what was seen of any lists of labels, and the row count."""
+        reading = self._reading
+        parsers = [Numbers(table, role, list(reading.null)) for role in query.numbers]
+        has_lists = bool(list_roles(table.picked, reading))
+        partials: list[pl.DataFrame] = []
+        label_lists = None
+        rows = 0
+        for frame, lines in table.batches():
+            if not lines:
+                continue
+            frame = query.keyed(frame)
+            if parsers or has_lists or not self._keeps_ids:
+                parsed = self._parsed(frame.collect(), table, parsers)
+                if has_lists:
+                    label_lists = add_label_lists(label_lists, _with_weight(parsed), table, reading)
+                frame = parsed.lazy()
+            partials.append(_grouped(frame, query))
+            rows += len(lines)
+            self._progress(table.name, len(lines))
+            # Merging only once the new records outnumber the merged ones keeps the work linear.
+            merged, *unmerged = partials
+            if not unmerged or sum(map(len, unmerged)) > len(merged):
+                partials = [self._compact(partials, table, query)]
+        for parser in parsers:
+            parser.finish()
+        return partials, label_lists, rows
 
     def _parsed(self, rows: pl.DataFrame, table: Table, parsers: list[Numbers]) -> pl.DataFrame:
         """With numbers as numbers, and with each key only as fine as this pass keeps it."""
@@ -97,7 +108,9 @@ class GroupBy:
         return rows if self._keeps_ids else self._without_ids(rows, table)
 
     def _on_grid(self, frame: pl.DataFrame) -> pl.DataFrame:
-        threshold, earlier_bits = self._reading.threshold, self._bits
+        """With the scores rounded to the grid, which gets coarser if they are too many for it."""
+        threshold = self._reading.threshold
+        earlier_bits = self._bits
         scores = snap(frame["score"].to_numpy(), earlier_bits, threshold)
         self._bits = finest_grid(scores[~np.isnan(scores)], threshold, earlier_bits)
         if self._bits < earlier_bits:
@@ -108,7 +121,7 @@ class GroupBy:
         """With one stand-in for the id of every cluster, and null where there is none."""
         ids = frame["cluster"]
         lacks_id = lacking_ids(ids, table.as_text, self._reading.null)
-        return frame.with_columns(cluster=as_stand_ins(~lacks_id))
+        return frame.with_columns(cluster=stand_in_ids(~lacks_id))
 
     def _compact(self, partials: list[pl.DataFrame], table: Table, query: Query) -> pl.DataFrame:
         """The records of several batches as one frame, in which no two are alike."""
@@ -135,13 +148,24 @@ class GroupBy:
         return frame.group_by(keys).sum()
 
 
-def _weighing(rows: pl.DataFrame) -> pl.DataFrame:
+def _enum_orders(frame: pl.DataFrame, roles: Sequence[Role]) -> dict[Role, list[str]]:
+    orders = {}
+    for role in roles:
+        dtype = frame[role].dtype
+        if isinstance(dtype, pl.Enum):
+            orders[role] = dtype.categories.to_list()
+    return orders
+
+
+def _with_weight(rows: pl.DataFrame) -> pl.DataFrame:
     """The rows that will not be left out for their weight or count."""
     return rows.filter(True, *(pl.col(name) > 0 for name in ("weight", "count") if name in rows))
 
 
 def _grouped(frame: pl.LazyFrame, query: Query) -> pl.DataFrame:
-    keys, times = query.keys, pl.lit(1, pl.Int128)
+    """One batch's distinct keys, with their "lines", and any "rows", "sum" and "squares"."""
+    keys = query.keys
+    times = pl.lit(1, pl.Int128)
     sums = [pl.len().cast(pl.Int64).alias("lines")]  # Polars' own counts wrap at 2^32
     if "count" in query.names:
         times = pl.col("count")
@@ -183,6 +207,7 @@ def _records(distinct: pl.DataFrame, query: Query, as_text: bool) -> Records:
 
 
 def _locate(table: Table, role: Role, values: Sequence[Any]) -> str:
+    """The place of the first row that has one of these values, with None for a missing one."""
     text = pl.col(role).cast(pl.String)
     if role.is_number:  # which is looked for only where it is missing
         number = text.str.strip_chars().str.replace(",", ".").cast(pl.Float64, strict=False)

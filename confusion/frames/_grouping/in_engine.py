@@ -56,7 +56,8 @@ class EngineRows:
     @staticmethod
     def of(source: EngineFrame, table: Table, reading: EvaluationReading) -> "EngineRows":
         query = Query(source.picked.names, reading.threshold, bool(reading.invalid))
-        frame, bits = _with_states(source.frame, query, reading.null), EXACT
+        frame = _with_states(source.frame, query, reading.null)
+        bits = EXACT
         if "score" in query.names:
             bits = finest_grid_of(frame.filter(is_fit("score")), query.threshold)
             frame = frame.with_columns(score=on_grid(nw.col("score"), bits, query.threshold))
@@ -67,8 +68,9 @@ class EngineRows:
         return EngineRows(frame, query, reading, table, bits)
 
     def grouped(self, frame: Frame, keys: Sequence[str], *aggregates: nw.Expr) -> Frame:
-        """By these keys and the states of the numbers, with all that `records` needs."""
-        numbers, times = self.query.numbers, self.times
+        """The GROUP BY of these keys and the numbers' states, with the sums for `records`."""
+        numbers = self.query.numbers
+        times = self.times
         sums = {"rows": times.cast(nw.Int64)} if "count" in numbers else {}
         if "weight" in numbers:
             weight = nw.col("weight")
@@ -98,6 +100,7 @@ class EngineRows:
             yield self.records(columns, keys), columns
 
     def records(self, columns: Columns, keys: Sequence[str]) -> Records:
+        """The result of `grouped` as records. It refuses an invalid weight, count or score."""
         self._refuse_unfit(columns)
         rows = columns["rows" if "count" in self.query.names else "lines"]
         weighting: tuple[Floats, ...] = ()
@@ -140,7 +143,9 @@ class EngineRows:
 
 def group_in_engine(rows: EngineRows, orders: Mapping[Role, Sequence[Any]]) -> Part:
     """The first pass. It keeps no id of a cluster: a second one hashes those."""
-    frame, query, keys = rows.frame, rows.query, rows.query.keys
+    frame = rows.frame
+    query = rows.query
+    keys = query.keys
     if "cluster" in query.names:
         has_id = ~_lacks_id(frame.collect_schema()["cluster"], rows.reading.null)
         frame = frame.with_columns(cluster=nw.when(has_id).then(nw.lit(SOME_CLUSTER)))
@@ -198,6 +203,7 @@ def _with_states(frame: Frame, query: Query, null: Sequence[str]) -> Frame:
 
 
 def _state(role: Role, null: Sequence[str]) -> nw.Expr:
+    """For each row, whether its number is "fit", "bad", "missing" or a weight of "zero"."""
     value: Any = nw.col(role)
     valid: Any = is_valid(role, value)
     state = nw.when(valid).then(nw.lit("fit")).otherwise(nw.lit("bad"))
@@ -244,8 +250,9 @@ def _lacks_id(dtype: DType, null: Sequence[str]) -> nw.Expr:
 
 
 def _numbers(columns: Columns, name: str, role: str) -> Floats:
-    """With `nan` where the role's number is missing. Adding zero takes the sign off -0.0."""
+    """The column `name` as floats, with `nan` where the number of the `role` is missing."""
     is_absent = np.array(columns[f"{role}_state"]) == "missing"
+    # Adding zero takes the sign off -0.0.
     return np.where(is_absent, np.nan, np.array(columns[name], float) + 0.0)
 
 

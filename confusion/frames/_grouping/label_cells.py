@@ -38,18 +38,18 @@ class Items(NamedTuple):
 
     @property
     def rows(self) -> Ints:
+        """The row that each item is in."""
         return np.repeat(np.arange(len(self.lengths)), self.lengths)
 
     @property
     def places(self) -> Ints:
-        """Of each in its own list."""
-        return np.asarray(
-            np.arange(self.lengths.sum()) - (self.lengths.cumsum() - self.lengths)[self.rows]
-        )
+        """The place of each item in its list."""
+        starts = self.lengths.cumsum() - self.lengths
+        return np.asarray(np.arange(self.lengths.sum()) - starts[self.rows])
 
 
 def items_of(cells: pl.Series, split: str | None, as_text: bool) -> Items:
-    """An empty cell has none."""
+    """The labels in a column of cells. An empty cell has none."""
     is_printed = cells.dtype == pl.String and split is None
     if cells.dtype == pl.Array:
         lists = cells.arr.to_list()
@@ -57,8 +57,10 @@ def items_of(cells: pl.Series, split: str | None, as_text: bool) -> Items:
         lists = cells
     elif split is not None:
         lists = cells.cast(pl.String).str.split(split)
+    elif is_printed:
+        lists = _parse_printed(cells)
     else:
-        lists = _printed(cells) if is_printed else cells.reshape((-1, 1)).arr.to_list()
+        lists = cells.reshape((-1, 1)).arr.to_list()
     if lists.dtype == pl.List(pl.String):
         lists = lists.list.filter(pl.element().str.strip_chars().fill_null("?") != "")
     lengths = lists.list.len().fill_null(0).cast(pl.Int64).to_numpy()
@@ -66,10 +68,11 @@ def items_of(cells: pl.Series, split: str | None, as_text: bool) -> Items:
     return Items(column.mapped(_unquoted) if is_printed else column, lengths)
 
 
-def _printed(cells: pl.Series) -> pl.Series:
+def _parse_printed(cells: pl.Series) -> pl.Series:
+    """Printed lists as lists of their items, still quoted. Other text is a list of one."""
     if cells.str.contains(r"^\s*[\w.]+\(").any():
         if cells.str.starts_with("c(").any():
-            cells = _in_plain_r(cells)
+            cells = _without_r_shorthand(cells)
         for wrapper, bare in _WRAPPERS.items():
             cells = cells.str.strip_chars().str.replace(wrapper, bare)
     text = pl.first().str.strip_chars()
@@ -85,7 +88,7 @@ def _printed(cells: pl.Series) -> pl.Series:
     return cells.to_frame().select(lists).to_series()
 
 
-def _in_plain_r(cells: pl.Series) -> pl.Series:
+def _without_r_shorthand(cells: pl.Series) -> pl.Series:
     """R prints c(1, 2, 3) as 1:3, and may put an L after a whole number."""
     low, high = (pl.first().str.extract(_R_RANGE, end).cast(pl.Int64) for end in (1, 2))
     items = pl.int_ranges(pl.min_horizontal(low, high), pl.max_horizontal(low, high) + 1)
@@ -100,11 +103,14 @@ def _unquoted(item: Any) -> Any:
             "A list was cut short with '...' when it was printed, so some of its labels are lost. "
             "Save the lists as JSON or Parquet."
         )
-    if isinstance(item, str) and (scalar := _SCALAR.fullmatch(item)):
+    if not isinstance(item, str):
+        return item
+    if scalar := _SCALAR.fullmatch(item):
         item = scalar[1]
     if item in ("np.True_", "np.False_"):
         return item.removeprefix("np.").removesuffix("_")
-    if isinstance(item, str) and len(item) > 1 and item[0] == item[-1] in "'\"":
+    is_quoted = len(item) > 1 and item[0] in "'\"" and item[-1] == item[0]
+    if is_quoted:
         with suppress(ValueError, SyntaxError):
             return json.loads(item) if item[0] == '"' else ast.literal_eval(item)
     return item

@@ -66,18 +66,20 @@ def list_roles(picked: Picked, reading: EvaluationReading) -> list[Role]:
     """The sides that have all their labels in one cell, and not a column for each label."""
     roles = []
     for use in SIDES.values():
-        role, name = Role(use, 0), getattr(reading, use.option) or ""
+        role = Role(use, 0)
+        name = getattr(reading, use.option) or ""
         if role in picked.names and ("*" not in name or name.strip() == picked.names[role]):
             roles.append(role)
     return roles
 
 
-def with_more_lists(
+def add_label_lists(
     so_far: LabelLists | None, frame: pl.DataFrame, table: Table, reading: EvaluationReading
 ) -> LabelLists:
-    """`frame` has some more rows of the table."""
+    """What was seen `so_far`, together with the lists in some more rows of the table."""
     names = table.picked.roles(Use.FILTER, Use.TIME)
-    rows = Records({n: coded(frame[n], table.as_text) for n in names}, np.ones(len(frame), int))
+    keys: dict[str, Coded] = {name: coded(frame[name], table.as_text) for name in names}
+    rows = Records(keys, np.ones(len(frame), int))
     sides = {
         role: items_of(frame[role], reading.split, table.as_text)
         for role in list_roles(table.picked, reading)
@@ -99,16 +101,19 @@ def with_more_lists(
 
 
 def _shapes(side: Items) -> dict[str, Coded]:
+    """For each row: its list's length, and whether it repeats a label, or a 0 or 1."""
     values = side.column.values
     width = max(len(values), 1)
+    # One number for each row and label, so that a label that is repeated sorts next to itself.
     entries = np.sort(side.rows * width + side.column.codes)
-    rows, codes = np.divmod(entries[1:][np.diff(entries) == 0], width)  # of the repeated labels
-    of_marks = Coded(values, codes).where(lambda v: v is not None and is_zero_or_one(v))
+    repeated = entries[1:][np.diff(entries) == 0]
+    rows, codes = np.divmod(repeated, width)
+    is_mark = Coded(values, codes).where(lambda item: item is not None and is_zero_or_one(item))
     size = len(side.lengths)
     return {
         "length": Coded(range(side.lengths.max(initial=0) + 1), side.lengths),
         "repeats": _yes_or_no(np.bincount(rows, minlength=size) > 0),
-        "repeats a mark": _yes_or_no(np.bincount(rows[of_marks], minlength=size) > 0),
+        "repeats a mark": _yes_or_no(np.bincount(rows[is_mark], minlength=size) > 0),
     }
 
 

@@ -20,34 +20,41 @@ class _Joined(Table):
     tables: Sequence[Table]
 
     def locate(self, condition: pl.Expr) -> str:
-        found = (place for each in self.tables if (place := each.locate(condition)) != each.name)
-        return next(found, self.name)
+        for table in self.tables:
+            place = table.locate(condition)
+            if place != table.name:
+                return place
+        return self.name
 
 
 def grouped_together(tables: Sequence[Table], group_by: GroupBy) -> tuple[Part, list[int]] | None:
-    """One answer for all, and the rows of each; None where it could differ.
+    """One part for all the tables, and the number of rows in each.
 
-    A file has its own way with decimals, and with spellings that another file has otherwise.
+    It is None where grouping them apart could give another result: each file has its own way with
+    decimals, and twin spellings are actual_and_predicted within a file.
     """
     query = Query(tables[0].picked.names, None)
-    is_alike = all(each.picked.names == query.names and each.unit == "line" for each in tables)
+    is_alike = all(table.picked.names == query.names and table.unit == "line" for table in tables)
     if not is_alike or query.numbers or any(role.is_read_by_row for role in query.names):
         return None
     rows = [0] * len(tables)
-    name, batches = f"{tables[0].name} and later files", partial(_batches, tables, query, rows)
+    name = f"{tables[0].name} and later files"
+    batches = partial(_batches, tables, query, rows)
     joined = _Joined(name, tables[0].picked, batches, tables=tables)
     part = group_by.run(joined)
     for role in query.roles:
         values = set(part.records.columns[role].values) - {None}
         if len({twin_key(cleaned(value)) for value in values}) < len(values):
             return None
-    notes = [note for each in tables for note in (*each.picked.notes, *each.notes)]
+    notes = [note for table in tables for note in (*table.picked.notes, *table.notes)]
     return replace(part, notes=notes), rows
 
 
 def _batches(tables: Sequence[Table], query: Query, rows: list[int]) -> Iterator[Batch]:
+    """The tables' rows in large batches. It writes each table's number of rows into `rows`."""
+
     def distinct(table: Table) -> pl.DataFrame:
-        frames = (query.keyed(each.frame).select(query.keys) for each in table.batches())
+        frames = (query.keyed(batch.frame).select(query.keys) for batch in table.batches())
         return pl.concat(frames).group_by(query.keys).len("lines").collect()
 
     frames, size = [], 0
@@ -55,7 +62,8 @@ def _batches(tables: Sequence[Table], query: Query, rows: list[int]) -> Iterator
         rows[i] = 0
         for frame, lines in table.batches():
             frames.append(frame.select(sorted(query.names)))
-            rows[i], size = rows[i] + len(lines), size + len(lines)
+            rows[i] += len(lines)
+            size += len(lines)
             if size >= _ROWS_AT_ONCE:
                 yield Batch(pl.concat(frames), range(size))
                 frames, size = [], 0

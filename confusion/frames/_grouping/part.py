@@ -17,7 +17,7 @@ from confusion.frames._sources.table import Batch, Table
 
 @dataclass(frozen=True)
 class Part:
-    """One table's answer to its query."""
+    """One table's distinct rows, as the first pass grouped them."""
 
     table: Table
     query: Query
@@ -52,10 +52,11 @@ def within(start: str, part: Part, dates: Sequence[str | None]) -> Part:
         records = records.only(records.columns["time"].where(set(dates).__contains__)).compact()
         return records.having(time=records.columns["time"].mapped(lambda _: start))
 
+    lists = part.label_lists
     return replace(
         part,
         table=replace(part.table, batches=batches),
         records=of_the_period(part.records),
-        label_lists=part.label_lists and part.label_lists.mapped(of_the_period),
+        label_lists=None if lists is None else lists.mapped(of_the_period),
         whole=part.records,
     )

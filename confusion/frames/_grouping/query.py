@@ -24,7 +24,7 @@ class Query:
 
     names: Mapping[Role, str]  # each role's column
     threshold: float | None
-    takes_strays: bool = False  # whether predictions need not be classes, and so have no limit
+    has_free_answers: bool = False  # answers need not be classes, and so have no limit
 
     @cached_property
     def labels(self) -> list[Role]:
@@ -69,7 +69,7 @@ class Query:
 
     @property
     def keys(self) -> list[str]:
-        """Without a column of labels there might be nothing to group by, so a constant is added."""
+        """The columns of the group-by. Without labels there may be none, so a constant is one."""
         return [*self.key_roles] if self.labels else [*self.key_roles, ALL_ROWS]
 
     def keyed(self, frame: pl.LazyFrame) -> pl.LazyFrame:

@@ -49,6 +49,7 @@ class Coded(NamedTuple):
         return Coded(changed.values, changed.codes[self.codes])
 
     def where(self, holds: Callable[[Any], bool]) -> Mask:
+        """For each record, whether its value passes the test."""
         return np.fromiter(map(holds, self.values), bool, len(self.values))[self.codes]
 
     def as_floats(self) -> Floats:
@@ -67,14 +68,18 @@ class Coded(NamedTuple):
         return Coded(self.at(np.flatnonzero(is_used)), (is_used.cumsum() - 1)[self.codes])
 
     def at(self, codes: Ints) -> list[Any]:
-        if len(codes) > len(self.values):
+        """The values that these codes stand for."""
+        if len(codes) > len(self.values):  # an array of the values then pays for itself
             values: list[Any] = np.fromiter(self.values, object, len(self.values))[codes].tolist()
             return values
         return list(map(self.values.__getitem__, codes.tolist()))
 
 
 def coded(column: pl.Series, as_text: bool) -> Coded:
-    """Labels in files are read `as_text`, whatever the format, so that each equals its CSV twin."""
+    """A Polars column, coded in the order in which its values first occur.
+
+    Labels in files are read `as_text`, whatever the format, so that each equals its CSV twin.
+    """
     numbered = column.to_frame("value").with_row_index()
     first_rows = numbered.select(pl.col("index").first().over("value")).to_series().to_numpy()
     is_first = first_rows == np.arange(len(first_rows))
@@ -83,6 +88,7 @@ def coded(column: pl.Series, as_text: bool) -> Coded:
 
 
 def plain_values(column: pl.Series, as_text: bool) -> list[Any]:
+    """The column as Python values, with None for NaN."""
     column = as_float64(column)
     if column.dtype.is_float():
         column = column.fill_nan(None)
@@ -95,7 +101,10 @@ def plain_values(column: pl.Series, as_text: bool) -> list[Any]:
 
 @dataclass(frozen=True)
 class Records:
-    """A missing value is None in its column, or `nan` among the weights."""
+    """Rows that each stand for some number of rows that are alike.
+
+    A missing value is None in its column, or `nan` among the weights.
+    """
 
     columns: Mapping[str, Coded]  # by role, or by the name of a column that was derived
     rows: Any  # an array of Python integers, which cannot overflow
@@ -109,20 +118,25 @@ class Records:
         if len(parts) == 1:
             return parts[0]
         names = parts[0].columns
+        layers = zip(*(part.weighting for part in parts), strict=True)
         return Records(
             {name: Coded.joined([part.columns[name] for part in parts]) for name in names},
             np.concatenate([part.rows for part in parts]),
-            tuple(map(np.concatenate, zip(*(part.weighting for part in parts), strict=True))),
+            tuple(map(np.concatenate, layers)),
         )
 
     def only(self, chosen: Mask | Ints) -> "Records":
-        columns = {name: Coded(c.values, c.codes[chosen]) for name, c in self.columns.items()}
+        columns = {
+            name: Coded(values, codes[chosen]) for name, (values, codes) in self.columns.items()
+        }
         return Records(columns, self.rows[chosen], tuple(layer[chosen] for layer in self.weighting))
 
     def having(self, **columns: Coded) -> "Records":
+        """With these columns added or replaced."""
         return replace(self, columns={**self.columns, **columns})
 
     def keeping(self, names: Iterable[str]) -> "Records":
+        """With only these columns."""
         return replace(self, columns={name: self.columns[name] for name in names})
 
     def compact(self) -> "Records":
@@ -157,11 +171,14 @@ class Records:
 
     def _combined_codes(self, names: Sequence[str]) -> tuple[Ints, int]:
         """One code for each record, and a number that is above them all."""
-        key, size = np.zeros(len(self), int), 1
+        key = np.zeros(len(self), int)
+        size = 1
         for values, codes in (self.columns[name] for name in names):
-            if size * len(values) >= 2**63:
-                key, size = np.unique(key, return_inverse=True)[1], len(key)
-            key, size = key * len(values) + codes, size * len(values)
+            if size * len(values) >= 2**63:  # renumber the codes, before they overflow
+                _, key = np.unique(key, return_inverse=True)
+                size = len(key)
+            key = key * len(values) + codes
+            size *= len(values)
         return key, size
 
     def keys(self, names: Sequence[str]) -> list[tuple[Any, ...]]:
@@ -177,6 +194,7 @@ class Records:
         return [weights.tolist(), self.rows.tolist(), squares.tolist()]
 
     def rows_by(self, *names: str) -> dict[tuple[Any, ...], int]:
+        """The number of rows for each combination of these columns' values."""
         # A column may list a value twice, as when NaN and null both became None.
         columns = {name: self.columns[name].mapped(lambda value: value) for name in names}
         distinct = Records(columns, self.rows).summed(names)
