@@ -49,9 +49,9 @@ def _one_class_a_row(probabilities: EngineProbabilities) -> Frame:
         rows = nw.concat(parts)
     else:
         rows = rows.unpivot(names, index=carried, variable_name="name", value_name="probability")
+    rows = on_finest_grid(rows, "probability")
     place = first_of([(nw.col("name") == name, nw.lit(i)) for i, name in enumerate(names)])
     return rows.with_columns(place.alias("class")).with_columns(
-        probability=on_finest_grid(nw.col("probability")),
         is_actual=nw.col("class") == nw.col("place"),
         is_answer=nw.col("class") == nw.col("answer"),
     )

@@ -22,13 +22,17 @@ def on_grid(scores: nw.Expr, bits: int, threshold: float | None) -> nw.Expr:
     return snapped
 
 
-def on_finest_grid(probabilities: nw.Expr) -> nw.Expr:
-    """Each probability at the point of the finest grid that `codes_of` would put it on."""
-    is_high = probabilities >= 0.5
-    distance = on_grid(
-        nw.when(is_high).then(1 - probabilities).otherwise(probabilities), FINEST, None
+def on_finest_grid(frame: Frame, name: str) -> Frame:
+    """With a column of probabilities at the points of the grid that `codes_of` would put it on."""
+    probability = nw.col(name)
+    distance = nw.col("distance")  # from 0 or 1, whichever is nearer
+    is_high = probability >= 0.5
+    # Each step is a column, since an engine works out an expression anew wherever it is repeated.
+    frame = frame.with_columns(
+        distance=nw.when(is_high).then(1 - probability).otherwise(probability)
     )
-    return nw.when(is_high).then(1 - distance).otherwise(distance)
+    frame = frame.with_columns(distance=on_grid(distance, FINEST, None))
+    return frame.with_columns(nw.when(is_high).then(1 - distance).otherwise(distance).alias(name))
 
 
 def finest_grid_of(frame: Frame, threshold: float | None) -> int:
