@@ -13,6 +13,8 @@ def row_count(frame: Frame) -> int:
 
 
 def on_grid(scores: nw.Expr, bits: int, threshold: float | None) -> nw.Expr:
+    """`snap` as an expression: each score rounded down to the grid of so many bits."""
+
     def where(condition: nw.Expr, then: Any, otherwise: Any) -> nw.Expr:
         return nw.when(condition).then(then).otherwise(otherwise)
 
@@ -20,13 +22,17 @@ def on_grid(scores: nw.Expr, bits: int, threshold: float | None) -> nw.Expr:
     return snapped
 
 
-def as_coded(probabilities: nw.Expr) -> nw.Expr:
-    """Each as the point of the finest grid whose code `codes_of` gives it."""
-    is_high = probabilities >= 0.5
-    distance = on_grid(
-        nw.when(is_high).then(1 - probabilities).otherwise(probabilities), FINEST, None
+def on_finest_grid(frame: Frame, name: str) -> Frame:
+    """With a column of probabilities at the points of the grid that `codes_of` would put it on."""
+    probability = nw.col(name)
+    distance = nw.col("distance")  # from 0 or 1, whichever is nearer
+    is_high = probability >= 0.5
+    # Each step is a column, since an engine works out an expression anew wherever it is repeated.
+    frame = frame.with_columns(
+        distance=nw.when(is_high).then(1 - probability).otherwise(probability)
     )
-    return nw.when(is_high).then(1 - distance).otherwise(distance)
+    frame = frame.with_columns(distance=on_grid(distance, FINEST, None))
+    return frame.with_columns(nw.when(is_high).then(1 - distance).otherwise(distance).alias(name))
 
 
 def finest_grid_of(frame: Frame, threshold: float | None) -> int:
@@ -40,7 +46,8 @@ def finest_grid_of(frame: Frame, threshold: float | None) -> int:
 
 
 def _step(values: nw.Expr, bits: int) -> nw.Expr:
-    """A logarithm can be off by one next to a power of two, so it is mended."""
+    """The grid's step at each value: the next power of two above it, over 2^bits."""
     size = values.abs().clip(lower_bound=1e-290)
     power = nw.lit(2.0) ** size.log(2).round(0)
+    # A logarithm can be off by one next to a power of two, so the comparison decides.
     return nw.when(power > size).then(power).otherwise(power * 2) * 2.0**-bits
