@@ -10,8 +10,8 @@ report: .venv/.base ## Run the demo into reports/
 test: .venv/.test ## The tests that need only Python
 	$(PYTEST) -m "not tools and not spark"
 
-test-all: .venv/.dev ## Every test, with Chromium, validators, LaTeX, MLflow and PySpark
-	sh scripts/system-packages.sh chromium java latex
+test-all: .venv/.dev ## Every test, with Chromium, validators, LaTeX, MLflow, PySpark, PostgreSQL and moto
+	sh scripts/system-packages.sh chromium java latex postgres
 	sh scripts/validators.sh
 	$(PYTEST)
 
@@ -37,6 +37,7 @@ bench: .venv/.dev ## Speed and memory, beside the peers
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.cliffs
+	$(BIN)/python -m benchmarks.production
 
 simulate: .venv/.base ## Coverage of intervals, and false alarms
 	$(BIN)/python -m benchmarks.coverage

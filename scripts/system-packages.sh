@@ -1,5 +1,6 @@
 #!/bin/sh
-# Installs those of pango, chromium, java and latex that are named and missing, if that needs no password.
+# Installs those of pango, chromium, java, latex and postgres that are named and missing, if that
+# needs no password.
 set -u
 
 is_present() {
@@ -7,6 +8,7 @@ is_present() {
     pango) .venv/bin/python -c 'import weasyprint' ;;
     chromium) command -v chromium || command -v chromium-browser || command -v google-chrome ;;
     java) java -version ;;
+    postgres) command -v initdb || ls /usr/lib/postgresql/*/bin/initdb ;;
     latex) kpsewhich booktabs.sty ;;
   esac >/dev/null 2>&1
 }
@@ -16,6 +18,8 @@ packages() {
     apt-get:pango) echo libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 fonts-noto-core ;;
     apt-get:java) echo default-jre-headless ;;
     apt-get:latex) echo texlive-latex-recommended ;;
+    apt-get:postgres | brew:postgres) echo postgresql ;;
+    dnf:postgres) echo postgresql-server ;;
     dnf:latex) echo texlive-collection-latexrecommended ;;
     brew:latex) echo texlive ;;
     dnf:java) echo java-latest-openjdk-headless ;;

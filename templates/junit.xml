@@ -14,7 +14,7 @@
 {% elif case.status == "skipped" %}
       <skipped message="{{ case.text }}"/>
 {% else %}
-      <system-out>{{ case.text }}</system-out>
+      <system-out>{{ "Warning: " if case.status == "warn" }}{{ case.text }}</system-out>
 {% endif %}
     </testcase>
 {% endfor %}

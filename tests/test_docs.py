@@ -61,7 +61,7 @@ def test_commands(page, cli):
 @pytest.mark.usefixtures("_clone", "pango")
 def test_the_job(cli, file, demo):
     file((demo / "synthetic_screening.csv").read_bytes(), "predictions/2026-04-01.csv")
-    cli("run", file(*blocks(ROOT / "docs/jobs.md", "toml"), "job.toml"), "--as-of", "2026-04-01")
+    cli("run", file(blocks(ROOT / "docs/jobs.md", "toml")[0], "job.toml"), "--as-of", "2026-04-01")
     assert Path("out/2026-04-01.pdf").exists()
 
 

@@ -4,12 +4,14 @@ import datetime
 import shlex
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
 from confusion._base.calendar import missing_periods
 from confusion._base.errors import InputError
+from confusion._base.placeholders import with_date
 from confusion._base.text import listing, plural, printable
 from confusion._cli import terminal
 from confusion._cli.catalogue import describe, listing_of_metrics
@@ -20,13 +22,14 @@ from confusion._evaluate.overlap import Overlap
 from confusion._evaluate.relabel import relabelled
 from confusion._jobs.backfill import BackfilledPeriod, backfill
 from confusion._jobs.flags import options_from, relabelling
-from confusion._jobs.job import Job, load_job, outputs_named_in
+from confusion._jobs.job import Job, load_job, outputs_named_in, query_from
 from confusion._jobs.outputs import Written, check_outputs, write_outputs
 from confusion._jobs.run import run_job, run_on_counts
 from confusion._metrics.catalogue import lookup
 from confusion._options.settings import as_date
 from confusion._result.evaluation import Evaluation
 from confusion._store.history import read_result, was_replaced
+from confusion._store.places import Place, place_of
 from confusion.frames._count import dated
 from confusion.frames._sources.paths import expand
 from confusion.report._render import Look, restyled
@@ -37,7 +40,9 @@ _STATUS = {None: 0, "pass": 0, "fail": 1, "undetermined": 3}
 def report(
     files: list[str],
     counts: Mapping[str, int | None],
-    outputs: list[Path],
+    database: str | None,
+    sql: str | None,
+    outputs: list[str],
     templates: Path | None,
     as_json: bool,
     **flags: Any,
@@ -46,20 +51,22 @@ def report(
     job = Job(
         options=options_from(flags),
         files=files,
-        outputs=outputs,
+        query=query_from(database, sql, files),
+        outputs=list(map(place_of, outputs)),
         templates=templates,
         other_inputs=names,
     )
-    if files and set(counts.values()) == {None}:
+    has_rows = bool(files or job.query)
+    if has_rows and set(counts.values()) == {None}:
         return _run(job, as_json)
-    _check_four_counts(counts, files)
+    _check_four_counts(counts, has_rows)
     _print_outcome(*run_on_counts(job, counts), as_json)
     return 0
 
 
-def _check_four_counts(counts: Mapping[str, int | None], files: list[str]) -> None:
+def _check_four_counts(counts: Mapping[str, int | None], has_rows: bool) -> None:
     lacking = [f"--{name}" for name, count in counts.items() if count is None]
-    if files:
+    if has_rows:
         raise InputError("Give either a file, or the counts --tp, --fp, --fn and --tn; not both.")
     if len(lacking) == len(counts):
         raise InputError(
@@ -75,12 +82,13 @@ def _check_four_counts(counts: Mapping[str, int | None], files: list[str]) -> No
 def run(
     path: Path,
     files: list[str],
-    outputs: list[Path],
+    outputs: list[str],
     as_json: bool,
     is_backfill: bool,
     as_of: str | None = None,
 ) -> int:
-    expected_outputs = _with_date(outputs or outputs_named_in(path), as_of)
+    places = list(map(place_of, outputs))
+    expected_outputs = _with_date(places or outputs_named_in(path), as_of)
     with junit_on_error(expected_outputs, creates=False):
         job = load_job(path)
         if as_of and is_backfill:
@@ -92,15 +100,24 @@ def run(
     for text in job.warnings:
         print(f"warning: {text}", file=sys.stderr)
     if files:
-        job = replace(job, files=files, base=Path())
-    job = replace(job, options=dated(job.options), outputs=outputs or job.outputs)
+        job = _with_files(job, files)
+    job = replace(job, options=dated(job.options), outputs=places or job.outputs)
     return _backfill(job, as_json) if is_backfill else _run(job, as_json)
 
 
-def _with_date(outputs: list[Path], as_of: str | None) -> list[Path]:
-    """The paths with `as_of`, or else today, in place of {date}."""
-    date = as_of or str(datetime.date.today())
-    return [Path(str(path).replace("{date}", date)) for path in outputs]
+def _with_files(job: Job, files: list[str]) -> Job:
+    """The job with files that start from the working folder. Its truth stays beside it."""
+    truth = [str(place_of(name, job.base)) for name in job.truth_files]
+    options = replace(job.options, truth=truth or None)
+    return replace(job, options=options, files=files, query=None, base=Path())
+
+
+def _with_date(outputs: list[Place], as_of: str | None) -> list[Place]:
+    """The paths with `as_of`, or else today, in place of {date}. None, if either has a fault."""
+    with suppress(InputError):  # which is reported once the job is read
+        date = as_date(as_of) if as_of else datetime.date.today()
+        return [place_of(with_date(str(path), date)) for path in outputs]
+    return []
 
 
 def _run(job: Job, as_json: bool) -> int:
@@ -136,20 +153,21 @@ def _progress_line(filled: BackfilledPeriod) -> str:
 
 def render(
     results: list[str],
-    outputs: list[Path],
+    outputs: list[str],
     templates: Path | None,
     as_json: bool,
     overlap: Overlap | None,
     **look: Any,
 ) -> int:
     """Report on stored results. It judges nothing, so its status is 0 whatever their verdict."""
-    with junit_on_error(outputs, creates=False), terminal.progress() as advance:
+    places = list(map(place_of, outputs))
+    with junit_on_error(places, creates=False), terminal.progress() as advance:
         paths = expand(results, Path())
         # A history's folder stands for its current results. Replaced ones can be named.
         wanted = [path for path in paths if not was_replaced(path) or str(path) in results]
         paths = wanted or paths
 
-        def read(path: Path) -> Evaluation:
+        def read(path: Place) -> Evaluation:
             result = read_result(path)
             advance(printable(path.name), int(result.rows.read))
             return result
@@ -159,9 +177,9 @@ def render(
             evaluation = relabelled(evaluation, changes)
         evaluation = restyled(evaluation, cast(Look, look))
         check_outputs(
-            outputs, paths, templates, has_rules=bool(evaluation.rules), reading=evaluation.reading
+            places, paths, templates, has_rules=bool(evaluation.rules), reading=evaluation.reading
         )
-        written = write_outputs(evaluation, outputs, templates)
+        written = write_outputs(evaluation, places, templates)
     _print_outcome(evaluation, written, as_json)
     return 0
 

@@ -18,8 +18,8 @@ from confusion._rules.check import with_rules
 from confusion._rules.runs import Run
 from confusion._store.atomic import write_all
 from confusion._store.history import history_path
-from confusion.frames._count import as_reading
-from confusion.frames._read import read
+from confusion._store.places import Place
+from confusion.frames._count import read_as_of
 
 _JOB = Path(__file__).with_name("demo_job.toml")
 _DATA = "synthetic_screening.csv"
@@ -54,14 +54,14 @@ def write_demo(folder: Path) -> Path:
     last = job.options.as_of
     assert last is not None
     assert job.history is not None
-    files = {folder / _DATA: _patients(0, last).write_csv().encode()}
+    files: dict[Place, bytes] = {folder / _DATA: _patients(0, last).write_csv().encode()}
     runs: list[Run] = []
     for days_ago in range(_DAYS - 1, 0, -1):
         date = last - datetime.timedelta(days_ago)
         options = replace(job.options, as_of=date)
         with TemporaryDirectory() as scratch:  # from a file, so that the run records its SHA-256
             _patients(days_ago, date).write_csv(Path(scratch, _DATA))
-            counted = read(_DATA, as_reading(options), options.positive, base=Path(scratch))
+            counted = read_as_of(_DATA, options, base=Path(scratch))
         evaluation = with_rules(evaluate_counted(counted, options), job.rules, runs, {})
         runs.append(Run.of(evaluation))
         files[history_path(job.history, date)] = evaluation.to_json().encode()

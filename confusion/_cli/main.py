@@ -12,6 +12,7 @@ import typer
 
 from confusion._cli.errors import explain
 from confusion._cli.parsing import COULD_NOT_RUN, Command, Group, ReportCommand, with_flags
+from confusion._options.reading import ELSEWHERE
 from confusion._options.settings import REPORT
 from confusion._version import VERSION
 
@@ -28,13 +29,14 @@ app = typer.Typer(
 )
 
 Outputs = Annotated[
-    list[Path] | None,
+    list[str] | None,
     typer.Option(
         "--output",
         "-o",
         metavar="PATH",
         help="A file to write: the report as .html, .pdf or .md; the result as .json; tables as "
-        ".xlsx, .csv or .tex; the matrix as .png or .svg; rules as .xml. Can be repeated.",
+        ".xlsx, .csv or .tex; the matrix as .png or .svg; rules as .xml; .prom for Prometheus. "
+        "Can be repeated.",
         rich_help_panel=REPORT,
     ),
 ]
@@ -109,6 +111,20 @@ def report(
     fp: Annotated[int | None, _count_flag("False positives.")] = None,
     fn: Annotated[int | None, _count_flag("False negatives.")] = None,
     tn: Annotated[int | None, _count_flag("True negatives.")] = None,
+    database: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL",
+            help="A database to read in place of FILE, or '$NAME' of a variable with its URL.",
+            rich_help_panel=ELSEWHERE,
+        ),
+    ] = None,
+    sql: Annotated[
+        str | None,
+        typer.Option(
+            metavar="QUERY", help="The query that gives the rows.", rich_help_panel=ELSEWHERE
+        ),
+    ] = None,
     output: Outputs = None,
     templates: Templates = None,
     as_json: AsJson = False,
@@ -120,7 +136,7 @@ def report(
     Example: confusion report predictions.csv --by site -o audit.pdf
     """
     counts = {"tp": tp, "fp": fp, "fn": fn, "tn": tn}
-    _run("report", files or [], counts, output or [], templates, as_json, **flags)
+    _run("report", files or [], counts, database, sql, output or [], templates, as_json, **flags)
 
 
 @app.command(cls=Command)

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 from confusion._base.errors import InputError
+from confusion._base.placeholders import has_date
 from confusion._cli.errors import explain
 from confusion._store.atomic import write_all
+from confusion._store.places import Place
 from confusion.report._exports.junit import could_not_run, is_junit
 
 
 @contextmanager
-def junit_on_error(outputs: Sequence[Path], *, creates: bool) -> Iterator[None]:
+def junit_on_error(outputs: Sequence[Place], *, creates: bool) -> Iterator[None]:
     """On any error, each .xml output becomes one test case with that error.
 
     It replaces only JUnit files, since the error may be that an output is also an input. Unless it
@@ -27,9 +28,9 @@ def junit_on_error(outputs: Sequence[Path], *, creates: bool) -> Iterator[None]:
         raise
 
 
-def _should_hold_error(path: Path, *, creates: bool) -> bool:
+def _should_hold_error(path: Place, *, creates: bool) -> bool:
     if path.suffix.casefold() != ".xml":
         return False
     if path.exists():
         return is_junit(path)
-    return creates and "{date}" not in str(path)
+    return creates and not has_date(str(path))

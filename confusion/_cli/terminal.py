@@ -20,7 +20,12 @@ Parts = Iterator[Text | str]  # prose is wrapped, and a plain string is a table,
 _ROOM = replace(PAPER, classes=10, groups=12, categories=30)
 _MOST_IN_MATRIX = 8
 _PIPED_WIDTH = 100
-_STYLES = {"pass": "bold blue", "fail": "bold red", "undetermined": "bold yellow"}
+_STYLES = {
+    "pass": "bold blue",
+    "fail": "bold red",
+    "undetermined": "bold yellow",
+    "warn": "bold yellow",
+}
 
 
 class _Console(Console):

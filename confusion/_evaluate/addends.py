@@ -72,7 +72,9 @@ class Addend:
                 for period in ev.periods
                 if len(period.by) == 1
             ],
-            fingerprint=0 if ev.sources else hash((ev.overall, ev.groups)),
+            fingerprint=0
+            if any(source.identity for source in ev.sources)
+            else hash((ev.overall, ev.groups)),
         )
 
     @property
@@ -139,7 +141,7 @@ def refuse_repeats(parts: Sequence[Addend]) -> None:
 
 def _inputs(part: Addend) -> list[tuple[object, Source | None]]:
     """Each source, under what identifies it. Without any, the date and the counts stand in."""
-    sources = [source for source in part.sources if source.rows]
+    sources = [source for source in part.sources if source.identity]
     if not sources:
         return [((part.settings.as_of, part.fingerprint), None)]
     return [((source.sha256, part.reading.sheet), source) for source in sources]

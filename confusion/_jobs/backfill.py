@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 
 from confusion._base.errors import InputError
+from confusion._base.placeholders import has_date
 from confusion._jobs.job import Job
 from confusion._jobs.outputs import Written, write_outputs
 from confusion._jobs.replacing import replacement_note, why_to_keep
@@ -14,6 +15,7 @@ from confusion._result.counted import Counted, Note
 from confusion._result.evaluation import Evaluation
 from confusion._store.history import History, read_history
 from confusion.frames._count import as_reading
+from confusion.frames._first_pass import Inputs
 from confusion.frames._grouping.in_batches import Progress
 from confusion.frames._read import read_periods
 
@@ -34,22 +36,25 @@ def backfill(job: Job, progress: Progress) -> Iterator[BackfilledPeriod]:
     options = job.options
     if not (options.time and job.history):
         raise InputError("--backfill needs a job with time, the column of dates, and with history.")
-    if any("{date}" in name for name in job.files):
-        raise InputError("--backfill reads all periods at once, so give it files without {date}.")
+    inputs = [*job.files, *job.truth_files, *options.where, job.query.sql if job.query else ""]
+    if any(map(has_date, inputs)):
+        raise InputError(
+            "--backfill reads all periods at once, so give it files without {date}. The same goes "
+            "for truth, where and sql."
+        )
     check_job(job)
     history = read_history(job.history)
     periods = read_periods(
-        job.files,
+        Inputs(job.source, options.truth, job.base),
         as_reading(options),
         options.expected_class,
         progress,
-        job.base,
         known_classes(job, history),
     )
     first = next(periods, None)
     if first is None:
         raise InputError("There are no dated rows to fill the history from.")
-    dated_outputs = [path for path in job.outputs if "{date}" in str(path)]
+    dated_outputs = [path for path in job.outputs if has_date(str(path))]
     for period, following in pairwise(chain([first], periods, [None])):
         assert period is not None
         date, counted = period

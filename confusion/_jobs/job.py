@@ -13,12 +13,16 @@ import msgspec
 
 from confusion._base.errors import InputError, suggestion
 from confusion._base.labels import Label
+from confusion._base.placeholders import with_date
 from confusion._base.text import printable, quoted
 from confusion._jobs.flags import FLAGS, is_list, options_from
 from confusion._options.option import as_tuple, choices_of
 from confusion._options.options import Options
+from confusion._rules.alerts import refuse_repeated_names
 from confusion._rules.rule import Rule
 from confusion._store.missing import no_such_file
+from confusion._store.places import Place, place_of
+from confusion.frames._sources.database import DatabaseQuery
 
 # For each key, the field that it fills and the type that it is written as.
 Keys = Mapping[str, tuple[str, Any]]
@@ -27,6 +31,8 @@ JOB_KEYS: Keys = {
     **{flag.key: (flag.field, str if flag.kind is Path else flag.kind) for flag in FLAGS},
     "about": ("about", dict[str, object] | list[str]),
     "files": ("files", list[str]),
+    "database": ("database", str),
+    "sql": ("sql", str),
     "output": ("output", list[str]),
     "history": ("history", str),
     "templates": ("templates", str),
@@ -46,7 +52,7 @@ _NEVER_FACTS = (
     "history interval keep label level matrix_rows metric min_count min_share missing names "
     "null output positive predicted rule score sheet spellings templates threshold weight "
 )
-_USUAL_FACTS = ("title", "paper", "about", "model", "reference")
+_USUAL_FACTS = ("title", "paper", "about", "model", "reference", "database", "truth")
 # The fields of `Rule` that a job file writes under another name, or as another type.
 _RENAMED_IN_RULES = {"label": "class"}
 _RETYPED_IN_RULES = {"metric": str, "by": list[str]}
@@ -65,13 +71,14 @@ class Job:
 
     options: Options
     files: Sequence[str] = ()
-    outputs: Sequence[Path] = ()
-    base: Path = field(default_factory=Path)  # where relative `files` start
+    query: DatabaseQuery | None = None  # in place of `files`
+    outputs: Sequence[Place] = ()
+    base: Path = field(default_factory=Path)  # where relative files and truth start
     folder: Path = field(default_factory=Path)  # where relative pins start
-    history: Path | None = None
+    history: Place | None = None
     templates: Path | None = None
     rules: Sequence[Rule] = ()
-    other_inputs: Sequence[Path] = ()
+    other_inputs: Sequence[Place] = ()
     warnings: Sequence[str] = ()
 
     @property
@@ -84,8 +91,27 @@ class Job:
         return replace(
             self,
             files=[with_date(name, self.date) for name in self.files],
-            outputs=[Path(with_date(str(path), self.date)) for path in self.outputs],
+            query=self.query and replace(self.query, sql=with_date(self.query.sql, self.date)),
+            outputs=[place_of(with_date(str(path), self.date)) for path in self.outputs],
         )
+
+    @property
+    def source(self) -> object:
+        return self.query or self.files
+
+    @property
+    def truth_files(self) -> list[str]:
+        return [str(name) for name in as_tuple(self.options.truth or ())]
+
+
+def query_from(database: str | None, sql: str | None, files: Sequence[str]) -> DatabaseQuery | None:
+    if database is None and sql is None:
+        return None
+    if not (database and sql):
+        raise InputError("--database and --sql go together: a URL, and the query to run there.")
+    if files:
+        raise InputError("Give either files, or --database and --sql; not both.")
+    return DatabaseQuery(database, sql)
 
 
 def load_job(path: Path) -> Job:
@@ -100,13 +126,13 @@ def load_job(path: Path) -> Job:
         raise InputError(f"{printable(path)}: {error}") from error
 
 
-def outputs_named_in(path: Path) -> list[Path]:
+def outputs_named_in(path: Path) -> list[Place]:
     """The outputs of a job file that may have mistakes, even in its syntax."""
     with suppress(OSError, ValueError):
         text = path.read_text(encoding="utf-8-sig")
         if line := re.search(r"""^output\s*=\s*(\[[^]]*\]|["'].*)""", text, re.MULTILINE):
             names = as_tuple(tomllib.loads(line[0])["output"])
-            return [path.parent / Path(str(name)).expanduser() for name in names]
+            return [place_of(str(name), path.parent) for name in names]
     return []
 
 
@@ -117,17 +143,20 @@ def _make_job(values: dict[str, Any], path: Path) -> Job:
     def beside_job(name: str) -> Path:
         return folder / Path(name).expanduser()
 
-    history = beside_job(values.pop("history")) if "history" in values else None
+    history = place_of(values.pop("history"), folder) if "history" in values else None
     templates = beside_job(values.pop("templates")) if "templates" in values else None
     files = values.pop("files", ())
+    query = query_from(values.pop("database", None), values.pop("sql", None), files)
     outputs = values.pop("output", ())
     rules = [_make_rule(table, number) for number, table in enumerate(values.pop("rules", ()), 1)]
 
-    other_inputs = [path]
+    refuse_repeated_names(rules)
+
+    other_inputs: list[Place] = [path]
     if "names" in values:
         values["names"] = folder / Path(values["names"]).expanduser()
         other_inputs.append(values["names"])
-    other_inputs += [folder / Path(rule.pin).expanduser() for rule in rules if rule.pin]
+    other_inputs += [place_of(rule.pin, folder) for rule in rules if rule.pin]
 
     warnings = []
     about = values.get("about")
@@ -139,7 +168,8 @@ def _make_job(values: dict[str, Any], path: Path) -> Job:
     return Job(
         options=options_from(values),
         files=files,
-        outputs=[beside_job(name) for name in outputs],
+        query=query,
+        outputs=[place_of(name, folder) for name in outputs],
         base=folder,
         folder=folder,
         history=history,
@@ -153,10 +183,10 @@ def _make_job(values: dict[str, Any], path: Path) -> Job:
 def _refuse_rules_that_need_history(rules: Sequence[Rule]) -> None:
     for rule in rules:
         looks_back = rule.max_drop is not None and rule.against == "history" and not rule.pin
-        if looks_back or rule.fresh:
+        keys = {"max_drop": looks_back, "fresh": rule.fresh, "consecutive": rule.consecutive > 1}
+        if key := next((key for key in keys if keys[key]), None):
             raise InputError(
-                f"{'max_drop' if looks_back else 'fresh'} looks back on earlier runs. "
-                'Add history = "a folder" for them.'
+                f'{key} looks back on earlier runs. Add history = "a folder" for them.'
             )
 
 
@@ -215,7 +245,3 @@ def _misplaced_keys(about: Mapping[str, object]) -> Iterator[str]:
 
 def _as_text(value: object) -> str:
     return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
-
-
-def with_date(text: str, date: datetime.date) -> str:
-    return text.replace("{date}", str(date))

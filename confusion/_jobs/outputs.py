@@ -12,6 +12,7 @@ from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.evaluation import Evaluation
 from confusion._store.atomic import refuse_overwriting, write_all
 from confusion._store.history import keep_replaced
+from confusion._store.places import Place
 from confusion.report._exports.figure import load_matplotlib
 from confusion.report._exports.pdf import NoPangoError
 from confusion.report._ownership import refuse_replacing_data
@@ -23,14 +24,14 @@ from confusion.report._templates import check_folder
 class Written:
     """The files that were written. If the PDFs could not be, `no_pdf` says why."""
 
-    paths: Sequence[Path]
+    paths: Sequence[Place]
     warnings: Sequence[str]
     no_pdf: str | None
 
 
 def check_outputs(
-    outputs: Sequence[Path],
-    inputs: Sequence[Path],
+    outputs: Sequence[Place],
+    inputs: Sequence[Place],
     templates: Path | None,
     *,
     has_rules: bool,
@@ -58,9 +59,9 @@ def check_outputs(
 
 def write_outputs(
     evaluation: Evaluation,
-    outputs: Sequence[Path],
+    outputs: Sequence[Place],
     templates: Path | None,
-    stored_as: Path | None = None,
+    stored_as: Place | None = None,
 ) -> Written:
     """Render every output, and then write them all.
 

@@ -43,7 +43,11 @@ def _doubts(old: Evaluation, new: Evaluation) -> Iterator[str]:
 
 def _input_names(ev: Evaluation) -> set[object]:
     """The path of the one input, or the folders of several: an export's parts change names."""
-    paths = [PurePosixPath(source.name) for source in ev.sources if not source.period]
+    paths = [
+        PurePosixPath(source.name)
+        for source in ev.sources
+        if not (source.period or source.is_truth)
+    ]
     return {path.parent for path in paths} if len(paths) > 1 else set(paths)
 
 

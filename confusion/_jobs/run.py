@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import fields, replace
-from pathlib import Path
 
 import polars as pl
 
 from confusion._base.errors import InputError
 from confusion._base.labels import Label, classes_of, match
+from confusion._base.placeholders import with_date
 from confusion._base.text import quoted
 from confusion._counts.row_type import RowType
 from confusion._evaluate.evaluate import evaluate_counted
@@ -20,7 +20,9 @@ from confusion._result.evaluation import Evaluation
 from confusion._rules.check import with_rules
 from confusion._store.atomic import refuse_overwriting
 from confusion._store.history import History, history_path, read_history, read_result
-from confusion.frames._count import as_reading, dated, refuse_no_rows
+from confusion._store.places import Place, place_of
+from confusion.frames._count import as_reading, dated, read_as_of, refuse_no_rows
+from confusion.frames._first_pass import Inputs
 from confusion.frames._grouping.in_batches import Progress
 from confusion.frames._read import read
 from confusion.frames._sources.paths import expand
@@ -33,9 +35,7 @@ def run_job(job: Job, progress: Progress) -> tuple[Evaluation, Written]:
     if job.history:
         history = read_history(job.history)
         history.refuse_damage(but_on=job.date)
-    reading = as_reading(job.options)
-    known = known_classes(job, history)
-    counted = read(job.files, reading, job.options.positive, progress, job.base, known)
+    counted = read_as_of(job.source, job.options, progress, job.base, known_classes(job, history))
     return finish_run(job, counted, history)
 
 
@@ -50,12 +50,18 @@ def run_on_counts(job: Job, counts: Mapping[str, int | None]) -> tuple[Evaluatio
             flag = (option.metadata[Option].flag or option.name).replace("_", "-")
             raise InputError(f"--{flag} is about the rows of a file, so it needs one.")
     table = pl.DataFrame({name: [str(count)] for name, count in counts.items()})
-    return finish_run(job, read(table, reading, job.options.positive), history=None)
+    return finish_run(job, read(Inputs(table), reading, job.options.positive), history=None)
 
 
 def check_job(job: Job) -> None:
     """Refuses what can be refused before the long read."""
-    inputs = [*expand(job.files, job.base), *job.other_inputs]
+    inputs = list(job.other_inputs)
+    if not job.query:
+        inputs += expand(job.files, job.base)
+    if job.truth_files:
+        as_of = job.options.as_of
+        names = [with_date(name, as_of) if as_of else name for name in job.truth_files]
+        inputs += expand(names, job.base)
     check_outputs(
         job.outputs, inputs, job.templates, has_rules=bool(job.rules), reading=job.options
     )
@@ -69,7 +75,7 @@ def check_job(job: Job) -> None:
         refuse_overwriting([history_path(job.history, job.date)], inputs)
 
 
-def _refuse_outputs_in(history: Path, job: Job) -> None:
+def _refuse_outputs_in(history: Place, job: Job) -> None:
     for path in job.outputs:
         is_inside = path.suffix == ".json" and path.resolve().parent == history.resolve()
         if is_inside and path.stem not in (str(job.date), "{date}"):
@@ -79,11 +85,7 @@ def _refuse_outputs_in(history: Path, job: Job) -> None:
 
 
 def _pinned(job: Job) -> dict[str, Evaluation]:
-    return {
-        rule.pin: read_result(job.folder / Path(rule.pin).expanduser())
-        for rule in job.rules
-        if rule.pin
-    }
+    return {rule.pin: read_result(place_of(rule.pin, job.folder)) for rule in job.rules if rule.pin}
 
 
 def known_classes(job: Job, history: History | None) -> list[Label]:

@@ -29,7 +29,7 @@ def log_loss(p: Losses, /) -> Mean:
 
 
 @kind_metric(ProbabilitiesMetric, ROW_LOSSES, "row mean",
-             formula="mean of Σ (probability - 1 if actual, else 0)²", better="lower",
+             formula="mean of Σ (probability - (1 if actual, else 0))²", better="lower",
              range=(0.0, 2.0), title="Brier score", aliases=("brier_score",))  # fmt: skip
 def brier(p: Losses, /) -> Mean:
     """The squared error of the probabilities: of all classes, or of one where there are two."""
@@ -40,7 +40,7 @@ def brier(p: Losses, /) -> Mean:
              better="lower", range=UNIT,
              formula="mean over 15 equal bins, by size, of |share true - probability|")  # fmt: skip
 def calibration_error(p: Confidence, /) -> float:
-    """How far probabilities are from coming true: one class's of two, or else each answer's.
+    """How far probabilities are from coming true: those of the predicted class, or of one of two.
 
     Chance keeps it above 0 even for a calibrated model.
     """

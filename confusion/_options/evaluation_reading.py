@@ -1,6 +1,7 @@
 """The options that say how rows become all the counts of an evaluation."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
@@ -14,6 +15,7 @@ from confusion._base.text import quoted
 from confusion._counts.row_type import RowType
 from confusion._options.option import as_tuple, option
 from confusion._options.reading import (
+    ELSEWHERE,
     GROUPS,
     LABELS,
     MODELS,
@@ -28,17 +30,38 @@ from confusion._options.together import check_together
 
 
 class Filter(NamedTuple):
-    """The --where conditions on one column that all have =, or all have !=."""
+    """The --where conditions on one column that all have = or all have !=; or one with < or >."""
 
     column: str
-    keeps: bool  # whether rows with one of the values are counted, or left out
+    operator: str
     values: list[str]
+
+    @property
+    def is_range(self) -> bool:
+        return self.operator not in ("=", "!=")
+
+
+# The first = settles it, since values such as >50K and columns such as age>65 are common.
+_CONDITION = re.compile(r"([^=]*?)([!<>]?=)(.*)|([^<>]*)([<>])(.*)", re.DOTALL)
 
 
 @dataclass(frozen=True, kw_only=True)
 class EvaluationReading(GroupReading):
     """What it takes to count everything that an evaluation can hold."""
 
+    on: Sequence[str] = option(
+        (),
+        "The key that matches each prediction to its row of --truth. Can be repeated.",
+        ELSEWHERE,
+        "COL",
+        written=list[str],
+    )
+    latest: str | None = option(
+        None,
+        "Where --truth has several rows for a key, take the highest of this column.",
+        ELSEWHERE,
+        "COL",
+    )
     baseline: str | None = option(
         None, "Another model's predictions for the same rows, to compare with.", MODELS, "COL"
     )
@@ -58,7 +81,8 @@ class EvaluationReading(GroupReading):
     )
     where: Sequence[str] = option(
         (),
-        "Count only the rows with this value, or with != those without it. Can be repeated.",
+        "Count only the rows with this value, or with != those without it. Numbers and "
+        "dates also take <, <=, > and >=. Can be repeated.",
         WHERE,
         "COL=VALUE",
         written=list[str],
@@ -125,9 +149,11 @@ class EvaluationReading(GroupReading):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        name_columns(self, "baseline", "score", "baseline_score", "confidence", "time", "id")
+        name_columns(
+            self, "baseline", "score", "baseline_score", "confidence", "time", "id", "latest"
+        )
         self._normalise_where_and_bins()
-        for name in ("probabilities", "models"):
+        for name in ("probabilities", "models", "on"):
             object.__setattr__(self, name, column_names(getattr(self, name), name))
         self._normalise_labels()
         check_together(self)
@@ -180,17 +206,15 @@ class EvaluationReading(GroupReading):
     @property
     def filters(self) -> list[Filter]:
         """The conditions of `where`, parsed and gathered by column."""
-        values_by_test: dict[tuple[str, bool], list[str]] = {}
+        filters: list[Filter] = []
         for text in self.where:
-            left, equals, value = text.partition("=")
-            if not (equals and left.strip("! ")) or left.endswith(("<", ">")):
-                raise InputError(
-                    f"Cannot read --where {quoted(text)}. Write it like site=north or site!=north."
-                )
-            column = left.removesuffix("!").strip()
-            keeps = not left.endswith("!")
-            values_by_test.setdefault((column, keeps), []).append(value.strip())
-        return [Filter(column, keeps, values) for (column, keeps), values in values_by_test.items()]
+            condition = _parsed(text)
+            alike = [known for known in filters if known[:2] == condition[:2]]
+            if alike and not condition.is_range:
+                alike[0].values.extend(condition.values)
+            else:
+                filters.append(condition)
+        return filters
 
     def _normalise_labels(self) -> None:
         if not isinstance(self.relabel, Mapping):
@@ -202,6 +226,17 @@ class EvaluationReading(GroupReading):
         object.__setattr__(self, "multilabel", self.multilabel or self.split is not None)
         if self.split == "":
             raise InputError("--split needs the text that joins the labels, such as ';'.")
+
+
+def _parsed(text: str) -> Filter:
+    if match := _CONDITION.fullmatch(text):
+        column, operator, value = (part.strip() for part in match.groups() if part is not None)
+        condition = Filter(column, operator, [value])
+        if column and (value or not condition.is_range):
+            return condition
+    raise InputError(
+        f"Cannot read --where {quoted(text)}. Write it like site=north, site!=north or age>=18."
+    )
 
 
 def _checked_edges(written: Sequence[float], column: str) -> tuple[float, ...]:

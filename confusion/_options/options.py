@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+from confusion._base.errors import InputError
 from confusion._base.labels import Label
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._options.option import option
-from confusion._options.reading import GROUPS
+from confusion._options.reading import ELSEWHERE, GROUPS
 from confusion._options.settings import MIN_COUNT, Settings
 
 
@@ -21,7 +22,19 @@ class Options(Settings, EvaluationReading):
         "ROWS",
     )
 
+    truth: object = option(
+        None,
+        "A file with the actual classes, which --on matches to the predictions. Can be repeated.",
+        ELSEWHERE,
+        "FILE",
+        written=list[str],
+    )
+
     def __post_init__(self) -> None:
+        if self.truth is not None and not self.on:
+            raise InputError("--truth is matched to the predictions by a key. Name it with --on.")
+        if self.on and self.truth is None:
+            raise InputError("--on names the key of another table. Name that table with --truth.")
         if self.min_count is None:
             object.__setattr__(self, "min_count", 0 if self.no_actual else MIN_COUNT)
         Settings.__post_init__(self)

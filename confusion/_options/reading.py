@@ -15,6 +15,7 @@ from confusion._options.option import as_tuple, check_choices, option
 COLUMNS = "Columns"
 LABELS = "Labels"
 FILES = "Files"
+ELSEWHERE = "Truth and predictions from elsewhere"
 SCORES = "Scores and probabilities"
 WHERE = "Where and when"
 GROUPS = "Groups"
@@ -90,7 +91,7 @@ class GroupReading(Reading):
 
     by: Sequence[str] = option(
         (),
-        "A column to break the results down by. Several are taken alone and all crossed.",
+        "A column to break the results down by. Several are shown apart, and then combined.",
         GROUPS,
         "COL",
         written=list[str],

@@ -27,13 +27,13 @@ _APART = (
         "place of {}.",
     ),
     (
-        "where time id explore bins by cluster weight count actual predicted baseline model score "
-        "baseline-score probabilities confidence no-actual",
+        "on where time id explore bins by cluster weight count actual predicted baseline model "
+        "score baseline-score probabilities confidence no-actual",
         "matrix-rows",
         "A finished matrix has no rows or columns to name, so {} cannot be used with {}.",
     ),
     (
-        "actual baseline model baseline-score ignore invalid explore id confidence keep cost-fp",
+        "on actual baseline model baseline-score ignore invalid explore id confidence keep cost-fp",
         "no-actual",
         "{} needs the truth, so it cannot be used with {}.",
     ),
@@ -42,6 +42,11 @@ _APART = (
 # (flag, other flags, message): the flag needs at least one of the other flags.
 _NEEDS = (
     ("logits", "probabilities", "--logits says what the --probabilities are. Name their columns."),
+    (
+        "latest",
+        "on",
+        "--latest chooses among rows of the truth. Add --truth and --on.",
+    ),
     ("every", "time", "--every says how long a period is. Name the dates with --time."),
     (
         "threshold",
@@ -79,8 +84,13 @@ def _flags_in_use(options: Any) -> set[str]:
     return {
         (field.metadata[Option].flag or field.name).replace("_", "-")
         for field in fields(options)
-        if getattr(options, field.name) != field.default
+        if _differs(getattr(options, field.name), field.default)
     }
+
+
+def _differs(value: object, default: object) -> bool:
+    """A frame is never compared, since `!=` would give another frame."""
+    return value is not None if default is None else value != default
 
 
 def _check_special_cases(options: Any, in_use: set[str]) -> None:

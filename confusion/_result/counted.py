@@ -73,13 +73,23 @@ class RowCounts:
 
 @dataclass(frozen=True)
 class Source:
-    """An input file. A frame has no such record."""
+    """An input file, or a `query` in a database, which has no hash. A frame has no such record."""
 
     name: str
     sha256: str
     rows: int
     period: datetime.date | None = None  # where only the rows of that period were taken
     days: tuple[datetime.date, ...] = ()  # of that period, those on which the input has rows
+    query: str | None = None
+    is_truth: bool = False  # whether it is the truth that was joined to the predictions
+
+    @property
+    def identity(self) -> str:
+        """What it shares with any other source of the same predictions. Empty if that is unknown.
+
+        Many days' predictions may be joined to one file of truth, and a table's rows may change.
+        """
+        return self.sha256 if self.rows and not self.is_truth else ""
 
     def overlaps(self, other: "Source") -> bool:
         whole_or_same = None in (self.period, other.period) or self.period == other.period

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from confusion._result.evaluation import Evaluation
 
 _LONGEST_PART = 60
+# As the exit statuses, but for a warning, which has none.
+_STATUS_NUMBERS = {"pass": 0.0, "fail": 1.0, "warn": 2.0, "undetermined": 3.0}
 
 
 class Figure(NamedTuple):
@@ -65,7 +67,18 @@ def flat(ev: "Evaluation") -> dict[str, float]:
             values[f"{name}.low"] = figure.estimate.low
             values[f"{name}.high"] = figure.estimate.high
         by_name |= {key: value for key, value in values.items() if math.isfinite(value)}
-    return by_name
+    return by_name | _statuses(ev)
+
+
+def _statuses(ev: "Evaluation") -> dict[str, float]:
+    """The verdict, and each rule's status under its name or its number."""
+    statuses: dict[str, str] = {"verdict": ev.verdict} if ev.verdict else {}
+    for number, rule in enumerate(ev.rules, 1):
+        name = _safe_part(rule.name or str(number))
+        if rule.name and rule.name.isdigit():  # which must not be taken for another rule's number
+            name += f"-{_short_hash(name)}"
+        statuses[f"rule.{name}.status"] = rule.status
+    return {name: _STATUS_NUMBERS[status] for name, status in statuses.items()}
 
 
 def _dotted_name(figure: Figure) -> str:

@@ -12,8 +12,10 @@ from confusion._base.text import (
     decimal,
     exact,
     fixed,
+    listing,
     percent,
     plural,
+    printable,
 )
 from confusion._counts.decisions import Standings
 from confusion._counts.labelsets import LabelSets
@@ -26,12 +28,17 @@ from confusion._result.evaluation import Evaluation
 from confusion._result.gaps import FOUR_FIFTHS, OF_SELECTION, Disparity, Gap
 from confusion._result.phrases import capital, columns, figure, group, quote
 from confusion._result.unknown import unknown_groups
-from confusion._result.verdicts import RuleResult, Verdict
+from confusion._result.verdicts import RuleResult, RuleStatus
 
 MOST_FINDINGS = 5
 _MOST_HEADLINES = 4
 _IN_MEDICINE = {"recall": "sensitivity", "precision": "PPV", "negative_predictive_value": "NPV"}
-_OUTCOMES = {"pass": "passed", "fail": "failed", "undetermined": "could not be decided"}
+_OUTCOMES = {
+    "pass": "passed",
+    "fail": "failed",
+    "undetermined": "could not be decided",
+    "warn": "gave a warning",
+}
 NOTHING_STANDS_OUT = "Nothing stands out: none of the checks found a cause for concern."
 NOTHING_BUT_RULES = "There are no findings beyond the outcome of the rules."
 _OF_SEVERAL_LABELS = (
@@ -54,7 +61,7 @@ class Headline:
 class Banner:
     """The verdict, and the check that most needs a look."""
 
-    verdict: Verdict
+    verdict: RuleStatus
     headline: str
     detail: str
     rule_number: int  # of the first rule with this verdict, from 1
@@ -89,6 +96,8 @@ def _facts_of_classes(ev: Evaluation) -> list[str]:
     if ev.invalid:
         how = "left out" if ev.reading.invalid == "drop" else "counted as wrong"
         answers = plural(ev.invalid.rows, "invalid answer")
+        if ev.reading.models or ev.reading.baseline:
+            answers += f" from {quote(printable(ev.reading.predicted))}"
         parts.append(f"{answers}, {how}" if ev.invalid.rows else answers)
     if ev.positive is not None:
         parts.append(f"the positive class is {ev.phrases.label(ev.positive)}")
@@ -214,7 +223,7 @@ def _accuracy_to_beat(ev: Evaluation) -> Headline | None:
         sets: LabelSets = ev.overall.kinds["labelsets"]
         if unlabelled := sets.unlabelled.weight:
             share = percent(unlabelled / sets.total)
-            return Headline("Never giving a label", share, "the subset accuracy to beat")
+            return Headline("Predicting no labels", share, "the subset accuracy to beat")
     return None
 
 
@@ -243,10 +252,18 @@ def both_names(ev: Evaluation, name: str) -> str:
 def banner(ev: Evaluation) -> Banner | None:
     if ev.verdict is None:
         return None
-    rules = [rule for rule in ev.rules if rule.status == ev.verdict]
-    headline = f"{len(rules)} of {plural(len(ev.rules), 'rule')} {_OUTCOMES[ev.verdict]}."
-    detail = _caveats(rules) if ev.verdict == "pass" else _first_problem(rules, ev.verdict)
-    return Banner(ev.verdict, headline, detail, ev.rules.index(rules[0]) + 1)
+    warnings = sum(rule.status == "warn" for rule in ev.rules)
+    status: RuleStatus = "warn" if warnings and ev.verdict == "pass" else ev.verdict
+    rules = [rule for rule in ev.rules if rule.status == status]
+    headline = f"{len(rules)} of {plural(len(ev.rules), 'rule')} {_OUTCOMES[status]}"
+    if names := listing(
+        quote(printable(rule.name)) for rule in rules if rule.name and status != "pass"
+    ):
+        headline += f": {names}" if all(rule.name for rule in rules) else f", among them {names}"
+    detail = _caveats(rules) if status == "pass" else _first_problem(rules, status)
+    if warnings and status != "warn":
+        detail += f" {plural(warnings, 'other rule')} {_OUTCOMES['warn']}."
+    return Banner(status, f"{headline}.", detail, ev.rules.index(rules[0]) + 1)
 
 
 def _caveats(passed: Sequence[RuleResult]) -> str:
@@ -257,9 +274,11 @@ def _caveats(passed: Sequence[RuleResult]) -> str:
     return " ".join(filter(None, [first_note, too_few]))
 
 
-def _first_problem(rules: Sequence[RuleResult], verdict: Verdict) -> str:
+def _first_problem(rules: Sequence[RuleResult], verdict: RuleStatus) -> str:
     """The first of these rules' checks that has the verdict, and how many others have it."""
-    checks = [check.text for rule in rules for check in rule.checks if check.status == verdict]
+    checks = [
+        check.text for rule in rules for check in rule.checks if rule.status_of(check) == verdict
+    ]
     if not checks:
         return rules[0].note
     if len(checks) == 1:
@@ -268,7 +287,8 @@ def _first_problem(rules: Sequence[RuleResult], verdict: Verdict) -> str:
 
 
 def without_findings(ev: Evaluation) -> str:
-    return NOTHING_STANDS_OUT if ev.verdict in (None, "pass") else NOTHING_BUT_RULES
+    all_passed = all(rule.status == "pass" for rule in ev.rules)
+    return NOTHING_STANDS_OUT if all_passed else NOTHING_BUT_RULES
 
 
 def plain_summary(ev: Evaluation) -> str:

@@ -10,6 +10,8 @@ from confusion._stats.estimate import Estimate
 from confusion._stats.support import Support
 
 Verdict: TypeAlias = Literal["pass", "fail", "undetermined"]
+RuleStatus: TypeAlias = Literal["pass", "fail", "undetermined", "warn"]
+Severity: TypeAlias = Literal["fail", "warn"]
 Limit: TypeAlias = Literal["at_least", "at_most", "max_gap", "min_ratio", "max_drop"]
 InputLimit: TypeAlias = Literal["min_rows", "max_excluded", "fresh"]
 INPUT_LIMITS = get_args(InputLimit)
@@ -50,14 +52,33 @@ class NotJudged(Where):
 
 @dataclass(frozen=True, kw_only=True)
 class RuleResult:
-    """A rule in words, with its checks. `note` says what it was compared with."""
+    """A rule in words, with its checks. `note` says what it was compared with.
+
+    Its status is "warn" where checks did not pass, but the rule is not to fail the run for that.
+    """
 
     metric: str | None  # None for a rule on the input alone
     text: str
-    status: Verdict
+    status: RuleStatus
     checks: tuple[Check, ...]
     not_judged: tuple[NotJudged, ...] = ()
     note: str = ""
+    name: str | None = None
+    severity: Severity = "fail"
+
+    @property
+    def verdict(self) -> Verdict:
+        """What it means for the run."""
+        return "pass" if self.status == "warn" else self.status
+
+    @property
+    def title(self) -> str:
+        """Its name or, if it has none, its text."""
+        return self.name or self.text.removesuffix(".")
+
+    def status_of(self, check: Check) -> RuleStatus:
+        """A check's status as readers see it: under a warning, nothing fails."""
+        return "warn" if self.status == "warn" and check.status != "pass" else check.status
 
 
 @dataclass(frozen=True)

@@ -1,24 +1,22 @@
 """Holding all the rules against an evaluation."""
 
-import datetime
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
 
 from confusion._base.errors import InputError, UsageError
 from confusion._base.frozen import FrozenMap
-from confusion._base.text import plural
 from confusion._evaluate.analyses import findings
 from confusion._result.evaluation import Evaluation
 from confusion._result.records import Definition
 from confusion._result.respell import spelled_like
-from confusion._result.verdicts import Check, RuleResult, Verdict
+from confusion._result.verdicts import RuleResult, Verdict
+from confusion._rules.alerts import as_alert, refuse_repeated_names
 from confusion._rules.decide import worst
 from confusion._rules.judge import judge
 from confusion._rules.places import Scope
 from confusion._rules.previous import previous_runs
 from confusion._rules.rule import Rule
-from confusion._rules.runs import Demand, Run, comparable, earlier, first_with_same_input
+from confusion._rules.runs import Run, first_with_same_input
 from confusion._rules.trend import trend
 
 # Chooses the previous runs for the trend where no rule has a max_drop. It is never judged.
@@ -27,7 +25,7 @@ _DEFAULT_TREND_RULE = Rule(metric="accuracy", max_drop=0)
 
 @dataclass(frozen=True, repr=False)
 class Outcome:
-    """What `check` found. It is true only if every rule passed, and prints those that did not.
+    """What `check` found. It is true if every rule passed or only warned, and prints the rules.
 
     `evaluation` is the one checked, now with its rules and trend, ready for a report.
     """
@@ -42,7 +40,8 @@ class Outcome:
     def __repr__(self) -> str:
         lines = []
         for rule in self.rules:
-            lines.append(f"{rule.status}: {rule.text} {rule.note}".rstrip())
+            name = f" ({rule.name})" if rule.name else ""
+            lines.append(f"{rule.status}{name}: {rule.text} {rule.note}".rstrip())
             lines += [f"  {check.text}" for check in rule.checks if check.status != "pass"]
         return "\n".join(lines)
 
@@ -84,11 +83,12 @@ def with_rules(
     today: Evaluation, rules: Sequence[Rule], runs: Sequence[Run], pinned: Mapping[str, Evaluation]
 ) -> Evaluation:
     """The evaluation with its rules' results, its verdict, its trend and updated findings."""
+    refuse_repeated_names(rules)
     today = replace(today, same_input_as=first_with_same_input(today, runs))
     runs = [_spelled_like(run, today) for run in runs]
     pinned = {name: spelled_like(result, today) for name, result in pinned.items()}
     scopes = [Scope(rule, today, previous_runs(rule, today, runs, pinned)) for rule in rules]
-    results = tuple(_with_failure_dates(judge(scope), today, runs) for scope in scopes)
+    results = tuple(as_alert(scope.rule, judge(scope), today, runs) for scope in scopes)
     rule_definitions = {
         rule.resolved_metric.name: Definition.of(rule.resolved_metric)
         for rule in rules
@@ -97,7 +97,7 @@ def with_rules(
     judged = replace(
         today,
         rules=results,
-        verdict=worst(result.status for result in results) if results else None,
+        verdict=worst(result.verdict for result in results) if results else None,
         definitions=FrozenMap({**today.definitions, **rule_definitions}),
     )
     drop_scopes = [scope for scope in scopes if scope.rule.max_drop is not None]
@@ -112,50 +112,3 @@ def with_rules(
 def _spelled_like(run: Run, today: Evaluation) -> Run:
     """The run, whose classes and groups will be spelled as today's are once it is loaded."""
     return replace(run, load=lambda: spelled_like(run.evaluation, today))
-
-
-def _with_failure_dates(result: RuleResult, today: Evaluation, runs: Sequence[Run]) -> RuleResult:
-    """The result, with each failing check dated to its first failure since it last passed."""
-    latest_first = list(reversed(earlier(today, runs)))
-    comparable_dates = {run.date for run in comparable(today, runs)}
-
-    def dated(check: Check) -> Check:
-        if check.status != "fail":
-            return check
-        demand = Demand.of(check)
-        statuses = [
-            run.status(result.metric, check, demand) if run.date in comparable_dates else None
-            for run in latest_first
-        ]
-        first_failure, sentence = _first_failure(latest_first, statuses)
-        since = first_failure or today.settings.as_of
-        return replace(check, since=since, text=f"{check.text} {sentence}".rstrip())
-
-    return replace(result, checks=tuple(map(dated, result.checks)))
-
-
-def _first_failure(
-    latest_first: Sequence[Run], statuses: Sequence[Verdict | None]
-) -> tuple[datetime.date | None, str]:
-    """The date on which a check first failed since its last pass, and a sentence that says so.
-
-    `statuses` has the check's status in each of the previous runs. The date is None if today's
-    failure is the first.
-    """
-    if not statuses:
-        return None, ""
-    since_last_pass = list(takewhile(lambda status: status != "pass", statuses))
-    if not since_last_pass:
-        return None, "The check fails for the first time in this run."
-    if "fail" not in since_last_pass:
-        return None, "The check could not be made in the previous run."
-
-    oldest = max(i for i, status in enumerate(since_last_pass) if status == "fail")
-    date = latest_first[oldest].date
-    unjudged_runs = sum(status != "fail" for status in since_last_pass[:oldest])
-    if not unjudged_runs:
-        return date, f"The check has failed since {date}."
-    return date, (
-        f"It also failed on {date}, and has not passed since, but it was not judged "
-        f"in {plural(unjudged_runs, 'run')} between."
-    )

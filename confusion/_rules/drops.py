@@ -195,7 +195,9 @@ def basis_note(comparisons: Mapping[Where, RunComparison], scope: Scope) -> str:
     if not scope.previous.pinned:
         pools = [list(comparison.dates) for comparison in comparisons.values()]
         main_pool = max(pools, key=_length_then_recency)
-        sentences.append(f"The comparison pools {_runs_text(main_pool)}.")
+        are_alike = all(pool == main_pool for pool in pools)
+        subject = "The comparison" if are_alike else "For most checks, the comparison"
+        sentences.append(f"{subject} pools {_runs_text(main_pool)}.")
         exceptions = [
             f"for {scope.today.phrases.where(where)} it pools {_runs_text(comparison.dates)}"
             for where, comparison in comparisons.items()
@@ -203,7 +205,7 @@ def basis_note(comparisons: Mapping[Where, RunComparison], scope: Scope) -> str:
         ]
         if exceptions:
             sentences.append(
-                f"Runs in which a place had dropped, or had no rows, are left out, so "
+                f"Runs in which a group or class had dropped or had no rows are left out, so "
                 f"{listing(exceptions, most=2)}."
             )
     if scope.rule.decision_method("max_drop") != "value":

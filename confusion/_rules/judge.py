@@ -37,7 +37,7 @@ def judge(scope: Scope) -> RuleResult:
     return replace(
         result,
         text=" ".join(filter(None, [result.text, input_demands(rule)])),
-        status=worst([result.status, *(check.status for check in of_input)]),
+        status=worst([result.verdict, *(check.status for check in of_input)]),
         checks=tuple(checks),
     )
 

@@ -15,9 +15,10 @@ from confusion._metrics.rates import scoring_rate
 from confusion._metrics.types import Metric
 from confusion._options.option import as_tuple, check_choices
 from confusion._options.settings import as_date
-from confusion._result.verdicts import INPUT_LIMITS, Against, Decide, Limit
+from confusion._result.verdicts import INPUT_LIMITS, Against, Decide, Limit, Severity
 
 WINDOW = 7  # how many previous runs max_drop pools, unless the rule says otherwise
+_OF_ALERTS = {"name", "severity", "consecutive"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,11 +48,15 @@ class Rule:
     min_rows: int | None = None
     max_excluded: float | None = None
     fresh: bool = False
+    name: str | None = None
+    severity: Severity = "fail"
+    consecutive: int = 1
 
     def __post_init__(self) -> None:
         check_choices(self)
         object.__setattr__(self, "by", as_tuple(self.by))
         object.__setattr__(self, "accept", self.accept and as_date(self.accept))
+        self._check_alert()
         self._check_input()
         if self.metric is None:
             return
@@ -87,6 +92,14 @@ class Rule:
     def decision_method(self, kind: Limit) -> Decide:
         return self.decide or ("significant" if kind == "max_drop" else "value")
 
+    def _check_alert(self) -> None:
+        if self.consecutive < 1 or self.consecutive % 1:
+            raise InputError(
+                f"consecutive is a number of runs, one or more, not {self.consecutive}."
+            )
+        if self.name is not None and not self.name.strip():
+            raise InputError("A rule's name cannot be empty. Leave the key out, or give a name.")
+
     def _check_input(self) -> None:
         if self.min_rows is not None and (self.min_rows < 0 or self.min_rows % 1):
             raise InputError(f"min_rows is a number of rows, not {self.min_rows}.")
@@ -95,6 +108,7 @@ class Rule:
                 f"max_excluded is a share, such as 0.1 for 10%, not {self.max_excluded}."
             )
         keys_set = {key.name for key in fields(self) if getattr(self, key.name) != key.default}
+        keys_set -= _OF_ALERTS
         is_only_about_input = bool(keys_set) and keys_set.issubset(INPUT_LIMITS)
         if self.metric is None and not is_only_about_input:
             raise InputError(

@@ -116,7 +116,7 @@ def _files(sources: Sequence[Source], reading: EvaluationReading) -> tuple[Sourc
     files = (
         replace(source, sha256=f"{source.sha256} {reading.sheet}")
         for source in sources
-        if source.rows
+        if source.identity
     )
     return tuple(sorted(files, key=lambda file: file.sha256))
 

@@ -12,6 +12,7 @@ from confusion._result.gaps import Gap
 from confusion._result.phrases import capital, columns, figure, quote
 from confusion._result.records import Definition
 from confusion._result.verdicts import Check, Limit
+from confusion._rules.decide import excess
 from confusion._rules.rule import Rule
 from confusion._stats.estimate import Estimate
 
@@ -126,10 +127,14 @@ def _worsening(metric: Metric) -> str:
 
 def _allowance(check: Check, metric: Metric) -> str:
     limit = limit_text(check.kind, check.limit, metric)
-    if check.kind in ("at_least", "min_ratio"):
-        return f"The rule requires at least {limit}"
     if check.kind != "max_drop":
-        return f"The rule allows at most {limit}"
+        demand = (
+            "requires at least" if check.kind in ("at_least", "min_ratio") else "allows at most"
+        )
+        is_past = excess(check.kind, check.estimate.value, check.limit) > 0
+        is_excused = is_past and check.status == "pass" and check.decide == "significant"
+        excuse = ". The figure is past that, but chance could explain it" if is_excused else ""
+        return f"The rule {demand} {limit}{excuse}"
     if check.limit:
         return f"The rule allows a {_worsening(metric)} of {limit}"
     beyond_chance = " beyond chance" if check.decide == "significant" else ""

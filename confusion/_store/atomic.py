@@ -10,19 +10,20 @@ from pathlib import Path
 
 from confusion._base.errors import InputError
 from confusion._base.text import quoted
+from confusion._store.places import Place, Remote, is_same_file
 
 _DRAFTS = f".*.{'[0-9a-f]' * 12}.tmp"
 _ABANDONED_AFTER = 600  # seconds; a younger draft may belong to a run that is still writing
 
 
-def refuse_overwriting(outputs: Iterable[Path], inputs: Sequence[Path]) -> None:
+def refuse_overwriting(outputs: Iterable[Place], inputs: Sequence[Place]) -> None:
     """Raises if an output is a folder, or is the same file as one of the inputs."""
     for output in outputs:
         if not output.exists():
             continue
         if output.is_dir():
             raise InputError(f"The output {quoted(str(output))} is a folder. Name a file.")
-        if any(path.exists() and output.samefile(path) for path in inputs):
+        if any(is_same_file(output, path) for path in inputs):
             raise InputError(
                 f"The output {quoted(str(output))} is also an input, and would be overwritten. "
                 "Give the output another name."
@@ -30,15 +31,18 @@ def refuse_overwriting(outputs: Iterable[Path], inputs: Sequence[Path]) -> None:
 
 
 def write_all(
-    contents: Mapping[Path, bytes], before_moving: Callable[[], None] = lambda: None
+    contents: Mapping[Place, bytes], before_moving: Callable[[], None] = lambda: None
 ) -> None:
     """Write each file beside its place, and only when all are on disk move them in.
 
     A full disk, Ctrl-C or a second run at the same time leaves every earlier file whole.
+    Objects in a bucket are sent once the drafts are on disk, in their order, and each is whole.
     """
     staged: dict[Path, Path] = {}
     try:
         for path, content in contents.items():
+            if isinstance(path, Remote):
+                continue
             target = path.resolve()  # write through a symbolic link, and leave the link
             target.parent.mkdir(parents=True, exist_ok=True)
             _remove_abandoned_drafts(target.parent)
@@ -51,6 +55,9 @@ def write_all(
             if target.exists():
                 shutil.copymode(target, draft)
         before_moving()
+        for path, content in contents.items():
+            if isinstance(path, Remote):
+                path.write_bytes(content)
         for draft, path in staged.items():
             draft.replace(path)
     except OSError as error:

@@ -9,7 +9,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
-from pathlib import Path
 from typing import TypeVar
 
 from confusion._base.errors import InputError
@@ -21,6 +20,8 @@ from confusion._result.signature import signature
 from confusion._rules.runs import Run
 from confusion._store.document import Head, NewerVersionError, read_head
 from confusion._store.missing import names_in, no_such_file
+from confusion._store.places import Place, Remote
+from confusion._store.services import ServiceError
 
 T = TypeVar("T")
 REPLACED = "replaced"  # the folder, within a history, of results whose date was run again
@@ -29,11 +30,11 @@ _DATED = re.compile(r"\d{4}-\d\d-\d\d\.json")
 _NUMBERED = re.compile(r"\d{4}-\d\d-\d\d\.\d+\.json")
 
 
-def read_result(path: Path) -> Evaluation:
+def read_result(path: Place) -> Evaluation:
     return _read(path, Evaluation.from_json)
 
 
-def _read(path: Path, decode: Callable[[bytes], T]) -> T:
+def _read(path: Place, decode: Callable[[bytes], T]) -> T:
     if not path.exists():
         raise no_such_file(path)
     try:
@@ -46,7 +47,7 @@ def _read(path: Path, decode: Callable[[bytes], T]) -> T:
         raise type(error)(f"{printable(path)}: {error}") from error
 
 
-def history_path(folder: Path, date: datetime.date) -> Path:
+def history_path(folder: Place, date: datetime.date) -> Place:
     return folder / f"{date}.json"
 
 
@@ -58,7 +59,7 @@ class History:
     are the classes of the runs that told valid answers from invalid ones.
     """
 
-    folder: Path
+    folder: Place
     runs: Sequence[Run]
     damaged: Mapping[str, InputError]
     valid_answers: Sequence[Label]
@@ -87,7 +88,7 @@ class History:
         return replace(self, runs=sorted(runs, key=lambda run: run.date), damaged=damaged)
 
 
-def read_history(folder: Path) -> History:
+def read_history(folder: Place) -> History:
     names = names_in(folder) if folder.exists() else []
     json_names = [name for name in names if name.endswith(".json") and not name.startswith(".")]
     dated_paths = [folder / name for name in json_names if _DATED.fullmatch(name)]
@@ -99,7 +100,7 @@ def read_history(folder: Path) -> History:
         try:
             head = _read(path, read_head)
             runs.append(_as_run(path, head))
-        except NewerVersionError:
+        except (NewerVersionError, ServiceError):
             raise
         except InputError as error:
             damaged[path.stem] = error
@@ -114,7 +115,7 @@ def read_history(folder: Path) -> History:
     return History(folder, runs, damaged, list(valid_answers), notes)
 
 
-def _as_run(path: Path, head: Head) -> Run:
+def _as_run(path: Place, head: Head) -> Run:
     date = head.settings.as_of
     if date is None or str(date) != path.stem:
         raise InputError(
@@ -123,7 +124,7 @@ def _as_run(path: Path, head: Head) -> Run:
     return Run.headed(head, signature(head.reading, head.positive), partial(read_result, path))
 
 
-def keep_replaced(path: Path, new_content: bytes) -> None:
+def keep_replaced(path: Place, new_content: bytes) -> None:
     """Copies a stored result to replaced/DATE.N.json, unless it is about to be written as it is."""
     if not path.exists():
         return
@@ -131,16 +132,19 @@ def keep_replaced(path: Path, new_content: bytes) -> None:
     if content == new_content:
         return
     folder = path.parent / REPLACED
+    copies = (folder / f"{path.stem}.{number}.json" for number in count(1))
+    if isinstance(folder, Remote):
+        next(copy for copy in copies if not copy.exists()).write_bytes(content)
+        return
     folder.mkdir(exist_ok=True)
-    for number in count(1):
-        copy = folder / f"{path.stem}.{number}.json"
-        with suppress(FileExistsError), copy.open("xb") as file:
-            shutil.copymode(path, copy)
+    for copy in copies:
+        with suppress(FileExistsError), open(str(copy), "xb") as file:
+            shutil.copymode(str(path), str(copy))
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
             return
 
 
-def was_replaced(path: Path) -> bool:
+def was_replaced(path: Place) -> bool:
     return path.parent.name == REPLACED and bool(_NUMBERED.fullmatch(path.name))

@@ -2,14 +2,16 @@
 
 import os
 from difflib import get_close_matches
-from pathlib import Path
 
 from confusion._base.errors import InputError
 from confusion._base.text import quoted
+from confusion._store.places import Place, Remote
 
 
-def names_in(folder: Path) -> list[str]:
+def names_in(folder: Place) -> list[str]:
     """What a folder holds, sorted. `glob` would take a folder that it cannot list for empty."""
+    if isinstance(folder, Remote):
+        return folder.names()
     try:
         return sorted(os.listdir(folder))
     except OSError as error:
@@ -19,8 +21,10 @@ def names_in(folder: Path) -> list[str]:
         ) from error
 
 
-def no_such_file(path: Path) -> InputError:
+def no_such_file(path: Place) -> InputError:
     """The error for a missing file. It suggests names like the first part that does not exist."""
+    if isinstance(path, Remote):
+        return InputError(f"There is no file {quoted(str(path))}. Check the bucket and the path.")
     from_the_root = [*reversed(path.parents), path]
     missing = next((part for part in from_the_root if not part.exists()), path)
     folder = missing.parent

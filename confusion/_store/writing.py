@@ -54,7 +54,11 @@ def _needs_version_3(ev: Evaluation) -> bool:
     has_unknown_labels = "labelsets" in counts and counts["labelsets"].unknown.weights
     has_ignored_answers = "answers" in counts and IGNORED in counts["answers"].by_class
     has_missing_truth = any(excluded.by_predicted for excluded in ev.rows.excluded)
-    return bool(has_unknown_labels or has_ignored_answers or has_missing_truth)
+    has_warnings = any(rule.status == "warn" for rule in ev.rules)
+    has_other_sources = ev.reading.on or any(source.query for source in ev.sources)
+    has_ranges = any(condition.is_range for condition in ev.reading.filters)
+    traits = has_unknown_labels, has_ignored_answers, has_missing_truth, has_warnings
+    return bool(any(traits) or has_other_sources or has_ranges)
 
 
 def _needs_version_2(ev: Evaluation) -> bool:

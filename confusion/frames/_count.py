@@ -1,10 +1,15 @@
 """The public ways to count a file or a frame."""
 
 import datetime
+import os
 import warnings
+from collections.abc import Sequence
 from dataclasses import fields, replace
+from pathlib import Path
 
 from confusion._base.errors import InputError
+from confusion._base.labels import Label
+from confusion._base.placeholders import has_date, with_date
 from confusion._base.text import listing, plural, quoted
 from confusion._counts.groups import Groups
 from confusion._counts.matrix import Matrix
@@ -13,9 +18,12 @@ from confusion._options.evaluation_reading import EvaluationReading
 from confusion._options.option import keywords
 from confusion._options.options import Options
 from confusion._options.reading import GroupReading, Reading
-from confusion._result.counted import Counted, has_rows
+from confusion._result.counted import Counted, Note, has_rows
 from confusion._result.evaluation import Evaluation
 from confusion._result.sample import pool
+from confusion.frames._first_pass import Inputs
+from confusion.frames._grouping.in_batches import Progress
+from confusion.frames._opening import as_paths
 from confusion.frames._read import read
 
 
@@ -69,9 +77,36 @@ def evaluate(source: object, options: Options, /) -> Evaluation:
     >>> evaluate(rows, by="site").metrics["recall"].value
     0.5
     """
-    counted = read(source, as_reading(options), options.positive)
+    options = dated(options)
+    counted = read_as_of(source, options)
     refuse_no_rows(counted)
-    return evaluate_counted(counted, dated(options))
+    return evaluate_counted(counted, options)
+
+
+def read_as_of(
+    source: object,
+    options: Options,
+    progress: Progress = lambda name, rows: None,
+    base: Path = Path(),
+    known_classes: Sequence[Label] = (),
+) -> Counted:
+    """The counts, with the date of the options in place of each {date} in `truth` and `where`.
+
+    The result keeps `where` as it was written, so that one night's run is comparable with the next.
+    """
+    date = options.as_of
+    assert date is not None
+    truth = options.truth
+    if (paths := as_paths(truth)) is not None:
+        truth = [with_date(os.fspath(path), date) for path in paths]
+    where = [with_date(condition, date) for condition in options.where]
+    reading = replace(as_reading(options), where=where)
+    counted = read(Inputs(source, truth, base), reading, options.positive, progress, known_classes)
+    if not any(map(has_date, options.where)):
+        return counted
+    note = Note(f"In this run, the rows counted are those where {listing(map(quoted, where))}.")
+    reading = replace(counted.reading, where=options.where)
+    return replace(counted, reading=reading, notes=[*counted.notes, note])
 
 
 def as_reading(options: Reading) -> EvaluationReading:
@@ -100,7 +135,7 @@ def refuse_no_rows(counted: Counted) -> None:
 
 def _read_and_warn(source: object, reading: Reading) -> Counted:
     """A matrix has no place for notes, so those that matter become warnings."""
-    counted = read(source, as_reading(reading), None)
+    counted = read(Inputs(source), as_reading(reading), None)
     for note in counted.notes:
         if note.warning:
             warnings.warn(note.text, stacklevel=4)

@@ -4,7 +4,6 @@ import math
 import os
 import warnings
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 import polars as pl
 
@@ -20,6 +19,7 @@ from confusion._result.evaluation import Evaluation
 from confusion._stats.estimator import Estimator
 from confusion._stats.subjects import Subjects
 from confusion._store.missing import no_such_file
+from confusion._store.places import place_of
 
 _HISTORY = {
     "date": pl.Date,
@@ -124,9 +124,10 @@ def history(folder: str | os.PathLike[str], /) -> pl.DataFrame:
     """
     from confusion._store.history import read_history
 
-    if not Path(folder).is_dir():
-        raise no_such_file(Path(folder))
-    stored = read_history(Path(folder))
+    place = place_of(folder)
+    if not place.is_dir():
+        raise no_such_file(place)
+    stored = read_history(place)
     stored.refuse_damage()
     for note in stored.notes:
         warnings.warn(note.text, stacklevel=2)

@@ -69,7 +69,7 @@ class Page:
 
     @property
     def banner_mark(self) -> str:
-        return MARKS.get(self.evaluation.verdict or "", "")
+        return MARKS[self.banner.verdict] if self.banner else ""
 
     @property
     def headlines(self) -> list[summary.Headline]:

@@ -13,8 +13,10 @@ from confusion._counts.matrix import Axis
 from confusion._options.settings import Paper
 from confusion._result.evaluation import Evaluation
 from confusion._store.atomic import refuse_overwriting, write_all
+from confusion._store.places import Place, place_of
 from confusion.report._exports.figure import to_image
 from confusion.report._exports.pdf import to_pdf
+from confusion.report._exports.prometheus import to_prometheus
 from confusion.report._exports.spreadsheet import to_csv, to_xlsx
 from confusion.report._exports.tex import tex_tables
 from confusion.report._ownership import refuse_replacing_data
@@ -111,6 +113,7 @@ _BY_SUFFIX: Mapping[str, Renderer] = {
     ".json": _without_templates(Evaluation.to_json),
     ".md": markdown,
     ".xml": _junit,
+    ".prom": _without_templates(to_prometheus),
     ".xlsx": _without_templates(to_xlsx),
     ".csv": _without_templates(to_csv),
     ".tex": _tex,
@@ -123,7 +126,7 @@ def write(evaluation: Evaluation, path: str | os.PathLike[str], /, **look: Unpac
     """Write whole or not at all, in the suffix's format.
 
     That is the report as .html, .pdf or .md; the result as .json; its tables as .xlsx, .csv or
-    .tex; the matrix as .png or .svg; or the rules as JUnit .xml.
+    .tex; the matrix as .png or .svg; the rules as JUnit .xml; or .prom for Prometheus.
 
     Args:
         evaluation: What `evaluate` or `frames.evaluate` gave.
@@ -139,19 +142,20 @@ def write(evaluation: Evaluation, path: str | os.PathLike[str], /, **look: Unpac
     ...     os.listdir(folder)
     ['report.html']
     """
-    content = render(evaluation, Path(path), look)
-    refuse_overwriting([Path(path)], [Path(source.name) for source in evaluation.sources])
-    refuse_replacing_data([Path(path)])
-    write_all({Path(path): content})
+    output = place_of(path)
+    content = render(evaluation, output, look)
+    refuse_overwriting([output], [Path(source.name) for source in evaluation.sources])
+    refuse_replacing_data([output])
+    write_all({output: content})
 
 
-def render(evaluation: Evaluation, path: Path, look: Look) -> bytes:
+def render(evaluation: Evaluation, path: Place, look: Look) -> bytes:
     """The bytes to write to `path`, in the format that its suffix names."""
     content = renderer_for(path)(evaluation, **look)
     return content.encode() if isinstance(content, str) else content
 
 
-def renderer_for(path: Path) -> Renderer:
+def renderer_for(path: Place) -> Renderer:
     if path.suffix.casefold() not in _BY_SUFFIX:
         raise InputError(
             f"Cannot tell what to write to {quoted(str(path))}. End its name with one of "

@@ -13,7 +13,7 @@ import pytest
 
 from confusion import frames
 from confusion._counts.kinds import KINDS
-from confusion.frames import _read
+from confusion.frames import _opening
 from confusion.frames._grouping import engine_frames, in_batches, in_engine
 from tests.helpers import refused, stored_without_route
 
@@ -73,11 +73,11 @@ def passes(monkeypatch):
     """A list that gains an item each time that a file's rows are read."""
     reads = []
 
-    def open_table(*arguments, open_table=_read.open_table):
+    def open_table(*arguments, open_table=_opening.open_table):
         table = open_table(*arguments)
         return dataclasses.replace(table, batches=lambda: reads.append(1) or table.batches())
 
-    monkeypatch.setattr(_read, "open_table", open_table)
+    monkeypatch.setattr(_opening, "open_table", open_table)
     return reads
 
 

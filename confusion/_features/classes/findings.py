@@ -132,7 +132,7 @@ def _two_class_error(ev: Evaluation, result: ClassResult) -> Finding:
         detail = f"That is {_missed_rows(ev, result)}."
     else:
         kind, errors = "false_alarms", "false alarms"
-        claim = f"raises a false alarm on {share} of {name}"
+        claim = f"raises a false alarm on {share} of the rows of {name}"
         detail = f"It says {ev.phrases.label(ev.positive)} for {_missed_rows(ev, result)}."
     base = finding(kind, f"The model {claim}.", detail)
     return sighting(base, Problem(errors), f"Over all rows, the model {claim}.")
@@ -156,7 +156,7 @@ def uneven_classes(ev: Evaluation) -> Iterator[Finding]:
     if ev.row_type is RowType.SEVERAL_LABELS:
         headline = "The averages hide uneven labels."
     else:
-        headline = "Accuracy hides uneven classes."
+        headline = "Some classes are missed far more often than others."
     detail = f"Recall runs from {_recall_text(ev, worst)} to {_recall_text(ev, best)}."
     mostly_missed = sum(result.counts.fn > result.counts.tp for result in ranked)
     if mostly_missed > 1:

@@ -184,7 +184,7 @@ def _best_model(ev: Evaluation) -> Iterator[Finding]:
     superlative = "cheapest" if cost else "most accurate"
     best_name, models = quote(best.name), plural(len(ev.models), "model")
     if unbeaten := [quote(model.name) for model in rest if model.name not in best.beats]:
-        headline = f"None of the {models} is shown to be the {superlative}."
+        headline = f"No model is clearly the {superlative} of the {len(ev.models)}."
         detail = (
             f"{best_name} comes first with {merit(best)}, but its lead over "
             f"{listing(unbeaten, most=3)} is not statistically significant."
@@ -196,7 +196,7 @@ def _best_model(ev: Evaluation) -> Iterator[Finding]:
     main_rank = [model.name for model in ev.models].index(main_model) + 1
     about = f"The rest of this report is about {quote(main_model)}"
     if main_rank > 1:
-        about += f", which is number {main_rank}"
+        about += f", which is in place {main_rank}"
     yield finding("ranking", headline, f"{detail} {about}.")
 
 

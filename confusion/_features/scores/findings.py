@@ -16,7 +16,7 @@ from confusion._result.evaluation import Evaluation
 from confusion._result.phrases import capital, figure
 from confusion._result.records import Choice, Finding, finding
 
-_CONFIRM = "It was chosen on the same data, so it will do a little worse on new data."
+_CONFIRM = "It was chosen on the same data, so it may do worse on new data."
 _WORTH_MOVING = 0.05  # the share of the cost that another threshold must save
 
 

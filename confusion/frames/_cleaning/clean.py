@@ -21,6 +21,7 @@ from confusion.frames._cleaning.guards import (
 from confusion.frames._cleaning.invalid import classes_elsewhere
 from confusion.frames._cleaning.lists import holds_lists, labels_in_lists
 from confusion.frames._cleaning.spelling import Tidied, spellings_of
+from confusion.frames._cleaning.unmatched import refuse_unmatched, with_unmatched
 from confusion.frames._cleaning.vocabulary import vocabulary_of
 from confusion.frames._cleaning.where import filters, unknown_values
 from confusion.frames._grouping.limits import MOST_GROUPS, check_limits
@@ -71,6 +72,7 @@ def clean(
         replace(part, records=cleaner.wanted(part.records, excluded))
         for part, cleaner in zip(parts, cleaners, strict=True)
     ]
+    refuse_unmatched(wanted, excluded, reading)
     notes += _notes_on_ignored(reading, excluded)
 
     elsewhere = classes_elsewhere(parts, reading, known_classes) if reading.invalid else []
@@ -147,7 +149,7 @@ def _notes_on_ignored(reading: EvaluationReading, excluded: Exclusions) -> Itera
 
 def _cleaner(part: Part, reading: EvaluationReading) -> Cleaner:
     """A table's cleaner, which knows which rows are wanted but has no `maps` yet."""
-    cleaner = Cleaner(part, reading, filters(part, reading))
+    cleaner = Cleaner(part, reading, with_unmatched(filters(part, reading), part))
     if holds_lists(part):
         wanted = replace(part, records=cleaner.wanted(part.records, Exclusions()))
         cleaner = replace(cleaner, lists=labels_in_lists(wanted, reading))

@@ -13,6 +13,7 @@ from confusion._base.text import quoted
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
 from confusion.frames._cleaning.cleaner import Unwanted
+from confusion.frames._cleaning.ranges import out_of_range
 from confusion.frames._cleaning.spelling import spellings_of
 from confusion.frames._grouping.part import Part
 
@@ -22,11 +23,15 @@ _MIDNIGHT = re.compile(r"[T ]00:00:00(\.0+)?Z?\Z")  # which is how many formats 
 def filters(part: Part, reading: EvaluationReading) -> list[Unwanted]:
     """For each condition of `where`, the values whose rows it leaves out."""
     unwanted = []
-    for role, (name, keeps, texts) in zip(part.query.filters, reading.filters, strict=True):
+    for role, condition in zip(part.query.filters, reading.filters, strict=True):
+        name, operator, texts = condition
         values = part.records.columns[role].values
+        if condition.is_range:
+            unwanted.append(out_of_range(condition, role, values, reading.null))
+            continue
         named = {value for text in texts for value in _values_named(text, values, reading)}
         choices = " or ".join(quoted(text) if text else "empty" for text in texts)
-        if keeps:
+        if operator == "=":
             unwanted.append(Unwanted(f"{quoted(name)} is not {choices}", role, set(values) - named))
         else:
             unwanted.append(Unwanted(f"{quoted(name)} is {choices}", role, named))
@@ -35,7 +40,10 @@ def filters(part: Part, reading: EvaluationReading) -> list[Unwanted]:
 
 def unknown_values(parts: Sequence[Part], reading: EvaluationReading) -> Iterator[Note]:
     """A warning for each value that `where` names and no row has."""
-    for role, (name, _, texts) in zip(parts[0].query.filters, reading.filters, strict=True):
+    for role, condition in zip(parts[0].query.filters, reading.filters, strict=True):
+        if condition.is_range:
+            continue
+        name, _, texts = condition
         values = [value for part in parts for value in part.records.columns[role].values]
         for text in texts:
             if text and not _values_named(text, values, reading):

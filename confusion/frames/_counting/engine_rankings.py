@@ -42,13 +42,7 @@ def _one_class_a_row(probabilities: EngineProbabilities) -> Frame:
     carried += [f"{role}_state" for role in query.numbers]
     names = share_names(probabilities.class_count)
     rows = probabilities.counted_rows().select(*carried, *names)
-    if rows.implementation.is_ibis():  # some of whose databases cannot unpivot
-        parts = [
-            rows.select(*carried, name=nw.lit(name), probability=nw.col(name)) for name in names
-        ]
-        rows = nw.concat(parts)
-    else:
-        rows = rows.unpivot(names, index=carried, variable_name="name", value_name="probability")
+    rows = rows.unpivot(names, index=carried, variable_name="name", value_name="probability")
     rows = on_finest_grid(rows, "probability")
     place = first_of([(nw.col("name") == name, nw.lit(i)) for i, name in enumerate(names)])
     return rows.with_columns(place.alias("class")).with_columns(

@@ -18,6 +18,7 @@ from confusion.frames._counting.explore import SliceSearch
 from confusion.frames._counting.groups import ClusterCensus
 from confusion.frames._counting.mistakes import SameRows
 from confusion.frames._counting.passes import UNLABELLED, Passes
+from confusion.frames._counting.repeated_ids import RepeatedIds
 from confusion.frames._counting.samples import BaselineScores, GroupSamples, PeriodSamples
 from confusion.frames._counting.unlabelled import UnlabelledAnswers
 from confusion.frames._grouping.query import Query
@@ -72,6 +73,8 @@ def _collectors(passes: Passes, positive: Label | None) -> list[Collector]:
         collectors.append(SameRows(predictor, positive))
     if reading.id:
         collectors.append(Examples(predictor.classes, positive))
+    if reading.id and not reading.cluster:
+        collectors.append(RepeatedIds())
     if reading.explore:
         collectors.append(SliceSearch(passes, positive))
     return collectors

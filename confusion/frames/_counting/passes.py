@@ -100,7 +100,7 @@ def _with_source(records: Records, source: SourceRows) -> TidyBatch:
     if len(records) < len(source):
         row = records.columns["row"]
         is_renumbered = not isinstance(row.values, range)
-        source = source.only(np.asarray(row.values)[row.codes] if is_renumbered else row.codes)
+        source = source.only(np.asarray(row.values, int)[row.codes] if is_renumbered else row.codes)
     return TidyBatch(records, source)
 
 

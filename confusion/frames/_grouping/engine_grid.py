@@ -48,6 +48,7 @@ def finest_grid_of(frame: Frame, threshold: float | None) -> int:
 def _step(values: nw.Expr, bits: int) -> nw.Expr:
     """The grid's step at each value: the next power of two above it, over 2^bits."""
     size = values.abs().clip(lower_bound=1e-290)
-    power = nw.lit(2.0) ** size.log(2).round(0)
+    two = size * 0 + 2  # a float, where PostgreSQL would take the literal 2.0 for a decimal
+    power = two ** size.log(2).round(0)
     # A logarithm can be off by one next to a power of two, so the comparison decides.
     return nw.when(power > size).then(power).otherwise(power * 2) * 2.0**-bits

@@ -178,7 +178,7 @@ def group_in_engine(rows: EngineRows, orders: Mapping[Role, Sequence[Any]]) -> P
 
 def deciding_roles(query: Query) -> list[Role]:
     """The keys whose values can leave a row out."""
-    return [*query.labels, *roles_for(query.names, Use.FILTER, Use.TIME)]
+    return [*query.labels, *roles_for(query.names, Use.FILTER, Use.MATCH, Use.TIME)]
 
 
 def with_texts(frame: Frame, query: Query) -> Frame:

@@ -77,7 +77,7 @@ def add_label_lists(
     so_far: LabelLists | None, frame: pl.DataFrame, table: Table, reading: EvaluationReading
 ) -> LabelLists:
     """What was seen `so_far`, together with the lists in some more rows of the table."""
-    names = table.picked.roles(Use.FILTER, Use.TIME)
+    names = table.picked.roles(Use.FILTER, Use.MATCH, Use.TIME)
     keys: dict[str, Coded] = {name: coded(frame[name], table.as_text) for name in names}
     rows = Records(keys, np.ones(len(frame), int))
     sides = {

@@ -1,6 +1,6 @@
 """The columns that the options ask for by name, under the roles that they are to play."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from confusion._counts.row_type import RowType
 from confusion._options.evaluation_reading import EvaluationReading
@@ -8,17 +8,21 @@ from confusion.frames._sources.patterns import expanded
 from confusion.frames._sources.roles import NUMBER_USES, PLAIN_KEYS, SIDES, Role, Use
 from confusion.frames._sources.usual_names import folded
 
-_SINGLE_COLUMN_USES = (*SIDES, *NUMBER_USES, *PLAIN_KEYS)
+_SINGLE_COLUMN_USES = (*SIDES, *NUMBER_USES, *(use for use in PLAIN_KEYS if use is not Use.MATCH))
 
 
 def exclusive_columns(
-    reading: EvaluationReading, known: Sequence[str], where: str
+    reading: EvaluationReading, known: Sequence[str], where: str, skipped: Collection[Use]
 ) -> dict[Role, str]:
     """The name for each role that needs a column to itself. Patterns are matched to `known`."""
-    names = _literal_names(reading)
+    names = {
+        role: name for role, name in _literal_names(reading).items() if role.use not in skipped
+    }
     folded_names = {folded(name) for name in names.values() if name}
     taken = {name for name in known if folded(name) in folded_names}
     for use, patterns in _patterns(reading).items():
+        if use in skipped:
+            continue
         matches = expanded(patterns, known, taken, use.flag, where)
         names |= {Role(use, i): name for i, name in enumerate(matches)}
     return names
@@ -37,6 +41,8 @@ def shareable_columns(reading: EvaluationReading) -> dict[Role, str]:
     names = {Role(Use.FILTER, i): name for i, (name, *_) in enumerate(reading.filters)}
     names[Role(Use.TIME)] = reading.time or ""
     names[Role(Use.ID)] = reading.id or ""
+    names[Role(Use.LATEST)] = reading.latest or ""
+    names |= {Role(Use.JOIN_KEY, i): name for i, name in enumerate(reading.on)}
     return {role: name for role, name in names.items() if name}
 
 

@@ -43,6 +43,9 @@ class Picked:
     columns: Sequence[str] = ()  # every name that the table has, used or not
     # Whether a row of empty cells is one that has no labels, and not a gap in the file.
     empty_rows_count: bool = False
+    # Under a join: the roles whose column only the truth has, and the filters that both have.
+    only_in_truth: Mapping[Role, str] = field(default_factory=dict)
+    in_both: Mapping[Role, str] = field(default_factory=dict)
 
     def roles(self, *uses: Use) -> list[Role]:
         return roles_for(self.names, *uses)
@@ -72,6 +75,7 @@ class Picker:
     reading: EvaluationReading
     partitions: Mapping[str, str | None] = field(default_factory=dict)  # columns from folders
     may_be_matrix: bool = False  # whether an error should suggest --matrix-rows
+    skipped: Collection[Use] = ()  # the uses that another table has the columns for
 
     def pick(self, names: Sequence[str]) -> Picked:
         """Gives each role a column, from the table's `names` or from its folders, or raises."""
@@ -120,19 +124,23 @@ class Picker:
 
     def _assign_positions(self, known: Sequence[str]) -> tuple[dict[Role, int], list[Note]]:
         """Each role's position in `known`, and notes on what was guessed or left out."""
-        asked = exclusive_columns(self.reading, known, self.where)
+        asked = exclusive_columns(self.reading, known, self.where, self.skipped)
         guessed = self._guess_label_columns(known, asked)
         named = {self._for_row_type(role): name for role, name in guessed.items()} | asked
         positions = {role: self._position(name, role.use, known) for role, name in named.items()}
         _refuse_one_column_twice(positions, known)
         positions |= self._model_positions(known, positions)
-        for role, name in shareable_columns(self.reading).items():
+        for role, name in self._shareable_columns().items():
             positions[role] = self._position(name, role.use, known)
         explored, notes = self._explored_positions(known, positions)
         if any(folded(name) != role for role, name in guessed.items()):
             taken = listing(f"{quoted(name.strip())} as {role}" for role, name in guessed.items())
             notes.insert(0, Note(f"Took the column {taken}, by name."))
         return positions | explored, notes
+
+    def _shareable_columns(self) -> dict[Role, str]:
+        columns = shareable_columns(self.reading)
+        return {role: name for role, name in columns.items() if role.use not in self.skipped}
 
     def _for_row_type(self, role: Role) -> Role:
         """With several labels a row, ACTUAL becomes ACTUAL_LABELS, and so for the other sides."""
@@ -144,6 +152,8 @@ class Picker:
         self, known: Sequence[str], assigned: Mapping[Role, int]
     ) -> tuple[dict[Role, int], list[Note]]:
         """The columns for --explore, and a note on those left out for having another role."""
+        if Use.EXPLORE in self.skipped:
+            return {}, []
         names = expanded(self.reading.explore, known, (), Use.EXPLORE.flag, self.where)
         wanted = dict.fromkeys(self._position(name, Use.EXPLORE, known) for name in names)
         taken = {i for role, i in assigned.items() if role.use not in (Use.GROUP, Use.FILTER)}
@@ -162,6 +172,8 @@ class Picker:
         self, known: Sequence[str], assigned: Mapping[Role, int]
     ) -> dict[Role, int]:
         """The columns for --model but the prediction, which is ranked anyway."""
+        if Use.MODEL in self.skipped:
+            return {}
         may_share = (Use.PREDICTED, Use.BASELINE)
         taken = {known[i]: role for role, i in assigned.items() if role.use not in may_share}
         names = expanded(self.reading.models, known, taken, Use.MODEL.flag, self.where)
@@ -188,7 +200,9 @@ class Picker:
             self._position(name, role.use, known)  # a wrong name is the better thing to report
         if usual := usual_columns(lacking, known, asked.values()):
             return usual
-        may_be_outcomes = self.reading.row_type.has_truth and not self.reading.models
+        may_be_outcomes = self.reading.row_type.has_truth and not (
+            self.reading.models or self.skipped
+        )
         only_groups_are_named = all(role.use is Use.GROUP for role in asked)
         outcomes = outcome_columns(known)
         if outcomes and may_be_outcomes and only_groups_are_named:
@@ -200,13 +214,14 @@ class Picker:
         needed = [Use.ACTUAL] if self.reading.row_type.has_truth else []
         if uses.isdisjoint([Use.SCORE, Use.PROBABILITIES]):
             needed.append(Use.PREDICTED)
+        needed = [side for side in needed if side not in self.skipped]
         return [side for side in needed if uses.isdisjoint([side, SIDES[side]])]
 
     def _cannot_tell(self, lacking: Sequence[Use], known: Sequence[str]) -> InputError:
         hints = ""
-        if self.may_be_matrix and self.reading.row_type.has_truth:
+        if self.may_be_matrix and self.reading.row_type.has_truth and not self.skipped:
             hints += " If it is a finished matrix, add --matrix-rows actual or predicted."
-        if Use.ACTUAL in lacking:
+        if Use.ACTUAL in lacking and not self.skipped:
             hints += " If there is no truth, add --no-actual."
         return InputError(
             f"Cannot tell which {'columns hold' if len(lacking) > 1 else 'column holds'} the "

@@ -104,7 +104,7 @@ def _block_with_names(rows: Sequence[TextRow]) -> MatrixBlock | None:
     width = right - left
     top = next((i for i, row in enumerate(rows) if _may_be_header(row, left, right)), 0)
     header = rows[top].cells[left:right]
-    body = [TextRow(row.number, row.cells[left:right]) for row in rows[top + 1 :]]
+    body = [TextRow(row.number, row.cells[left:right] or [""]) for row in rows[top + 1 :]]
     if width < 2 or not body:
         return None
     if len(header) == width - 1:  # R's write.table leaves the corner out

@@ -10,7 +10,7 @@ from confusion._base.errors import InputError
 from confusion._base.text import listing, quoted
 from confusion._store.missing import names_in, no_such_file
 
-_TABLE_LOGS = {"_delta_log": "Delta", ".hoodie": "Hudi", "metadata/snap-*.avro": "Iceberg"}
+TABLE_LOGS = {"_delta_log": "Delta", ".hoodie": "Hudi", "metadata/snap-*.avro": "Iceberg"}
 _MARKER = re.compile(r"_SUCCESS|_(common_|spark_)?metadata|_(started|committed)_\w+")
 _UNFINISHED = "_temporary"  # Spark and Hadoop keep attempts here, some of which are run twice
 
@@ -98,7 +98,7 @@ def table_log_warnings(files: Sequence[Path], is_one_by_name: bool) -> Iterator[
     parents = {path.parent.resolve() for path in files}
     ancestors = {ancestor for parent in parents for ancestor in parent.parents}
     for folder in sorted(parents | ancestors):
-        for log, kind in _TABLE_LOGS.items():
+        for log, kind in TABLE_LOGS.items():
             if not glob.glob(log, root_dir=folder):
                 continue
             text = (

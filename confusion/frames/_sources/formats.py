@@ -54,8 +54,11 @@ def _detect_format(source: Input, encoding: str) -> str:
     return "json" if _JSON.match(text) else "delimited"
 
 
-def open_table(source: Input, reading: EvaluationReading) -> Table:
-    picker = Picker(quoted(source.name), reading, source.partitions, may_be_matrix=True)
+def open_table(source: Input, picker: Picker) -> Table:
+    reading = picker.reading
+    picker = replace(
+        picker, where=quoted(source.name), partitions=source.partitions, may_be_matrix=True
+    )
     if reading.matrix_rows:
         notes: list[Note] = []
         table = crosstab_table(source.name, small_grids(source, reading, notes), reading)

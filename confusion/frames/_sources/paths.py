@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Event
 from typing import BinaryIO, Self
@@ -17,6 +17,8 @@ from urllib.parse import unquote
 from confusion._base.errors import InputError
 from confusion._base.text import printable, quoted
 from confusion._result.counted import Note, Source
+from confusion._store.places import Place, Remote, place_of
+from confusion.frames._sources.buckets import Mirror
 from confusion.frames._sources.folders import files_of, table_log_warnings, unread_warnings
 
 STDIN = "-"
@@ -40,10 +42,27 @@ class Input:
         }
 
 
-def expand(paths: Sequence[str | os.PathLike[str]], base: Path) -> list[Path]:
+def expand(paths: Sequence[str | os.PathLike[str]], base: Path) -> list[Place]:
     """The files that paths, folders and patterns name. An existing path is never a pattern."""
-    files, _ = _search(paths, base)
-    return files
+    with ExitStack() as stack:
+        mirror = Mirror(stack)
+        files, _ = _search_anywhere(paths, base, mirror)
+        return [mirror.origin(path) or path for path in files]
+
+
+def _search_anywhere(
+    paths: Sequence[str | os.PathLike[str]], base: Path, mirror: Mirror
+) -> tuple[list[Path], list[Note]]:
+    """As `_search`, with stand-ins in the mirror for what is in a bucket."""
+    local = []
+    for name in paths:
+        place = place_of(name) if "://" in os.fspath(name) else None
+        local.append(mirror.stand_in_for(place) if isinstance(place, Remote) else name)
+    try:
+        files, notes = _search(local, base)
+    except InputError as error:
+        raise InputError(mirror.as_urls(str(error))) from None
+    return files, [replace(note, text=mirror.as_urls(note.text)) for note in notes]
 
 
 def _search(paths: Sequence[str | os.PathLike[str]], base: Path) -> tuple[list[Path], list[Note]]:
@@ -78,7 +97,7 @@ def _search(paths: Sequence[str | os.PathLike[str]], base: Path) -> tuple[list[P
 def find_inputs(
     paths: Sequence[str | os.PathLike[str]], stack: ExitStack, base: Path = Path()
 ) -> tuple[list[Input], list[Note]]:
-    """The files to read, and warnings. A pipe is copied to a file that lasts as long as `stack`."""
+    """The files to read, and warnings. Copies of pipes and of objects last as long as `stack`."""
 
     def spooled(stream: BinaryIO) -> Path:
         path = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "input"
@@ -86,10 +105,14 @@ def find_inputs(
             shutil.copyfileobj(stream, file)
         return path
 
-    files, notes = _search(paths, base)
+    mirror = Mirror(stack)
+    files, notes = _search_anywhere(paths, base, mirror)
     inputs = []
     for path in files:
-        if str(path) == STDIN:
+        if remote := mirror.origin(path):
+            mirror.fetch(path)
+            inputs.append(Input(printable(remote), path))
+        elif str(path) == STDIN:
             inputs.append(Input("standard input", spooled(sys.stdin.buffer)))
         elif path.is_file():
             name = path.relative_to(base) if path.is_relative_to(base) else path

@@ -26,6 +26,7 @@ class Use(Enum):
     FILTER = "where", Content.KEY
     CLUSTER = "cluster", Content.KEY
     TIME = "time", Content.KEY
+    MATCH = "on", Content.KEY  # made by a join: whether a row was in both tables, or in which
     WEIGHT = "weight", Content.NUMBER
     COUNT = "count", Content.NUMBER
     SCORE = "score", Content.NUMBER
@@ -42,6 +43,8 @@ class Use(Enum):
     CONFIDENCE = "confidence", Content.BY_ROW
     EXPLORE = "explore", Content.BY_ROW
     ID = "id", Content.BY_ROW
+    JOIN_KEY = "on", Content.BY_ROW
+    LATEST = "latest", Content.BY_ROW
 
     def __init__(self, option: str, content: Content) -> None:
         self.option, self.content = option, content

@@ -77,7 +77,7 @@ def _refuse_unless_one_hot(
         "a value that is not 0 or 1. Give probabilities as --probabilities.": (
             pl.any_horizontal(pl.all() == -1)
         ),
-        "1 more than once. If a row can have several labels, add --multilabel.": ones > 1,
+        "more than one 1. If a row can have several labels, add --multilabel.": ones > 1,
         "no 1. Each class needs its column. If a row can have no label, add --multilabel.": (
             (ones == 0) & pl.all_horizontal(pl.all().is_not_null())
         ),

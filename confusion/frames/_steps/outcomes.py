@@ -95,8 +95,8 @@ def _refuse_adding_rows(table: Table, groups: list[Role]) -> None:
             f"{quoted(table.name)} has TN, FP, FN and TP on {len(keys):,} rows, each a matrix of "
             f"its own. Name the columns that tell them apart with --by, {hint}."
         )
-    below_first_row = (value for key in keys[1:] for value in key)
-    if totals := [value for value in below_first_row if spelling_key(value) in TOTALS]:
+    values = [value for key in keys for value in key] if len(keys) > 1 else []
+    if totals := [value for value in values if spelling_key(value) in TOTALS]:
         raise InputError(
             f"{quoted(table.name)} has a row for {quoted(totals[0])}, which looks like the sum of "
             "the others. Remove it, or rename it if it is a group."

@@ -227,6 +227,6 @@ def _provenance_rows(ev: Evaluation) -> list[Row]:
         *view.about,
         *view.facts,
     ]
-    for name, rows, sha256 in view.sources:
-        facts.append(("Input", f"{name} ({rows}), SHA-256 {sha256}"))
+    for kind, name, rows, identity in view.sources:
+        facts.append((kind, f"{name} ({rows}), {identity}"))
     return [{"fact": name, "value": text} for name, text in facts if text]

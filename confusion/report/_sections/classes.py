@@ -32,6 +32,7 @@ from confusion.report._table import (
 
 _RATES = ("precision", "recall", "specificity", "f1")
 _BARE_RATES = ("recall", "specificity")  # there is no room for an interval under every rate
+_WIDTHS = {"recall": 1.0, "specificity": 1.5}
 _IN_MAIN_TABLE = (*_RATES, "false_positive_rate", "false_negative_rate")
 _IN_OTHER_SECTIONS = ("roc_auc", "average_precision")
 _METRICS_A_TABLE = 5
@@ -130,9 +131,7 @@ def _main_columns(
         Column("", "chart", 1.1, "0 to 100%"),
     ]
     for name in (*_RATES, *beside_f1):
-        columns.append(
-            Column(ev.definitions[name].title, weight=1.1 if name in _BARE_RATES else 1.75)
-        )
+        columns.append(Column(ev.definitions[name].title, weight=_WIDTHS.get(name, 1.75)))
     if _names_confusions(ev):
         title = "Mostly taken for" if ev.row_type.has_matrix else "Given instead"
         columns.append(Column(title, "text", 1.3 if has_short_names else 1.9))
@@ -148,7 +147,7 @@ def _taken_for_cell(
     predicted, count = commonest[0]
     if rests_on_one_row(ev.overall.labelled.mistakes, actual, predicted):
         return Cell()
-    return Cell(ev.phrases.name(predicted), amount(count))
+    return Cell(ev.phrases.name(predicted), ev.phrases.rows(count))
 
 
 def _terms_explained(ev: Evaluation, worst: ClassResult) -> str:
@@ -168,7 +167,7 @@ def _terms_explained(ev: Evaluation, worst: ClassResult) -> str:
         f"is the share of predictions of {name} that are right. Recall (sensitivity) is the share "
         f"of actual {name} that the model finds. Specificity is the share of all other rows that "
         f"are correctly not called {name}. F1 is high only when precision and recall both are. "
-        f"Each line of the table takes its own {ev.row_type.class_noun} in this way."
+        f"The same goes for each {ev.row_type.class_noun}."
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
+from typing import NamedTuple
 
 from confusion._base.text import UNDEFINED, amount, exact, listing, plural, printable
 from confusion._counts.row_type import RowType
@@ -27,7 +28,7 @@ _METHODS = {
     "jackknife": "a bias-corrected jackknife for metrics of several classes",
     "delong": "DeLong's variance for ROC AUC",
     "influence": "the influence function's variance for average precision",
-    "influence-average": "the classes' own variances, joined cautiously, for averages of those",
+    "influence-average": "a conservative sum of the classes' variances, for averages of those",
     "score": "a score interval, from the rows' own variance, for means over the rows",
     "binned": "the bins' variances, with an allowance for their noise, for calibration error",
     "mover-bonferroni": "MOVER with Bonferroni's correction for gaps between groups",
@@ -50,12 +51,19 @@ _SHOWN_SETTINGS = (
 )
 
 
+class SourceView(NamedTuple):
+    kind: str
+    name: str
+    rows: str
+    identity: str  # its hash, or its query
+
+
 @dataclass(frozen=True)
 class MethodView:
     paragraphs: Sequence[str]
     about: Sequence[tuple[str, str]]
     facts: Sequence[tuple[str, str]]
-    sources: Sequence[tuple[str, str, str]]  # name, rows and SHA-256
+    sources: Sequence[SourceView]
     notes: Sequence[str]
 
 
@@ -106,7 +114,14 @@ def _metric_row(ev: Evaluation, name: str, *, is_by_class: bool) -> list[Cell]:
 def method_view(ev: Evaluation, limits: RowLimits) -> MethodView:
     folder = shared_folder(ev.sources)
     sources = [
-        (printable(source.name.removeprefix(folder)), plural(source.rows, "row"), source.sha256)
+        SourceView(
+            "Truth" if source.is_truth else "Input",
+            printable(source.name.removeprefix(folder)),
+            plural(source.rows, "row"),
+            f"Query: {printable(' '.join(source.query.split()))}"
+            if source.query
+            else f"SHA-256 {source.sha256}",
+        )
         for source in ev.sources[: limits.details]
     ]
     about = []

@@ -43,7 +43,7 @@ SECTIONS = (
     Section(
         "diagnostic", "Sensitivity and specificity", "diagnostic", diagnostic_tables, ("matrix",)
     ),
-    Section("multilabel", "Several labels a row", "multilabel", multilabel_tables, ("labelsets",)),
+    Section("multilabel", "Counts by label", "multilabel", multilabel_tables, ("labelsets",)),
     Section("invalid", "Invalid answers", "invalid", invalid_tables, ("answers",)),
     Section("findings", "Further findings", "other_findings", other_findings),
     Section("rules", "Rules", "rules", rule_views),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from confusion._base.calendar import span_of_dates
-from confusion._base.text import listing, plural
+from confusion._base.text import listing, plural, printable
 from confusion._result.evaluation import Evaluation
 from confusion._result.summary import level_text
 from confusion._result.verdicts import RuleResult, Trend
@@ -13,7 +13,7 @@ from confusion.report._charts.series import series_chart
 from confusion.report._sections.differences import MetricChange, difference_table
 from confusion.report._table import RowLimits, Table
 
-MARKS = {"pass": "✓", "fail": "✕", "undetermined": "?"}
+MARKS = {"pass": "✓", "fail": "✕", "undetermined": "?", "warn": "!"}
 _MOST_CHECKS_ON_PAPER = 8
 
 
@@ -54,10 +54,9 @@ def _rule_view(ev: Evaluation, rule: RuleResult, limits: RowLimits) -> RuleView:
     tally = f"{len(passed):,} of {plural(len(rule.checks), 'check')} passed" if rule.checks else ""
     all_passed = len(passed) == len(rule.checks)
     closest = "Closest to the limit: " if all_passed and len(passed) > 1 else ""
-    checks = [(check.status, closest + check.text) for check in shown]
-    return RuleView(
-        rule.status, MARKS[rule.status], rule.text, tally, checks, list(filter(None, notes))
-    )
+    checks = [(rule.status_of(check), closest + check.text) for check in shown]
+    text = f"{printable(rule.name)}: {rule.text}" if rule.name else rule.text
+    return RuleView(rule.status, MARKS[rule.status], text, tally, checks, list(filter(None, notes)))
 
 
 def trend_view(ev: Evaluation, limits: RowLimits) -> TrendView | None:

@@ -27,9 +27,7 @@ from confusion.report._charts.lines import QUARTER_TICKS, UNIT_FRAME, Chart
 from confusion.report._table import Cell, Column, RowLimits, Table, count_cell, sort_key
 
 _STEPS = 10
-_CAUTION = (
-    "These thresholds were chosen on the same data, so they will do a little worse on new data."
-)
+_CAUTION = "These thresholds were chosen on the same data, so they may do worse on new data."
 
 
 @dataclass(frozen=True)

@@ -118,7 +118,7 @@ def _recall_tables(ev: Evaluation, ranks: dict[str, int], limits: RowLimits) -> 
     def cell(name: str, label: Label) -> Cell:
         value = recall_of(name, label)
         losers = beaten.get((name, label))
-        beats = f"beats {_ranks_text(losers, ranks)}" if losers else ""
+        beats = f"beats no. {_ranks_text(losers, ranks)}" if losers else ""
         return Cell(percent(value), beats, value, low_is_bad=True)
 
     differing = sorted(dict.fromkeys(label for _, label in beaten), key=spread, reverse=True)
