@@ -34,6 +34,7 @@ from confusion.frames._steps.join_keys import KeyColumn, comparable, in_order
 from confusion.frames._steps.matches import Matches, repeated_prediction, repeated_truth, unsettled
 
 Tables = Callable[[Picker], Iterator[Table]]
+_NO_ROW = 2**32 - 1
 _MATCHES = pl.Enum([MATCHED, NO_TRUTH, NO_PREDICTION])
 
 
@@ -120,8 +121,6 @@ def _match(
     pairs = {role: comparable(predictions.keys.pop(role), truth.keys.pop(role)) for role in roles}
     predicted_keys = pl.DataFrame({role: left for role, (left, _) in pairs.items()})
     actual_keys = pl.DataFrame({role: right for role, (_, right) in pairs.items()})
-    if len(repeats := _repeats(predicted_keys)):
-        raise repeated_prediction(key, predicted_keys.row(repeats[0]))
 
     current = actual_keys.with_row_index("row")
     superseded = corrected = 0
@@ -132,17 +131,30 @@ def _match(
         superseded = len(earlier)
         current = current.filter(~pl.col("row").is_in(earlier.implode()))
 
-    joined = predicted_keys.lazy().join(current.lazy(), on=roles, how="left", maintain_order="left")
-    truth_rows = joined.select("row").collect().to_series()
+    truth_rows = _rows_of_truth(predicted_keys, current)
     is_matched = np.zeros(len(values), bool)
     is_matched[truth_rows.drop_nulls().to_numpy()] = True
     unmatched = current["row"].filter(~is_matched[current["row"].to_numpy()])
     lacking = truth_rows.null_count()
+    shares_a_truth = len(truth_rows) - lacking > len(current) - len(unmatched)
+    suspects = predicted_keys if shares_a_truth else predicted_keys.filter(truth_rows.is_null())
+    if len(repeats := _repeats(suspects)):
+        raise repeated_prediction(key, suspects.row(repeats[0]))
     matches = Matches(len(truth_rows) - lacking, lacking, len(unmatched), superseded, corrected)
     if matches.are_too_few:
         predicted = predicted_keys.filter(truth_rows.is_null()).row(0)
         raise matches.too_few(key, predicted, actual_keys.row(unmatched[0]))
     return truth_rows, unmatched, matches
+
+
+def _rows_of_truth(keys: pl.DataFrame, truth: pl.DataFrame) -> pl.Series:
+    """For each of the keys, the "row" of the truth that has it, or null."""
+    # A join that keeps the order of its rows takes more than twice as long.
+    pairs = keys.lazy().with_row_index("position").join(truth.lazy(), on=keys.columns)
+    rows = np.full(len(keys), _NO_ROW, np.uint32)
+    for batch in pairs.select("position", "row").collect_batches(maintain_order=False):
+        rows[batch["position"].to_numpy()] = batch["row"].to_numpy()
+    return pl.Series(rows).scatter(np.flatnonzero(rows == _NO_ROW), None)
 
 
 def _repeats(keys: pl.DataFrame) -> pl.Series:
