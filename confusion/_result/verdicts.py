@@ -77,8 +77,8 @@ class RuleResult:
         return self.name or self.text.removesuffix(".")
 
     def status_of(self, check: Check) -> RuleStatus:
-        """A check's status as readers see it: under a warning, nothing fails."""
-        return "warn" if self.status == "warn" and check.status != "pass" else check.status
+        """A check's status as readers see it: nothing fails under a rule that does not."""
+        return "warn" if self.verdict == "pass" and check.status != "pass" else check.status
 
 
 @dataclass(frozen=True)

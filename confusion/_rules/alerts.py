@@ -63,11 +63,13 @@ def _status(rule: Rule, result: RuleResult, streak: int) -> tuple[RuleStatus, st
         return "pass", ""
     if result.status == "fail" and streak < rule.consecutive:
         remark = (
-            f"The limit has been broken in {plural(streak, 'run')}, and the rule counts as "
-            f"broken after {rule.consecutive} in a row."
+            f"The limit has been broken in {plural(streak, 'run')}, and the rule {rule.severity}s "
+            f"after {rule.consecutive} in a row."
         )
         is_open = any(check.status == "undetermined" for check in result.checks)
-        return "undetermined" if is_open and rule.severity == "fail" else "warn", remark
+        if rule.severity == "warn":
+            return "warn" if is_open else "pass", remark
+        return "undetermined" if is_open else "warn", remark
     if rule.severity == "warn":
         return "warn", "This rule only warns, so it does not fail the run."
     return result.status, ""

@@ -199,7 +199,7 @@ def test_where(convert):
     with refused("Did you mean 'north'"):
         frames.evaluate(convert(frame), where={"site": "nrth"})
     with refused("site=north"):
-        frames.evaluate(convert(frame), where="age>=30")
+        frames.evaluate(convert(frame), where="age")
 
 
 def test_where_takes_a_fraction_however_it_is_written(file):

@@ -49,6 +49,12 @@ def test_a_rule_fails_once_it_is_broken_so_many_times_in_a_row():
     assert statuses == ["warn", "pass", "warn", "fail", "fail", "pass"]
 
 
+def test_a_warning_can_wait_for_runs_in_a_row_too(tmp_path):
+    first, second = nights([BAD, BAD], floor(consecutive=2, severity="warn"))
+    assert (first.rules[0].status, second.rules[0].status) == ("pass", "warn")
+    assert "<failure" not in written(first, tmp_path, "xml")
+
+
 def test_two_groups_that_take_turns_are_no_run_of_failures():
     turns = [by_site(a=BAD, b=GOOD), by_site(a=GOOD, b=BAD)]
     assert nights(turns, floor(each="group", consecutive=2))[-1].verdict == "pass"
@@ -93,6 +99,7 @@ def test_prometheus_reads_the_file(tmp_path):
     assert value("confusion_metric", metric="recall", group=printable(hostile)) == 0.5
     assert value("confusion_rule_failed", rule=hostile) == 1
     assert value("confusion_rule_status", rule="Recall must not be under 80%", status="warn") == 1
+    assert value("confusion_rule_failed", severity="warn") == 1
     assert value("confusion_rows", state="counted") == 400
     assert value("confusion_as_of_timestamp_seconds") == 86400
     assert value("confusion_last_run_timestamp_seconds") == pytest.approx(time.time(), abs=600)

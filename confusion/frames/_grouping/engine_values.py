@@ -10,7 +10,7 @@ import narwhals as nw
 from confusion._arrays.distributions import ROUNDED_DIGITS, SUM_SLACK, rounding_slack
 from confusion._base.numeric import np
 from confusion._options.evaluation_reading import EvaluationReading
-from confusion.frames._grouping.engine_frames import EngineFrame, Frame
+from confusion.frames._grouping.engine_frames import EngineFrame, Frame, ibis_backend
 from confusion.frames._grouping.engine_grid import row_count
 from confusion.frames._sources.columns import Picked
 from confusion.frames._sources.roles import SIDES, Use, label_roles
@@ -59,9 +59,9 @@ def _why_values_travel(source: EngineFrame, reading: EvaluationReading) -> str |
     what = "confidence" if reading.confidence else "probabilities"
     if reading.cluster or reading.null:
         return f"{what} with {'clusters' if reading.cluster else 'a mark for missing values'}"
-    if source.frame.implementation.is_ibis():
+    if ibis_backend(source.frame) not in (None, "duckdb"):
         # The queries are too deeply nested for SQLite's parser, and for PostgreSQL's planner.
-        return f"{what} through Ibis"
+        return f"{what} in this database"
     values = engine_values(source.frame, source.picked, reading)
     if values is None:
         return f"{what} of this type"

@@ -28,9 +28,9 @@ def to_prometheus(ev: Evaluation) -> str:
         ("rows", "Rows of the input.", [({"state": state}, n) for state, n in rows.items()]),
         (
             "rule_failed",
-            "1 if the rule failed the run.",
+            "1 if the rule failed or, for the severity warn, if it warned.",
             [
-                ({"rule": name, "severity": rule.severity}, rule.status == "fail")
+                ({"rule": name, "severity": rule.severity}, rule.status == rule.severity)
                 for name, rule in rules
             ],
         ),
