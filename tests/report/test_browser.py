@@ -73,7 +73,7 @@ def test_the_first_click_puts_the_worst_first_and_scrolls_to_it(visit):
     box.evaluate("box => box.scrollTop = 5000")
     for descending in (False, True):
         table.get_by_role("button", name="F1").click()
-        assert column(6) == sorted(column(6), reverse=descending)
+        assert column(7) == sorted(column(7), reverse=descending)
     assert box.evaluate("box => box.scrollTop") == 0
     table.get_by_role("button", name="Missed").click()
     assert column(1) == sorted(column(1), reverse=True)
