@@ -127,6 +127,7 @@ def test_a_time_with_an_offset_is_on_the_day_that_it_shows(time, form, tmp_path)
 @pytest.mark.spark
 def test_sparks_days_are_in_the_zone_of_its_session(spark):
     zone = spark.conf.get("spark.sql.session.timeZone")
+    frames.evaluate(spark.sql("SELECT current_timestamp() t, 1 actual, 1 predicted"), time="t")
     spark.conf.set("spark.sql.session.timeZone", "Asia/Kolkata")
     try:
         rows = spark.sql("SELECT timestamp'2026-03-15 01:30:00' t, 1 actual, 1 predicted")

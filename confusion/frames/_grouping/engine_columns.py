@@ -29,7 +29,10 @@ def select(native: Any, picker: Picker) -> EngineFrame:
         frame = nw.from_native(frame.to_native().unify_dictionaries())
     time_type = frame.collect_schema().get("time")
     if isinstance(time_type, nw.Datetime) and time_type.time_zone:
-        picked = replace(picked, notes=[*picked.notes, zone_note(time_type.time_zone)])
+        zone = time_type.time_zone
+        if frame.implementation.is_spark_like():  # Narwhals remembers the first zone that it saw
+            zone = frame.to_native().sparkSession.conf.get("spark.sql.session.timeZone")
+        picked = replace(picked, notes=[*picked.notes, zone_note(zone)])
     if frame.implementation.is_spark_like():
         frame = _times_as_text(frame)
     types = _grouped_types(frame, picked)
