@@ -128,3 +128,13 @@ def test_clustered_models_are_compared_as_obuchowski_does(cli, data):
     flags = ["--actual=truth", "--predicted=pet", "--baseline=spect", "--cluster=patient"]
     result = json.loads(cli("report", data / "thyroids.csv", *flags, "--json").stdout)
     assert result["comparison"]["p_value"] == pytest.approx(0.091, abs=5e-4)
+
+
+def test_a_total_above_the_other_matrices_is_refused(cli, file):
+    path = file("site,tn,fp,fn,tp\nTotal,2,2,2,2\na,1,1,1,1\nb,1,1,1,1\n")
+    assert "the sum of the others" in cli("report", path, "--by", "site", status=2).stderr
+
+
+def test_a_short_note_within_an_indented_matrix_is_no_crash(cli, file):
+    path = file(",,a,b\n,a,1,2\nnote\n,b,3,4\n")
+    assert "Unexpected" not in cli("report", path, "--matrix-rows", "actual", status=2).stderr

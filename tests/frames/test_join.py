@@ -205,6 +205,12 @@ def test_a_prediction_that_is_in_two_files_is_refused(file):
         frames.evaluate(parts, truth=file("id,actual\n1,1\n2,0\n"), on="id")
 
 
+def test_a_gap_in_the_truth_is_not_blamed_on_the_predictions(file):
+    truth = file("id,actual\n2,0\n1,\n", "t.csv")
+    with refused("row of the truth that matches .*p.csv, line 2"):
+        frames.evaluate(file("id,predicted\n1,1\n2,0\n", "p.csv"), truth=truth, on="id")
+
+
 def test_a_row_with_no_truth_yet_is_not_a_row_with_no_labels(file):
     predictions = file("id,tags\n1,a;b\n2,a\n3,b\n", "p.csv")
     truth = file("id,tags\n1,a;b\n2,\n4,a\n", "t.csv")

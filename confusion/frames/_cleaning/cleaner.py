@@ -20,6 +20,7 @@ from confusion.frames._grouping.cluster_ids import hashed
 from confusion.frames._grouping.label_lists import LabelLists
 from confusion.frames._grouping.part import Part
 from confusion.frames._grouping.records import Coded, Records
+from confusion.frames._sources.join_columns import MATCH
 from confusion.frames._sources.roles import Role, Use, roles_for
 
 _WORDS = {"actual": "actual class", "predicted": "prediction", "baseline": "baseline prediction"}
@@ -153,8 +154,12 @@ class Cleaner:
         no_answer = ""
         if role in self.part.query.labels[1:] and self.reading.row_type.has_truth:
             no_answer = " If the model gave no answer, count that as an error with --invalid wrong."
+        place = self.part.locate(role, blanks)
+        is_of_truth = role.use is Use.ACTUAL or role in self.part.table.picked.only_in_truth
+        if is_of_truth and MATCH in self.part.query.names:
+            place = f"In the row of the truth that matches {place}"
         return InputError(
-            f"{self.part.locate(role, blanks)}: the {self._role_in_words(role)} is missing in the "
+            f"{place}: the {self._role_in_words(role)} is missing in the "
             f"column {quoted(self.part.query.names[role])} ({plural(rows, 'row')} in "
             f"all). {FILL_OR_DROP}{no_answer}"
         )
