@@ -50,7 +50,7 @@ simulate: .venv/.base ## Coverage of intervals, and false alarms
 	$(BIN)/python -m benchmarks.year
 	$(BIN)/python -m benchmarks.searches
 	$(BIN)/python -m benchmarks.audits
-
+	$(BIN)/python -m benchmarks.sampled
 docs: report ## What is generated: the metrics page, and the sample report (needs pdftoppm)
 	$(BIN)/python scripts/metrics_page.py > docs/metrics.md
 	cp reports/report.pdf reports/sample.pdf

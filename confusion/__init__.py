@@ -22,6 +22,7 @@ from confusion._counts.paired import Paired
 from confusion._counts.scores import Scores
 from confusion._evaluate.combine import combine
 from confusion._evaluate.evaluate import evaluate
+from confusion._evaluate.label_plan import LabelPlan, plan
 from confusion._features.groups.parity import (
     demographic_parity,
     disparity,
@@ -116,6 +117,7 @@ __all__ = [
     "Evaluation",
     "Groups",
     "Label",
+    "LabelPlan",
     "Matrix",
     "MatrixMetric",
     "Metric",
@@ -193,6 +195,7 @@ __all__ = [
     "npv",
     "npv_at_prevalence",
     "per_class",
+    "plan",
     "positive_likelihood_ratio",
     "ppv",
     "ppv_at_prevalence",

@@ -55,7 +55,8 @@ def test_commands(page, cli):
     lines = script.replace("\\\n", " ").splitlines()
     for _, *arguments in (shlex.split(line) for line in lines if line.startswith("confusion ")):
         cli(*arguments)
-        assert Path(arguments[-1]).stat().st_size > 1000
+        if "-o" in arguments:
+            assert Path(arguments[arguments.index("-o") + 1]).stat().st_size > 1000
 
 
 @pytest.mark.usefixtures("_clone", "pango")

@@ -34,6 +34,8 @@ OPTIONS = {
     "explore": {"explore": ["age"]},
     "time": {"time": "day"},
     "id": {"id": "row"},
+    "sampled-by": {"sampled_by": ["site"], "actual": "some"},
+    "judge": {"judge": "judge", "actual": "some"},
 }
 APART = {
     "no-actual": "ignore invalid baseline model baseline-score probabilities confidence multilabel "
@@ -41,6 +43,8 @@ APART = {
     "multilabel": "ignore invalid model score baseline-score confidence",
     "confidence": "relabel score baseline-score probabilities",
     "probabilities": "relabel score baseline-score",
+    "sampled-by": "weight cluster multilabel no-actual ignore explore",
+    "judge": "weight cluster multilabel no-actual ignore explore probabilities",
 }
 REFUSED = {frozenset((one, other)) for one, others in APART.items() for other in others.split()}
 PAIRS = [(name, name) for name in OPTIONS] + list(combinations(OPTIONS, 2))
@@ -62,7 +66,8 @@ def rows():
         | {"y_a": actual, "y_b": said[2], "p_a": said[0], "p_b": said[1]}
         | {"o_a": said[1], "o_b": said[0], "s_a": scores[0], "s_b": scores[1]}
     )
-    return frame.with_columns(pl.col("day").cast(pl.Date))
+    some = pl.when(pl.col("row") % 3 > 0).then("actual")
+    return frame.with_columns(pl.col("day").cast(pl.Date), some=some, judge="older")
 
 
 def options_of(pair):
@@ -106,7 +111,10 @@ def test_a_pair(pair, rows):
     ev = frames.evaluate(rows, **options)
     assert frames.evaluate(duckdb.from_arrow(rows.to_arrow()), **options).flat() == figures(ev)
     halves = (frames.evaluate(half, **options) for half in (rows[:100], rows[100:]))
-    assert cf.combine(halves, overlap="add").flat() == figures(ev)
+    added = cf.combine(halves, overlap="add")
+    assert added.rows == ev.rows
+    if not ev.sampling:  # or each half has strata of its own
+        assert added.flat() == figures(ev)
     outcome = judged(ev)
     assert outcome
     assert cf.Evaluation.from_json(outcome.evaluation.to_json()) == outcome.evaluation

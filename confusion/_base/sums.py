@@ -3,11 +3,14 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 from confusion._base.numeric import Floats, Ints, np
 
 K = TypeVar("K", bound=Hashable)
+
+
+Number: TypeAlias = int | float  # for stored fields, where a whole count must come back whole
 
 
 def add_up(values: Collection[float]) -> float:

@@ -1,11 +1,12 @@
 """What each command does. Each returns its exit status."""
 
 import datetime
+import json
 import shlex
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, cast
 
@@ -15,8 +16,10 @@ from confusion._base.placeholders import with_date
 from confusion._base.text import listing, plural, printable
 from confusion._cli import terminal
 from confusion._cli.catalogue import describe, listing_of_metrics
+from confusion._cli.planning import Guesses, plans_in_words
 from confusion._cli.stale_junit import junit_on_error
 from confusion._counts.cells import as_count
+from confusion._evaluate import label_plan
 from confusion._evaluate.combine import combine
 from confusion._evaluate.overlap import Overlap
 from confusion._evaluate.relabel import relabelled
@@ -106,9 +109,10 @@ def run(
 
 
 def _with_files(job: Job, files: list[str]) -> Job:
-    """The job with files that start from the working folder. Its truth stays beside it."""
+    """The job with files that start from the working folder. Its other tables stay beside it."""
     truth = [str(place_of(name, job.base)) for name in job.truth_files]
-    options = replace(job.options, truth=truth or None)
+    sizes = next((str(place_of(name, job.base)) for name in job.sizes_files), None)
+    options = replace(job.options, truth=truth or None, sizes=sizes)
     return replace(job, options=options, files=files, query=None, base=Path())
 
 
@@ -181,6 +185,29 @@ def render(
         )
         written = write_outputs(evaluation, places, templates)
     _print_outcome(evaluation, written, as_json)
+    return 0
+
+
+def plan(
+    result: str | None,
+    metrics: list[str],
+    width: float,
+    as_json: bool,
+    guessed: Mapping[str, Any],
+    **keywords: Any,
+) -> int:
+    guesses = Guesses(**guessed)
+    if result and guesses != Guesses():
+        raise InputError("Plan either from a stored result or from guessed rates; not both.")
+    metrics = metrics or guesses.metrics
+    guess = read_result(place_of(result)) if result else guesses.counts(metrics)
+    plans = [label_plan.plan(guess, metric=name, width=width, **keywords) for name in metrics]
+    if as_json:
+        print(
+            json.dumps({"labels": max(p.labels for p in plans), "plans": list(map(asdict, plans))})
+        )
+    else:
+        print(plans_in_words(plans))
     return 0
 
 

@@ -184,6 +184,57 @@ def render(
     _run("render", results, output or [], templates, as_json, overlap, **flags)
 
 
+def _guess(help: str, *flags: str) -> Any:
+    return typer.Option(
+        *flags, metavar="RATE", help=help, rich_help_panel="Guesses, in place of RESULT"
+    )
+
+
+@app.command(cls=Command)
+@with_flags(only={"positive", "level"})
+def plan(
+    result: Annotated[
+        str | None,
+        typer.Argument(metavar="RESULT.json", help="An earlier result, to take the rates from."),
+    ] = None,
+    *,
+    width: Annotated[
+        float,
+        typer.Option(
+            metavar="W", help="The interval's width from end to end: 0.1 is 5 points either way."
+        ),
+    ],
+    metric: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="What to plan for. Can be repeated.")
+    ] = None,
+    accuracy: Annotated[
+        list[str] | None, _guess("The accuracy. With --sizes, repeat it as STRATUM=RATE.")
+    ] = None,
+    recall: Annotated[
+        float | None, _guess("The share of positives that are found.", "--recall", "--sensitivity")
+    ] = None,
+    specificity: Annotated[float | None, _guess("The share of negatives that are cleared.")] = None,
+    prevalence: Annotated[float | None, _guess("The share of rows that are positive.")] = None,
+    sizes: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A table of the strata and their sizes.")
+    ] = None,
+    as_json: AsJson = False,
+    **flags: object,
+) -> None:
+    """Say how many labels an interval of a wanted width takes.
+
+    Example: confusion plan --sensitivity 0.9 --prevalence 0.2 --width 0.1
+    """
+    guessed = {
+        "accuracy": tuple(accuracy or ()),
+        "recall": recall,
+        "specificity": specificity,
+        "prevalence": prevalence,
+        "sizes": sizes,
+    }
+    _run("plan", result, metric or [], width, as_json, guessed, **flags)
+
+
 @app.command(cls=Command)
 def metrics(
     name: Annotated[

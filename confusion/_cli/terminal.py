@@ -41,6 +41,7 @@ def print_summary(ev: Evaluation) -> None:
         _opening,
         _findings,
         _classes,
+        _sample,
         _selection_rates,
         _groups,
         _slices_and_shifts,
@@ -93,6 +94,15 @@ def _classes(page: Page) -> Parts:
     for table in page.diagnostic:
         yield _heading("Sensitivity and specificity")
         yield _table_text(table, without=("Meaning",))
+
+
+def _sample(page: Page) -> Parts:
+    if view := page.sampling:
+        yield Text("\nIn the matrix, each estimate has its labelled rows in brackets.", "dim")
+        for table in view.tables:
+            yield _heading(table.title)
+            yield _table_text(table)
+            yield from (Text(note, "dim") for note in table.notes)
 
 
 def _selection_rates(page: Page) -> Parts:
@@ -156,7 +166,7 @@ def _rules(page: Page) -> Parts:
 def _notes(page: Page) -> Parts:
     texts = [
         f"Left out {plural(excluded.rows, 'row')} because {excluded.reason}."
-        for excluded in page.evaluation.rows.excluded
+        for excluded in page.evaluation.rows.lost
     ]
     texts += page.method.notes
     if texts:
@@ -168,7 +178,11 @@ def _matrix_text(ev: Evaluation) -> str:
     view = matrix_view(ev, shown_matrix(ev, ev.overall), ev.labels)
     corner = f"{view.row_axis} ↓ {view.column_axis} →".lower()
     body = [
-        [clipped(line.name, 18), *(box.count for box in line.boxes), line.total]
+        [
+            clipped(line.name, 18),
+            *(f"{box.count} {box.labelled}".strip() for box in line.boxes),
+            line.total,
+        ]
         for line in view.lines
     ]
     names = (clipped(name, 18) for name in view.names)

@@ -6,16 +6,16 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import Generic, NamedTuple, TypeAlias, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from confusion._base.errors import InputError
 from confusion._base.sums import add_up, summed
 from confusion._base.text import quoted
 from confusion._counts.blocks import Blocks
+from confusion._counts.strata import Strata
 
 K = TypeVar("K", bound=Hashable)
 J = TypeVar("J", bound=Hashable)
-Number: TypeAlias = int | float  # for stored fields, where a whole count must come back whole
 
 
 class Tally(NamedTuple):
@@ -52,13 +52,16 @@ def as_count(value: object, where: str) -> float:
 class Cells(Generic[K]):
     """Non-zero counts by key. They carry the sampling design, so that no interval can forget it.
 
-    Weighted cells also keep their rows and their squared weights, and clustered ones their blocks.
+    Weighted cells also keep their rows and their squared weights, clustered ones their blocks,
+    and sampled ones their strata.
     """
 
     weights: Mapping[K, float]
     rows: Mapping[K, float] | None = None
     squares: Mapping[K, float] | None = None
     blocks: Blocks[K] | None = field(default=None, kw_only=True)
+
+    strata: Strata[K] | None = field(default=None, kw_only=True)
 
     @staticmethod
     def of(tallies: Iterable[tuple[J, Tally]], *, weighted: bool) -> "Cells[J]":
@@ -73,7 +76,10 @@ class Cells(Generic[K]):
 
     @staticmethod
     def merge(parts: "Collection[Cells[J]]") -> "Cells[J]":
-        parts = [part for part in parts if part.weights]
+        parts = [part for part in parts if part.weights or part.strata]
+        strata = [part.strata for part in parts if part.strata]
+        if 0 < len(strata) < len(parts):
+            raise InputError("Counts of a labelled sample add only to those of other samples.")
         blocks = [part.blocks for part in parts if part.blocks]
         if 0 < len(blocks) < len(parts):
             raise InputError("Counts that were made with clusters add only to others that were.")
@@ -82,7 +88,13 @@ class Cells(Generic[K]):
         if any(part.weighted for part in parts):
             rows = _added(part.rows or part.weights for part in parts)
             squares = _added(part.squares or part.weights for part in parts)
-        return Cells(weights, rows, squares, blocks=Blocks.merge(blocks) if blocks else None)
+        return Cells(
+            weights,
+            rows,
+            squares,
+            blocks=Blocks.merge(blocks) if blocks else None,
+            strata=Strata.merge(strata) if strata else None,
+        )
 
     def __hash__(self) -> int:
         return hash(frozenset(self.weights.items()))
@@ -114,22 +126,24 @@ class Cells(Generic[K]):
         if self.blocks:
             for key_and_block, weight in self.blocks.weights.items():
                 blocks_by_part[part_of(key_and_block[0])][key_and_block] = weight
+        strata_by_part = self.strata.split(part_of) if self.strata else {}
         layers = self.layers if self.weighted else (self.weights,)
         parts = {}
         for part, keys in keys_by_part.items():
             part_layers = [{key: layer[key] for key in keys} for layer in layers]
             blocks = Blocks(blocks_by_part[part], self.blocks.bits) if self.blocks else None
-            parts[part] = Cells(*part_layers, blocks=blocks)
+            parts[part] = Cells(*part_layers, blocks=blocks, strata=strata_by_part.get(part))
         return parts
 
     def regroup(self, new_key: Callable[[K], J]) -> "Cells[J]":
         """Rename the keys, adding the cells that then meet."""
         layers = filter(None, (self.weights, self.rows, self.squares))
         sums = [summed((new_key(key), value) for key, value in layer.items()) for layer in layers]
+        strata = self.strata.regroup(new_key) if self.strata else None
         if not sums:
-            return Cells({})
+            return Cells({}, strata=strata)
         blocks = self.blocks.regroup(new_key) if self.blocks else None
-        return Cells(*sums, blocks=blocks)
+        return Cells(*sums, blocks=blocks, strata=strata)
 
 
 def _added(layers: Iterable[Mapping[K, float]]) -> dict[K, float]:

@@ -9,6 +9,7 @@ from confusion._base.sums import add_up
 from confusion._counts import display
 from confusion._counts.blocks import Blocks
 from confusion._counts.cells import Cells, Tally, as_count
+from confusion._counts.strata import Strata
 
 NAMES = ("tp", "fp", "fn", "tn")
 # The (actual, predicted) pair behind each count, in the same order.
@@ -37,8 +38,12 @@ class Counts(display.Tabular):
         weighting: "tuple[Counts, Counts] | None" = field(init=False)
         # The blocks of the matrix that these are one class of, and that class.
         clustered: tuple[Blocks[Any], Label] | None = field(init=False)
+        # Likewise the strata of that matrix, if only a sample of its rows has truth.
+        sampled: tuple[Strata[Any], Label] | None = field(init=False)
     weighting = None
     clustered = None
+
+    sampled = None
 
     def __post_init__(self) -> None:
         for name in NAMES:
@@ -55,7 +60,7 @@ class Counts(display.Tabular):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Counts):
             return NotImplemented
-        if self.clustered or other.clustered:
+        if self.clustered or other.clustered or self.sampled or other.sampled:
             return self.tallies == other.tallies
         return (self.as_tuple, self.weighting) == (other.as_tuple, other.weighting)
 
@@ -82,6 +87,9 @@ class Counts(display.Tabular):
     def tallies(self) -> Cells[tuple[bool, bool]]:
         tallies = map(Tally, self.as_tuple, self.unweighted.as_tuple, self.squares.as_tuple)
         cells = Cells.of(zip(OUTCOMES, tallies, strict=True), weighted=bool(self.weighting))
+        if self.sampled:
+            strata, label = self.sampled
+            return replace(cells, strata=strata.against_rest(label))
         if not self.clustered:
             return cells
         blocks, label = self.clustered
@@ -89,12 +97,15 @@ class Counts(display.Tabular):
             cells, blocks=blocks.regroup(lambda pair: (pair[0] == label, pair[1] == label))
         )
 
-    def within(self, blocks: Blocks[Any] | None, label: Label) -> "Counts":
-        """These counts, marked as those of class `label` in a matrix that has these `blocks`."""
-        if blocks is None:
+    def within(self, matrix: Cells[Any], label: Label) -> "Counts":
+        """These counts, marked as those of class `label`, with the design of a matrix's cells."""
+        if not (matrix.blocks or matrix.strata):
             return self
         counts = unchecked(*self.as_tuple, self.weighting)
-        counts.__dict__["clustered"] = blocks, label
+        if matrix.blocks:
+            counts.__dict__["clustered"] = matrix.blocks, label
+        else:
+            counts.__dict__["sampled"] = matrix.strata, label
         return counts
 
     @property
@@ -121,7 +132,7 @@ def counts_of(cells: Cells[tuple[bool, bool]]) -> Counts:
     weighting = None
     if cells.weighted:
         weighting = _counts_in(cells.rows or {}), _counts_in(cells.squares or {})
-    return _counts_in(cells.weights, weighting).within(cells.blocks, True)
+    return _counts_in(cells.weights, weighting).within(cells, True)
 
 
 def _counts_in(

@@ -24,7 +24,8 @@ AnyCount: TypeAlias = (
 )
 
 
-ANSWER_COLUMNS = ("predicted", "baseline", "answer")  # which are `NO_CLASS` where they are invalid
+# These are `NO_CLASS` where they are invalid or, for the last, where a row has no trusted label.
+ANSWER_COLUMNS = ("predicted", "baseline", "answer", "verdict", "trusted")
 LABEL_COLUMNS = ("actual", "class", "decision", *ANSWER_COLUMNS)
 # The type of each part of a key, for opening a stored result. Any other is a whole number.
 KEY_TYPES: Mapping[str, Any] = {
@@ -49,6 +50,8 @@ class Kind:
     parts: Mapping[str, tuple[str, ...]] = FrozenMap()
     has_blocks: bool = True  # whether it is also kept for each block of clusters
 
+    has_strata: bool = False  # whether it is also kept for each stratum of a labelled sample
+
 
 def _cells_alone(make: Callable[[Classes, Cells[Any]], AnyCount]) -> Callable[..., AnyCount]:
     """The `build` of a kind that has no facts."""
@@ -62,7 +65,7 @@ def _scores(
 
 
 KINDS = (
-    Kind("matrix", ("actual", "predicted"), None, _cells_alone(Matrix)),
+    Kind("matrix", ("actual", "predicted"), None, _cells_alone(Matrix), has_strata=True),
     Kind(
         "labelsets",
         ("tp", "fp", "fn"),
@@ -94,12 +97,13 @@ KINDS = (
         lambda standings: {"median": standings.median},
     ),
     Kind("spread", ("exact_score",), "spread_counts", _cells_alone(PlainCount)),
-    Kind("answers", ("actual", "answer"), "answer_counts", _cells_alone(Answers)),
+    Kind("answers", ("actual", "answer"), "answer_counts", _cells_alone(Answers), has_strata=True),
     Kind(
         "paired",
         ("actual", "predicted", "baseline"),
         "paired",
         _cells_alone(Paired),
+        has_strata=True,
     ),
     Kind(
         "scores",
@@ -128,8 +132,18 @@ KINDS = (
         ("model", "actual", "predicted"),
         "model_counts",
         _cells_alone(PlainCount),
+        has_strata=True,
     ),
-    Kind("wins", ("winner", "loser", "actual"), "win_counts", _cells_alone(PlainCount)),
+    Kind(
+        "wins",
+        ("winner", "loser", "actual"),
+        "win_counts",
+        _cells_alone(PlainCount),
+        has_strata=True,
+    ),
+    Kind(
+        "verdicts", ("verdict", "predicted", "trusted"), "verdict_counts", _cells_alone(PlainCount)
+    ),
     Kind(
         "losses",
         ("likelier", "tied"),

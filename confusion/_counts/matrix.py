@@ -209,7 +209,7 @@ class Matrix(display.Tabular):
         return unchecked(0, 0, 0, weight, weighting if self.tallies.weighted else None)
 
     def against_rest(self, label: Label) -> Counts:
-        return (self.by_class.get(label) or self._absent).within(self.tallies.blocks, label)
+        return (self.by_class.get(label) or self._absent).within(self.tallies, label)
 
     def as_text_table(self) -> display.TextTable:
         if len(self.labels) <= display.MOST_SHOWN:

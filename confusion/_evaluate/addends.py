@@ -18,6 +18,7 @@ from confusion._result.counted import Invalid, Note, RowCounts, Source
 from confusion._result.evaluation import Evaluation
 from confusion._result.phrases import capital
 from confusion._result.respell import group_values
+from confusion._result.sampling import Sampling
 from confusion._result.signature import Signature, differences, signature_of
 from confusion._result.slices_and_shifts import Example
 from confusion._result.verdicts import Verdict
@@ -38,6 +39,7 @@ class Addend:
     notes: Sequence[Note]  # without those that the analyses will make anew
     invalid: Invalid | None
     census: Census | None
+    sampling: Sampling | None
     examples: Sequence[Example]
     groups: Sequence[Sequence[Label]]  # the values of each column, in order
     periods: Sequence[datetime.date]  # those in which it has rows
@@ -58,6 +60,7 @@ class Addend:
                 "set of models": [name.casefold() for name in ev.reading.models],
                 "kind of period": bool(ev.reading.time) and ev.reading.every,
                 "number of models": bool(ev.overall.both_models),
+                "unit of sizes": ev.sampling and ev.sampling.unit.casefold(),
             },
             first_date=ev.first_date or ev.settings.as_of,
             verdict=ev.verdict,
@@ -66,6 +69,7 @@ class Addend:
             invalid=ev.invalid,
             census=Census(ev.clusters.count, ev.cluster_sketch) if ev.clusters else None,
             examples=ev.examples,
+            sampling=ev.sampling and Sampling(by=ev.sampling.by, unit=ev.sampling.unit),
             groups=list(group_values(ev).values()),
             periods=[
                 datetime.date.fromisoformat(str(period.key[0]))

@@ -16,6 +16,7 @@ from confusion._features.multilabel import MULTILABEL
 from confusion._features.overall import OVERALL
 from confusion._features.probabilities.analysis import CALIBRATION, LOSSES, RANKINGS
 from confusion._features.rows import ROWS
+from confusion._features.sampling import SAMPLING
 from confusion._features.scores.analysis import SCORES
 from confusion._features.slices.analysis import SLICES
 from confusion._features.time.analysis import TIME
@@ -29,6 +30,7 @@ from confusion._result.summary import MOST_FINDINGS
 ANALYSES = (
     ROWS,
     CLUSTERS,
+    SAMPLING,
     OVERALL,
     COSTS,
     DECISIONS,
@@ -51,7 +53,7 @@ ANALYSES = (
 
 # The kinds of finding. Those on one line share a rank.
 _GRAVEST_FIRST = (
-    "uneven_truth",
+    "uneven_truth unlabelled_stratum",
     "no_rows same_input one_class no_ratios reversed_score",
     "no_better_than_majority",
     "never_predicted",
@@ -67,6 +69,7 @@ _GRAVEST_FIRST = (
     "group_gap",
     "weak_slice",
     "worst_class false_alarms",
+    "judge_bias",
     "miscalibrated miscalibrated_class",
     "rows_excluded",
     "dominant_confusion",
@@ -92,7 +95,10 @@ def notes(ev: Evaluation) -> list[Note]:
 def findings(ev: Evaluation) -> tuple[Finding, ...]:
     """All findings, gravest first. Those of one rank stay in the order in which they were found."""
     ranked: list[tuple[int, Finding]] = []
-    for analysis in analyses_of(ev.overall):
+    analyses = analyses_of(ev.overall)
+    if ev.overall.lacks_a_stratum:  # the counts then leave out part of the population
+        analyses = [analysis for analysis in analyses if not analysis.needs]
+    for analysis in analyses:
         for finder in analysis.finders:
             ranked += ((_RANKS[finding.kind], finding) for finding in finder(ev))
         for finder in analysis.lesser_finders:
@@ -107,7 +113,7 @@ def _with_exclusions_on_page_one(findings: list[Finding], ev: Evaluation) -> tup
     if "rows_excluded" not in kinds:
         return tuple(findings)
     position = kinds.index("rows_excluded")
-    is_much_excluded = ev.rows.counted < (1 - _MUCH_EXCLUDED) * ev.rows.read
+    is_much_excluded = sum(lost.rows for lost in ev.rows.lost) > _MUCH_EXCLUDED * ev.rows.read
     target = 0 if is_much_excluded else MOST_FINDINGS - 1
     if position <= target:
         return tuple(findings)

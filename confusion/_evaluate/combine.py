@@ -146,6 +146,11 @@ def _refuse_double_counting(parts: Sequence[Addend], overlap: Overlap | None) ->
     refuse_two_models(parts, rows_are_distinct=overlap == "add")
     if overlap == "latest":
         refuse_ties(parts)
+        if any(part.sampling for part in parts) and shared_periods(parts):
+            raise InputError(
+                "A labelled sample stands for all of its periods together, so --overlap latest "
+                "cannot take some of them. Evaluate the rows together."
+            )
     if overlap != "latest" or not shared_periods(parts):
         refuse_repeats(parts)
     if overlap is None:
@@ -196,6 +201,7 @@ def _described(counted: Counted, parts: Sequence[Addend], with_rows: Sequence[Ad
         reading=replace(latest.reading, explore=()),  # a search for slices would need the rows
         group_orders=_group_orders(latest.reading.by, with_rows),
         census=Census.merge(censuses) if censuses else None,
+        sampling=latest.sampling,
         invalid=Invalid.added(invalids) if invalids else None,
         examples=_merged_examples(examples),
         excluded=Excluded.added(excluded for part in parts for excluded in part.rows.excluded),

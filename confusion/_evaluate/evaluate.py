@@ -113,6 +113,7 @@ def _measured(counted: Counted, overall: Sample, plan: Plan, options: Settings) 
         notes=tuple(dict.fromkeys([*counted.notes, *_assumptions(options, settings, counted)])),
         clusters=Clusters(counted.census.count) if counted.census else None,
         cluster_sketch=counted.census.sketch if counted.census else (),
+        sampling=counted.sampling,
         invalid=counted.invalid,
         examples=tuple(counted.examples),
         overall=all_rows,
@@ -143,7 +144,7 @@ def _with_measures(plan: Plan, overall: Sample) -> Plan:
     settings = plan.settings
     if settings.cost_metric and settings.positive is None:
         raise InputError("Costs are of false positives and negatives: name the --positive class.")
-    if settings.keep and not overall.scores:
+    if settings.keep and not (overall.scores or overall.lacks_a_stratum):
         raise InputError("--keep chooses a threshold. Name the column of scores with --score.")
     # The analysis of classes sees to the metrics of one class.
     asked = [metric for metric in plan.asked if not metric.of_one_class]

@@ -42,7 +42,8 @@ def biased_by_missing_truth(ev: Evaluation) -> Iterator[Finding]:
     yield finding(
         "uneven_truth",
         "The figures are biased, since the truth is missing more often for some predictions.",
-        f"{cause} {_correction_sentence(ev, uneven)}",
+        f"{cause} {_correction_sentence(ev, uneven)} If truth was sought for a random sample of "
+        "each prediction, name that column with --sampled-by, which corrects every figure.",
     )
 
 
@@ -82,9 +83,9 @@ def _correction_sentence(ev: Evaluation, uneven: UnevenTruth) -> str:
 
 
 def rows_excluded(ev: Evaluation) -> Iterator[Finding]:
-    if left_out := sum(excluded.rows for excluded in ev.rows.excluded):
+    if left_out := sum(excluded.rows for excluded in ev.rows.lost):
         reasons = listing(
-            f"{amount(excluded.rows)} because {excluded.reason}" for excluded in ev.rows.excluded
+            f"{amount(excluded.rows)} because {excluded.reason}" for excluded in ev.rows.lost
         )
         yield finding(
             "rows_excluded",

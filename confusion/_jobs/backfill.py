@@ -42,6 +42,10 @@ def backfill(job: Job, progress: Progress) -> Iterator[BackfilledPeriod]:
             "--backfill reads all periods at once, so give it files without {date}. The same goes "
             "for truth, where and sql."
         )
+    if job.sizes_files:
+        raise InputError(
+            "--backfill cannot tell each period's share of the --sizes. Run each day alone."
+        )
     check_job(job)
     history = read_history(job.history)
     periods = read_periods(

@@ -103,6 +103,10 @@ class Job:
     def truth_files(self) -> list[str]:
         return [str(name) for name in as_tuple(self.options.truth or ())]
 
+    @property
+    def sizes_files(self) -> list[str]:
+        return [] if self.options.sizes is None else [str(self.options.sizes)]
+
 
 def query_from(database: str | None, sql: str | None, files: Sequence[str]) -> DatabaseQuery | None:
     if database is None and sql is None:

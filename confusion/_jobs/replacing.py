@@ -46,7 +46,7 @@ def _input_names(ev: Evaluation) -> set[object]:
     paths = [
         PurePosixPath(source.name)
         for source in ev.sources
-        if not (source.period or source.is_truth)
+        if source.has_predictions and not source.period
     ]
     return {path.parent for path in paths} if len(paths) > 1 else set(paths)
 

@@ -44,6 +44,10 @@ def run_on_counts(job: Job, counts: Mapping[str, int | None]) -> tuple[Evaluatio
     job = replace(job, options=dated(job.options)).dated()
     reading = as_reading(job.options)
     check_outputs(job.outputs, job.other_inputs, job.templates, has_rules=False, reading=reading)
+    if job.sizes_files:
+        raise InputError(
+            "--sizes needs the sample as a file: rows, or a matrix with --matrix-rows."
+        )
     for option in fields(reading):
         is_given = getattr(reading, option.name) != option.default
         if is_given and option.name != "labels":
@@ -58,9 +62,9 @@ def check_job(job: Job) -> None:
     inputs = list(job.other_inputs)
     if not job.query:
         inputs += expand(job.files, job.base)
-    if job.truth_files:
+    if other_tables := [*job.truth_files, *job.sizes_files]:
         as_of = job.options.as_of
-        names = [with_date(name, as_of) if as_of else name for name in job.truth_files]
+        names = [with_date(name, as_of) if as_of else name for name in other_tables]
         inputs += expand(names, job.base)
     check_outputs(
         job.outputs, inputs, job.templates, has_rules=bool(job.rules), reading=job.options

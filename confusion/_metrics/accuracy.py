@@ -17,7 +17,8 @@ def right_and_wrong(c: Counts) -> tuple[float, float]:
     return c.tp, c.fn
 
 
-@sum_metric(right_and_wrong, formula="right / n", better="higher", range=UNIT, percent=True)
+@sum_metric(right_and_wrong, formula="right / n", better="higher", range=UNIT, percent=True,
+            aliases=("overall_accuracy",))  # fmt: skip
 def accuracy(right: float, wrong: float) -> float:
     """The share of rows predicted correctly."""
     return proportion(right, right + wrong)

@@ -17,7 +17,8 @@ rate = partial(metric, range=UNIT, percent=True)
 
 
 @rate(formula="tp / (tp + fn)", better="higher", undefined_when=NO_POSITIVES,
-      aliases=("sensitivity", "true_positive_rate", "tpr", "hit_rate"))  # fmt: skip
+      aliases=("sensitivity", "true_positive_rate", "tpr", "hit_rate",
+               "producers_accuracy"))  # fmt: skip
 def recall(c: Counts, /) -> float:
     """Of the rows that are positive, the share that the model found.
 
@@ -42,14 +43,14 @@ def false_positive_rate(c: Counts, /) -> float:
 
 
 @rate(formula="fn / (fn + tp)", better="lower", undefined_when=NO_POSITIVES,
-      aliases=("type_ii_error", "fnr", "miss_rate"))  # fmt: skip
+      aliases=("type_ii_error", "fnr", "miss_rate", "omission_error"))  # fmt: skip
 def false_negative_rate(c: Counts, /) -> float:
     """Of the rows that are positive, the share that the model missed (Type II error)."""
     return proportion(c.fn, c.fn + c.tp)
 
 
 @rate(formula="tp / (tp + fp)", better="higher", undefined_when=_NONE_FLAGGED,
-      aliases=("ppv", "positive_predictive_value"))  # fmt: skip
+      aliases=("ppv", "positive_predictive_value", "users_accuracy"))  # fmt: skip
 def precision(c: Counts, /) -> float:
     """Of the rows predicted positive, the share that are."""
     return proportion(c.tp, c.tp + c.fp)
@@ -61,7 +62,8 @@ def negative_predictive_value(c: Counts, /) -> float:
     return proportion(c.tn, c.tn + c.fn)
 
 
-@rate(formula="fp / (fp + tp)", better="lower", undefined_when=_NONE_FLAGGED, aliases=("fdr",))
+@rate(formula="fp / (fp + tp)", better="lower", undefined_when=_NONE_FLAGGED,
+      aliases=("fdr", "commission_error"))  # fmt: skip
 def false_discovery_rate(c: Counts, /) -> float:
     """Of the rows predicted positive, the share that are not."""
     return proportion(c.fp, c.fp + c.tp)

@@ -19,6 +19,7 @@ from confusion._options.reading import (
     GROUPS,
     LABELS,
     MODELS,
+    SAMPLE,
     SCORES,
     WHERE,
     GroupReading,
@@ -60,6 +61,20 @@ class EvaluationReading(GroupReading):
         None,
         "Where --truth has several rows for a key, take the highest of this column.",
         ELSEWHERE,
+        "COL",
+    )
+    sampled_by: Sequence[str] = option(
+        (),
+        "Truth was sought for a random sample within each value of this column. Rows without "
+        "truth give each stratum's size. Can be repeated.",
+        SAMPLE,
+        "COL",
+        written=list[str],
+    )
+    judge: str | None = option(
+        None,
+        "A cheap, imperfect label for every row, where only a random sample has a trusted one.",
+        SAMPLE,
         "COL",
     )
     baseline: str | None = option(
@@ -150,10 +165,18 @@ class EvaluationReading(GroupReading):
     def __post_init__(self) -> None:
         super().__post_init__()
         name_columns(
-            self, "baseline", "score", "baseline_score", "confidence", "time", "id", "latest"
+            self,
+            "baseline",
+            "score",
+            "baseline_score",
+            "confidence",
+            "time",
+            "id",
+            "latest",
+            "judge",
         )
         self._normalise_where_and_bins()
-        for name in ("probabilities", "models", "on"):
+        for name in ("probabilities", "models", "on", "sampled_by"):
             object.__setattr__(self, name, column_names(getattr(self, name), name))
         self._normalise_labels()
         check_together(self)
@@ -202,6 +225,11 @@ class EvaluationReading(GroupReading):
         if self.multilabel:
             return RowType.SEVERAL_LABELS
         return RowType.DECISION if self.no_actual else RowType.ONE_LABEL
+
+    @property
+    def is_sampled(self) -> bool:
+        """Whether the rows that have truth stand for a larger population."""
+        return bool(self.sampled_by or self.judge)
 
     @property
     def filters(self) -> list[Filter]:

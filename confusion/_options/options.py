@@ -6,7 +6,7 @@ from confusion._base.errors import InputError
 from confusion._base.labels import Label
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._options.option import option
-from confusion._options.reading import ELSEWHERE, GROUPS
+from confusion._options.reading import ELSEWHERE, GROUPS, SAMPLE
 from confusion._options.settings import MIN_COUNT, Settings
 
 
@@ -28,6 +28,14 @@ class Options(Settings, EvaluationReading):
         ELSEWHERE,
         "FILE",
         written=list[str],
+    )
+
+    sizes: object = option(
+        None,
+        "The input holds only the sample, and this table has the strata's columns and their sizes.",
+        SAMPLE,
+        "FILE",
+        written=str,
     )
 
     def __post_init__(self) -> None:

@@ -28,7 +28,7 @@ _APART = (
     ),
     (
         "on where time id explore bins by cluster weight count actual predicted baseline model "
-        "score baseline-score probabilities confidence no-actual",
+        "score baseline-score probabilities confidence no-actual judge",
         "matrix-rows",
         "A finished matrix has no rows or columns to name, so {} cannot be used with {}.",
     ),
@@ -36,6 +36,17 @@ _APART = (
         "on actual baseline model baseline-score ignore invalid explore id confidence keep cost-fp",
         "no-actual",
         "{} needs the truth, so it cannot be used with {}.",
+    ),
+    (
+        "weight cluster multilabel no-actual ignore explore",
+        "sampled-by sizes judge",
+        "The intervals of a labelled sample cannot allow for {}, so it cannot be used with {}.",
+    ),
+    (
+        "where judge",
+        "sizes",
+        "{} needs the rows that were not labelled too. Keep them in the input, and use "
+        "--sampled-by in place of {}.",
     ),
     ("probabilities", "no-actual", "In place of {}, give {} one class's column as --score."),
 )
@@ -105,6 +116,10 @@ def _check_special_cases(options: Any, in_use: set[str]) -> None:
             raise InputError(
                 "--relabel needs a column for each class in --probabilities, and not one."
             )
+    if in_use >= {"judge", "probabilities"} and "predicted" not in in_use:
+        raise InputError("With --judge, --probabilities need a column of --predicted classes too.")
+    if "matrix-rows" in in_use and options.sampled_by not in ((), ("actual",), ("predicted",)):
+        raise InputError("With --matrix-rows, --sampled-by is either actual or predicted.")
     needless = in_use & {"predicted", "label", "relabel"}
     if in_use >= {"no-actual", "score"} and needless:
         raise InputError(

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from confusion._base.labels import Classes, Label, natural_key
-from confusion._base.sums import summed
-from confusion._counts.cells import Number
+from confusion._base.sums import Number, summed
 from confusion._counts.census import Census
 from confusion._counts.groups import Key
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.sample import Sample
+from confusion._result.sampling import NOT_SAMPLED, Sampling
 from confusion._result.slices_and_shifts import Example, Search
 
 _MOST_ANSWERS = 10
@@ -70,6 +70,11 @@ class RowCounts:
     counted: Number
     excluded: tuple[Excluded, ...] = ()
 
+    @property
+    def lost(self) -> list[Excluded]:
+        """The excluded rows that no figure describes. A labelled sample stands for the others."""
+        return [excluded for excluded in self.excluded if excluded.reason != NOT_SAMPLED]
+
 
 @dataclass(frozen=True)
 class Source:
@@ -83,13 +88,19 @@ class Source:
     query: str | None = None
     is_truth: bool = False  # whether it is the truth that was joined to the predictions
 
+    is_sizes: bool = False  # whether it is the table of the strata's sizes
+
     @property
     def identity(self) -> str:
         """What it shares with any other source of the same predictions. Empty if that is unknown.
 
         Many days' predictions may be joined to one file of truth, and a table's rows may change.
         """
-        return self.sha256 if self.rows and not self.is_truth else ""
+        return self.sha256 if self.rows and self.has_predictions else ""
+
+    @property
+    def has_predictions(self) -> bool:
+        return not (self.is_truth or self.is_sizes)
 
     def overlaps(self, other: "Source") -> bool:
         whole_or_same = None in (self.period, other.period) or self.period == other.period
@@ -181,6 +192,7 @@ class Counted:
     samples: Mapping[Key, Sample]
     reading: EvaluationReading = field(default_factory=EvaluationReading)
     census: Census | None = None
+    sampling: Sampling | None = None  # with only its `by` and its `unit`
     invalid: Invalid | None = None
     periods: Mapping[Key, Sample] = field(default_factory=dict)  # by date, and then as `samples`
     searches: Sequence[Search] = ()

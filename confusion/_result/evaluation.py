@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from confusion._base import hooks
@@ -29,6 +29,7 @@ from confusion._result.records import (
     ScoreSummary,
     Slice,
 )
+from confusion._result.sampling import Sampling
 from confusion._result.slices_and_shifts import Example, Shift, WeakSlice
 from confusion._result.verdicts import RuleResult, Trend, Verdict
 
@@ -44,6 +45,7 @@ class Evaluation:
 
     rows: RowCounts
     clusters: Clusters | None = None
+    sampling: Sampling | None = None
     invalid: Invalid | None = None
     positive: Label | None
     verdict: Verdict | None = None
@@ -125,7 +127,8 @@ class Evaluation:
         is_audit = self.row_type is RowType.DECISION and bool(self.reading.by)
         weighted = self.overall.main_count.tallies.weighted
         unit = "person" if is_audit else "row"  # selection rates by group are about people
-        return Phrases.of(self.labels, self.settings.names, weighted, self.settings.level, unit)
+        phrases = Phrases.of(self.labels, self.settings.names, weighted, self.settings.level, unit)
+        return replace(phrases, estimated=self.sampling.unit) if self.sampling else phrases
 
     @cached_property
     def breakdowns(self) -> Mapping[Breakdown, Mapping[Key, Slice]]:

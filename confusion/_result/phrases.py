@@ -45,6 +45,8 @@ class Phrases:
     level: float  # of the intervals
     unit: str  # what a row is called
 
+    estimated: str = ""  # where counts are estimates from a labelled sample: their unit
+
     @staticmethod
     def of(
         labels: Sequence[Label],
@@ -78,6 +80,8 @@ class Phrases:
         return quote(name) if number_of(name) is None else f"class {name}"
 
     def rows(self, count: float) -> str:
+        if self.estimated:
+            return f"{amount(count)} estimated {clipped(printable(self.estimated), _LONGEST)}"
         return f"{amount(count)} weighted rows" if self.weighted else plural(count, self.unit)
 
     def interval(self, estimate: Estimate, scale: Scale, *, corrected: bool = False) -> str:

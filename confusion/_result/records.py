@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Label
-from confusion._counts.cells import Number
+from confusion._base.sums import Number
 from confusion._counts.counts import Counts
 from confusion._counts.groups import Key
 from confusion._metrics.types import Better, Metric

@@ -1,7 +1,7 @@
 """All that was counted for one set of rows, and how several such samples add."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from confusion._base.errors import InputError
@@ -13,7 +13,8 @@ from confusion._counts.cells import Cells
 from confusion._counts.class_rankings import Rankings
 from confusion._counts.decisions import NO_TRUTH, Decisions
 from confusion._counts.groups import Key, collect
-from confusion._counts.kinds import AnyCount
+from confusion._counts.histograms import Histograms
+from confusion._counts.kinds import KINDS, AnyCount
 from confusion._counts.labelsets import LabelSets, PairedSets
 from confusion._counts.matrix import Matrix
 from confusion._counts.paired import Paired
@@ -109,6 +110,12 @@ class Sample:
     def row_count(self) -> float:
         return self.main_count.tallies.row_count
 
+    @property
+    def lacks_a_stratum(self) -> bool:
+        """Whether some of the population lies in a stratum that has no labelled row."""
+        strata = self.main_count.tallies.strata
+        return bool(strata and strata.unlabelled)
+
     def kinds_for(self, metric: Metric) -> list[str]:
         """The kinds that a metric can be taken from here, the best first."""
         kinds = [kind for kind in metric.reads if kind in self.kinds]
@@ -140,6 +147,8 @@ class Sample:
                 return kind
         if self.decisions and set(NO_TRUTH).isdisjoint(metric.reads):
             return next(iter(self.kinds))  # of which the metric is undefined
+        if self.lacks_a_stratum:
+            return "matrix"  # likewise
         if self.scores and "scores" in metric.reads:
             raise InputError(f"{metric.name} is taken class by class only from --probabilities.")
         raise InputError(f"{metric.name} needs {metric.needs.description}")
@@ -167,6 +176,17 @@ class Sample:
             if isinstance(count, Scores | Rankings | ScorePairs) and key in whole.kinds
         }
         return Sample({**self.kinds, **gridded}) if gridded else self
+
+    def emptied(self) -> "Sample":
+        """The same kinds of count, of no rows."""
+        counts = {}
+        for kind in KINDS:
+            if (count := self.kinds.get(kind.key)) is not None:
+                empty: dict[str, Any] = {name: Cells({}) for name in ("tallies", *kind.parts)}
+                if isinstance(count, Rankings):
+                    empty["histograms"] = Histograms.from_stored(0, count.histograms.bits, [], [])
+                counts[kind.key] = replace(count, **empty)
+        return Sample(counts)
 
     def among(self, classes: Classes) -> "Sample":
         if self.classes is classes:

@@ -17,7 +17,7 @@ Signature: TypeAlias = Mapping[str, object]
 
 def signature(reading: EvaluationReading, positive: Label | None) -> Signature:
     """What two results must share for their counts to mean the same."""
-    roles = ("actual", "predicted", "score", "confidence", "weight", "cluster")
+    roles = ("actual", "predicted", "score", "confidence", "weight", "cluster", "judge")
     positive_key = None if positive is None else without_decimals(spelling_key(positive))
     return {
         **{f"{role} column": (getattr(reading, role) or "").casefold() for role in roles},
@@ -26,6 +26,7 @@ def signature(reading: EvaluationReading, positive: Label | None) -> Signature:
         "filter": sorted(map(str.casefold, reading.where)),
         "set of bins": {name.casefold(): edges for name, edges in reading.bins.items()},
         "use of the truth": reading.no_actual,
+        "set of strata": sorted(map(str.casefold, reading.sampled_by)),
         "use of logits": reading.logits,
         "relabelling": dict(reading.relabel),
         "way with invalid answers": reading.invalid if reading.invalid != "error" else None,
@@ -44,7 +45,7 @@ def signature_of(ev: Evaluation) -> Signature:
     """
     traits = dict(signature(ev.reading, ev.positive))
     traits["number of labels a row"] = ev.row_type is RowType.SEVERAL_LABELS
-    if ev.phrases.weighted:
+    if ev.phrases.weighted and not ev.sampling:
         traits["weight column"] = traits["weight column"] or "(weights)"
     if ev.overall.probabilities and not ev.reading.confidence:
         traits["set of probabilities"] = traits["set of probabilities"] or "(probabilities)"

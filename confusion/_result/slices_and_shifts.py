@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from confusion._base.ids import stable_hash
 from confusion._base.labels import Label
 from confusion._base.numeric import Floats
-from confusion._counts.cells import Number
+from confusion._base.sums import Number
 from confusion._counts.counts import Counts
 from confusion._counts.groups import Key
 from confusion._result.class_mix import ClassMix

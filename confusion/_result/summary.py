@@ -9,6 +9,7 @@ from confusion._base.text import (
     aligned,
     amount,
     as_percent,
+    clipped,
     decimal,
     exact,
     fixed,
@@ -27,6 +28,7 @@ from confusion._result.costs import cheapest_guess, cost_text
 from confusion._result.evaluation import Evaluation
 from confusion._result.gaps import FOUR_FIFTHS, OF_SELECTION, Disparity, Gap
 from confusion._result.phrases import capital, columns, figure, group, quote
+from confusion._result.sampling import Sampling
 from confusion._result.unknown import unknown_groups
 from confusion._result.verdicts import RuleResult, RuleStatus
 
@@ -75,7 +77,9 @@ def facts(ev: Evaluation) -> list[str]:
     """What was counted, and how, as short phrases."""
     verb = "in the data" if ev.phrases.unit == "person" else "read"
     parts = [f"{plural(ev.rows.read, ev.phrases.unit)} {verb}, {amount(ev.rows.counted)} counted"]
-    if ev.phrases.weighted:
+    if ev.sampling:
+        parts = [sample_text(ev, ev.sampling)]
+    elif ev.phrases.weighted:
         parts.append("weighted")
     if ev.clusters:
         parts.append(clusters_text(ev))
@@ -89,6 +93,17 @@ def facts(ev: Evaluation) -> list[str]:
     if ev.scores and ev.scores.threshold is not None:
         parts.append(f"threshold {exact(ev.scores.threshold)}")
     return parts
+
+
+def sample_text(ev: Evaluation, sampling: Sampling) -> str:
+    """How many rows were labelled, of how many, and how they were chosen."""
+    population = f"{amount(sampling.population)} {clipped(printable(sampling.unit), 40)}"
+    how = "at random"
+    if ev.reading.sampled_by:
+        how += f" within each value of {listing(map(quote, ev.reading.sampled_by))}"
+    if ev.reading.judge:
+        how += f", with {quote(ev.reading.judge)} as the judge of all"
+    return f"{plural(sampling.labelled, 'row')} labelled of {population}, chosen {how}"
 
 
 def _facts_of_classes(ev: Evaluation) -> list[str]:
@@ -163,7 +178,10 @@ def headlines(ev: Evaluation) -> list[Headline]:
 
 def _cost_headlines(ev: Evaluation) -> list[Headline]:
     cost = ev.settings.cost_metric
-    if not (cost and ev.rows.counted and cost.name in ev.metrics) or ev.positive is None:
+    if (
+        not (cost and cost.name in ev.metrics and ev.metrics[cost.name].defined)
+        or ev.positive is None
+    ):
         return []
     estimate = ev.metrics[cost.name]
     ends = f"{level_text(ev)} interval {cost_text(estimate.low)} to {cost_text(estimate.high)}"
@@ -182,6 +200,8 @@ def remarks(ev: Evaluation) -> list[str]:
         sentences.append(f"A false alarm costs {exact(of_alarm)}, and a miss {exact(of_miss)}.")
     if ev.row_type is RowType.SEVERAL_LABELS:
         sentences.append(_OF_SEVERAL_LABELS)
+    if ev.sampling:
+        sentences.append("Every figure is an estimate for the whole population, from that sample.")
     if ev.calibration:
         sentences.append(_on_calibration(ev, ev.calibration))
     return sentences
@@ -214,7 +234,7 @@ def _metric_headline(ev: Evaluation, name: str) -> Headline:
 
 def _accuracy_to_beat(ev: Evaluation) -> Headline | None:
     """The accuracy of giving every row the same answer."""
-    if not ev.rows.counted:
+    if not ev.rows.counted or ev.overall.lacks_a_stratum:
         return None
     if "accuracy" in ev.metrics:
         title = f"Always guessing {ev.phrases.label(commonest(ev.matrix))}"

@@ -65,7 +65,7 @@ def _check_fresh(today: Evaluation) -> Check:
     if today.same_input_as:
         value = 0.0
         text = f"The input is byte for byte that of the run of {today.same_input_as}."
-    elif not any(source.sha256 and not source.is_truth for source in today.sources):
+    elif not any(source.sha256 and source.has_predictions for source in today.sources):
         value = math.nan
         text = "Only files can be compared with those of previous runs."
     else:

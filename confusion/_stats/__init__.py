@@ -7,6 +7,7 @@ cell       The rows of a subject that have the same actual class and the same pr
 squares    The sum of the rows' squared weights. Without weights, it is the number of rows.
 size       An effective number of rows: how many independent, unweighted ones would be as precise.
 block      The clusters whose ids hash alike, in so many `bits`. See `_counts/blocks.py`.
+stratum    A part of the population, of which a random sample has truth. See `_counts/strata.py`.
 fall       A statistic, less the same statistic with one row or one block left out.
 slope      What a statistic gains from one more unit of weight in a cell: its influence function.
 ends       The lower and the upper end of an interval.

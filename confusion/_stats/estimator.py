@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
 from confusion._base.errors import InputError, suggestion
@@ -41,6 +41,12 @@ from confusion._stats.proportions import (
     measured_design_effect,
     sides_of,
 )
+from confusion._stats.sampled import (
+    sampled_difference,
+    sampled_estimate,
+    sampled_mcnemar,
+    strata_of,
+)
 from confusion._stats.search import fisher
 from confusion._stats.subjects import Subjects
 from confusion._stats.support import support
@@ -58,12 +64,16 @@ _DIFFERENCES: Mapping[type, Callable[..., Ends]] = {
 class Estimator:
     """Makes intervals and tests at one confidence level.
 
-    The sampling design (weights, clusters) comes with the counts themselves.
+    The sampling design (weights, clusters, strata) comes with the counts themselves.
     """
 
     level: float = 0.95
     method: Method = "wilson"  # for proportions
     compares: bool = False  # whether the subjects of a batch are set against each other
+
+    # For a labelled sample: whether an interval is about all that the model meets, as a test has
+    # to be, and not only about the population that the sample was drawn from.
+    beyond_these_rows: bool = False
 
     def __post_init__(self) -> None:
         check_level(self.level)
@@ -77,7 +87,7 @@ class Estimator:
         Proportions get the exact interval, since Wilson's is too short far into the tails.
         """
         level = min(1 - (1 - self.level) / max(comparisons, 1), 1 - 1e-15)
-        return Estimator(level, "clopper-pearson", compares=True)
+        return Estimator(level, "clopper-pearson", compares=True, beyond_these_rows=True)
 
     def for_alarms(self, one_sided_tests: float) -> "Estimator":
         """For tests that run every night, where one false alarm in twenty would be too many.
@@ -98,6 +108,14 @@ class Estimator:
         if batch.subjects and lacks_truth(metric, batch.subjects[0]):
             return [Estimate(reason="there is no truth to compare with")] * len(batch.subjects)
         metric, batch = batch.narrowed(metric)
+        if any(map(strata_of, batch.subjects)):
+            with np.errstate(all="ignore"):
+                return [
+                    sampled_estimate(
+                        metric, subject, self.level, beyond_these_rows=self.beyond_these_rows
+                    )
+                    for subject in batch.subjects
+                ]
         values = batch.values(metric)
         undefined = [i for i, value in enumerate(values) if math.isnan(value)]
         estimates: list[Any] = [None] * len(values)
@@ -115,7 +133,8 @@ class Estimator:
 
     def change(self, metric: Metric, new: Subject, old: Subject) -> Estimate:
         """The metric of some rows less that of other rows."""
-        return subtract(self.estimate(metric, new), self.estimate(metric, old))
+        estimator = replace(self, beyond_these_rows=True)
+        return subtract(estimator.estimate(metric, new), estimator.estimate(metric, old))
 
     def readings(self, metric: Metric, subjects: Sequence[Subject]) -> Readings:
         """The metric of each day, with its rows and its sampling variance.
@@ -123,7 +142,8 @@ class Estimator:
         The variance is read from an interval of one standard error, so it follows the design.
         Where that is withheld it is 0, which takes all of the days' spread for real variation.
         """
-        estimates = Estimator(_ONE_STANDARD_ERROR).estimates(metric, Subjects(subjects))
+        estimator = Estimator(_ONE_STANDARD_ERROR, beyond_these_rows=True)
+        estimates = estimator.estimates(metric, Subjects(subjects))
         errors = np.array([(estimate.high - estimate.low) / 2 for estimate in estimates])
         return Readings(
             values=np.array([estimate.value for estimate in estimates]),
@@ -149,12 +169,16 @@ class Estimator:
         bottom, top = metric.range
         span = top - bottom
         with np.errstate(all="ignore"):
+            if isinstance(paired, Paired) and paired.tallies.strata:
+                return sampled_difference(metric, paired, label, self.level)
             ends = _DIFFERENCES[type(paired)](metric, paired, label, self.level)
         return all_bounded([of_model - of_baseline], ends, (-span, span))[0]
 
     def mcnemar(self, cells: Cells[Triple], method: McNemarMethod = "exact") -> float:
         """The two-sided p-value for "the two models are right equally often"."""
         with np.errstate(all="ignore"):
+            if cells.strata:
+                return sampled_mcnemar(cells.strata)
             return Discordant.in_accuracy(cells, self.level).p_value(method)
 
     def auc_difference(self, new: Scores, old: Scores, pairs: ScorePairs) -> tuple[Estimate, float]:
@@ -168,6 +192,8 @@ class Estimator:
         A side may lack the few bad clusters by chance, and then look as if its rows were
         independent. So neither is worth more than its share of both together.
         """
+        if strata_of(first):
+            return self.change(metric, first, second).low > 0
         first_rate: Any = metric.value_of(first)
         second_rate: Any = metric.value_of(second)
         first_size, second_size = (
@@ -192,6 +218,8 @@ class Estimator:
 
     def majority_test(self, matrix: Matrix) -> float:
         """The one-sided p-value for "accuracy is no more than the no-information rate"."""
+        if matrix.tallies.strata:
+            return self.guessing_p_value(matrix)
         share_right = accuracy.value_of(matrix)
         if math.isnan(share_right):
             return math.nan
@@ -217,7 +245,7 @@ class Estimator:
         """McNemar's p-value if the model is right more often than the baseline, and else 1."""
         with np.errstate(all="ignore"):
             discordant = Discordant.in_accuracy(cells, self.level)
-        return discordant.p_value() if discordant.share > 0.5 else 1.0
+        return self.mcnemar(cells) if discordant.share > 0.5 else 1.0
 
     def calibration_line(
         self, ranking: Ranking, confidence: Confidence, label: Label

@@ -4,8 +4,9 @@ import math
 from dataclasses import dataclass, replace
 from typing import Any
 
+from confusion._base.sums import Number
 from confusion._base.text import amount, plural
-from confusion._counts.cells import Cells, Number
+from confusion._counts.cells import Cells
 from confusion._counts.class_rankings import Rankings
 from confusion._counts.counts import Counts, counts_of, unchecked
 from confusion._counts.labelsets import LabelSets
@@ -34,7 +35,10 @@ class Support:
 
 
 def support(metric: Metric, subject: Subject) -> Support:
-    if lacks_truth(metric, subject):
+    is_of_absent_scores = isinstance(subject, Matrix) and {"matrix", "answers"}.isdisjoint(
+        metric.reads
+    )
+    if lacks_truth(metric, subject) or is_of_absent_scores:
         return Support(row_count(subject))
     metric, subject = narrowed(metric, subject)
     if metric == f1 or metric.maker is fbeta:

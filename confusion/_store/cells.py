@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from operator import itemgetter
 from typing import Annotated, Any, TypeAlias
@@ -10,15 +11,20 @@ import msgspec
 from msgspec import Meta
 
 from confusion._base.labels import Classes, Label
+from confusion._base.sums import summed
 from confusion._counts.blocks import MOST_BITS, Blocks
 from confusion._counts.cells import Cells
 from confusion._counts.grid import EXACT, FINEST
 from confusion._counts.kinds import KEY_TYPES, KINDS, LABEL_COLUMNS, AnyCount
+from confusion._counts.strata import Strata, Stratum
 from confusion._result.sample import Sample
 
 _OPTIONAL_PARTS = ("unknown",)  # which are left out where they have no cells
 Bits: TypeAlias = Annotated[int, Meta(ge=1, le=EXACT)]
 Positive: TypeAlias = Annotated[int, Meta(gt=0)] | Annotated[float, Meta(gt=0)]
+
+
+_NotNegative: TypeAlias = Annotated[int, Meta(ge=0)] | Annotated[float, Meta(ge=0)]
 
 
 class _StoredBlocks(msgspec.Struct):
@@ -38,6 +44,7 @@ class _Beside(msgspec.Struct):
 
     weighting: list[tuple[Positive, Positive]] = []  # each cell's rows and squares
     blocks: _StoredBlocks | None = None
+    strata: list[tuple[int, object]] = []  # a place in `sampling.strata`, and its cells
     threshold: float | None = None
     median: float | None = None
     grid_bits: Bits = EXACT
@@ -46,11 +53,22 @@ class _Beside(msgspec.Struct):
     histograms: _StoredHistograms = msgspec.field(default_factory=_StoredHistograms)
 
 
-def encode_counts(sample: Sample) -> dict[str, Any]:
+def encode_counts(sample: Sample, strata: Sequence[Stratum]) -> dict[str, Any]:
     stored: dict[str, Any] = {}
     for kind in KINDS:
         if (count := sample.kinds.get(kind.key)) is not None:
             own = {**_encode(kind.columns, count.classes, count.tallies), **kind.facts(count)}
+            if by_stratum := count.tallies.strata:
+                own["strata"] = [
+                    (
+                        place,
+                        _encode(kind.columns, count.classes, Cells(by_stratum.rows[stratum]))[
+                            "cells"
+                        ],
+                    )
+                    for place, stratum in enumerate(strata)
+                    if stratum in by_stratum.rows
+                ]
             for name, roles in kind.parts.items():
                 cells = getattr(count, name)
                 if cells.weights or name not in _OPTIONAL_PARTS:
@@ -83,13 +101,15 @@ def _encode(roles: Sequence[str], classes: Classes, cells: Cells[Any]) -> dict[s
 
 
 def decode_counts(
-    stored: Mapping[str, Any], classes: Classes, positive: Label | None
+    stored: Mapping[str, Any], classes: Classes, positive: Label | None, strata: Sequence[Stratum]
 ) -> dict[str, AnyCount]:
     counts = {}
     for kind in KINDS:
         own = stored.get(kind.stored_as) if kind.stored_as else stored
         if own and "cells" in own:
             cells, facts = _decode(kind.columns, classes, own)
+            if facts["strata"]:
+                cells = _with_strata(cells, kind.columns, classes, facts["strata"], strata)
             for name, roles in kind.parts.items():
                 part = own.get(name, {"cells": []}) if name in _OPTIONAL_PARTS else own[name]
                 facts[name], _ = _decode(roles, classes, part)
@@ -100,12 +120,37 @@ def decode_counts(
 
 
 @cache
-def _line_type(roles: tuple[str, ...]) -> Any:
-    return list[tuple[*(KEY_TYPES.get(role, int) for role in roles), Positive]]  # type: ignore[misc]
+def _line_type(roles: tuple[str, ...], count: Any) -> Any:
+    return list[tuple[*(KEY_TYPES.get(role, int) for role in roles), count]]  # type: ignore[misc]
 
 
-def _weights(roles: tuple[str, ...], classes: Classes, lines: object) -> dict[Any, float]:
-    weights = {line[:-1]: line[-1] for line in msgspec.convert(lines, _line_type(roles))}
+def _with_strata(
+    cells: Cells[Any],
+    roles: tuple[str, ...],
+    classes: Classes,
+    stored: Sequence[tuple[int, object]],
+    strata: Sequence[Stratum],
+) -> Cells[Any]:
+    by_place = dict(enumerate(strata))
+    rows = {
+        by_place[place]: _weights(roles, classes, lines, _NotNegative) for place, lines in stored
+    }
+    implied = summed(
+        (key, labelled * stratum.size / stratum.labelled)
+        for stratum, by_key in rows.items()
+        for key, labelled in by_key.items()
+        if labelled and stratum.labelled
+    )
+    for key in {*implied, *cells.weights}:
+        if not math.isclose(implied.get(key, 0), cells.weights.get(key, 0), rel_tol=1e-9):
+            raise ValueError("its strata do not add up to its cells")
+    return replace(cells, strata=Strata(rows))
+
+
+def _weights(
+    roles: tuple[str, ...], classes: Classes, lines: object, count: Any = Positive
+) -> dict[Any, float]:
+    weights = {line[:-1]: line[-1] for line in msgspec.convert(lines, _line_type(roles, count))}
     for role, values in zip(roles, zip(*weights, strict=True), strict=False):
         if role in LABEL_COLUMNS and not classes.position.keys() >= set(values):
             raise ValueError("a cell has a label that is not among its labels")

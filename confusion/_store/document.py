@@ -149,7 +149,9 @@ def _decode(document: dict[str, Any]) -> Evaluation:
     stored = _convert(document, _StoredEvaluation)
 
     def as_slice(value: dict[str, Any]) -> Slice:
-        counts = decode_counts(value, classes, stored.positive)
+        counts = decode_counts(
+            value, classes, stored.positive, stored.sampling.strata if stored.sampling else ()
+        )
         return Slice(counts, **vars(_convert(value, _StoredSlice)))
 
     overall = as_slice(stored.overall)

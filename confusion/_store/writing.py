@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import fields, is_dataclass
 from functools import cache
 from typing import Any
@@ -11,6 +12,7 @@ import msgspec
 
 from confusion._base.labels import IGNORED, NO_CLASS
 from confusion._counts.counts import NAMES
+from confusion._counts.strata import Stratum
 from confusion._result.evaluation import Evaluation
 from confusion._result.records import ClassResult, Slice
 from confusion._result.slices_and_shifts import Condition
@@ -32,13 +34,18 @@ def to_json(ev: Evaluation) -> str:
         **{name: getattr(ev, name) for name in _field_names(Evaluation)},
         "settings": {**_as_builtins(ev.settings), "names": list(ev.settings.names.items())},
     }
+    strata = ev.sampling.strata if ev.sampling else ()
     # A line for each key, and for each item of a list of records: short, and fit to diff.
     lines = []
     for key, value in document.items():
         if isinstance(value, tuple) and value and is_dataclass(value[0]):
-            lines.append(f'"{key}": [\n  ' + ",\n  ".join(map(_json_text, value)) + "\n ]")
+            lines.append(
+                f'"{key}": [\n  '
+                + ",\n  ".join(_json_text(item, strata) for item in value)
+                + "\n ]"
+            )
         else:
-            lines.append(f'"{key}": {_json_text(value)}')
+            lines.append(f'"{key}": {_json_text(value, strata)}')
     return "{\n " + ",\n ".join(lines) + "\n}\n"
 
 
@@ -58,7 +65,7 @@ def _needs_version_3(ev: Evaluation) -> bool:
     has_other_sources = ev.reading.on or any(source.query for source in ev.sources)
     has_ranges = any(condition.is_range for condition in ev.reading.filters)
     traits = has_unknown_labels, has_ignored_answers, has_missing_truth, has_warnings
-    return bool(any(traits) or has_other_sources or has_ranges)
+    return bool(any(traits) or has_other_sources or has_ranges or ev.sampling)
 
 
 def _needs_version_2(ev: Evaluation) -> bool:
@@ -69,9 +76,10 @@ def _needs_version_2(ev: Evaluation) -> bool:
     return bool(ev.clusters or has_invalid or ev.reading.baseline_score or checks_input)
 
 
-def _json_text(value: object) -> str:
+def _json_text(value: object, strata: Sequence[Stratum] = ()) -> str:
     """JSON in ASCII, which every encoding and terminal leaves alone. Infinity becomes null."""
-    text = msgspec.json.encode(_as_builtins(value), enc_hook=float).decode()
+    stored = _stored_slice(value, strata) if isinstance(value, Slice) else _as_builtins(value)
+    text = msgspec.json.encode(stored, enc_hook=float).decode()
     if text.isascii():
         return text
     # `json.dumps` escapes the characters, and adds quotation marks that are not wanted.
@@ -87,9 +95,6 @@ def _as_builtins(value: Any) -> Any:
             return _stored_estimate(value)
         case tuple() | list():
             return list(map(_as_builtins, value))
-        case Slice():
-            place = {"by": value.by, "key": value.key} if value.by else {}
-            return {**place, **encode_counts(value), "metrics": _as_builtins(value.metrics)}
         case Condition():
             sides = ("values",) if value.values else ("low", "high")
             return {name: getattr(value, name) for name in ("column", *sides)}
@@ -102,6 +107,11 @@ def _as_builtins(value: Any) -> Any:
         record: Any = type(value)
         return {name: _as_builtins(getattr(value, name)) for name in _field_names(record)}
     return value
+
+
+def _stored_slice(rows: Slice, strata: Sequence[Stratum]) -> dict[str, object]:
+    place = {"by": rows.by, "key": rows.key} if rows.by else {}
+    return {**place, **encode_counts(rows, strata), "metrics": _as_builtins(rows.metrics)}
 
 
 def _stored_estimate(estimate: Estimate) -> dict[str, object]:

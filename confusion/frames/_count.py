@@ -90,23 +90,28 @@ def read_as_of(
     base: Path = Path(),
     known_classes: Sequence[Label] = (),
 ) -> Counted:
-    """The counts, with the date of the options in place of each {date} in `truth` and `where`.
+    """The counts, with the date of the options in place of each {date} in paths and in `where`.
 
     The result keeps `where` as it was written, so that one night's run is comparable with the next.
     """
     date = options.as_of
     assert date is not None
-    truth = options.truth
-    if (paths := as_paths(truth)) is not None:
-        truth = [with_date(os.fspath(path), date) for path in paths]
+    truth, sizes = (_with_date(table, date) for table in (options.truth, options.sizes))
     where = [with_date(condition, date) for condition in options.where]
     reading = replace(as_reading(options), where=where)
-    counted = read(Inputs(source, truth, base), reading, options.positive, progress, known_classes)
+    counted = read(
+        Inputs(source, truth, base, sizes, date), reading, options.positive, progress, known_classes
+    )
     if not any(map(has_date, options.where)):
         return counted
     note = Note(f"In this run, the rows counted are those where {listing(map(quoted, where))}.")
     reading = replace(counted.reading, where=options.where)
     return replace(counted, reading=reading, notes=[*counted.notes, note])
+
+
+def _with_date(table: object, date: datetime.date) -> object:
+    paths = as_paths(table)
+    return table if paths is None else [with_date(os.fspath(path), date) for path in paths]
 
 
 def as_reading(options: Reading) -> EvaluationReading:

@@ -1,5 +1,6 @@
 """The first pass over any input: open it, join its truth, take the steps, and group the rows."""
 
+import datetime
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
@@ -37,6 +38,9 @@ class Inputs:
     predictions: object
     truth: object = None
     base: Path = field(default_factory=Path)
+
+    sizes: object = None  # of the strata, where the predictions are only a labelled sample
+    date: datetime.date | None = None  # of the run
 
 
 @dataclass(frozen=True)

@@ -9,15 +9,18 @@ from confusion._base.errors import InputError
 from confusion._base.labels import Label, classes_of, match
 from confusion._base.text import plural
 from confusion._options.evaluation_reading import EvaluationReading
-from confusion._result.counted import Counted, Note, shared_folder
+from confusion._result.counted import Counted, Note, Source, shared_folder
 from confusion.frames._cleaning.clean import clean
 from confusion.frames._cleaning.dates import periods_of
 from confusion.frames._counting.fold import count_all
 from confusion.frames._counting.passes import Passes, rows_of_tables
 from confusion.frames._counting.predictors import predictor_for
+from confusion.frames._counting.sample_design import design_of
 from confusion.frames._first_pass import FirstPass, Inputs, open_and_group
 from confusion.frames._grouping.in_batches import Progress
 from confusion.frames._grouping.part import within
+from confusion.frames._sizes import with_sizes
+from confusion.frames._sources.sizes import Sizes
 
 
 def read(
@@ -28,8 +31,12 @@ def read(
     known_classes: Sequence[Label] = (),
 ) -> Counted:
     """Counts files, a frame or a query. `known_classes` are always valid answers."""
+    sizes, of_sizes = None, list[Source]()
+    if inputs.sizes is not None:
+        reading, sizes, of_sizes = with_sizes(inputs, reading)
     with open_and_group(inputs, reading, positive, progress) as first_pass:
-        return _count(first_pass, reading, positive, known_classes)
+        first_pass = replace(first_pass, sources=[*first_pass.sources, *of_sizes])
+        return _count(first_pass, reading, positive, known_classes, inputs.date, sizes)
 
 
 def read_periods(
@@ -51,7 +58,7 @@ def read_periods(
             notes.append(Note(text, warning=True))
         for date, period in _periods(replace(whole, notes=notes), reading):
             try:
-                counted = _count(period, reading, positive, known_classes)
+                counted = _count(period, reading, positive, known_classes, date)
             except InputError as error:
                 raise InputError(f"In the period of {date}: {error}") from error
             labels = counted.classes.completed().labels
@@ -86,6 +93,8 @@ def _count(
     reading: EvaluationReading,
     positive: Label | None,
     known_classes: Sequence[Label],
+    date: datetime.date | None,
+    sizes: Sizes | None = None,
 ) -> Counted:
     named = [] if positive is None else [positive]
     cleaned = clean(first_pass.parts, reading, [*known_classes, *named])
@@ -96,7 +105,10 @@ def _count(
         from confusion.frames._counting.in_engine import passes_in_engine
 
         passes = passes_in_engine(first_pass.engine, cleaned, positive)
-    return _with_sources(count_all(passes, positive), first_pass)
+    design = None
+    if reading.is_sampled and len(cleaned.records):
+        design = design_of(passes.predictor, sizes, date)
+    return _with_sources(count_all(passes, positive, design), first_pass)
 
 
 def _with_sources(counted: Counted, first_pass: FirstPass) -> Counted:

@@ -110,7 +110,7 @@ class Page:
     @property
     def weights_note(self) -> str:
         ev = self.evaluation
-        if not ev.phrases.weighted:
+        if ev.sampling or not ev.phrases.weighted:
             return ""
         total = ev.overall.main_count.tallies.total().weight
         return (

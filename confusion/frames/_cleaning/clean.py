@@ -89,6 +89,11 @@ def clean(
 
     values = {role: set(records.columns[role].present()) - {None, IGNORED} for role in query.roles}
     _check_tidied(records, values, wanted, reading)
+    if reading.is_sampled:  # a class may be predicted only in rows that have no truth
+        for cleaner in cleaners:
+            unlabelled = cleaner.unlabelled(cleaner.part.records)
+            for role in query.answers:
+                values[role] |= set(unlabelled.columns[role].present()) - {None, IGNORED}
     # The labels of a row without weight still are classes, as in a matrix with an empty row.
     labels = chain(vocabulary.valid_answers, *(values[role] for role in query.labels))
     return Cleaned(
@@ -131,7 +136,7 @@ def _check_tidied(
         rows = sum(part.records.rows.sum() for part in parts)
         # With --invalid, a mistaken column of answers shows as that many invalid answers.
         exempt = query.labels[1:] if reading.invalid else ()
-        checked = {role: labels for role, labels in values.items() if role not in exempt}
+        checked = {role: values[role] for role in values if role not in (*exempt, *query.strata)}
         refuse_mistaken_columns(checked, query.names, rows, declared=reading.labels is not None)
     if reading.row_type is RowType.DECISION:
         refuse_totals({query.names[role]: values[role] for role in query.groups})

@@ -114,7 +114,7 @@ class Cleaner:
     def _required_roles(self) -> list[Role]:
         """The roles in which a row must have a value."""
         query = self.part.query
-        may_lack = [*query.groups, *query.filters]
+        may_lack = [*query.groups, *query.filters, *roles_for(query.names, Use.JUDGE)]
         if self.reading.invalid:
             may_lack += query.answers
         needed = [role for role in query.key_roles if role not in may_lack]
@@ -131,7 +131,8 @@ class Cleaner:
                 lacks = records.columns[role].where(lambda value: value is None)
             if role.use is Use.SCORE:
                 refuse_dropping_wrong_answers(records, lacks, role, self.reading)
-            lacking[role] = records.rows[lacks].sum()
+            if not (role.use is Use.ACTUAL and self.reading.is_sampled):
+                lacking[role] = records.rows[lacks].sum()
             records = excluded.remove(records, lacks, f"the {self._role_in_words(role)} is missing")
         if self.reading.missing == "error" and lacking.total():
             role = min(role for role, rows in lacking.items() if rows)
@@ -143,6 +144,8 @@ class Cleaner:
         return renaming(self.reading.relabel, [text])[text] if text else None
 
     def _role_in_words(self, role: Role) -> str:
+        if role.use is Use.STRATUM:
+            return "stratum"
         if role.use is Use.MODEL:
             return f"prediction of {quoted(self.part.query.names[role])}"
         return _WORDS.get(role, role.replace("_", " "))

@@ -40,7 +40,8 @@ def refuse_unmatched(
     if MATCH not in names or reading.missing == "drop":
         return
     without_truth = excluded.rows(_WITHOUT_TRUTH.reason)
-    without_truth += sum(part.records.rows_by(MATCH).get((NO_TRUTH,), 0) for part in wanted)
+    if not reading.is_sampled:
+        without_truth += sum(part.records.rows_by(MATCH).get((NO_TRUTH,), 0) for part in wanted)
     without_prediction = excluded.rows(_WITHOUT_PREDICTION.reason)
     if without_truth or without_prediction:
         raise InputError(

@@ -62,7 +62,7 @@ def _settle_spellings(
 
     if query.labels:
         tidy_together(query.labels, reading.labels)
-    for role in query.groups:
+    for role in (*query.groups, *query.strata):
         tidy_together([role], None)
     return tidied, notes
 

@@ -85,7 +85,7 @@ class KeyedForms:
     @property
     def _shared_keys(self) -> Records:
         """The valid records with only the columns that are the same for every model."""
-        names = ("group", "actual", "block")
+        names = ("group", "actual", "block", "stratum")
         return self._valid.keeping(name for name in names if name in self._valid.columns)
 
 

@@ -19,15 +19,20 @@ from confusion.frames._counting.groups import ClusterCensus
 from confusion.frames._counting.mistakes import SameRows
 from confusion.frames._counting.passes import UNLABELLED, Passes
 from confusion.frames._counting.repeated_ids import RepeatedIds
+from confusion.frames._counting.sample_design import SampleDesign
 from confusion.frames._counting.samples import BaselineScores, GroupSamples, PeriodSamples
+from confusion.frames._counting.strata_cells import StrataCells
 from confusion.frames._counting.unlabelled import UnlabelledAnswers
 from confusion.frames._grouping.query import Query
+from confusion.frames._sources.roles import Use, roles_for
 
 
-def count_all(passes: Passes, positive: Label | None) -> Counted:
+def count_all(passes: Passes, positive: Label | None, design: SampleDesign | None) -> Counted:
     """Gives each batch to each collector. The rows are read once more, if anything needs them."""
+    if design:
+        passes = replace(passes, predictor=replace(passes.predictor, predict=design.weighted))
     predictor = passes.predictor
-    collectors = _collectors(passes, positive)
+    collectors = _collectors(passes, positive, design)
     if passes.counts_from_rows:
         excluded = Exclusions()
         _fold(passes.of_rows(excluded), collectors)
@@ -52,7 +57,9 @@ def _fold(batches: Iterator[TidyBatch], collectors: Sequence[Collector]) -> None
         del batch  # before the next is made
 
 
-def _collectors(passes: Passes, positive: Label | None) -> list[Collector]:
+def _collectors(
+    passes: Passes, positive: Label | None, design: SampleDesign | None
+) -> list[Collector]:
     """The collectors that the options call for, in the order in which they finish."""
     predictor = passes.predictor
     reading = predictor.cleaned.reading
@@ -67,7 +74,9 @@ def _collectors(passes: Passes, positive: Label | None) -> list[Collector]:
         collectors.append(PeriodSamples(of_periods, predictor, positive))
     if reading.cluster:
         collectors.append(ClusterCensus())
-    if predictor.cleaned.excluded.rows(UNLABELLED):
+    if design:
+        collectors.append(StrataCells(design, positive))
+    elif predictor.cleaned.excluded.rows(UNLABELLED):
         collectors.append(UnlabelledAnswers(predictor))
     if reading.id or reading.explore or reading.baseline_score:
         collectors.append(SameRows(predictor, positive))
@@ -105,4 +114,5 @@ def _with_column_names(reading: EvaluationReading, query: Query) -> EvaluationRe
     }
     names["by"] = [query.names[role] for role in query.groups]
     names["models"] = [query.names[role] for role in query.models]
+    names["sampled_by"] = [query.names[role] for role in roles_for(query.names, Use.STRATUM)]
     return replace(reading, **names)

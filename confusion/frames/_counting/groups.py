@@ -35,7 +35,7 @@ class GroupNumbers:
 
     def assign(self, batch: TidyBatch) -> Records:
         records = batch.records
-        keys = _keys_of(records, self._roles)
+        keys = keys_of(records, self._roles)
         numbers = [self._numbers.setdefault(key, len(self._numbers)) for key in keys.values]
         groups = np.array(numbers, int)[keys.codes]
         count = len(self._numbers)
@@ -67,7 +67,7 @@ class GroupNumbers:
         return np.bincount(self._blocks >> MOST_BITS, minlength=len(self.bits))
 
 
-def _keys_of(records: Records, roles: Sequence[str]) -> Coded:
+def keys_of(records: Records, roles: Sequence[str]) -> Coded:
     """The group columns as one, whose values are the keys that occur."""
     groups = Coded([()], np.zeros(len(records), int))
     for role in roles:

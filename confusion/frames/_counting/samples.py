@@ -116,16 +116,22 @@ class _Samples:
         by_group, facts = self._tallies[kind.key].finish()
         facts["median"] = self._predictor.median
         for cells in by_group:
-            if "predicted" in kind.columns:
-                cells = self._with_answers_settled(cells, kind)
+            cells = with_answers_settled(cells, kind, self._predictor, self._positive)
             yield kind.build(self._classes, cells, self._positive, facts)
 
-    def _with_answers_settled(self, cells: Cells[Any], kind: Kind) -> Cells[Any]:
-        """With invalid and ignored answers as the errors that they count as."""
-        if self._reading.invalid == "wrong":
-            positive = self._classes.positive(self._positive)
-            cells = invalid_as_wrong(cells, self._classes, positive, kind.columns.index("actual"))
-        return ignored_as_missed(cells) if self._reading.ignore else cells
+
+def with_answers_settled(
+    cells: Cells[Any], kind: Kind, predictor: Predictor, positive: Label | None
+) -> Cells[Any]:
+    """With invalid and ignored answers as the errors that they count as."""
+    if "predicted" not in kind.columns:
+        return cells
+    reading, classes = predictor.cleaned.reading, predictor.classes
+    if reading.invalid == "wrong":
+        cells = invalid_as_wrong(
+            cells, classes, classes.positive(positive), kind.columns.index("actual")
+        )
+    return ignored_as_missed(cells) if reading.ignore else cells
 
 
 class GroupSamples(_Samples):

@@ -57,6 +57,8 @@ def why_rows_travel(source: EngineFrame, reading: EvaluationReading) -> str | No
 
 def _why_values_travel(source: EngineFrame, reading: EvaluationReading) -> str | None:
     what = "confidence" if reading.confidence else "probabilities"
+    if reading.is_sampled:
+        return f"{what} of a labelled sample"
     if reading.cluster or reading.null:
         return f"{what} with {'clusters' if reading.cluster else 'a mark for missing values'}"
     if ibis_backend(source.frame) not in (None, "duckdb"):

@@ -44,6 +44,11 @@ class Query:
         return roles_for(self.names, Use.GROUP)
 
     @cached_property
+    def strata(self) -> list[Role]:
+        """The columns that the strata of a labelled sample are made from."""
+        return roles_for(self.names, Use.STRATUM, Use.JUDGE)
+
+    @cached_property
     def filters(self) -> list[Role]:
         return roles_for(self.names, Use.FILTER)
 
@@ -55,7 +60,7 @@ class Query:
     @property
     def roles(self) -> list[Role]:
         """The columns whose spellings are tidied."""
-        return [*self.labels, *self.groups]
+        return [*self.labels, *self.groups, *self.strata]
 
     @property
     def numbers(self) -> list[Role]:

@@ -8,7 +8,12 @@ from confusion.frames._sources.patterns import expanded
 from confusion.frames._sources.roles import NUMBER_USES, PLAIN_KEYS, SIDES, Role, Use
 from confusion.frames._sources.usual_names import folded
 
-_SINGLE_COLUMN_USES = (*SIDES, *NUMBER_USES, *(use for use in PLAIN_KEYS if use is not Use.MATCH))
+_SINGLE_COLUMN_USES = (
+    *SIDES,
+    *NUMBER_USES,
+    Use.JUDGE,
+    *(use for use in PLAIN_KEYS if use is not Use.MATCH),
+)
 
 
 def exclusive_columns(
@@ -43,6 +48,7 @@ def shareable_columns(reading: EvaluationReading) -> dict[Role, str]:
     names[Role(Use.ID)] = reading.id or ""
     names[Role(Use.LATEST)] = reading.latest or ""
     names |= {Role(Use.JOIN_KEY, i): name for i, name in enumerate(reading.on)}
+    names |= {Role(Use.STRATUM, i): name for i, name in enumerate(reading.sampled_by)}
     return {role: name for role, name in names.items() if name}
 
 

@@ -158,7 +158,7 @@ def _as_seen(
 
 def _refuse_errors(sheet: Sheet, rows: range, picked: Picked) -> None:
     """Raises for a cell such as #N/A in a column where every row needs a value."""
-    may_be_missing = (Use.GROUP, Use.EXPLORE)
+    may_be_missing = (Use.GROUP, Use.EXPLORE, Use.JUDGE)
     columns = [i for role, i in picked.positions.items() if role.use not in may_be_missing]
     if errors := sheet.errors(rows, columns):
         raise InputError(

@@ -26,6 +26,8 @@ class Use(Enum):
     FILTER = "where", Content.KEY
     CLUSTER = "cluster", Content.KEY
     TIME = "time", Content.KEY
+    STRATUM = "sampled_by", Content.KEY
+    JUDGE = "judge", Content.KEY
     MATCH = "on", Content.KEY  # made by a join: whether a row was in both tables, or in which
     WEIGHT = "weight", Content.NUMBER
     COUNT = "count", Content.NUMBER
@@ -101,7 +103,8 @@ NUMBER_USES = tuple(use for use in Use if use.content is Content.NUMBER)
 PLAIN_KEYS = tuple(
     use
     for use in Use
-    if use.content is Content.KEY and use not in (Use.GROUP, Use.FILTER, Use.TIME)
+    if use.content is Content.KEY
+    and use not in (Use.GROUP, Use.FILTER, Use.TIME, Use.STRATUM, Use.JUDGE)
 )
 OUTCOME_ROLES = tuple(Role(use) for use in Use if use.content is Content.OUTCOME)
 

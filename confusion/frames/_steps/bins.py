@@ -15,10 +15,14 @@ from confusion.frames._sources.table import Batch, Table
 
 
 def binned_roles(reading: EvaluationReading) -> dict[Role, Sequence[float]]:
-    """The group columns that are cut, with their edges."""
+    """The columns of groups and of strata that are cut, with their edges."""
     edges = {name.strip().casefold(): column_edges for name, column_edges in reading.bins.items()}
-    keys = (name.strip().casefold() for name in reading.by)
-    return {Role(Use.GROUP, i): edges[key] for i, key in enumerate(keys) if key in edges}
+    return {
+        Role(use, i): edges[name.strip().casefold()]
+        for use, names in ((Use.GROUP, reading.by), (Use.STRATUM, reading.sampled_by))
+        for i, name in enumerate(names)
+        if name.strip().casefold() in edges
+    }
 
 
 def bin_names(edges: Sequence[float]) -> list[str]:

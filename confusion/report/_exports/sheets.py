@@ -177,6 +177,8 @@ def _record_sheets(ev: Evaluation) -> dict[str, list[Row]]:
         "Shifts": ev.shifts,
         "Examples": ev.examples,
         "Trend": ev.trend.changes if ev.trend else (),
+        "Class sizes": ev.sampling.totals if ev.sampling else (),
+        "Strata": ev.sampling.strata if ev.sampling else (),
         "Rows left out": ev.rows.excluded,
         "Notes": ev.notes,
     }

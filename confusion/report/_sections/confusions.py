@@ -67,6 +67,8 @@ def _columns(ev: Evaluation) -> list[Column]:
 
 def rows_title(ev: Evaluation) -> str:
     """The heading of a column of counts."""
+    if ev.sampling:
+        return "Estimate"
     return "Weight" if ev.phrases.weighted else units_title(ev)
 
 

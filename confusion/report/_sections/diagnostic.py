@@ -58,6 +58,6 @@ def diagnostic_tables(ev: Evaluation, limits: RowLimits) -> list[Table]:
         Column("Meaning", "text", 3.7),
     ]
     lead = f"The positive class is {ev.phrases.label(ev.positive)}."
-    if not ev.rows.excluded:
+    if not (ev.rows.excluded or ev.sampling):
         lead += f" No row was left out of the {amount(ev.rows.counted)} that were read."
     return [Table(columns, rows, lead=[lead])]

@@ -13,7 +13,7 @@ _MOST_CLASSES = 5
 
 
 def flow_tables(ev: Evaluation, limits: RowLimits) -> list[Table]:
-    if not ev.rows.excluded:
+    if not ev.rows.lost:
         return []
     has_classes = ev.overall.has(["matrix"])
     counted: dict[Label, float] = {}

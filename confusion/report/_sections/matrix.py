@@ -32,6 +32,7 @@ class Box:
     share: str
     term: str
     tone: str
+    labelled: str = ""  # where the count is an estimate: the labelled rows behind it
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,7 @@ class _Grid:
 
     names: Sequence[str]
     counts: Mapping[tuple[int, int], float]  # by actual and predicted position
+    labelled: Mapping[tuple[int, int], float]  # the rows behind each count, if that is an estimate
     actual_totals: Sequence[float]  # one for each class
     predicted_totals: Sequence[float]  # one for each name
     others: int | None  # the position of "all others"
@@ -169,10 +171,12 @@ def _grid(ev: Evaluation, matrix: Matrix, shown: Sequence[Label]) -> _Grid:
         actual, predicted = pair
         return position.get(actual, others), position.get(predicted, others)
 
-    counts = matrix.tallies.regroup(positions).weights
+    cells = matrix.tallies.regroup(positions)
+    counts = cells.weights
     return _Grid(
         names=names,
         counts=counts,
+        labelled=(cells.rows or {}) if cells.strata else {},
         actual_totals=[sum(counts.get((i, j), 0) for j in answers) for i in classes],
         predicted_totals=[sum(counts.get((i, j), 0) for i in classes) for j in answers],
         others=others if has_others else None,
@@ -198,7 +202,14 @@ def _box(ev: Evaluation, grid: _Grid, actual: int, predicted: int, is_compact: b
     else:
         term = "TN" if is_right else "FP (Type I)"
     has_share = count and len(grid.names) <= _MOST_WITH_SHARES
-    return Box(amount(count), percent(share, 0) if has_share else "", term, tone)
+    labelled = grid.labelled.get((actual, predicted))
+    return Box(
+        amount(count),
+        percent(share, 0) if has_share else "",
+        term,
+        tone,
+        f"({amount(labelled)})" if labelled else "",
+    )
 
 
 def _fits_over_column(name: str, width: float) -> bool:
@@ -232,6 +243,8 @@ def shares_note(ev: Evaluation) -> str:
         f"Shading and percentages show each cell's share of its {axis}, which is one actual class. "
         "Right answers are outlined."
     )
+    if ev.sampling:
+        note += " Each count is an estimate for the population, with its labelled rows in brackets."
     if ev.invalid and ev.invalid.rows and ev.reading.invalid == "wrong":
         note += " Invalid answers come after the classes."
     if ev.positive is None or len(ev.labels) <= 2:

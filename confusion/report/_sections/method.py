@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from confusion._base.text import UNDEFINED, amount, exact, listing, plural, printable
 from confusion._counts.row_type import RowType
-from confusion._result.counted import shared_folder
+from confusion._result.counted import Source, shared_folder
 from confusion._result.evaluation import Evaluation
 from confusion._result.phrases import capital, figure, group, span
 from confusion._result.summary import (
@@ -37,6 +37,8 @@ _METHODS = {
     "paired-delong": "DeLong's paired variance for the difference in ROC AUC",
     "paired-rows": "the variance of each row's gain for differences in means over the rows",
     "paired-jackknife": "a paired jackknife for other differences between two models",
+    "stratified": "the variance of a stratified sample, in a gamma interval that allows for "
+    "rare errors, for metrics of labels",
 }
 _MOST_LEFT_OUT = 20
 _SHOWN_SETTINGS = (
@@ -115,7 +117,7 @@ def method_view(ev: Evaluation, limits: RowLimits) -> MethodView:
     folder = shared_folder(ev.sources)
     sources = [
         SourceView(
-            "Truth" if source.is_truth else "Input",
+            _purpose(source),
             printable(source.name.removeprefix(folder)),
             plural(source.rows, "row"),
             f"Query: {printable(' '.join(source.query.split()))}"
@@ -140,6 +142,12 @@ def method_view(ev: Evaluation, limits: RowLimits) -> MethodView:
             *limits.left_out(len(sources), len(ev.sources), "input files"),
         ],
     )
+
+
+def _purpose(source: Source) -> str:
+    if source.is_sizes:
+        return "Sizes"
+    return "Truth" if source.is_truth else "Input"
 
 
 def _interval_methods(ev: Evaluation) -> str:
@@ -167,7 +175,13 @@ def _paragraphs(ev: Evaluation) -> Iterator[str]:
             " An adjusted interval or p-value allows for the number of comparisons, so that all of "
             "them hold together."
         )
-        if ev.phrases.weighted:
+        if ev.sampling:
+            intervals += (
+                " The labelled rows are taken to be a random sample of each stratum. An interval "
+                "is about this population, so a stratum that is fully labelled adds nothing to it. "
+                "Tests and adjusted intervals also allow for chance in the population itself."
+            )
+        elif ev.phrases.weighted:
             intervals += " Weighted rows count by their effective number."
         yield intervals
     if ev.clusters:

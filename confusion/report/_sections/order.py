@@ -16,6 +16,7 @@ from confusion.report._sections.method import method_view, metrics_table
 from confusion.report._sections.multilabel import multilabel_tables
 from confusion.report._sections.probabilities import probabilities_view
 from confusion.report._sections.rules import rule_views, trend_view
+from confusion.report._sections.sampling import sampling_view
 from confusion.report._sections.scores import scores_view
 from confusion.report._sections.selection import selection_view
 from confusion.report._sections.several_models import ranking_tables
@@ -39,6 +40,7 @@ SECTIONS = (
         "classes", "Error and F-score by class, worst first", "classes", class_tables, BY_LABEL
     ),
     Section("matrix", "Confusion matrix", "matrix_section", separate_matrix, ("matrix",)),
+    Section("sampling", "The labelled sample", "sampling", sampling_view),
     Section("selection", "Selection and impact ratios", "selection", selection_view, NO_TRUTH),
     Section(
         "diagnostic", "Sensitivity and specificity", "diagnostic", diagnostic_tables, ("matrix",)
