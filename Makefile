@@ -51,6 +51,7 @@ simulate: .venv/.base ## Coverage of intervals, and false alarms
 	$(BIN)/python -m benchmarks.searches
 	$(BIN)/python -m benchmarks.audits
 	$(BIN)/python -m benchmarks.sampled
+	$(BIN)/python -m benchmarks.validation
 docs: report ## What is generated: the metrics page, and the sample report (needs pdftoppm)
 	$(BIN)/python scripts/metrics_page.py > docs/metrics.md
 	cp reports/report.pdf reports/sample.pdf

@@ -135,7 +135,16 @@ def width(estimate):
 
 
 def savings():
-    for classes, right in ((2, 0.94), (2, 0.5), (5, 0.94), (5, 0.2), (20, 0.94), (20, 0.05)):
+    for classes, right in (
+        (2, 0.94),
+        (2, 0.5),
+        (3, 0.94),
+        (4, 0.94),
+        (5, 0.94),
+        (5, 0.2),
+        (20, 0.94),
+        (20, 0.05),
+    ):
         actual = random.integers(classes, size=20_000)
         rows = pl.DataFrame({"actual": actual, "predicted": blurred(actual, classes, 0.8)})
         rows = judged(rows, classes, right)

@@ -21,6 +21,7 @@ from confusion._counts.merge import merge
 from confusion._counts.paired import Paired
 from confusion._counts.scores import Scores
 from confusion._evaluate.combine import combine
+from confusion._evaluate.compare import compare
 from confusion._evaluate.evaluate import evaluate
 from confusion._evaluate.label_plan import LabelPlan, plan
 from confusion._features.groups.parity import (
@@ -56,7 +57,7 @@ from confusion._metrics.association import (
 )
 from confusion._metrics.averages import for_class, macro, micro, per_class, samples, weighted
 from confusion._metrics.catalogue import catalogue, lookup
-from confusion._metrics.curves import average_precision, roc_auc
+from confusion._metrics.curves import average_precision, gini, ks, roc_auc
 from confusion._metrics.define import matrix_metric, metric
 from confusion._metrics.diagnostic import (
     diagnostic_odds_ratio,
@@ -93,10 +94,17 @@ from confusion._metrics.rates import (
     selection_rate,
     specificity,
 )
+from confusion._metrics.risks import (
+    calibration_intercept,
+    calibration_slope,
+    net_benefit,
+    observed_to_expected,
+)
 from confusion._metrics.scorer import scorer
 from confusion._metrics.types import CountsMetric, MatrixMetric, Metric, ScoresMetric
 from confusion._result.evaluation import Evaluation
 from confusion._result.gaps import Disparity
+from confusion._result.side_by_side import SideBySide
 from confusion._rules.check import Outcome, check
 from confusion._rules.rule import Rule
 from confusion._stats.estimate import Estimate
@@ -128,6 +136,7 @@ __all__ = [
     "Rule",
     "Scores",
     "ScoresMetric",
+    "SideBySide",
     "Threshold",
     "__version__",
     "accuracy",
@@ -138,9 +147,12 @@ __all__ = [
     "best_threshold",
     "brier",
     "calibration_error",
+    "calibration_intercept",
+    "calibration_slope",
     "catalogue",
     "check",
     "combine",
+    "compare",
     "confusion_entropy",
     "count",
     "count_multilabel",
@@ -167,6 +179,7 @@ __all__ = [
     "for_class",
     "fowlkes_mallows",
     "g_mean",
+    "gini",
     "gwet_ac1",
     "hamming_loss",
     "informedness",
@@ -175,6 +188,7 @@ __all__ = [
     "jaccard",
     "kappa",
     "krippendorff_alpha",
+    "ks",
     "lift",
     "linear_kappa",
     "log_loss",
@@ -191,9 +205,11 @@ __all__ = [
     "mutual_information",
     "negative_likelihood_ratio",
     "negative_predictive_value",
+    "net_benefit",
     "no_information_rate",
     "npv",
     "npv_at_prevalence",
+    "observed_to_expected",
     "per_class",
     "plan",
     "positive_likelihood_ratio",

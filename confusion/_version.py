@@ -1,3 +1,3 @@
 """The release, for the package metadata, `--version` and stored results."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

@@ -11,6 +11,7 @@ import pytest
 
 import confusion as cf
 from confusion import frames, report
+from confusion._jobs.verify import verify
 
 OPTIONS = {
     "by": {"by": ["site"]},
@@ -25,6 +26,7 @@ OPTIONS = {
     "baseline": {"baseline": "old"},
     "model": {"models": ["old", "older"]},
     "score": {"score": "s"},
+    "reverse-score": {"score": "s", "reverse_score": True, "threshold": 0.5},
     "baseline-score": {"score": "s", "baseline_score": "old_s"},
     "probabilities": {"probabilities": ["s"]},
     "confidence": {"confidence": "sure"},
@@ -43,6 +45,7 @@ APART = {
     "multilabel": "ignore invalid model score baseline-score confidence",
     "confidence": "relabel score baseline-score probabilities",
     "probabilities": "relabel score baseline-score",
+    "reverse-score": "probabilities confidence multilabel no-actual invalid",
     "sampled-by": "weight cluster multilabel no-actual ignore explore",
     "judge": "weight cluster multilabel no-actual ignore explore probabilities",
 }
@@ -118,6 +121,7 @@ def test_a_pair(pair, rows):
     outcome = judged(ev)
     assert outcome
     assert cf.Evaluation.from_json(outcome.evaluation.to_json()) == outcome.evaluation
+    assert verify(outcome.evaluation, []).changed == verify(added, []).changed == []
     assert "nan" not in report.markdown(outcome.evaluation).split()
 
 

@@ -21,6 +21,8 @@ from confusion._cli.stale_junit import junit_on_error
 from confusion._counts.cells import as_count
 from confusion._evaluate import label_plan
 from confusion._evaluate.combine import combine
+from confusion._evaluate.compare import compare as side_by_side
+from confusion._evaluate.edits import first_edit
 from confusion._evaluate.overlap import Overlap
 from confusion._evaluate.relabel import relabelled
 from confusion._jobs.backfill import BackfilledPeriod, backfill
@@ -28,14 +30,20 @@ from confusion._jobs.flags import options_from, relabelling
 from confusion._jobs.job import Job, load_job, outputs_named_in, query_from
 from confusion._jobs.outputs import Written, check_outputs, write_outputs
 from confusion._jobs.run import run_job, run_on_counts
+from confusion._jobs.verify import verify as verification
 from confusion._metrics.catalogue import lookup
 from confusion._options.settings import as_date
 from confusion._result.evaluation import Evaluation
-from confusion._store.history import read_result, was_replaced
+from confusion._store.atomic import refuse_overwriting
+from confusion._store.document import CountsDoNotAddUpError
+from confusion._store.history import latest_results, read_result, was_replaced
 from confusion._store.places import Place, place_of
 from confusion.frames._count import dated
 from confusion.frames._sources.paths import expand
-from confusion.report._render import Look, restyled
+from confusion.report._ownership import refuse_replacing_data
+from confusion.report._render import Look, renderer_for, restyled, side_by_side_page
+from confusion.report._table import PAPER
+from confusion.report._templates import check_folder
 
 _STATUS = {None: 0, "pass": 0, "fail": 1, "undetermined": 3}
 
@@ -50,14 +58,13 @@ def report(
     as_json: bool,
     **flags: Any,
 ) -> int:
-    names = [flags["names"]] if "names" in flags else []
     job = Job(
         options=options_from(flags),
         files=files,
         query=query_from(database, sql, files),
         outputs=list(map(place_of, outputs)),
         templates=templates,
-        other_inputs=names,
+        other_inputs=[flags[key] for key in ("names", "summary") if key in flags],
     )
     has_rows = bool(files or job.query)
     if has_rows and set(counts.values()) == {None}:
@@ -172,7 +179,7 @@ def render(
         paths = wanted or paths
 
         def read(path: Place) -> Evaluation:
-            result = read_result(path)
+            result = _unedited(path)
             advance(printable(path.name), int(result.rows.read))
             return result
 
@@ -180,12 +187,68 @@ def render(
         if changes := relabelling(look.pop("relabel", ())):
             evaluation = relabelled(evaluation, changes)
         evaluation = restyled(evaluation, cast(Look, look))
+        if as_json or any(place.suffix.casefold() == ".json" for place in places):
+            evaluation = replace(evaluation)  # whose hash is then that of the JSON written now
         check_outputs(
-            places, paths, templates, has_rules=bool(evaluation.rules), reading=evaluation.reading
+            places,
+            [*paths, *_summary_file(look)],
+            templates,
+            has_rules=bool(evaluation.rules),
+            reading=evaluation.reading,
         )
-        written = write_outputs(evaluation, places, templates)
+        written = write_outputs(evaluation, places, {"templates": templates})
     _print_outcome(evaluation, written, as_json)
     return 0
+
+
+def _summary_file(look: Mapping[str, Any]) -> list[Place]:
+    return [look["summary"]] if "summary" in look else []
+
+
+def _unedited(path: Place) -> Evaluation:
+    result = read_result(path)
+    if edit := first_edit(result):
+        raise InputError(
+            f"{printable(path)} has been changed since it was made: {edit}. `confusion verify` "
+            "lists all that differs."
+        )
+    return result
+
+
+def compare(
+    results: list[str], outputs: list[str], templates: Path | None, as_json: bool, **flags: Any
+) -> int:
+    """It judges nothing, so its status is 0 whatever the results' verdicts."""
+    look = cast(Look, {**flags, "templates": templates})
+    paths = latest_results(list(map(place_of, results)))
+    places = list(map(place_of, outputs))
+    check_folder(templates)
+    refuse_overwriting(places, [*paths.values(), *_summary_file(look)])
+    refuse_replacing_data(places)
+    for place in places:
+        renderer_for(place, of_comparison=True)
+
+    comparison = side_by_side({name: _unedited(path) for name, path in paths.items()})
+    written = write_outputs(comparison, places, look)
+    if as_json:
+        _print_whole(comparison.to_json())
+    else:
+        terminal.print_side_by_side(side_by_side_page(comparison, look, PAPER))
+    _print_written(written, [], as_json)
+    return 0
+
+
+def verify(result: str, files: list[str]) -> int:
+    """Its status is 1 if anything was changed. A file that is no result at all is an error."""
+    path = place_of(result)
+    try:
+        stored = read_result(path)
+    except CountsDoNotAddUpError as error:
+        print(f"Not verified. {error}")
+        return 1
+    outcome = verification(stored, files)
+    terminal.print_verification(outcome, stored, has_files=bool(files))
+    return 1 if outcome.changed else 0
 
 
 def plan(
@@ -243,6 +306,10 @@ def _print_outcome(evaluation: Evaluation, written: Written, as_json: bool) -> N
         warnings = [note.text for note in evaluation.notes if note.warning]
     else:
         terminal.print_summary(evaluation)
+    _print_written(written, warnings, as_json)
+
+
+def _print_written(written: Written, warnings: list[str], as_json: bool) -> None:
     for text in (*warnings, *written.warnings):
         print(f"warning: {printable(text)}", file=sys.stderr)
     if written.paths and not as_json:

@@ -161,7 +161,7 @@ def run(
 
 
 @app.command(cls=Command)
-@with_flags(only={"title", "display_rows", "paper", "relabel"})
+@with_flags(only={"title", "summary", "about", "display_rows", "paper", "relabel"})
 def render(
     results: Annotated[
         list[str],
@@ -182,6 +182,47 @@ def render(
 ) -> None:
     """Report on stored results, with no data at hand. Several are added together."""
     _run("render", results, output or [], templates, as_json, overlap, **flags)
+
+
+@app.command(cls=Command)
+@with_flags(only={"title", "summary", "about", "paper"})
+def compare(
+    results: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="RESULT.json",
+            help="Stored results, or history folders. The first is the reference.",
+        ),
+    ],
+    *,
+    output: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="PATH",
+            help="A file to write: .html, .pdf, .md, .xlsx or .json. Can be repeated.",
+            rich_help_panel=REPORT,
+        ),
+    ] = None,
+    templates: Templates = None,
+    as_json: AsJson = False,
+    **flags: object,
+) -> None:
+    """Set results on different rows side by side, or give an overview of several jobs."""
+    _run("compare", results, output or [], templates, as_json, **flags)
+
+
+@app.command(cls=Command)
+def verify(
+    result: Annotated[str, typer.Argument(metavar="RESULT.json", help="A stored result.")],
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="FILE", help="The files that it was made from, to count again."),
+    ] = None,
+) -> None:
+    """Check that a result's figures follow from its counts. The exit status is 1 if not."""
+    _run("verify", result, files or [])
 
 
 def _guess(help: str, *flags: str) -> Any:

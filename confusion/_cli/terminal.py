@@ -1,24 +1,27 @@
 """The summary, and progress, in a terminal. Users' text goes out as text, never as markup."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
 from rich.console import Console
 from rich.text import Text
 
-from confusion._base.text import aligned, clipped, plural
+from confusion._base.text import aligned, clipped, plural, printable
+from confusion._jobs.verify import Verification
 from confusion._result.evaluation import Evaluation
 from confusion._result.summary import level_text
 from confusion.report._page import Page
 from confusion.report._sections.matrix import matrix_view, shown_matrix
+from confusion.report._side_by_side import SideBySidePage
 from confusion.report._table import PAPER, Table
 
 Parts = Iterator[Text | str]  # prose is wrapped, and a plain string is a table, which is not
 
 _ROOM = replace(PAPER, classes=10, groups=12, categories=30)
 _MOST_IN_MATRIX = 8
+_MOST_DIFFERENCES = 12
 _PIPED_WIDTH = 100
 _STYLES = {
     "pass": "bold blue",
@@ -35,8 +38,6 @@ class _Console(Console):
 
 def print_summary(ev: Evaluation) -> None:
     page = Page(ev, _ROOM)
-    console = _Console(markup=False, highlight=False, emoji=False)
-    console.width = min(console.width, 120) if console.is_terminal else _PIPED_WIDTH
     for section in (
         _opening,
         _findings,
@@ -50,11 +51,64 @@ def print_summary(ev: Evaluation) -> None:
         _rules,
         _notes,
     ):
-        for part in section(page):
-            lines = [Text(part)] if isinstance(part, str) else part.wrap(console, console.width)
-            for line in lines:
-                line.rstrip()
-                console.print(line, soft_wrap=True)
+        _print(section(page))
+
+
+def print_side_by_side(page: SideBySidePage) -> None:
+    parts: list[Text | str] = [
+        Text(page.title, "bold"),
+        Text(page.facts, "dim"),
+        "\n" + _table_text(page.overview, width=60),
+        _heading("Findings"),
+    ]
+    for number, (headline, detail) in enumerate(page.findings, 1):
+        parts.append(Text.assemble(f"{number}. ", (headline, "bold"), " ", detail))
+    parts += map(Text, page.notes if page.findings else [page.no_findings, *page.notes])
+    for table in page.tables[:1]:
+        parts += [
+            _heading(table.title),
+            _table_text(table),
+            *(Text(note, "dim") for note in table.notes),
+        ]
+    _print(parts)
+
+
+def print_verification(outcome: Verification, stored: Evaluation, *, has_files: bool) -> None:
+    def listed(differences: Sequence[str]) -> list[str]:
+        hidden = len(differences) - _MOST_DIFFERENCES
+        lines = [f"  {text}." for text in differences[:_MOST_DIFFERENCES]]
+        return [*lines, f"  … and {hidden:,} more."] if hidden > 0 else lines
+
+    if outcome.changed:
+        lines = [
+            "Not verified. This result does not agree with its counts or its files:",
+            *listed(outcome.changed),
+        ]
+    else:
+        lines = [
+            "Verified: the figures follow from the "
+            f"counts{', and the counts from the files' if has_files else ''}."
+        ]
+    if outcome.by_newer_method:
+        lines.append(
+            f"It was made with {printable(stored.made_with)}, an earlier release. This one has a "
+            "newer "
+            "method or wording for the following, so it can neither confirm nor refute them:"
+        )
+        lines += listed(outcome.by_newer_method)
+    if outcome.unchecked:
+        lines.append(f"Not checked: {'; '.join(outcome.unchecked)}.")
+    _print([*lines, *outcome.notes, f"SHA-256 of the result: {stored.sha256}"])
+
+
+def _print(parts: Iterable[Text | str]) -> None:
+    console = _Console(markup=False, highlight=False, emoji=False)
+    console.width = min(console.width, 120) if console.is_terminal else _PIPED_WIDTH
+    for part in parts:
+        lines = [Text(part)] if isinstance(part, str) else part.wrap(console, console.width)
+        for line in lines:
+            line.rstrip()
+            console.print(line, soft_wrap=True)
 
 
 def _heading(text: str) -> Text:

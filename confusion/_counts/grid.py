@@ -85,6 +85,14 @@ def next_on_grid(score: float, bits: int) -> float:
     return max(score + float(step), math.nextafter(score, math.inf))
 
 
+def middles(scores: Floats, bits: int) -> Floats:
+    """For scores that were rounded down to a grid, the middle of each one's step. 0 and 1 stay."""
+    if bits >= EXACT:
+        return scores
+    steps = _step(scores - ((scores >= 0.5) & (scores < 1)), bits)
+    return np.where((scores == 0) | (scores == 1), scores, scores + steps / 2)
+
+
 def codes_of(probabilities: Floats) -> Ints:
     """Whole numbers for the points of grid `FINEST` that float64 values from 0 to 1 round to.
 

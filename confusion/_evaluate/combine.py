@@ -216,6 +216,7 @@ def _described(counted: Counted, parts: Sequence[Addend], with_rows: Sequence[Ad
         latest.settings,
         metrics=built_in_metrics,
         about=about_all(with_rows, latest),
+        summary=latest.settings.summary if len(parts) == 1 else None,  # it was about other figures
         as_of=parts[-1].settings.as_of,
         names={label: name for part in parts for label, name in part.settings.names.items()},
     )

@@ -49,6 +49,8 @@ def evaluate(counts: Countable, settings: Settings, /) -> Evaluation:
     >>> evaluate(m).findings[0].headline
     'The model is no better than always guessing “dog”.'
     """
+    if not isinstance(settings.summary, str | None):
+        raise UsageError("evaluate reads no file, so summary= takes the Markdown itself.")
     return evaluate_counted(_as_counted(counts), settings)
 
 

@@ -78,7 +78,7 @@ def _fill(job: Job, counted: Counted, history: History, *, is_at_an_end: bool) -
     if stored:
         reason = why_to_keep(stored, counted, is_at_an_end=is_at_an_end)
         if reason:
-            written = write_outputs(stored, job.outputs, job.templates)
+            written = write_outputs(stored, job.outputs, {"templates": job.templates})
             return BackfilledPeriod(job.date, stored, written, kept_because=reason)
     evaluation, written = finish_run(job, counted, history)
     note = replacement_note(stored, evaluation) if stored else None

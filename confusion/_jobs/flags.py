@@ -11,6 +11,7 @@ from confusion._base.text import quoted
 from confusion._metrics.catalogue import lookup
 from confusion._options.option import Option
 from confusion._options.options import Options
+from confusion._store.summary_file import summary_text
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ def options_from(written: Mapping[str, Any]) -> Options:
         from confusion.frames._class_names import read_names
 
         values["names"] = read_names(Path(names), values.get("encoding", Options.encoding))
+    values["summary"] = summary_text(values.get("summary"))
     return Options(**values)
 
 

@@ -52,7 +52,18 @@ _NEVER_FACTS = (
     "history interval keep label level matrix_rows metric min_count min_share missing names "
     "null output positive predicted rule score sheet spellings templates threshold weight "
 )
-_USUAL_FACTS = ("title", "paper", "about", "model", "reference", "database", "truth")
+_USUAL_FACTS = (
+    "title",
+    "paper",
+    "about",
+    "model",
+    "reference",
+    "database",
+    "truth",
+    "summary",
+    "judge",
+    "sizes",
+)
 # The fields of `Rule` that a job file writes under another name, or as another type.
 _RENAMED_IN_RULES = {"label": "class"}
 _RETYPED_IN_RULES = {"metric": str, "by": list[str]}
@@ -157,9 +168,10 @@ def _make_job(values: dict[str, Any], path: Path) -> Job:
     refuse_repeated_names(rules)
 
     other_inputs: list[Place] = [path]
-    if "names" in values:
-        values["names"] = folder / Path(values["names"]).expanduser()
-        other_inputs.append(values["names"])
+    for key in ("names", "summary"):
+        if key in values:
+            values[key] = beside_job(values[key])
+            other_inputs.append(values[key])
     other_inputs += [place_of(rule.pin, folder) for rule in rules if rule.pin]
 
     warnings = []

@@ -9,14 +9,13 @@ from pathlib import Path
 from confusion._base.errors import InputError
 from confusion._base.text import quoted
 from confusion._options.evaluation_reading import EvaluationReading
-from confusion._result.evaluation import Evaluation
 from confusion._store.atomic import refuse_overwriting, write_all
 from confusion._store.history import keep_replaced
 from confusion._store.places import Place
 from confusion.report._exports.figure import load_matplotlib
 from confusion.report._exports.pdf import NoPangoError
 from confusion.report._ownership import refuse_replacing_data
-from confusion.report._render import render, renderer_for
+from confusion.report._render import Look, Reportable, render, renderer_for
 from confusion.report._templates import check_folder
 
 
@@ -58,9 +57,9 @@ def check_outputs(
 
 
 def write_outputs(
-    evaluation: Evaluation,
+    evaluation: Reportable,
     outputs: Sequence[Place],
-    templates: Path | None,
+    look: Look,
     stored_as: Place | None = None,
 ) -> Written:
     """Render every output, and then write them all.
@@ -75,7 +74,7 @@ def write_outputs(
         warnings.simplefilter("always", UserWarning)
         for path in dict.fromkeys(paths):
             try:
-                contents[path] = render(evaluation, path, {"templates": templates})
+                contents[path] = render(evaluation, path, look)
             except NoPangoError as error:
                 no_pdf = str(error)
     if stored_as:

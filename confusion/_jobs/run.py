@@ -112,13 +112,15 @@ def finish_run(job: Job, counted: Counted, history: History | None) -> tuple[Eva
         runs = history.runs if history else ()
         evaluation = with_rules(evaluation, job.rules, runs, _pinned(job))
     if history is None:
-        return evaluation, write_outputs(evaluation, job.outputs, job.templates)
+        return evaluation, write_outputs(evaluation, job.outputs, {"templates": job.templates})
     replaced = history.result_on(job.date)
     note = replacement_note(replaced, evaluation) if replaced else None
     if note:
         evaluation = replace(evaluation, notes=(note, *evaluation.notes))
     stored = history_path(history.folder, job.date)
-    return evaluation, write_outputs(evaluation, job.outputs, job.templates, stored_as=stored)
+    return evaluation, write_outputs(
+        evaluation, job.outputs, {"templates": job.templates}, stored_as=stored
+    )
 
 
 def _with_positive_class(counted: Counted, job: Job, history: History) -> Counted:

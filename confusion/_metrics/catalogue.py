@@ -16,6 +16,7 @@ from confusion._metrics import (
     overlap,
     probabilities,
     rates,
+    risks,
 )
 from confusion._metrics.averages import for_class, macro, micro, samples, weighted
 from confusion._metrics.types import Metric
@@ -29,6 +30,7 @@ _MODULES = {
     "Association": association,
     "Scores": curves,
     "Probabilities": probabilities,
+    "Risks of one class": risks,
     "Several labels a row": multilabel,
 }
 FAMILIES: Mapping[str, tuple[Metric, ...]] = {
@@ -48,6 +50,7 @@ MAKERS: Mapping[Callable[..., Metric], str] = {
     diagnostic.npv_at_prevalence: "npv_at_prevalence(0.01)",
     diagnostic.expected_cost: "expected_cost(fp=1, fn=5)",
     probabilities.top_k_accuracy: "top_k_accuracy(5)",
+    risks.net_benefit: "net_benefit(0.1)",
     macro: "macro(f1)",
     weighted: "weighted(f1)",
     micro: "micro(f1)",

@@ -134,5 +134,5 @@ def lacks_truth(metric: Metric, subject: object) -> bool:
 def in_sentence(title: str) -> str:
     """A title in the middle of a sentence: recall, but F1 and Scott's pi."""
     first = title.split()[0]
-    keeps_capital = not first[1:].islower() or "'" in first or "-" in first
+    keeps_capital = not first[1:].islower() or "'" in first or "-" in first or first == "Brier"
     return title if keeps_capital else title[0].lower() + title[1:]

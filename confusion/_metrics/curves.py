@@ -8,7 +8,7 @@ from confusion._base.sums import add_up
 from confusion._counts.ranked_rows import Ranking
 from confusion._counts.scores import Scores
 from confusion._metrics.arithmetic import ratio
-from confusion._metrics.define import UNIT, scores_metric
+from confusion._metrics.define import SIGNED, UNIT, scores_metric
 from confusion._metrics.overlap import ONE_ACTUAL_CLASS
 from confusion._metrics.rates import NO_POSITIVES
 
@@ -40,6 +40,25 @@ def average_precision(s: Scores | Ranking, /) -> float:
     return min(ratio(summed_precision, add_up(positives.tolist())), 1)
 
 
+@scores_metric(formula="2 ROC AUC - 1", better="higher", range=SIGNED,
+               undefined_when=ONE_ACTUAL_CLASS, aliases=("accuracy_ratio", "somers_d"))  # fmt: skip
+def gini(s: Scores | Ranking, /) -> float:
+    """ROC AUC on the scale that credit scoring uses: 0 for guessing, and 1 for a perfect order."""
+    return 2 * roc_auc.value_of(s) - 1
+
+
+@scores_metric(formula="largest |recall - false positive rate| over the thresholds",
+               better="higher", range=UNIT, undefined_when=ONE_ACTUAL_CLASS, title="KS",
+               aliases=("kolmogorov_smirnov",))  # fmt: skip
+def ks(s: Scores | Ranking, /) -> float:
+    """The widest gap between the two classes' distributions of scores (Kolmogorov-Smirnov)."""
+    weights = s.ranking.weights
+    if not weights.any(axis=1).all():
+        return math.nan
+    found, flagged = share_at_or_above(weights)
+    return float(np.abs(found - flagged).max())
+
+
 # These take arrays of weights: the positives and the negatives along the first axis, and the
 # scores, lowest first, along the last.
 
@@ -47,6 +66,12 @@ def average_precision(s: Scores | Ranking, /) -> float:
 def weight_at_or_above(weights: Floats) -> Floats:
     """The tp and the fp, with each score in turn as the threshold."""
     return weights[..., ::-1].cumsum(axis=-1)[..., ::-1]
+
+
+def share_at_or_above(weights: Floats) -> Floats:
+    """The recall and the false positive rate, with each score in turn as the threshold."""
+    at_or_above = weight_at_or_above(weights)
+    return np.asarray(at_or_above / at_or_above[..., :1])
 
 
 def area(weights: Floats) -> Any:

@@ -143,6 +143,11 @@ class EvaluationReading(GroupReading):
     score: str | None = option(
         None, "A column of scores for two classes, where higher means positive.", SCORES, "COL"
     )
+    reverse_score: bool = option(
+        False,
+        "A lower --score means positive, as with scorecard points. So does one at the --threshold.",
+        SCORES,
+    )
     probabilities: Sequence[str] = option(
         (),
         "The columns of each class's probability, such as 'p_*'; or repeat it. Or one column: of "
@@ -225,6 +230,13 @@ class EvaluationReading(GroupReading):
         if self.multilabel:
             return RowType.SEVERAL_LABELS
         return RowType.DECISION if self.no_actual else RowType.ONE_LABEL
+
+    def oriented(self, score: float) -> float:
+        """Turns a score from the user's scale to that of the counts, or back.
+
+        In the counts a higher score always means positive, so reversed ones are negated.
+        """
+        return 0.0 - score if self.reverse_score else score
 
     @property
     def is_sampled(self) -> bool:

@@ -79,6 +79,13 @@ class Settings:
         written=list[str],
     )
     title: str | None = option(None, "The report's title.", REPORT, "TEXT")
+    summary: str | None = option(
+        None,
+        "The author's purpose, limits and conclusion, in Markdown, to put at the front.",
+        REPORT,
+        "FILE.md",
+        written=Path,
+    )
     as_of: datetime.date | None = option(
         None, "The report's date; by default, today.", REPORT, "DATE"
     )

@@ -48,6 +48,7 @@ _APART = (
         "{} needs the rows that were not labelled too. Keep them in the input, and use "
         "--sampled-by in place of {}.",
     ),
+    ("reverse-score", "no-actual", "In place of {}, give {} a --threshold and --favourable 0."),
     ("probabilities", "no-actual", "In place of {}, give {} one class's column as --score."),
 )
 # (flag, other flags, message): the flag needs at least one of the other flags.
@@ -57,6 +58,12 @@ _NEEDS = (
         "latest",
         "on",
         "--latest chooses among rows of the truth. Add --truth and --on.",
+    ),
+    ("reverse-score", "score", "--reverse-score says how to read a --score. Name that column."),
+    (
+        "reverse-score",
+        "threshold predicted",
+        "With --reverse-score, say where positive ends with --threshold, or name --predicted.",
     ),
     ("every", "time", "--every says how long a period is. Name the dates with --time."),
     (

@@ -1,6 +1,7 @@
 """The result: everything that a report says, as one immutable value."""
 
 import datetime
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -109,6 +110,11 @@ class Evaluation:
         """Open a stored result, exactly as it was written: nothing is computed again."""
         opened: Evaluation = hooks.from_json(text)
         return opened
+
+    @cached_property
+    def sha256(self) -> str:
+        """That of the stored form: of the file that it was opened from, or else of `to_json`."""
+        return hashlib.sha256(self.to_json().encode()).hexdigest()
 
     def __repr__(self) -> str:
         from confusion._result.summary import plain_summary

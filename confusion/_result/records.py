@@ -195,6 +195,23 @@ class Choice:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Band:
+    """The rows with a score from `low` to `high`, and the `rate` of positives among them.
+
+    `lift` is that rate over the rate in all rows. `found` is the share of all positives that are in
+    this band or a riskier one. Without positives, both are None.
+    """
+
+    low: float
+    high: float
+    rows: Number
+    positives: Number
+    rate: Estimate
+    lift: float | None
+    found: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
 class ScoreSummary:
     """The scores over all thresholds. `threshold` is None where a column gave the predictions."""
 
@@ -204,3 +221,4 @@ class ScoreSummary:
     cheapest_threshold: float | None
     choices: tuple[Choice, ...]
     exact: bool
+    bands: tuple[Band, ...] = ()

@@ -28,6 +28,7 @@ def signature(reading: EvaluationReading, positive: Label | None) -> Signature:
         "use of the truth": reading.no_actual,
         "set of strata": sorted(map(str.casefold, reading.sampled_by)),
         "use of logits": reading.logits,
+        "direction of scores": reading.reverse_score,
         "relabelling": dict(reading.relabel),
         "way with invalid answers": reading.invalid if reading.invalid != "error" else None,
         "threshold": reading.threshold,

@@ -41,7 +41,7 @@ def ranking_ends(
     """The interval of one class's ROC AUC or average precision, which is `value`."""
     parts = _uncertainty(metric, ranking)
     variance = parts.positives_variance + parts.negatives_variance + parts.unseen_variance
-    effect = _cluster_effect(metric, [ranking], np.ones(1), level)
+    effect = auc_cluster_effect(metric, [ranking], np.ones(1), level)
     return _wilson_ends(value, variance, parts.smaller_size, parts.bias, effect, level)
 
 
@@ -74,7 +74,7 @@ def average_ends(
     if not metric.plain_mean:  # the classes' shares are themselves left to chance
         positive_squares = np.array([ranking.squares[0].sum() for ranking in defined])
         variance += positive_squares @ (weighted_values / weights - mean) ** 2 / defined_weight**2
-    effect = _cluster_effect(inner, defined, shares, level)
+    effect = auc_cluster_effect(inner, defined, shares, level)
     least_size = 1 / (shares**2 @ (1 / smaller_sizes)) / 2
     low, high = _wilson_ends(mean, variance, least_size, shares @ biases, effect, level)
 
@@ -186,7 +186,9 @@ def block_falls(metric: Metric, table: Floats) -> Floats:
     return np.asarray(np.nan_to_num(_value(metric, weights) - _value(metric, without_block)))
 
 
-def _cluster_effect(metric: Metric, rankings: list[Ranking], shares: Floats, level: float) -> float:
+def auc_cluster_effect(
+    metric: Metric, rankings: list[Ranking], shares: Floats, level: float
+) -> float:
     """The design effect on the average of these classes' metric, each with its share.
 
     It uses the blocks' coarse grid of scores, which is fine enough for a ratio of two variances.

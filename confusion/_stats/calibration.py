@@ -1,33 +1,21 @@
 """How far probabilities are from how often they come true, beyond what chance does.
 
-The intervals of the calibration error and of observed over expected are ours, with their constants.
-benchmarks/probabilities.py simulates them and that of the slope, for independent rows.
+The interval of the calibration error is ours, with its constants. benchmarks/probabilities.py
+simulates it.
 """
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from confusion._base.labels import Label
 from confusion._base.numeric import Floats, np, special
-from confusion._base.sums import add_up
 from confusion._counts.confidence import Bin, Confidence
 from confusion._counts.mean import Mean
-from confusion._counts.ranked_rows import Ranking
-from confusion._stats.estimate import Estimate, bounded, z_for
-from confusion._stats.means import cluster_effect, score_ends
+from confusion._stats.estimate import z_for
+from confusion._stats.means import cluster_effect
 
 _SHRINK = 1.5  # standard errors by which a bin's gap may have been luck
-_LEAST = 1e-12  # a probability of 0 or 1 has no logit
-_MOST_STEPS = 50
-
-
-class _Line(NamedTuple):
-    """A logistic regression of the truth on the logit of the probability."""
-
-    coefficients: Floats  # the intercept and the slope
-    fitted: Floats  # the probability that it gives to each score
-    inverse_information: Floats
+_LEAST = 1e-12  # the least variance of a row
 
 
 def calibration_ends(confidence: Confidence, value: float, level: float) -> tuple[float, float]:
@@ -67,14 +55,14 @@ def error_if_calibrated(confidence: Confidence, level: float) -> float:
 
 
 def _effect_on_residuals(
-    confidence: Confidence, label: Label | None, bins: Sequence[Bin], level: float, scale: float = 1
+    confidence: Confidence, label: Label | None, bins: Sequence[Bin], level: float
 ) -> float:
-    """The design effect on the mean of: 1 if it came true, less `scale` times its probability."""
+    """The design effect on the mean of: 1 if it came true, less its probability."""
     probabilities = {bin_.number: bin_.mean_probability for bin_ in bins}
 
     def residual(key: tuple[int, bool]) -> float:
         number, came_true = key
-        return came_true - scale * probabilities[number]
+        return came_true - probabilities[number]
 
     return cluster_effect(Mean.of(confidence.seen_from(label), residual), level)
 
@@ -93,93 +81,3 @@ def _mean_absolute_normal(means: Floats, deviations: Floats) -> Floats:
     """The mean of |X| for normal variables X: that of the folded normal distribution."""
     t = means / deviations / math.sqrt(2)
     return np.asarray(deviations * math.sqrt(2 / math.pi) * np.exp(-t * t) + means * special.erf(t))
-
-
-def _residuals(probabilities: Floats) -> Floats:
-    """The truth less each probability: a row for the positives, and one for the negatives."""
-    truth = np.array([[1], [0]])
-    return np.asarray(truth - probabilities)
-
-
-def observed_to_expected(
-    ranking: Ranking, confidence: Confidence, label: Label, level: float
-) -> Estimate:
-    """The positives that there are, over those that the probabilities add up to."""
-    bins = confidence.bins(label)
-    observed = add_up([bin_.counts.tp for bin_ in bins])
-    expected = math.fsum(bin_.mean_probability * bin_.counts.total for bin_ in bins)
-    if not expected > 0:
-        return Estimate(reason="every probability is 0")
-    value = observed / expected
-
-    squared_residuals = (ranking.squares * _residuals(value * ranking.scores) ** 2).sum()
-    made_up_row = ranking.squares.sum() / ranking.weights.sum()
-    dispersion = (squared_residuals + made_up_row**2) / (observed + made_up_row) / expected
-    dispersion *= _effect_on_residuals(confidence, label, bins, level, scale=value)
-    return bounded(value, score_ends(value, dispersion, math.inf, level), (0, math.inf), "score")
-
-
-def calibration_slope(
-    ranking: Ranking, confidence: Confidence, label: Label, level: float
-) -> Estimate:
-    """The slope of a logistic regression of the truth on the logit (Cox 1958).
-
-    Its interval has the sandwich variance (Huber 1967).
-    """
-    design = _design_matrix(ranking.scores)
-    shares = ranking.weights / ranking.weights.sum()
-    if not _classes_overlap(shares):
-        return Estimate(reason="the probabilities of the two classes do not overlap")
-    line = _fit_line(design, shares)
-    if line is None:
-        return Estimate(reason="no line fits the probabilities")
-
-    influences = _residuals(line.fitted) * (line.inverse_information[1] @ design)
-    variance = (ranking.squares * influences**2).sum() / ranking.weights.sum() ** 2
-    variance *= _effect_on_slope(line, confidence, label, level)
-    slope = float(line.coefficients[1])
-    reach = z_for(level) * math.sqrt(variance)
-    return Estimate(slope, slope - reach, slope + reach, "sandwich")
-
-
-def _classes_overlap(weights: Floats) -> bool:
-    """Whether some positive scores under a negative, and some negative under a positive."""
-    positives, negatives = np.flatnonzero(weights[0]), np.flatnonzero(weights[1])
-    if len(positives) == 0 or len(negatives) == 0:
-        return False
-    return bool(positives[0] < negatives[-1] and negatives[0] < positives[-1])
-
-
-def _fit_line(design: Floats, shares: Floats) -> _Line | None:
-    """Fit by Newton's method, from a flat line. None if that does not converge."""
-    positives, both = shares[0], shares.sum(axis=0)
-    coefficients = np.zeros(2)
-    for _ in range(_MOST_STEPS):
-        fitted = special.expit(coefficients @ design)
-        inverse_information = np.linalg.pinv(design * (both * fitted * (1 - fitted)) @ design.T)
-        step = inverse_information @ design @ (positives - both * fitted)
-        coefficients += step
-        if np.abs(step).max() < 1e-10:
-            return _Line(coefficients, fitted, inverse_information)
-    return None
-
-
-def _effect_on_slope(line: _Line, confidence: Confidence, label: Label, level: float) -> float:
-    """The design effect on the slope, with each row taken to lie at the mean of its bin."""
-    designs = {
-        bin_.number: _design_matrix(np.array([bin_.mean_probability]))[:, 0]
-        for bin_ in confidence.bins(label)
-    }
-
-    def influence(key: tuple[int, bool]) -> float:
-        number, came_true = key
-        residual = came_true - special.expit(line.coefficients @ designs[number])
-        return float(residual * (line.inverse_information[1] @ designs[number]))
-
-    return cluster_effect(Mean.of(confidence.seen_from(label), influence), level)
-
-
-def _design_matrix(probabilities: Floats) -> Floats:
-    """A row of ones, and a row of the probabilities' logits."""
-    logits = special.logit(np.clip(probabilities, _LEAST, 1 - _LEAST))
-    return np.array([np.ones(len(logits)), logits])

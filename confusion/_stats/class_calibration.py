@@ -11,14 +11,11 @@ from typing import NamedTuple
 
 from confusion._base.labels import Label
 from confusion._base.numeric import Floats, np
-from confusion._base.sums import summed
-from confusion._counts.cells import Cells
 from confusion._counts.class_rankings import Rankings
-from confusion._counts.mean import Mean
 from confusion._counts.ranked_rows import Ranking
 from confusion._stats.binomial import clopper_pearson, wilson
 from confusion._stats.estimate import Estimate, bounded
-from confusion._stats.means import cluster_effect
+from confusion._stats.score_intervals import effect_on_mean
 from confusion._stats.support import Support
 
 BINS = 10
@@ -75,27 +72,12 @@ def _bins(ranking: Ranking, level: float) -> _Bins:
     weight_of_score = ranking.weights.sum(axis=0)
     weights = np.bincount(places, weight_of_score)
     squares = np.bincount(places, ranking.squares.sum(axis=0))
+    # The design effect on all of a class's residuals, which is seldom less than in one bin.
+    effect = effect_on_mean(ranking, lambda scores: np.array([1 - scores, -scores]), level)
     return _Bins(
         numbers=numbers,
         came_true=np.bincount(places, ranking.weights[0]),
         weights=weights,
         probabilities=np.bincount(places, weight_of_score * ranking.scores) / weights,
-        sizes=weights**2 / squares / _effect_on_residuals(ranking, level),
+        sizes=weights**2 / squares / effect,
     )
-
-
-def _effect_on_residuals(ranking: Ranking, level: float) -> float:
-    """The design effect on all of a class's residuals, which is seldom less than in one bin."""
-    blocks = ranking.tallies.blocks
-    if not blocks:
-        return 1
-    weights = summed((key, weight) for (key, _), weight in blocks.weights.items())
-    row_weight = ranking.squares.sum() / ranking.weights.sum()
-    squares = {key: weight * row_weight for key, weight in weights.items()}
-    cells = Cells(weights, weights, squares, blocks=blocks)
-
-    def residual(key: tuple[float, bool]) -> float:
-        probability, came_true = key
-        return came_true - probability
-
-    return cluster_effect(Mean.of(cells, residual), level)

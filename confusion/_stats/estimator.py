@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 
 from confusion._base.errors import InputError, suggestion
 from confusion._base.labels import Label
-from confusion._base.numeric import np
+from confusion._base.numeric import Floats, Ints, np
 from confusion._counts.cells import Cells
 from confusion._counts.class_rankings import Rankings
 from confusion._counts.confidence import Confidence
@@ -23,14 +23,13 @@ from confusion._metrics.composite import lacks_truth
 from confusion._metrics.types import Metric, Subject
 from confusion._stats.binomial import at_least
 from confusion._stats.calibration import (
-    calibration_slope,
     error_if_calibrated,
-    observed_to_expected,
 )
 from confusion._stats.class_calibration import OffBin, bins_that_are_off
 from confusion._stats.contrast import subtract
 from confusion._stats.delong import delong_test
 from confusion._stats.estimate import Ends, Estimate, all_bounded, check_level
+from confusion._stats.few_cells import FewCells
 from confusion._stats.homogeneity import homogeneity
 from confusion._stats.intervals import PROPORTION_METHODS, Intervals
 from confusion._stats.labelsets import difference_over_labels
@@ -47,6 +46,7 @@ from confusion._stats.sampled import (
     sampled_mcnemar,
     strata_of,
 )
+from confusion._stats.score_intervals import effect_on_mean
 from confusion._stats.search import fisher
 from confusion._stats.subjects import Subjects
 from confusion._stats.support import support
@@ -247,15 +247,21 @@ class Estimator:
             discordant = Discordant.in_accuracy(cells, self.level)
         return self.mcnemar(cells) if discordant.share > 0.5 else 1.0
 
-    def calibration_line(
-        self, ranking: Ranking, confidence: Confidence, label: Label
-    ) -> tuple[Estimate, Estimate]:
-        """For one of two classes: the calibration slope, and observed over expected."""
+    def band_rates(self, ranking: Ranking, starts: Ints) -> list[Estimate]:
+        """The share of positives in each band. `starts` are places in `ranking.scores`."""
+        weights = np.add.reduceat(ranking.weights, starts, axis=1)
+        squares = np.add.reduceat(ranking.squares, starts, axis=1)
+        rates = weights[0] / weights.sum(axis=0)
+
+        def residuals(scores: Floats) -> Floats:
+            bands = np.maximum(np.searchsorted(ranking.scores[starts], scores, "right") - 1, 0)
+            return np.array([1 - rates[bands], -rates[bands]])
+
         with np.errstate(all="ignore"):
-            return (
-                calibration_slope(ranking, confidence, label, self.level),
-                observed_to_expected(ranking, confidence, label, self.level),
-            )
+            sizes = effective_size(FewCells(weights, squares, None, (True, True)))
+            sizes = sizes / effect_on_mean(ranking, residuals, self.level)
+            low, high = PROPORTION_METHODS[self.method](rates * sizes, sizes, self.level)
+        return all_bounded(rates.tolist(), Ends(low, high, self.method), (0, 1))
 
     def class_bins(self, rankings: Rankings, among: float) -> list[OffBin]:
         """The bins in which a class's probability is off, as one test `among` so many."""

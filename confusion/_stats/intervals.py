@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 from confusion._base.numeric import Floats, np
 from confusion._counts.matrix import Matrix
 from confusion._metrics.arithmetic import is_proportion
-from confusion._metrics.curves import roc_auc
+from confusion._metrics.curves import average_precision, roc_auc
 from confusion._metrics.multilabel import hamming_loss
 from confusion._metrics.overlap import f1, jaccard
 from confusion._metrics.probabilities import brier
 from confusion._metrics.types import Metric
 from confusion._stats import dirichlet
-from confusion._stats.auc_intervals import average_ends, ranking_ends
+from confusion._stats.auc_intervals import average_ends
 from confusion._stats.binomial import clopper_pearson, wilson
 from confusion._stats.calibration import calibration_ends
-from confusion._stats.estimate import Ends
+from confusion._stats.estimate import Ends, no_ends
 from confusion._stats.few_cells import FewCells
 from confusion._stats.labelsets import average_over_labels
 from confusion._stats.means import mean_ends
@@ -27,6 +27,7 @@ from confusion._stats.proportions import (
     sides_of_matrices,
     with_a_heavy_row,
 )
+from confusion._stats.score_intervals import ends_of_scores, method_of
 from confusion._stats.subjects import Subjects, has_many_classes
 
 PROPORTION_METHODS = {"wilson": wilson, "clopper-pearson": clopper_pearson}
@@ -52,10 +53,13 @@ class Intervals(NamedTuple):
         """Some places in the batch and their intervals, until each defined value has one."""
         everywhere = range(len(values))
         defined = [i for i in everywhere if not math.isnan(values[i])]
-        if metric.form in _METHOD_BY_FORM:
+        if metric.form == "ranking average" and metric.inner not in (roc_auc, average_precision):
+            for i in defined:
+                yield [i], no_ends("influence-average", "no method is known for this average")
+        elif metric.form in _METHOD_BY_FORM:
             pairs = [self._of_one_subject(metric, batch.subjects[i], values[i]) for i in defined]
             low, high = np.array(pairs).T
-            method = "delong" if metric == roc_auc else _METHOD_BY_FORM[metric.form]
+            method = method_of(metric) if metric.form == "ranking" else _METHOD_BY_FORM[metric.form]
             yield defined, Ends(low, high, method)
         elif batch.holds == "label sets":
             for i in defined:
@@ -73,7 +77,7 @@ class Intervals(NamedTuple):
         if metric.form == "calibration":
             return calibration_ends(subject, value, self.level)
         if metric.form == "ranking":
-            return ranking_ends(metric, subject.ranking, value, self.level)
+            return ends_of_scores(metric, subject, value, self.level)
         if metric.form == "ranking average":
             return average_ends(metric, subject, value, self.level)
         return self._of_a_row_mean(metric, subject)

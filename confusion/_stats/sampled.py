@@ -19,6 +19,11 @@ from confusion._stats.stratified import StratifiedCells
 METHOD = "stratified"
 
 
+_BIAS_FACTOR = (
+    1.5  # with few rows a stratum, the jackknife finds too little. See benchmarks/sampled.py
+)
+
+
 def strata_of(subject: Any) -> Strata[Any] | None:
     if isinstance(subject, Counts) and not subject.sampled:
         return None  # without making its cells, which is slow for thousands of groups
@@ -57,7 +62,7 @@ def _ends(
     low, high = cells.ends(statistic, level)
     if isinstance(subject, Counts) or len(subject.labels) <= 2:
         return low, high
-    bias = cells.bias(statistic)
+    bias = _BIAS_FACTOR * cells.bias(statistic)
     return low - max(bias, 0), high - min(bias, 0)
 
 

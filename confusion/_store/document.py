@@ -1,6 +1,7 @@
 """Opening a stored result, of this release or of any earlier one."""
 
 import datetime
+import hashlib
 import json
 from dataclasses import dataclass, field, fields, make_dataclass
 from typing import Any, get_args
@@ -92,6 +93,10 @@ class NewerVersionError(InputError):
     """A result that a later release wrote."""
 
 
+class CountsDoNotAddUpError(InputError):
+    """A result that has the right form, but whose counts contradict each other."""
+
+
 def from_json(text: str | bytes) -> Evaluation:
     read_head(text)
     try:
@@ -99,8 +104,13 @@ def from_json(text: str | bytes) -> Evaluation:
         _check_sums(evaluation)
     except KeyError as error:
         raise _damaged(f"{error} is missing") from error
-    except (msgspec.ValidationError, ValueError, TypeError) as error:
+    except (msgspec.ValidationError, TypeError) as error:
         raise _damaged(error) from error
+    except ValueError as error:
+        raise CountsDoNotAddUpError(str(_damaged(error))) from error
+    vars(evaluation)["sha256"] = hashlib.sha256(
+        text.encode() if isinstance(text, str) else text
+    ).hexdigest()
     return evaluation
 
 

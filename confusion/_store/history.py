@@ -148,3 +148,31 @@ def keep_replaced(path: Place, new_content: bytes) -> None:
 
 def was_replaced(path: Place) -> bool:
     return path.parent.name == REPLACED and bool(_NUMBERED.fullmatch(path.name))
+
+
+def latest_results(places: Sequence[Place]) -> dict[str, Place]:
+    """Each result under a short name of its own. A history's folder stands for its latest run."""
+    paths = []
+    for place in places:
+        if not place.is_dir():
+            paths.append(place)
+            continue
+        dates = sorted(name for name in names_in(place) if _DATED.fullmatch(name))
+        if not dates:
+            raise InputError(
+                f"The folder {quoted(str(place))} is no history: it has no result that is named "
+                "by a date."
+            )
+        paths.append(place / dates[-1])
+    parts = [
+        str(place.resolve()).removesuffix(".json").replace(os.sep, "/").split("/")
+        for place in places
+    ]
+    if len(set(map(tuple, parts))) < len(parts):
+        raise InputError(
+            "The same result is named twice. For two models on the same rows, use --baseline."
+        )
+    while len({names[-1] for names in parts}) == 1 < len(parts):  # as when all are called history
+        parts = [names[:-1] or [""] for names in parts]
+    depth = next(n for n in count(1) if len({tuple(names[-n:]) for names in parts}) == len(parts))
+    return {"/".join(names[-depth:]): path for names, path in zip(parts, paths, strict=True)}

@@ -15,17 +15,21 @@ from confusion._counts.counts import NAMES
 from confusion._counts.strata import Stratum
 from confusion._result.evaluation import Evaluation
 from confusion._result.records import ClassResult, Slice
+from confusion._result.side_by_side import SideBySide
 from confusion._result.slices_and_shifts import Condition
 from confusion._result.verdicts import INPUT_LIMITS
 from confusion._stats.estimate import Estimate
 from confusion._store.cells import encode_counts
 
 FORMAT = "confusion-result"
+COMPARISON_FORMAT = "confusion-comparison"
 FORMAT_VERSION = 3
 _SCALARS = frozenset({str, int, float, bool, type(None)})
 
 
-def to_json(ev: Evaluation) -> str:
+def to_json(ev: Evaluation | SideBySide) -> str:
+    if isinstance(ev, SideBySide):
+        return _comparison_as_json(ev)
     document = {
         "format": FORMAT,
         "version": _version_for(ev),
@@ -49,6 +53,22 @@ def to_json(ev: Evaluation) -> str:
     return "{\n " + ",\n ".join(lines) + "\n}\n"
 
 
+def _comparison_as_json(comparison: SideBySide) -> str:
+    results = [
+        {
+            "name": name,
+            "date": ev.settings.as_of,
+            "rows": ev.rows.counted,
+            "verdict": ev.verdict,
+            "sha256": ev.sha256,
+            "metrics": ev.metrics,
+        }
+        for name, ev in comparison.results.items()
+    ]
+    rest = {name: getattr(comparison, name) for name in _field_names(SideBySide)}
+    return _json_text({"format": COMPARISON_FORMAT, **rest, "results": results}) + "\n"
+
+
 def _version_for(ev: Evaluation) -> int:
     """The oldest format whose readers would not misread this result."""
     if _needs_version_3(ev):
@@ -65,7 +85,9 @@ def _needs_version_3(ev: Evaluation) -> bool:
     has_other_sources = ev.reading.on or any(source.query for source in ev.sources)
     has_ranges = any(condition.is_range for condition in ev.reading.filters)
     traits = has_unknown_labels, has_ignored_answers, has_missing_truth, has_warnings
-    return bool(any(traits) or has_other_sources or has_ranges or ev.sampling)
+    return bool(
+        any(traits) or has_other_sources or has_ranges or ev.sampling or ev.reading.reverse_score
+    )
 
 
 def _needs_version_2(ev: Evaluation) -> bool:

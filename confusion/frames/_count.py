@@ -21,6 +21,7 @@ from confusion._options.reading import GroupReading, Reading
 from confusion._result.counted import Counted, Note, has_rows
 from confusion._result.evaluation import Evaluation
 from confusion._result.sample import pool
+from confusion._store.summary_file import summary_text
 from confusion.frames._first_pass import Inputs
 from confusion.frames._grouping.in_batches import Progress
 from confusion.frames._opening import as_paths
@@ -77,7 +78,7 @@ def evaluate(source: object, options: Options, /) -> Evaluation:
     >>> evaluate(rows, by="site").metrics["recall"].value
     0.5
     """
-    options = dated(options)
+    options = replace(dated(options), summary=summary_text(options.summary))
     counted = read_as_of(source, options)
     refuse_no_rows(counted)
     return evaluate_counted(counted, options)

@@ -31,6 +31,7 @@ def read(
     known_classes: Sequence[Label] = (),
 ) -> Counted:
     """Counts files, a frame or a query. `known_classes` are always valid answers."""
+    reading = _with_threshold_turned(reading)
     sizes, of_sizes = None, list[Source]()
     if inputs.sizes is not None:
         reading, sizes, of_sizes = with_sizes(inputs, reading)
@@ -47,6 +48,7 @@ def read_periods(
     known_classes: Sequence[Label] = (),
 ) -> Iterator[tuple[datetime.date, Counted]]:
     """Each period that has rows, in order, as if the files held no others."""
+    reading = _with_threshold_turned(reading)
     with open_and_group(inputs, reading, positive, progress) as whole:
         # A fault in any period is found before the first is counted.
         cleaned = clean(whole.parts, reading, known_classes)
@@ -108,7 +110,17 @@ def _count(
     design = None
     if reading.is_sampled and len(cleaned.records):
         design = design_of(passes.predictor, sizes, date)
-    return _with_sources(count_all(passes, positive, design), first_pass)
+    counted = count_all(passes, positive, design)
+    return _with_sources(
+        replace(counted, reading=_with_threshold_turned(counted.reading)), first_pass
+    )
+
+
+def _with_threshold_turned(reading: EvaluationReading) -> EvaluationReading:
+    """From the user's scale to that of the counts, or back."""
+    if reading.threshold is None:
+        return reading
+    return replace(reading, threshold=reading.oriented(reading.threshold))
 
 
 def _with_sources(counted: Counted, first_pass: FirstPass) -> Counted:

@@ -60,7 +60,13 @@ _TEX_ACCENTS = {
 }
 
 
+class Verbatim(str):
+    """Markdown that is already safe, and is written as it is."""
+
+
 def markdown_text(value: object) -> str:
+    if isinstance(value, Verbatim):
+        return value
     return _SPECIAL_IN_MARKDOWN.sub(lambda match: f"\\{match[0]}", str(value))
 
 

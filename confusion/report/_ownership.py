@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from confusion._base.errors import InputError
 from confusion._base.text import quoted
 from confusion._store.places import Place
-from confusion._store.writing import FORMAT
+from confusion._store.writing import COMPARISON_FORMAT, FORMAT
 from confusion.report._exports.sheets import TIDY_COLUMNS
 
 _LAST_SHEET = b"Provenance"
@@ -32,7 +32,11 @@ def _first_bytes(path: Place) -> bytes:
 
 
 def _is_result(path: Place) -> bool:
-    return bool(re.match(rf'\s*{{\s*"format":\s*"{FORMAT}"'.encode(), _first_bytes(path)))
+    return bool(
+        re.match(
+            rf'\s*{{\s*"format":\s*"({FORMAT}|{COMPARISON_FORMAT})"'.encode(), _first_bytes(path)
+        )
+    )
 
 
 def _is_table_of_figures(path: Place) -> bool:

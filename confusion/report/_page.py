@@ -10,6 +10,7 @@ from typing import Any
 from confusion._base.text import amount, clipped, listing, plural, printable
 from confusion._result import summary
 from confusion._result.evaluation import Evaluation
+from confusion.report._author import as_html, as_quoted_markdown
 from confusion.report._exports.junit import Suite, suites
 from confusion.report._sections.gaps import gaps_legend
 from confusion.report._sections.matrix import (
@@ -70,6 +71,15 @@ class Page:
     @property
     def banner_mark(self) -> str:
         return MARKS[self.banner.verdict] if self.banner else ""
+
+    @property
+    def authors_summary(self) -> str:
+        text = self.evaluation.settings.summary
+        return as_html(text) if text else ""
+
+    @property
+    def authors_markdown(self) -> str:
+        return as_quoted_markdown(self.evaluation.settings.summary)
 
     @property
     def headlines(self) -> list[summary.Headline]:

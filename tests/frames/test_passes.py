@@ -111,6 +111,7 @@ def test_every_kind_of_count_is_made_from_a_file(path):
         SEVERAL | {"baseline": "q"},
         {"no_actual": True, "score": "s"},
         {"no_actual": True, "predicted": "t"},
+        LABELS | {"judge": "q"},
     ):
         counted |= frames.evaluate(path, **options).overall.kinds.keys()
     assert counted == {kind.key for kind in KINDS}

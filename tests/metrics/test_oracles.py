@@ -75,6 +75,8 @@ def test_every_metric_has_an_oracle():
     tables = (PYCM_OF_CLASS, DERIVED_FROM_PYCM, PYCM_OF_MATRIX, SKLEARN, SKLEARN_OF_SCORES)
     beside_their_counts = [cf.log_loss, cf.brier, cf.calibration_error, cf.invalid_rate]
     beside_their_counts += [cf.subset_accuracy, cf.hamming_loss, cf.scoring_rate]
+    beside_their_counts += [cf.gini, cf.ks, cf.calibration_slope, cf.calibration_intercept]
+    beside_their_counts += [cf.observed_to_expected]
     assert set(cf.catalogue) <= set().union(*tables, beside_their_counts)
 
 

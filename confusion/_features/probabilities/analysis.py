@@ -22,6 +22,7 @@ from confusion._metrics.averages import macro
 from confusion._metrics.curves import average_precision, roc_auc
 from confusion._metrics.probabilities import brier, calibration_error, log_loss, top_k_accuracy
 from confusion._metrics.rates import recall
+from confusion._metrics.risks import calibration_slope, observed_to_expected
 from confusion._metrics.types import Metric
 from confusion._result.calibration import Calibration, CalibrationBin, ClassBin, SelectiveAccuracy
 from confusion._result.counted import Note
@@ -79,7 +80,10 @@ def _calibration(ev: Evaluation, plan: Plan) -> dict[str, Any]:
     tests_classes = rankings is not None and label is None
     slope = ratio = None
     if rankings and label is not None:
-        slope, ratio = estimator.calibration_line(rankings.against_rest(label), confidence, label)
+        slope, ratio = (
+            estimator.estimate(metric, ev.overall.subject(metric, label))
+            for metric in (calibration_slope, observed_to_expected)
+        )
     overall, bins = _bins(confidence, label, estimator, families=2 if tests_classes else 1)
     calibration = Calibration(
         label=label,

@@ -1,6 +1,7 @@
 """Findings about the threshold."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from confusion._base.text import exact, listing, percent
 from confusion._counts.counts import Counts
@@ -24,25 +25,34 @@ def reversed_score(ev: Evaluation) -> Iterator[Finding]:
     if ev.scores and ev.positive is not None and ev.scores.roc_auc.high < 0.5:
         yield finding(
             "reversed_score",
-            f"The score runs the wrong way: it is lower for {ev.phrases.label(ev.positive)}.",
+            "The score runs the wrong way: it is "
+            f"{'higher' if ev.reading.reverse_score else 'lower'} "
+            f"for {ev.phrases.label(ev.positive)}.",
             f"ROC AUC is {ev.phrases.with_interval(ev.scores.roc_auc, roc_auc)}, where guessing "
-            "gives 0.5. Check that --positive names the class that a high score stands for.",
+            "gives 0.5. Check --positive, and that --reverse-score is given just if a low score "
+            "stands for that class.",
         )
 
 
-def threshold_text(scores: Scores, threshold: float) -> str:
+def counts_at(ev: Evaluation, scores: Scores, threshold: float) -> Counts:
+    """The counts at a threshold on the user's scale, as all thresholds here are."""
+    return scores.counts(ev.reading.oriented(threshold))
+
+
+def threshold_text(ev: Evaluation, scores: Scores, threshold: float) -> str:
     """A threshold as a number; or in words, where it lies beyond every score."""
-    counts = scores.counts(threshold)
+    counts = counts_at(ev, scores, threshold)
     if not predicted_positives(counts):
         return "flag nothing"
-    return (
-        exact(scores.shortest_threshold(threshold)) if counts.fn + counts.tn else "flag every row"
-    )
+    if not counts.fn + counts.tn:
+        return "flag every row"
+    oriented = ev.reading.oriented
+    return exact(oriented(scores.shortest_threshold(oriented(threshold))))
 
 
-def _setting(scores: Scores, threshold: float) -> str:
+def _setting(ev: Evaluation, scores: Scores, threshold: float) -> str:
     """A threshold as the subject of a sentence."""
-    text = threshold_text(scores, threshold)
+    text = threshold_text(ev, scores, threshold)
     return text.replace("flag", "flagging") if text.startswith("flag") else f"a threshold of {text}"
 
 
@@ -53,8 +63,8 @@ def _cheapest(ev: Evaluation) -> Iterator[Finding]:
     if not (cost and scores and ev.scores) or ev.scores.cheapest_threshold is None:
         return
     now = _counts_in_use(ev, scores)
-    cheapest = scores.counts(ev.scores.cheapest_threshold)
-    setting = _setting(scores, ev.scores.cheapest_threshold)
+    cheapest = counts_at(ev, scores, ev.scores.cheapest_threshold)
+    setting = _setting(ev, scores, ev.scores.cheapest_threshold)
     costs = f"{cost_text(cost(cheapest))} per row, against {cost_text(cost(now))} now"
     if cost(cheapest) < (1 - _WORTH_MOVING) * cost(now):
         saving = percent(1 - cost(cheapest) / cost(now), 0)
@@ -73,7 +83,8 @@ def _cheapest(ev: Evaluation) -> Iterator[Finding]:
 
 def cheapest_of_baseline(ev: Evaluation) -> Threshold | None:
     cost, scores = ev.settings.cost_metric, ev.overall.kinds.get("baseline_scores")
-    return choose(cost, candidates(scores), {}) if cost and scores else None
+    best = choose(cost, candidates(scores), {}) if cost and scores else None
+    return best and replace(best, threshold=ev.reading.oriented(best.threshold))
 
 
 def both_at_their_cheapest(ev: Evaluation) -> Iterator[Finding]:
@@ -82,12 +93,13 @@ def both_at_their_cheapest(ev: Evaluation) -> Iterator[Finding]:
     if not (cost and scores and theirs and ev.scores) or ev.scores.cheapest_threshold is None:
         return
     ours = ev.scores.cheapest_threshold
-    their_setting = _setting(ev.overall.kinds["baseline_scores"], theirs.threshold)
+    their_setting = _setting(ev, ev.overall.kinds["baseline_scores"], theirs.threshold)
     yield finding(
         "cheapest_thresholds",
-        f"At its cheapest threshold the model costs {cost_text(cost(scores.counts(ours)))} per "
+        "At its cheapest threshold the model costs "
+        f"{cost_text(cost(counts_at(ev, scores, ours)))} per "
         f"row, and the baseline model at its own costs {cost_text(theirs.value)}.",
-        f"For the model that is {_setting(scores, ours)}, and for the baseline model "
+        f"For the model that is {_setting(ev, scores, ours)}, and for the baseline model "
         f"{their_setting}. Both were chosen on this data, so the difference is not tested.",
     )
 
@@ -113,10 +125,10 @@ def chosen_threshold(ev: Evaluation) -> Iterator[Finding]:
         )
         return
     now = _counts_in_use(ev, scores)
-    chosen = scores.counts(choice.threshold)
+    chosen = counts_at(ev, scores, choice.threshold)
     yield finding(
         "chosen_threshold",
-        f"{capital(_setting(scores, choice.threshold))} keeps {limits_text(ev, choice)}.",
+        f"{capital(_setting(ev, scores, choice.threshold))} keeps {limits_text(ev, choice)}.",
         f"It gives recall {percent(recall(chosen))} and specificity "
         f"{percent(specificity(chosen))}, against {percent(recall(now))} and "
         f"{percent(specificity(now))} now: {trade_text(chosen, now)}. {_CONFIRM}",

@@ -32,10 +32,11 @@ from confusion.frames._sources.sizes import Sizes
 
 MOST_STRATA = 10_000
 MOST_CLASSES = 100
-# A judge's strata are pooled if they have fewer labelled rows than the first number; or than the
-# second, where they have fewer than that on average. benchmarks/sampled.py simulates this.
+# A judge's strata are pooled if they have too few labelled rows. More are asked of each where the
+# strata are many, and so have few rows on average. benchmarks/sampled.py simulates these limits.
 _FEWEST_ALONE = 2
 _FEWEST_AMONG_MANY = 10
+_FEW_ON_AVERAGE = 16
 
 
 @dataclass(frozen=True)
@@ -207,7 +208,7 @@ def _pools(size_of: Mapping[Key, float], labelled: Mapping[Key, float]) -> dict[
     pool_of: dict[Key, Key] = {}
     for outer, keys in collect((key[:-2], key) for key in sorted(size_of, key=key_order)).items():
         rows = {key: labelled.get(key, 0) for key in keys}
-        are_many = sum(rows.values()) < _FEWEST_AMONG_MANY * len(keys)
+        are_many = sum(rows.values()) < _FEW_ON_AVERAGE * len(keys)
         fewest = _FEWEST_AMONG_MANY if are_many else _FEWEST_ALONE
         for name in (OTHERS_THAT_AGREE, OTHERS_THAT_DIFFER):
             alike = {

@@ -57,6 +57,8 @@ class EngineRows:
     def of(source: EngineFrame, table: Table, reading: EvaluationReading) -> "EngineRows":
         query = Query(source.picked.names, reading.threshold, bool(reading.invalid))
         frame = _with_states(source.frame, query, reading.null)
+        if reading.reverse_score:
+            frame = frame.with_columns(score=0.0 - nw.col("score"))
         bits = EXACT
         if "score" in query.names:
             bits = finest_grid_of(frame.filter(is_fit("score")), query.threshold)

@@ -52,6 +52,8 @@ class Numbers:
 
     def parse(self, column: pl.Series) -> pl.Series:
         """Floats, or whole numbers for a count; null where the value is missing."""
+        if self.role in self.table.negated:  # or a score of 1 could be taken for a null of -1
+            return column
         column = as_float64(column)
         if column.dtype == pl.Boolean or column.dtype.is_integer() or column.dtype == pl.Float64:
             written = column

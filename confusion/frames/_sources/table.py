@@ -1,6 +1,6 @@
 """What every format is turned into: batches of rows."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -32,6 +32,7 @@ class Table:
     as_text: bool = True  # whether labels are read as text, or keep the types of a frame
     dots_may_group: bool = False  # whether 1.234 could be a thousand and more
     rows_per_line: int = 1  # how many rows of a batch each line of the file became
+    negated: Collection[str] = ()  # roles whose numbers a step has already parsed, and negated
     notes: list[Note] = field(default_factory=list)
     # Raises for damage that only the distinct rows show. It is given a function that returns them.
     check: Callable[[Callable[[], pl.DataFrame]], None] = lambda _: None

@@ -10,10 +10,18 @@ from confusion.frames._steps.days import with_days
 from confusion.frames._steps.matrix_strata import with_matrix_strata
 from confusion.frames._steps.one_hot import from_one_hot
 from confusion.frames._steps.outcomes import from_outcomes
+from confusion.frames._steps.reversed_scores import with_reversed_scores
 
 Step = Callable[[Table, EvaluationReading, Label | None], Table]  # the label is the positive class
 # A step that does not apply to a table returns it unchanged.
-STEPS: Sequence[Step] = (from_outcomes, from_one_hot, with_matrix_strata, with_bins, with_days)
+STEPS: Sequence[Step] = (
+    from_outcomes,
+    from_one_hot,
+    with_matrix_strata,
+    with_reversed_scores,
+    with_bins,
+    with_days,
+)
 
 
 def after_steps(table: Table, reading: EvaluationReading, positive: Label | None) -> Table:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from confusion._base.text import percent
 
@@ -51,6 +52,13 @@ UNIT_FRAME = Frame((0, 1), (0, 1), 190)
 QUARTER_TICKS = [(share, percent(share, 0)) for share in (0, 0.25, 0.5, 0.75, 1)]
 
 
+class Curve(NamedTuple):
+    """One of several lines in a chart, which a legend names."""
+
+    name: str
+    points: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Chart:
     """`guides` are dashed lines to compare with. `crosses` mark failed checks, or shifts."""
@@ -60,7 +68,8 @@ class Chart:
     frame: Frame
     x_ticks: Sequence[tuple[float, str]]
     y_ticks: Sequence[tuple[float, str]]
-    lines: Sequence[str]
+    lines: Sequence[str] = ()
+    curves: Sequence[Curve] = ()
     bands: Sequence[str] = ()
     guides: Sequence[str] = ()
     dots: Sequence[Xy] = ()

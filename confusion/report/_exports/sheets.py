@@ -44,7 +44,7 @@ def tidy_rows(ev: Evaluation) -> Iterator[Row]:
             "model": figure.model,
             **_place_columns(figure.where),
             "metric": figure.metric,
-            **_estimate_columns(figure.estimate),
+            **estimate_columns(figure.estimate),
         }
     yield {"scope": "overall", "metric": "rows_read", "value": ev.rows.read}
     yield {"scope": "overall", "metric": "rows_counted", "value": ev.rows.counted}
@@ -65,7 +65,7 @@ def _place_columns(where: Where | Slice) -> Row:
     }
 
 
-def _estimate_columns(estimate: Estimate) -> Row:
+def estimate_columns(estimate: Estimate) -> Row:
     return {
         "value": _finite(estimate.value),
         "low": _finite(estimate.low),
@@ -158,7 +158,10 @@ def _threshold_rows(ev: Evaluation) -> list[Row]:
     if not ev.overall.scores:
         return []
     return [
-        {"threshold": threshold, **dict(zip(NAMES, counts.as_tuple, strict=True))}
+        {
+            "threshold": ev.reading.oriented(threshold),
+            **dict(zip(NAMES, counts.as_tuple, strict=True)),
+        }
         for threshold, counts in ev.overall.scores.curve()
     ]
 
@@ -173,6 +176,7 @@ def _record_sheets(ev: Evaluation) -> dict[str, list[Row]]:
         "Calibration": ev.calibration.bins if ev.calibration else (),
         "Calibration by class": ev.calibration.classes if ev.calibration else (),
         "Chosen thresholds": ev.scores.choices if ev.scores else (),
+        "Bands": ev.scores.bands if ev.scores else (),
         "Slices": ev.slices,
         "Shifts": ev.shifts,
         "Examples": ev.examples,
@@ -226,6 +230,7 @@ def _provenance_rows(ev: Evaluation) -> list[Row]:
     facts = [
         ("Title", ev.settings.title),
         ("Date", _cell_value(ev.settings.as_of)),
+        ("Author's summary", ev.settings.summary),
         *view.about,
         *view.facts,
     ]

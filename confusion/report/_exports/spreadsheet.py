@@ -3,7 +3,7 @@
 import csv
 import datetime
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from confusion._base.errors import InputError
@@ -33,14 +33,18 @@ def _escape_formula(value: object) -> object:
 
 
 def to_xlsx(ev: Evaluation) -> bytes:
+    return workbook(sheets(ev), ev.settings.as_of)
+
+
+def workbook(rows_by_sheet: Mapping[str, Sequence[Row]], date: datetime.date | None) -> bytes:
     import xlsxwriter
 
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
-        day = ev.settings.as_of or datetime.date(2000, 1, 1)  # and not now, so that bytes repeat
+        day = date or datetime.date(2000, 1, 1)  # and not now, so that bytes repeat
         book.set_properties({"created": datetime.datetime.combine(day, datetime.time())})
         bold = book.add_format({"bold": True, "bottom": 1})
-        for name, rows in sheets(ev).items():
+        for name, rows in rows_by_sheet.items():
             if len(rows) > _MOST_ROWS:
                 raise InputError(
                     f"The sheet {name} would have more rows than xlsx holds. Use .csv."

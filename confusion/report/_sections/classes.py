@@ -147,7 +147,9 @@ def _taken_for_cell(
     predicted, count = commonest[0]
     if rests_on_one_row(ev.overall.labelled.mistakes, actual, predicted):
         return Cell()
-    return Cell(ev.phrases.name(predicted), ev.phrases.rows(count))
+    return Cell(
+        ev.phrases.name(predicted), amount(count) if ev.sampling else ev.phrases.rows(count)
+    )
 
 
 def _terms_explained(ev: Evaluation, worst: ClassResult) -> str:

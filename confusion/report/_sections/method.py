@@ -31,6 +31,8 @@ _METHODS = {
     "influence-average": "a conservative sum of the classes' variances, for averages of those",
     "score": "a score interval, from the rows' own variance, for means over the rows",
     "binned": "the bins' variances, with an allowance for their noise, for calibration error",
+    "sandwich": "the sandwich variance for the calibration slope",
+    "largest-gap": "Newcombe's interval, with Kolmogorov's allowance for the search, for KS",
     "mover-bonferroni": "MOVER with Bonferroni's correction for gaps between groups",
     "paired-exact": "the sign test's exact interval for a difference in a rate between two models",
     "paired-dirichlet": "the joint Dirichlet posterior for other differences between two models",
@@ -221,6 +223,7 @@ def _facts(ev: Evaluation) -> Iterator[tuple[str, str]]:
     if settings := _options_text(ev.settings, _SHOWN_SETTINGS):
         yield "Settings", settings
     yield "Made with", printable(ev.made_with)
+    yield "SHA-256 of the result", ev.sha256
 
 
 def _groups_without_a_ratio(ev: Evaluation) -> str:

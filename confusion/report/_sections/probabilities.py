@@ -96,6 +96,9 @@ def _slope_and_ratio_rows(ev: Evaluation, calibration: Calibration) -> Iterator[
         calibration_error,
         "Ideally 1. Under 1, the probabilities are too extreme; over 1, too moderate.",
     )
+    if intercept := ev.metrics.get("calibration_intercept"):
+        meaning = "Ideally 0. Over 0, the probabilities are too low on average; under 0, too high."
+        yield _figure_row("Calibration intercept", intercept, calibration_error, meaning)
     yield _figure_row(
         "Observed / expected",
         calibration.observed_to_expected,

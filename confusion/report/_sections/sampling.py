@@ -37,8 +37,7 @@ def sampling_view(ev: Evaluation, limits: RowLimits) -> SamplingView | None:
     tables = [_totals_table(ev, ev.sampling, limits), _strata_table(ev.sampling, limits)]
     if not ev.sampling.judge:
         return SamplingView(tables, None)
-    title = "The judge's labels (predicted) against the trusted ones (actual)"
-    matrix = matrix_view(ev, judge_matrix(ev), ev.labels[:12], title=title)
+    matrix = matrix_view(ev, judge_matrix(ev), ev.labels[:12])
     return SamplingView([*tables, _judge_table(ev, ev.sampling.judge)], matrix)
 
 

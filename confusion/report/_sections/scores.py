@@ -3,12 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from confusion._base.text import amount, decimal, exact, percent
+from confusion._base.sums import add_up
+from confusion._base.text import UNDEFINED, amount, decimal, exact, fixed, percent
 from confusion._counts.counts import Counts
 from confusion._counts.grid import MOST_SCORES
 from confusion._counts.scores import Scores
-from confusion._features.scores.findings import cheapest_of_baseline, limits_text, threshold_text
-from confusion._metrics.arithmetic import predicted_positives
+from confusion._features.scores.bands import bands_of
+from confusion._features.scores.findings import (
+    cheapest_of_baseline,
+    counts_at,
+    limits_text,
+    threshold_text,
+)
+from confusion._metrics.arithmetic import predicted_positives, ratio
 from confusion._metrics.composite import in_sentence
 from confusion._metrics.overlap import f1
 from confusion._metrics.rates import (
@@ -16,17 +23,18 @@ from confusion._metrics.rates import (
     precision,
     prevalence,
     recall,
-    selection_rate,
     specificity,
 )
 from confusion._result.costs import cost_text
 from confusion._result.evaluation import Evaluation
-from confusion._result.phrases import figure
-from confusion._result.records import Choice, ScoreSummary
+from confusion._result.phrases import figure, span
+from confusion._result.records import Band, Choice, ScoreSummary
+from confusion._result.summary import level_text
 from confusion.report._charts.lines import QUARTER_TICKS, UNIT_FRAME, Chart
+from confusion.report._charts.risks import risk_charts
+from confusion.report._sections.confusions import rows_title
 from confusion.report._table import Cell, Column, RowLimits, Table, count_cell, sort_key
 
-_STEPS = 10
 _CAUTION = "These thresholds were chosen on the same data, so they may do worse on new data."
 
 
@@ -45,7 +53,9 @@ def scores_view(ev: Evaluation, limits: RowLimits) -> ScoresView | None:
     matrix = ev.overall.kinds.get("matrix") or scores.matrix
     in_use = matrix.against_rest(scores.positive)
     sentences = []
-    for name in ("roc_auc", "average_precision"):
+    for name in ("roc_auc", "gini", "ks", "average_precision"):
+        if name not in ev.metrics:  # as in a result of an earlier release
+            continue
         definition = ev.definitions[name]
         sentences.append(
             f"{definition.title}: {ev.phrases.with_interval(ev.metrics[name], definition)}."
@@ -56,8 +66,9 @@ def scores_view(ev: Evaluation, limits: RowLimits) -> ScoresView | None:
         charts = [
             _roc_chart(ev, ev.scores, curve_counts, in_use),
             _precision_recall_chart(ev, ev.scores, curve_counts, in_use),
+            *risk_charts(ev, scores),
         ]
-    tables = [_choices_table(ev, ev.scores, scores, in_use), _spread_table(ev, scores, curve)]
+    tables = [_choices_table(ev, ev.scores, scores, in_use), _bands_table(ev, scores)]
     return ScoresView(" ".join(sentences), charts, tables)
 
 
@@ -71,30 +82,75 @@ def _choices_table(ev: Evaluation, summary: ScoreSummary, scores: Scores, in_use
         if choice.threshold is None:
             rows.append(_unmet_goal_row(ev, goal))
         else:
-            threshold = threshold_text(scores, choice.threshold)
-            rows.append(_threshold_row(ev, goal, threshold, scores.counts(choice.threshold)))
+            threshold = threshold_text(ev, scores, choice.threshold)
+            rows.append(
+                _threshold_row(ev, goal, threshold, counts_at(ev, scores, choice.threshold))
+            )
     if theirs := cheapest_of_baseline(ev):
-        threshold = threshold_text(ev.overall.kinds["baseline_scores"], theirs.threshold)
+        threshold = threshold_text(ev, ev.overall.kinds["baseline_scores"], theirs.threshold)
         rows.append(_threshold_row(ev, "Cheapest for the baseline model", threshold, theirs.counts))
     lead = (
-        f"A score at or above the threshold is predicted {ev.phrases.label(scores.positive)}. "
+        f"A score at or {'below' if ev.reading.reverse_score else 'above'} the threshold is "
+        f"predicted {ev.phrases.label(scores.positive)}. "
         f"{_CAUTION}"
     )
     return Table(_columns(ev, "Goal"), rows, "Where to put the threshold", [lead])
 
 
-def _spread_table(ev: Evaluation, scores: Scores, curve: Sequence[tuple[float, Counts]]) -> Table:
+def _bands_table(ev: Evaluation, scores: Scores) -> Table:
+    """The riskiest band first, each with what follows from flagging it and those above it."""
+    assert ev.scores is not None
+    bands = ev.scores.bands or bands_of(ev, scores)  # which earlier releases did not store
+    all_negatives = add_up([band.rows - band.positives for band in bands])
     rows = []
-    for threshold, counts in _spread(curve):
-        name = f"{percent(selection_rate(counts), 0)} of rows"
-        rows.append(_threshold_row(ev, name, exact(scores.shortest_threshold(threshold)), counts))
+    flagged = found = 0.0
+    for band in bands:
+        flagged += band.rows
+        found += band.positives
+        shares = (band.found, ratio(flagged - found, all_negatives), found / flagged)
+        rows.append(
+            [
+                Cell(_score_range(band)),
+                Cell(amount(band.rows)),
+                Cell(amount(band.positives)),
+                Cell(percent(band.rate.value)),
+                Cell(span(band.rate, recall), tone="muted"),
+                Cell(UNDEFINED if band.lift is None else fixed(band.lift, 2)),
+                *(Cell(UNDEFINED if share is None else percent(share)) for share in shares),
+            ]
+        )
+    columns = [
+        Column("Score", "name", 2.1),
+        Column(rows_title(ev)),
+        Column("Positives"),
+        Column("Rate"),
+        Column(f"{level_text(ev)} interval", weight=1.8),
+        Column("Lift", weight=0.7),
+        Column("Positives found", weight=1.1, sub="cumulative"),
+        Column("Negatives flagged", weight=1.1, sub="cumulative"),
+        Column("Precision", weight=1.1, sub="cumulative"),
+    ]
+    lead = (
+        "The riskiest rows come first. Lift is the band's rate over that of all rows. The "
+        "cumulative columns are for flagging this band and those above it."
+    )
     notes = []
     if not scores.exact:
         notes.append(
-            f"There are over {MOST_SCORES:,} distinct scores, so they were rounded down to a grid "
-            f"of {amount(len(curve))}. The counts at each threshold shown are exact."
+            f"There are over {MOST_SCORES:,} distinct scores, so they were rounded to a grid "
+            f"of {amount(len(scores.thresholds))}. The counts at each threshold shown are exact."
         )
-    return Table(_columns(ev, "Predicted positive"), rows, "Other thresholds", notes=notes)
+    by_grade = all(band.low == band.high for band in bands)
+    return Table(
+        columns, rows, f"By {'grade' if by_grade else 'decile'} of the score", [lead], notes
+    )
+
+
+def _score_range(band: Band) -> str:
+    low, high = (
+        exact(end if end.is_integer() else float(f"{end:.4g}")) for end in (band.low, band.high)
+    )
+    return low if low == high else f"{low} to {high}"
 
 
 def _roc_chart(
@@ -184,14 +240,3 @@ def _unmet_goal_row(ev: Evaluation, goal: str) -> list[Cell]:
     cells = [Cell(goal), Cell("not reachable", tone="muted")]
     blanks = len(_columns(ev, "")) - len(cells)
     return cells + [Cell()] * blanks
-
-
-def _spread(curve: Sequence[tuple[float, Counts]]) -> list[tuple[float, Counts]]:
-    """Every threshold if they are few, else one for each tenth of the rows."""
-    if len(curve) <= _STEPS + 2:
-        return list(curve)
-    by_tenth = {}
-    for threshold, counts in curve:
-        tenth = min(int(selection_rate(counts) * _STEPS), _STEPS)
-        by_tenth[tenth] = (threshold, counts)
-    return [point for tenth, point in by_tenth.items() if 0 < tenth < _STEPS]
