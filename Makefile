@@ -34,11 +34,12 @@ check: .venv/.dev ## Lint, types and layers
 	$(BIN)/lint-imports
 
 bench: .venv/.dev ## Speed and memory, beside the peers
+	$(BIN)/python -m pip install --quiet supervision
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.cliffs
 	$(BIN)/python -m benchmarks.production
-
+	$(BIN)/python -m benchmarks.objects
 simulate: .venv/.base ## Coverage of intervals, and false alarms
 	$(BIN)/python -m benchmarks.coverage
 	$(BIN)/python -m benchmarks.rare_classes
@@ -52,6 +53,7 @@ simulate: .venv/.base ## Coverage of intervals, and false alarms
 	$(BIN)/python -m benchmarks.audits
 	$(BIN)/python -m benchmarks.sampled
 	$(BIN)/python -m benchmarks.validation
+	$(BIN)/python -m benchmarks.objects coverage
 docs: report ## What is generated: the metrics page, and the sample report (needs pdftoppm)
 	$(BIN)/python scripts/metrics_page.py > docs/metrics.md
 	cp reports/report.pdf reports/sample.pdf

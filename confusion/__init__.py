@@ -8,9 +8,11 @@
 `confusion.frames` counts files and data frames, and `confusion.report` renders an `Evaluation`.
 """
 
+from confusion._arrays.boxes import count_boxes
 from confusion._arrays.count import count, count_paired, count_scores
 from confusion._arrays.multilabel import count_multilabel
 from confusion._arrays.probabilities import count_probabilities
+from confusion._arrays.spans import count_spans
 from confusion._base.errors import ConfusionError
 from confusion._base.labels import Label
 from confusion._counts.bundles import Multilabel, Probabilities
@@ -155,10 +157,12 @@ __all__ = [
     "compare",
     "confusion_entropy",
     "count",
+    "count_boxes",
     "count_multilabel",
     "count_paired",
     "count_probabilities",
     "count_scores",
+    "count_spans",
     "cramers_v",
     "demographic_parity",
     "detection_rate",

@@ -10,7 +10,7 @@ from confusion._arrays.ignore import ignored_among, without_ignored
 from confusion._arrays.tally import tally
 from confusion._base.errors import InputError
 from confusion._base.floats import as_written
-from confusion._base.labels import NO_CLASS, Classes, Label, as_label, classes_of
+from confusion._base.labels import NO_CLASS, Classes, Label, as_label, classes_of, match
 from confusion._counts.cells import Cells
 from confusion._counts.grid import finest_grid, snap
 from confusion._counts.guards import refuse_scores_as_predictions
@@ -26,6 +26,7 @@ def count(
     labels: Sequence[Label] | None = None,
     weights: Iterable[float] | None = None,
     ignore: Label | Iterable[Label] | None = None,
+    background: Label | None = None,
 ) -> Matrix:
     """Count two sequences or arrays of labels, paired by position.
 
@@ -39,12 +40,17 @@ def count(
         labels: The classes, in order. Without it they are those that occur.
         weights: How much each row matters. Without it, all matter equally.
         ignore: An actual label, or several, whose rows are left out.
+        background: For objects that are already matched: the label that means "nothing here".
 
     >>> count(actual=["cat", "dog", "dog"], predicted=["dog", "dog", "dog"]).to_table()
     [[0, 1], [0, 2]]
     """
     columns = {"actual": actual, "predicted": predicted}
-    return Matrix(*_count_labels(columns, labels, weights, ignore))
+    if background is None:
+        return Matrix(*_count_labels(columns, labels, weights, ignore))
+    return _with_background(
+        *_count_labels(columns, None, weights, ignore), labels, as_label(background, "background")
+    )
 
 
 def count_paired(
@@ -113,6 +119,18 @@ def count_scores(
     classes = classes_of((as_label(value, "actual") for _, value in keys), labels)
     plain = cells.regroup(lambda key: (float(key[0]), as_label(key[1], "actual")))
     return scores_of(classes, plain, positive, threshold, bits)
+
+
+def _with_background(
+    seen: Classes, cells: Cells[Any], declared: Sequence[Label] | None, background: Label
+) -> Matrix:
+    """Pairs that are the background on both sides are left out: there are no true negatives."""
+    spelled = match(background, seen.labels)
+    cells = cells.regroup(
+        lambda pair: tuple(NO_CLASS if label == spelled else label for label in pair)
+    )
+    objects = cells.split(lambda pair: pair != (NO_CLASS, NO_CLASS)).get(True, Cells({}))
+    return Matrix(classes_of(seen.labels, declared, background), objects)
 
 
 def _count_labels(

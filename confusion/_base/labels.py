@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -134,6 +134,10 @@ class Classes:
     labels: tuple[Label, ...]
     declared: bool = field(default=False, compare=False)
 
+    # Where objects were matched: the label that means "nothing here". It is none of `labels`, and
+    # in a cell's key it is `NO_CLASS`, on either side.
+    background: Label | None = None
+
     @cached_property
     def position(self) -> dict[Label, int]:
         return {label: i for i, label in enumerate(self.answers)}
@@ -160,7 +164,9 @@ class Classes:
 
     def completed(self) -> "Classes":
         """These classes or, if only one half of a usual pair such as 0/1 occurred, that pair."""
-        pair = usual_pair(self.labels) if len(self.labels) == 1 else None
+        pair = (
+            usual_pair(self.labels) if len(self.labels) == 1 and self.background is None else None
+        )
         return Classes(pair) if pair else self
 
     def positive(self, named: Label | None) -> Label | None:
@@ -168,12 +174,23 @@ class Classes:
         if named is not None:
             return self.find(named)
         pair = usual_pair(self.labels)
-        return pair[1] if pair else None
+        return pair[1] if pair and self.background is None else None
 
 
-def classes_of(seen: Iterable[Label], declared: Sequence[object] | None = None) -> Classes:
-    """Order the labels that occur: as declared, else naturally."""
+def classes_of(
+    seen: Iterable[Label], declared: Sequence[object] | None = None, background: Label | None = None
+) -> Classes:
+    """Order the labels that occur: as declared, else naturally. The `background` is left out."""
     seen = list(seen)
+    if background is not None:
+        if declared is not None and not isinstance(declared, str):
+            declared = [
+                label
+                for label in declared
+                if match(background, [as_label(label, "labels")]) is None
+            ]
+        seen = [label for label in seen if match(background, [label]) is None]
+        return replace(classes_of(seen, declared), background=background)
     if declared is None:
         _refuse_text_with_numbers(seen)
         if any(type(label) is not bool for label in seen):
@@ -215,6 +232,12 @@ def unite(parts: Iterable[Classes]) -> Classes:
     distinct = list({id(part): part for part in parts}.values())
     if len(distinct) == 1:
         return distinct[0]
-    united = classes_of(label for part in distinct for label in part.labels)
+    backgrounds = {
+        part.background for part in distinct if part.labels or part.background is not None
+    }
+    if len(backgrounds) > 1:
+        raise InputError("Counts with a background add only to others with the same background.")
+    labels = (label for part in distinct for label in part.labels)
+    united = replace(classes_of(labels), background=next(iter(backgrounds), None))
     orders = {part for part in distinct if part.declared and len(part.labels) == len(united.labels)}
     return orders.pop() if len(orders) == 1 else united

@@ -68,6 +68,10 @@ def renamed_classes(
                 f"There is no class {quoted(name)} to relabel. {suggestion(name, classes.labels)}"
             )
     changes = renaming(wanted, classes.labels)
+    if classes.background is not None and match(classes.background, changes.values()) is not None:
+        raise InputError("A class cannot be relabelled as the background once it is counted.")
     labels = list(dict.fromkeys(as_label(new, "relabel") for new in changes.values()))
     unchanged = {NO_CLASS: NO_CLASS, IGNORED: IGNORED}
-    return classes_of(labels, labels if classes.declared else None), unchanged | changes
+    return classes_of(
+        labels, labels if classes.declared else None, classes.background
+    ), unchanged | changes

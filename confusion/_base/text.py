@@ -94,7 +94,7 @@ def plural(count: float, noun: str) -> str:
         return f"{amount(count)} {noun}"
     if noun == "person":
         return f"{amount(count)} people"
-    ending = "es" if noun.endswith("s") else "s"
+    ending = "es" if noun.endswith(("s", "x")) else "s"
     return f"{amount(count)} {noun}{ending}"
 
 

@@ -11,6 +11,7 @@ from rich.text import Text
 from confusion._base.text import aligned, clipped, plural, printable
 from confusion._jobs.verify import Verification
 from confusion._result.evaluation import Evaluation
+from confusion._result.sampling import NOT_SAMPLED
 from confusion._result.summary import level_text
 from confusion.report._page import Page
 from confusion.report._sections.matrix import matrix_view, shown_matrix
@@ -42,6 +43,7 @@ def print_summary(ev: Evaluation) -> None:
         _opening,
         _findings,
         _classes,
+        _matching,
         _sample,
         _selection_rates,
         _groups,
@@ -150,6 +152,13 @@ def _classes(page: Page) -> Parts:
         yield _table_text(table, without=("Meaning",))
 
 
+def _matching(page: Page) -> Parts:
+    for table in page.matching:
+        yield _heading(table.title)
+        yield _table_text(table, without=("Meaning",))
+        yield from (Text(note, "dim") for note in table.notes)
+
+
 def _sample(page: Page) -> Parts:
     if view := page.sampling:
         yield Text("\nIn the matrix, each estimate has its labelled rows in brackets.", "dim")
@@ -220,7 +229,8 @@ def _rules(page: Page) -> Parts:
 def _notes(page: Page) -> Parts:
     texts = [
         f"Left out {plural(excluded.rows, 'row')} because {excluded.reason}."
-        for excluded in page.evaluation.rows.lost
+        for excluded in page.evaluation.rows.excluded
+        if excluded.reason != NOT_SAMPLED
     ]
     texts += page.method.notes
     if texts:

@@ -1,6 +1,7 @@
 """The four counts of one class against the rest."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -40,10 +41,14 @@ class Counts(display.Tabular):
         clustered: tuple[Blocks[Any], Label] | None = field(init=False)
         # Likewise the strata of that matrix, if only a sample of its rows has truth.
         sampled: tuple[Strata[Any], Label] | None = field(init=False)
+        # False where objects were matched, since "nothing, and rightly so" cannot be counted.
+        has_negatives: bool = field(init=False)
     weighting = None
     clustered = None
 
     sampled = None
+
+    has_negatives = True
 
     def __post_init__(self) -> None:
         for name in NAMES:
@@ -69,7 +74,8 @@ class Counts(display.Tabular):
 
     @staticmethod
     def merge(parts: Sequence["Counts"]) -> "Counts":
-        return counts_of(Cells.merge([part.tallies for part in parts]))
+        merged = counts_of(Cells.merge([part.tallies for part in parts]))
+        return merged if all(part.has_negatives for part in parts) else merged.without_negatives()
 
     @property
     def as_tuple(self) -> tuple[float, float, float, float]:
@@ -93,19 +99,30 @@ class Counts(display.Tabular):
         if not self.clustered:
             return cells
         blocks, label = self.clustered
-        return replace(
-            cells, blocks=blocks.regroup(lambda pair: (pair[0] == label, pair[1] == label))
-        )
+        by_outcome = blocks.regroup(lambda pair: (pair[0] == label, pair[1] == label))
+        if not self.has_negatives:
+            weights = {key: n for key, n in by_outcome.weights.items() if any(key[0])}
+            return replace(cells, blocks=Blocks(weights, blocks.bits) if weights else None)
+        return replace(cells, blocks=by_outcome)
 
     def within(self, matrix: Cells[Any], label: Label) -> "Counts":
         """These counts, marked as those of class `label`, with the design of a matrix's cells."""
         if not (matrix.blocks or matrix.strata):
             return self
-        counts = unchecked(*self.as_tuple, self.weighting)
+        counts = copy(self)
         if matrix.blocks:
             counts.__dict__["clustered"] = matrix.blocks, label
         else:
             counts.__dict__["sampled"] = matrix.strata, label
+        return counts
+
+    def without_negatives(self) -> "Counts":
+        weighting = self.weighting and (
+            self.unweighted.without_negatives(),
+            self.squares.without_negatives(),
+        )
+        counts = copy(self)
+        counts.__dict__.update(tn=0, weighting=weighting, has_negatives=False)
         return counts
 
     @property

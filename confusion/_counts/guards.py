@@ -42,7 +42,7 @@ def _numbers(labels: Collection[Label]) -> list[float]:
 _TAG = re.compile(r"O|[BIESLU][-_].+")
 TAG_SEQUENCES = (
     "sequences of tags, one for each token. They are no sets of labels, since their order matters. "
-    "Save them with one token a row, which gives figures by token."
+    "To count whole entities, add --spans, or use count_spans."
 )
 
 

@@ -30,9 +30,9 @@ LABEL_COLUMNS = ("actual", "class", "decision", *ANSWER_COLUMNS)
 # The type of each part of a key, for opening a stored result. Any other is a whole number.
 KEY_TYPES: Mapping[str, Any] = {
     **dict.fromkeys(["score", "baseline_score", "exact_score", "level"], float),
-    **dict.fromkeys(["actual", "class", "decision"], Label),
-    **dict.fromkeys(ANSWER_COLUMNS, Label | None),
-    "name": str,
+    **dict.fromkeys(["class", "decision"], Label),
+    **dict.fromkeys(["actual", *ANSWER_COLUMNS], Label | None),
+    **dict.fromkeys(["name", "outcome_of_match", "object_size", "detection"], str),
 }
 
 
@@ -143,6 +143,15 @@ KINDS = (
     ),
     Kind(
         "verdicts", ("verdict", "predicted", "trusted"), "verdict_counts", _cells_alone(PlainCount)
+    ),
+    Kind(
+        "matches",
+        ("outcome_of_match", "object_size", "actual", "predicted"),
+        "match_counts",
+        _cells_alone(PlainCount),
+    ),
+    Kind(
+        "detections", ("detection",), "detection_counts", _cells_alone(PlainCount), has_blocks=False
     ),
     Kind(
         "losses",

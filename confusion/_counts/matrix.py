@@ -3,9 +3,9 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, Self, TypeAlias, get_args
+from typing import Any, Literal, Self, TypeAlias, cast, get_args
 
 from confusion._base.errors import InputError, UsageError, suggestion
 from confusion._base.frozen import FrozenMap
@@ -64,6 +64,30 @@ class Matrix(display.Tabular):
         """The classes, in order."""
         return self.classes.labels
 
+    @property
+    def has_negatives(self) -> bool:
+        """False where objects were matched, and so there is a background."""
+        return self.classes.background is None
+
+    @property
+    def axis(self) -> tuple[Label, ...]:
+        """What its table's rows and columns stand for: the classes, then any background."""
+        background = self.classes.background
+        return self.labels if background is None else (*self.labels, background)
+
+    @property
+    def _axis_keys(self) -> tuple[Label, ...]:
+        return self.labels if self.has_negatives else (*self.labels, NO_CLASS)
+
+    @property
+    def as_plain(self) -> "Matrix":
+        """With any background as an answer that is no class, so that it has an accuracy."""
+        return (
+            self
+            if self.has_negatives
+            else Matrix(replace(self.classes, background=None), self.tallies)
+        )
+
     @cached_property
     def total(self) -> float:
         """The number of rows, or the sum of their weights."""
@@ -73,7 +97,7 @@ class Matrix(display.Tabular):
     def cells(self) -> Mapping[Pair, float]:
         """The non-zero counts by (actual, predicted), in label order. An invalid answer is None."""
         place = self.classes.position
-        answers = self.classes.answers  # a key may hold True where the class is spelled 1
+        answers = (*self.axis, *self.classes.answers[len(self.axis) :])  # True may stand for 1
         weights = self.tallies.weights
         pairs = sorted(weights, key=lambda pair: (place[pair[0]], place[pair[1]]))
         return FrozenMap(
@@ -83,8 +107,11 @@ class Matrix(display.Tabular):
 
     def cell(self, *, actual: Label, predicted: Label) -> float:
         """The count of one pair."""
-        find = self.classes.find
-        return self.tallies.weights.get((find(actual), find(predicted)), 0)
+        keys = (
+            NO_CLASS if label == self.classes.background else self.classes.find(label)
+            for label in (actual, predicted)
+        )
+        return self.tallies.weights.get(cast(Pair, tuple(keys)), 0)
 
     def counts(self, label: Label, /) -> Counts:
         """One class against the rest."""
@@ -100,10 +127,10 @@ class Matrix(display.Tabular):
         return totals
 
     def to_table(self, *, rows: Axis = "actual") -> list[list[float]]:
-        """Every count, zeros included, in label order. Invalid answers have no column here."""
+        """Every count, zeros included, in the order of `axis`. Invalid answers are left out."""
         _check_choice("rows", rows, get_args(Axis))
         count_of = self.tallies.weights.get
-        labels = self.labels
+        labels = self._axis_keys
         if rows == "actual":
             return [[count_of((row, column), 0) for column in labels] for row in labels]
         return [[count_of((column, row), 0) for column in labels] for row in labels]
@@ -116,7 +143,9 @@ class Matrix(display.Tabular):
         A share of nothing is `nan`.
         """
         _check_choice("of", of, (*get_args(Axis), "total"))
-        totals = [self.total] * len(self.labels) if of == "total" else self.totals(of).values()
+        totals = [self.total] * len(self.axis) if of == "total" else list(self.totals(of).values())
+        if len(totals) < len(self.axis):  # the background has the rest
+            totals.append(self.total - add_up(totals))
         wholes = [total or math.nan for total in totals]
         table = self.to_table(rows=rows)
         if of == rows:  # each count is a share of its row; otherwise, of its column's whole
@@ -148,10 +177,12 @@ class Matrix(display.Tabular):
         """The actual classes are its rows. Any invalid answers are a last column, as in print."""
         if copy is False:
             raise UsageError("A matrix holds only its non-zero cells, so an array is a copy.")
-        return np.array(self.table_with_invalid(), dtype, ndmin=2)[: len(self.labels)]
+        return np.array(self.table_with_invalid(), dtype, ndmin=2)[: len(self.axis)]
 
     def table_with_invalid(self) -> list[list[float]]:
         """As `to_table`, with a last column for invalid answers if there are any."""
+        if not self.has_negatives:
+            return self.to_table()
         answers = (*self.labels, NO_CLASS) if NO_CLASS in self.by_class else self.labels
         weights = self.tallies.weights
         return [[weights.get((actual, answer), 0) for answer in answers] for actual in self.labels]
@@ -186,6 +217,8 @@ class Matrix(display.Tabular):
                 label: unchecked(*counts.as_tuple, (rows[label], squares[label]))
                 for label, counts in by_class.items()
             }
+        if not self.has_negatives:
+            by_class = {label: counts.without_negatives() for label, counts in by_class.items()}
         place = self.classes.position
         return {
             self.classes.answers[place[label]]: by_class[label]
@@ -194,16 +227,21 @@ class Matrix(display.Tabular):
 
     @cached_property
     def wrong_cells(self) -> Mapping[Pair, float]:
-        """The cells in which one class was taken for another. Invalid answers are left out."""
+        """The cells in which one class was taken for another, or for the background, or back.
+
+        Invalid answers are left out.
+        """
         return {
             (actual, predicted): count
             for (actual, predicted), count in self.tallies.weights.items()
-            if predicted is not NO_CLASS and predicted != actual
+            if predicted != actual and not (predicted is NO_CLASS and self.has_negatives)
         }
 
     @cached_property
     def _absent(self) -> Counts:
         """The counts of any class that does not occur."""
+        if not self.has_negatives:
+            return unchecked(0, 0, 0, 0).without_negatives()
         weight, rows, squares = self.tallies.total()
         weighting = unchecked(0, 0, 0, rows), unchecked(0, 0, 0, squares)
         return unchecked(0, 0, 0, weight, weighting if self.tallies.weighted else None)
@@ -213,7 +251,7 @@ class Matrix(display.Tabular):
 
     def as_text_table(self) -> display.TextTable:
         if len(self.labels) <= display.MOST_SHOWN:
-            names = [clipped(printable(label), 24) for label in self.labels]
+            names = [clipped(printable(label), 24) for label in self.axis]
             return display.grid(names, self.table_with_invalid())
         largest = sorted(self.cells.items(), key=lambda cell: -cell[1])[: display.MOST_SHOWN]
         rows = [

@@ -8,13 +8,17 @@ class RowType(Enum):
     SEVERAL_LABELS = "a set of actual labels and a set of predicted ones"
     DECISION = "a prediction or a score, with no truth to hold it against"
 
+    MATCHED_OBJECT = (
+        "a true object and the prediction that matches it, either of which may be lacking"
+    )
+
     @property
     def has_truth(self) -> bool:
         return self is not RowType.DECISION
 
     @property
     def has_matrix(self) -> bool:
-        return self is RowType.ONE_LABEL
+        return self in (RowType.ONE_LABEL, RowType.MATCHED_OBJECT)
 
     @property
     def class_noun(self) -> str:

@@ -99,7 +99,7 @@ def refuse_unlike(first: Addend, later: Addend) -> None:
 
 
 def _have_unrelated_classes(first: Addend, later: Addend) -> bool:
-    if first.reading.row_type is RowType.SEVERAL_LABELS:
+    if first.reading.row_type in (RowType.SEVERAL_LABELS, RowType.MATCHED_OBJECT):
         return False
     first_labels = set(map(spelling_key, first.classes.labels))
     later_labels = set(map(spelling_key, later.classes.labels))

@@ -13,6 +13,7 @@ from confusion._features.invalid import INVALID, STRAYS
 from confusion._features.models.analysis import AUCS, MODELS
 from confusion._features.models.leaderboard import RANKING
 from confusion._features.multilabel import MULTILABEL
+from confusion._features.objects import MATCHED_OBJECTS
 from confusion._features.overall import OVERALL
 from confusion._features.probabilities.analysis import CALIBRATION, LOSSES, RANKINGS
 from confusion._features.rows import ROWS
@@ -32,6 +33,7 @@ ANALYSES = (
     CLUSTERS,
     SAMPLING,
     OVERALL,
+    MATCHED_OBJECTS,
     COSTS,
     DECISIONS,
     MULTILABEL,
@@ -68,7 +70,9 @@ _GRAVEST_FIRST = (
     "impact_ratio",
     "group_gap",
     "weak_slice",
+    "errors_of_matching",
     "worst_class false_alarms",
+    "object_size best_threshold",
     "judge_bias",
     "miscalibrated miscalibrated_class",
     "rows_excluded",
@@ -85,7 +89,12 @@ _MUCH_EXCLUDED = 0.25  # with more than this share of the rows left out, that fi
 
 
 def analyses_of(sample: Sample) -> list[Analysis]:
-    return [analysis for analysis in ANALYSES if sample.has_any(analysis.needs)]
+    has_negatives = sample.classes.background is None
+    return [
+        analysis
+        for analysis in ANALYSES
+        if sample.has_any(analysis.needs) and (has_negatives or not analysis.needs_negatives)
+    ]
 
 
 def notes(ev: Evaluation) -> list[Note]:

@@ -58,7 +58,7 @@ def _as_counted(counts: Countable) -> Counted:
     match counts:
         case Groups():
             samples = {key: Sample({"matrix": matrix}) for key, matrix in counts.items()}
-            reading = EvaluationReading(by=counts.by)
+            reading = EvaluationReading(by=counts.by, background=counts.overall.classes.background)
             return Counted(
                 classes=counts.overall.classes,
                 samples=samples,
@@ -80,7 +80,9 @@ def _as_counted(counts: Countable) -> Counted:
                 f"evaluate takes counts, not a {type(counts).__name__}. For a frame or a file, "
                 "use confusion.frames.evaluate."
             )
-    reading = EvaluationReading(multilabel=sample.row_type is RowType.SEVERAL_LABELS)
+    reading = EvaluationReading(
+        multilabel=sample.row_type is RowType.SEVERAL_LABELS, background=sample.classes.background
+    )
     return Counted(classes=sample.classes, samples={(): sample}, reading=reading)
 
 
@@ -190,7 +192,7 @@ def _add_fallback_averages(
 
 def _all_classes(counted: Counted, options: Settings) -> Classes:
     """The classes, with any that is known to exist though it did not occur."""
-    if counted.reading.row_type is RowType.SEVERAL_LABELS:
+    if counted.reading.row_type in (RowType.SEVERAL_LABELS, RowType.MATCHED_OBJECT):
         return counted.classes
     if counted.classes.labels:
         return counted.classes.completed()
@@ -200,6 +202,13 @@ def _all_classes(counted: Counted, options: Settings) -> Classes:
 
 def _settled(options: Settings, classes: Classes, overall: Sample) -> Settings:
     """The settings as they are stored: with our own labels, and names in place of metrics."""
+    if overall.row_type is RowType.MATCHED_OBJECT and (options.positive, options.favourable) != (
+        None,
+        None,
+    ):
+        raise InputError(
+            "With a background no class is positive or favourable: each has its own figures."
+        )
     if options.positive is None and overall.row_type is RowType.SEVERAL_LABELS:
         positive = None  # none is assumed among several labels a row
     else:
@@ -234,7 +243,7 @@ def _assumptions(options: Settings, settings: Settings, counted: Counted) -> Ite
             f"The positive class is taken to be {quoted(str(default))}. --positive names another."
         )
     unnamed = len(classes.labels) - len(settings.names)
-    if options.names and unnamed:
+    if options.names and unnamed and not counted.reading.spans:
         yield Note(f"The names given leave out {plural(unnamed, 'class')}.", warning=True)
 
 

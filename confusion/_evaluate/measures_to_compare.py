@@ -68,6 +68,8 @@ def measures_of(ev: Evaluation) -> dict[tuple[object, ...], Measure]:
             ("class metric", f"Error rate of {name}", false_negative_rate),
             ("class metric", f"F1 of {name}", f1),
         ):
+            if metric.lacks_negatives(result.counts):
+                continue
             measures[metric.name, plain_spelling(result.label)] = Measure(
                 cast(Part, part), title, metric, result.counts
             )

@@ -27,7 +27,7 @@ def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
         label = ev.labels[-1] if ev.settings.favourable is None else ev.settings.favourable
         effect = estimator.design_effect(selection_rate, counts.against_rest(label))
     else:
-        matrix = counts.of_rows if isinstance(counts, LabelSets) else counts
+        matrix = counts.of_rows if isinstance(counts, LabelSets) else counts.as_plain
         effect = estimator.design_effect(accuracy, matrix)
     return {"clusters": replace(ev.clusters, design_effect=effect)}
 

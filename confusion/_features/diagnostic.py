@@ -61,5 +61,10 @@ def _notes(ev: Evaluation) -> Iterator[Note]:
 
 
 DIAGNOSTIC = Analysis(
-    key="diagnostic", needs=("matrix",), measures=_measures, analyse=_analyse, notes=_notes
+    key="diagnostic",
+    needs_negatives=True,
+    needs=("matrix",),
+    measures=_measures,
+    analyse=_analyse,
+    notes=_notes,
 )

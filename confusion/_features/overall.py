@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from confusion._base.text import amount, p_value, percent
+from confusion._counts.guards import are_tags
 from confusion._metrics.accuracy import accuracy, balanced_accuracy, commonest, error_rate
 from confusion._metrics.agreement import kappa, mcc
 from confusion._metrics.arithmetic import actual_positives
@@ -88,6 +89,14 @@ def _analyse(ev: Evaluation, plan: Plan) -> dict[str, Any]:
 
 
 def _notes(ev: Evaluation) -> Iterator[Note]:
+    if are_tags(ev.labels):
+        yield Note(
+            "These look like the tags of entities, and these figures are by token, which flatters "
+            "a "
+            "tagger. To count whole entities, add --spans, with --sequence for the column of "
+            "sentences.",
+            warning=True,
+        )
     if ev.reading.predicted and ev.rows.counted >= MIN_COUNT and not error_rate(ev.matrix):
         yield Note(
             "No prediction is wrong. If one column is a copy of the other, since there is no "
@@ -98,6 +107,7 @@ def _notes(ev: Evaluation) -> Iterator[Note]:
 
 OVERALL = Analysis(
     key="overall",
+    needs_negatives=True,
     needs=("matrix",),
     measures=_measures,
     analyse=_analyse,

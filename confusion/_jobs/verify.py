@@ -186,7 +186,7 @@ def _compare_with_files(stored: Evaluation, files: Sequence[str], outcome: Verif
     ours, theirs = json.loads(stored.to_json()), json.loads(again.to_json())
     for key in ("overall", "groups", "periods", *_ALSO_FROM_FILES):
         for path, was, now, _ in _differences(ours[key], theirs[key], key):
-            if ".metrics" in path or path.endswith(".draw"):
+            if ".metrics" in path or ".blocks" in path:  # which may follow the files' names
                 continue
             text = f"{path} is stored as {_shown(was)}, and the files give {_shown(now)}"
             is_of_labels = (
@@ -224,7 +224,7 @@ def _counted_again(stored: Evaluation, files: Sequence[str]) -> Counted:
             )
 
     settings = {option.name: getattr(stored.settings, option.name) for option in fields(Settings)}
-    options = Options(**vars(stored.reading), **settings, truth=truth or None, sizes=sizes or None)
+    options = Options(**(settings | vars(stored.reading)), truth=truth or None, sizes=sizes or None)
     valid_answers = stored.labels if stored.reading.invalid else ()
     periods = {source.period for source in stored.sources}
     if periods <= {None}:

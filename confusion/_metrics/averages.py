@@ -148,6 +148,7 @@ def micro(metric: OfCounts, /) -> MatrixMetric:
         term=lambda c: c.as_tuple,
         takes_arrays=_runs_on_arrays(metric),
         recipe=(micro, (metric,)),
+        pooled=metric,
         needs=EACH_LABELS_COUNTS,
         classes_only=True,
     )

@@ -8,13 +8,17 @@ from confusion._base.labels import NO_CLASS, Label
 from confusion._base.sums import add_up
 from confusion._base.text import listing, quoted
 from confusion._counts.bundles import Multilabel
-from confusion._counts.counts import Counts
+from confusion._counts.counts import Counts, unchecked
 from confusion._counts.decisions import Decisions
 from confusion._counts.labelsets import LabelSets
+from confusion._counts.matrix import Matrix
 from confusion._counts.mean import Mean
 from confusion._metrics.arithmetic import uses_negatives
 from confusion._metrics.needs import LABEL_SETS, Needs
 from confusion._metrics.types import Form, MatrixMetric, Metric, Subject, of_counts_alone
+
+# Pooled over the classes, each of these is still k of n: of the true objects, or of the predicted.
+_OF_ONE_SIDE = ("recall", "false_negative_rate", "precision", "false_discovery_rate")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -27,6 +31,8 @@ class SumMetric(MatrixMetric):
     form: Form = "class sums"
 
     def value_of(self, subject: Subject) -> float:
+        if self.lacks_negatives(subject):
+            return math.nan
         terms = list(map(self.term, self._counts_by_class(subject).values()))
         if self.undefined == "skip":
             terms = [term for term in terms if not math.isnan(term[0])]
@@ -35,14 +41,18 @@ class SumMetric(MatrixMetric):
         if not terms:
             return math.nan
         sums = map(add_up, zip(*terms, strict=True))
+        is_of_objects = isinstance(subject, Matrix) and not subject.has_negatives
+        if is_of_objects and self.pooled and self.pooled.name in _OF_ONE_SIDE:
+            tp, fp, fn, tn = sums
+            return self.pooled.value_of(unchecked(tp, fp, fn, tn))
         value: float = self.function(*sums)
         return value
 
     def why_undefined(self, subject: Subject) -> str:
         """An average names the classes that leave it undefined."""
         inner = self.inner
-        if inner is None:
-            return self.undefined_when
+        if inner is None or self.lacks_negatives(subject):
+            return super().why_undefined(subject)
         by_class = self._counts_by_class(subject).items()
         labels = [label for label, counts in by_class if math.isnan(inner.value_of(counts))]
         if labels:

@@ -1,6 +1,7 @@
 """What a metric is: a small function, and what people need to know about it."""
 
 import functools
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias, TypeVar, cast
@@ -18,7 +19,7 @@ from confusion._counts.matrix import Matrix
 from confusion._counts.mean import Mean
 from confusion._counts.ranked_rows import Ranking
 from confusion._counts.scores import Scores
-from confusion._metrics.arithmetic import Term
+from confusion._metrics.arithmetic import Term, uses_negatives
 from confusion._metrics.needs import FOUR_COUNTS, MATRIX, ROW_LOSSES, SCORES_OF_A_CLASS, Needs
 
 Better: TypeAlias = Literal["higher", "lower"] | None
@@ -47,6 +48,7 @@ Form: TypeAlias = Literal[
     "named class",  # another metric, of the class that `for_class` names
 ]
 
+NO_TRUE_NEGATIVES = "with a background there are no true negatives"
 Call = TypeVar("Call", bound=Callable[..., float])
 
 
@@ -99,6 +101,7 @@ class Metric:
     # For an average, or a metric of a named class.
     inner: "Metric | None" = None  # the metric of one class that it is made from
     label: Label | None = None
+    pooled: "Metric | None" = None  # of a micro average: the metric that the summed counts get
     undefined: Undefined = "undefined"  # what becomes of a class or a row that has no value
 
     # For class sums.
@@ -152,6 +155,8 @@ class Metric:
 
     def value_of(self, subject: Subject) -> float:
         """The result as the function gave it, so that a proportion still has its terms."""
+        if self.lacks_negatives(subject):
+            return math.nan
         if self.form == "row mean":
             return self.mean_of(subject).value
         value: float = self.function(self.taken_from(subject))
@@ -163,7 +168,21 @@ class Metric:
         return mean
 
     def why_undefined(self, subject: Subject) -> str:
-        return self.undefined_when
+        return NO_TRUE_NEGATIVES if self.lacks_negatives(subject) else self.undefined_when
+
+    def lacks_negatives(self, subject: Subject) -> bool:
+        """Whether it needs true negatives, and the subject is of objects, which have none."""
+        return not getattr(subject, "has_negatives", True) and self.needs_negatives
+
+    @functools.cached_property
+    def needs_negatives(self) -> bool:
+        """A metric of all classes together does, unless it is an average or the user's own."""
+        if self.of_four_counts:
+            return uses_negatives(self.function)
+        inner = self.inner or self.pooled
+        if inner:
+            return inner.needs_negatives
+        return self.function.__module__.startswith("confusion.")
 
     def where_defined(self) -> "Metric | None":
         """For an average: the same one over only those terms that are defined."""

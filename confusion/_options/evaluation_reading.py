@@ -6,11 +6,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
+from confusion._arrays.boxes import BACKGROUND, DEFAULT_IOU, BoxFormat, check_iou
+from confusion._arrays.spans import OUTSIDE
+from confusion._arrays.tags import Scheme
 from confusion._base.calendar import Every
 from confusion._base.errors import InputError, UsageError
 from confusion._base.floats import as_written
 from confusion._base.frozen import FrozenMap
-from confusion._base.labels import as_text
+from confusion._base.labels import Label, as_text
 from confusion._base.text import quoted
 from confusion._counts.row_type import RowType
 from confusion._options.option import as_tuple, option
@@ -19,6 +22,7 @@ from confusion._options.reading import (
     GROUPS,
     LABELS,
     MODELS,
+    OBJECTS,
     SAMPLE,
     SCORES,
     WHERE,
@@ -167,6 +171,38 @@ class EvaluationReading(GroupReading):
         "T",
     )
 
+    background: Label | None = option(
+        None,
+        'For matched objects: the label that means "nothing here". It is no class.',
+        OBJECTS,
+        "LABEL",
+    )
+    spans: bool = option(
+        False,
+        "Count whole entities, from sequences of tags or from lists of label, start and end.",
+        OBJECTS,
+    )
+    sequence: str | None = option(
+        None, "With one token a row: the column that says which sentence it is in.", OBJECTS, "COL"
+    )
+    scheme: Scheme = option(
+        "conll",
+        "How tags mark spans. conll is lenient, as conlleval is; the others are strict.",
+        OBJECTS,
+    )
+    boxes: bool = option(
+        False,
+        "Count detected boxes, from COCO's results and its --truth, or from lists of label, box "
+        "and score.",
+        OBJECTS,
+    )
+    iou: float = option(DEFAULT_IOU, "The least overlap at which two boxes match.", OBJECTS, "X")
+    box_format: BoxFormat | None = option(
+        None, "What a box's four numbers are. COCO's files need none.", OBJECTS
+    )
+    # Kept here only with `spans`, whose tags they may name. `Settings` has the flag.
+    names: Mapping[Any, str] = option(FrozenMap(), "The tag that each number stands for.", LABELS)
+
     def __post_init__(self) -> None:
         super().__post_init__()
         name_columns(
@@ -179,12 +215,14 @@ class EvaluationReading(GroupReading):
             "id",
             "latest",
             "judge",
+            "sequence",
         )
         self._normalise_where_and_bins()
         for name in ("probabilities", "models", "on", "sampled_by"):
             object.__setattr__(self, name, column_names(getattr(self, name), name))
         self._normalise_labels()
         check_together(self)
+        check_iou(self.iou)
         self._normalise_threshold()
 
     def _normalise_threshold(self) -> None:
@@ -229,7 +267,24 @@ class EvaluationReading(GroupReading):
     def row_type(self) -> RowType:
         if self.multilabel:
             return RowType.SEVERAL_LABELS
+        if self.background_label is not None:
+            return RowType.MATCHED_OBJECT
         return RowType.DECISION if self.no_actual else RowType.ONE_LABEL
+
+    @property
+    def matches_objects(self) -> bool:
+        return self.spans or self.boxes
+
+    @property
+    def holds_lists(self) -> bool:
+        """Whether the actual and the predicted column are read row by row, and not grouped by."""
+        return self.multilabel or self.matches_objects
+
+    @property
+    def background_label(self) -> Label | None:
+        if self.background is None and self.matches_objects:
+            return OUTSIDE if self.spans else BACKGROUND
+        return self.background
 
     def oriented(self, score: float) -> float:
         """Turns a score from the user's scale to that of the counts, or back.

@@ -39,10 +39,19 @@ class Options(Settings, EvaluationReading):
     )
 
     def __post_init__(self) -> None:
-        if self.truth is not None and not self.on:
+        if self.truth is not None and not (self.on or self.boxes):
             raise InputError("--truth is matched to the predictions by a key. Name it with --on.")
         if self.on and self.truth is None:
             raise InputError("--on names the key of another table. Name that table with --truth.")
+        is_coco = self.boxes and self.truth is not None and not self.on
+        if is_coco and self.box_format not in (None, "xywh"):
+            raise InputError("COCO's boxes are xywh, so its files take no other --box-format.")
+        if self.boxes and not (is_coco or self.box_format):
+            raise InputError(
+                "The same four numbers are different boxes in each format, so name yours with "
+                "--box-format xyxy, xywh or cxcywh. For COCO's results, name its instances as "
+                "--truth."
+            )
         if self.min_count is None:
             object.__setattr__(self, "min_count", 0 if self.no_actual else MIN_COUNT)
         Settings.__post_init__(self)

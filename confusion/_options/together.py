@@ -14,7 +14,6 @@ _APART = (
         "probabilities confidence",
         "{} and {} each say how sure the model is. Give one of them.",
     ),
-    ("predicted", "threshold", "{} and {} each say what was predicted. Give one of them."),
     (
         "score confidence invalid matrix-rows ignore model baseline-score no-actual",
         "multilabel",
@@ -37,6 +36,13 @@ _APART = (
         "no-actual",
         "{} needs the truth, so it cannot be used with {}.",
     ),
+    (
+        "positive favourable cost-fp score probabilities confidence baseline model baseline-score "
+        "multilabel no-actual invalid explore sampled-by sizes judge",
+        "background spans boxes",
+        "{} is for rows that each have a class, and not for the matched objects of {}.",
+    ),
+    ("spans matrix-rows", "boxes spans", "{} and {} each say what the input is. Give one of them."),
     (
         "weight cluster multilabel no-actual ignore explore",
         "sampled-by sizes judge",
@@ -65,10 +71,14 @@ _NEEDS = (
         "threshold predicted",
         "With --reverse-score, say where positive ends with --threshold, or name --predicted.",
     ),
+    ("sequence", "spans", "--sequence gathers tokens into sentences. Add --spans."),
+    ("scheme", "spans", "--scheme says how tags mark spans. Add --spans."),
+    ("iou", "boxes", "--iou says when two boxes match. Add --boxes."),
+    ("box-format", "boxes", "--box-format says how boxes are written. Add --boxes."),
     ("every", "time", "--every says how long a period is. Name the dates with --time."),
     (
         "threshold",
-        "score probabilities",
+        "score probabilities boxes",
         "--threshold cuts a score. Name the column of scores with --score.",
     ),
     (
@@ -127,6 +137,10 @@ def _check_special_cases(options: Any, in_use: set[str]) -> None:
         raise InputError("With --judge, --probabilities need a column of --predicted classes too.")
     if "matrix-rows" in in_use and options.sampled_by not in ((), ("actual",), ("predicted",)):
         raise InputError("With --matrix-rows, --sampled-by is either actual or predicted.")
+    if in_use >= {"predicted", "threshold"} and "boxes" not in in_use:
+        raise InputError(
+            "--predicted and --threshold each say what was predicted. Give one of them."
+        )
     needless = in_use & {"predicted", "label", "relabel"}
     if in_use >= {"no-actual", "score"} and needless:
         raise InputError(

@@ -10,10 +10,12 @@ from confusion._base.sums import Number, summed
 from confusion._counts.census import Census
 from confusion._counts.groups import Key
 from confusion._options.evaluation_reading import EvaluationReading
+from confusion._result.matching import IN_CROWD, NO_OBJECT, UNDER_THRESHOLD
 from confusion._result.sample import Sample
 from confusion._result.sampling import NOT_SAMPLED, Sampling
 from confusion._result.slices_and_shifts import Example, Search
 
+_BY_DESIGN = (NOT_SAMPLED, NO_OBJECT, IN_CROWD, UNDER_THRESHOLD)
 _MOST_ANSWERS = 10
 _FEWEST_ALIKE = 5  # an invalid answer with fewer rows is rare
 
@@ -72,8 +74,8 @@ class RowCounts:
 
     @property
     def lost(self) -> list[Excluded]:
-        """The excluded rows that no figure describes. A labelled sample stands for the others."""
-        return [excluded for excluded in self.excluded if excluded.reason != NOT_SAMPLED]
+        """The excluded rows, but for those that are left out by design."""
+        return [excluded for excluded in self.excluded if excluded.reason not in _BY_DESIGN]
 
 
 @dataclass(frozen=True)

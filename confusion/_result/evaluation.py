@@ -18,6 +18,7 @@ from confusion._result.calibration import Calibration
 from confusion._result.counted import Invalid, Note, RowCounts, Source
 from confusion._result.figures import flat
 from confusion._result.gaps import Disparity
+from confusion._result.matching import Matching
 from confusion._result.phrases import Phrases
 from confusion._result.records import (
     ClassResult,
@@ -47,6 +48,7 @@ class Evaluation:
     rows: RowCounts
     clusters: Clusters | None = None
     sampling: Sampling | None = None
+    matching: Matching | None = None
     invalid: Invalid | None = None
     positive: Label | None
     verdict: Verdict | None = None
@@ -133,7 +135,10 @@ class Evaluation:
         is_audit = self.row_type is RowType.DECISION and bool(self.reading.by)
         weighted = self.overall.main_count.tallies.weighted
         unit = "person" if is_audit else "row"  # selection rates by group are about people
+        if self.row_type is RowType.MATCHED_OBJECT:
+            unit = "object"
         phrases = Phrases.of(self.labels, self.settings.names, weighted, self.settings.level, unit)
+        phrases = replace(phrases, background=self.overall.classes.background)
         return replace(phrases, estimated=self.sampling.unit) if self.sampling else phrases
 
     @cached_property

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from confusion._base.labels import NO_CLASS, Label, number_of, spelling_key
+from confusion._base.labels import Label, number_of, spelling_key
 from confusion._base.text import (
     UNDEFINED,
     amount,
@@ -47,6 +47,8 @@ class Phrases:
 
     estimated: str = ""  # where counts are estimates from a labelled sample: their unit
 
+    background: Label | None = None
+
     @staticmethod
     def of(
         labels: Sequence[Label],
@@ -69,13 +71,15 @@ class Phrases:
             names[label] = clipped(in_full[label], _LONGEST)
         return Phrases(names, in_full, weighted, level, unit)
 
-    def name(self, label: Label) -> str:
-        return INVALID if label is NO_CLASS else self.names.get(label) or printable(label)
+    def name(self, label: Label | None) -> str:
+        if label is None:
+            return INVALID if self.background is None else f"({printable(self.background)})"
+        return self.names.get(label) or printable(label)
 
-    def label(self, label: Label) -> str:
+    def label(self, label: Label | None) -> str:
         """A class in a sentence: “cat”, or class 1."""
-        if label is NO_CLASS:
-            return "no class at all"
+        if label is None:
+            return "no class at all" if self.background is None else "nothing"
         name = self.name(label)
         return quote(name) if number_of(name) is None else f"class {name}"
 

@@ -86,6 +86,7 @@ class Analysis:
 
     key: str
     needs: tuple[str, ...] = ()
+    needs_negatives: bool = False  # if so, it is not asked of matched objects
     measures: Callable[[Plan, Sample], Measures] = lambda plan, overall: Measures()
     # From an evaluation that holds the counts and their metrics, to the fields that it fills in.
     analyse: Callable[[Evaluation, Plan], Mapping[str, Any]] = lambda ev, plan: {}

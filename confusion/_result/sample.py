@@ -104,6 +104,8 @@ class Sample:
     def row_type(self) -> RowType:
         if "labelsets" in self.kinds:
             return RowType.SEVERAL_LABELS
+        if self.classes.background is not None:
+            return RowType.MATCHED_OBJECT
         return RowType.DECISION if self.has_any(NO_TRUTH) else RowType.ONE_LABEL
 
     @property

@@ -28,6 +28,10 @@ def signature(reading: EvaluationReading, positive: Label | None) -> Signature:
         "use of the truth": reading.no_actual,
         "set of strata": sorted(map(str.casefold, reading.sampled_by)),
         "use of logits": reading.logits,
+        "background": None
+        if reading.background_label is None
+        else spelling_key(reading.background_label),
+        "way to match objects": (reading.spans, reading.scheme, reading.boxes, reading.iou),
         "direction of scores": reading.reverse_score,
         "relabelling": dict(reading.relabel),
         "way with invalid answers": reading.invalid if reading.invalid != "error" else None,

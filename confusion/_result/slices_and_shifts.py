@@ -70,8 +70,8 @@ class Shift:
 class Example:
     """The ids of a few rows in one cell of the matrix."""
 
-    actual: Label
-    predicted: Label
+    actual: Label | None  # None is the background
+    predicted: Label | None
     ids: tuple[str, ...]
 
 

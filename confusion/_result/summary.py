@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from confusion._base.sums import add_up
 from confusion._base.text import (
     UNDEFINED,
     aligned,
@@ -21,6 +22,7 @@ from confusion._base.text import (
 from confusion._counts.decisions import Standings
 from confusion._counts.labelsets import LabelSets
 from confusion._counts.row_type import RowType
+from confusion._counts.scores import DEFAULT_THRESHOLD
 from confusion._metrics.accuracy import commonest, no_information_rate
 from confusion._metrics.types import Metric
 from confusion._result.calibration import Calibration
@@ -43,6 +45,11 @@ _OUTCOMES = {
 }
 NOTHING_STANDS_OUT = "Nothing stands out: none of the checks found a cause for concern."
 NOTHING_BUT_RULES = "There are no findings beyond the outcome of the rules."
+_OF_OBJECTS = (
+    "Recall is the share of true objects that are found, and precision the share of predicted ones "
+    "that are right. Micro figures pool all classes; macro F1 averages them equally. There are no "
+    "true negatives, and so no accuracy."
+)
 _OF_SEVERAL_LABELS = (
     "Subset accuracy is the share of rows with every label right. Hamming loss is the share of "
     "single yes-or-no label decisions that are wrong. Micro F1 pools all labels, so common ones "
@@ -77,6 +84,8 @@ def facts(ev: Evaluation) -> list[str]:
     """What was counted, and how, as short phrases."""
     verb = "in the data" if ev.phrases.unit == "person" else "read"
     parts = [f"{plural(ev.rows.read, ev.phrases.unit)} {verb}, {amount(ev.rows.counted)} counted"]
+    if ev.row_type is RowType.MATCHED_OBJECT:
+        return _facts_of_objects(ev)
     if ev.sampling:
         parts = [sample_text(ev, ev.sampling)]
     elif ev.phrases.weighted:
@@ -92,6 +101,26 @@ def facts(ev: Evaluation) -> list[str]:
         parts.append(f"selected means {selected}")
     if ev.scores and ev.scores.threshold is not None:
         parts.append(f"threshold {exact(ev.scores.threshold)}")
+    return parts
+
+
+def _facts_of_objects(ev: Evaluation) -> list[str]:
+    reading = ev.reading
+    noun, document = "object", "cluster"
+    if reading.matches_objects:
+        noun, document = ("box", "image") if reading.boxes else ("span", "sentence")
+    true, found = (add_up(ev.matrix.totals(axis).values()) for axis in ("actual", "predicted"))
+    parts = [f"{plural(true, f'true {noun}')} and {amount(found)} predicted"]
+    if ev.phrases.weighted:
+        parts.append("weighted")
+    if ev.clusters:
+        parts.append(plural(ev.clusters.count, "cluster" if reading.cluster else document))
+    parts.append(plural(len(ev.labels), "class"))
+    if reading.spans:
+        parts.append(f"exact matches, with any tags read by the scheme {reading.scheme}")
+    if reading.boxes:
+        threshold = DEFAULT_THRESHOLD if reading.threshold is None else reading.threshold
+        parts.append(f"IoU {exact(reading.iou)}, and scores from {exact(threshold)}")
     return parts
 
 
@@ -156,6 +185,8 @@ def headline_metrics(ev: Evaluation) -> list[str]:
         return [name for name in ev.metrics if name.startswith((*OF_SELECTION, "for_class(sel"))]
     if ev.row_type is RowType.SEVERAL_LABELS:
         names = ["subset_accuracy", "micro(f1)", "macro(f1)", "hamming_loss"]
+    elif ev.row_type is RowType.MATCHED_OBJECT:
+        names = ["micro(recall)", "micro(precision)", "micro(f1)", "macro(f1)"]
     elif ev.positive is None:
         names = ["accuracy", "balanced_accuracy", "macro(f1)"]
     else:
@@ -200,6 +231,8 @@ def remarks(ev: Evaluation) -> list[str]:
         sentences.append(f"A false alarm costs {exact(of_alarm)}, and a miss {exact(of_miss)}.")
     if ev.row_type is RowType.SEVERAL_LABELS:
         sentences.append(_OF_SEVERAL_LABELS)
+    if ev.row_type is RowType.MATCHED_OBJECT:
+        sentences.append(_OF_OBJECTS)
     if ev.sampling:
         sentences.append("Every figure is an estimate for the whole population, from that sample.")
     if ev.calibration:
@@ -236,7 +269,7 @@ def _accuracy_to_beat(ev: Evaluation) -> Headline | None:
     """The accuracy of giving every row the same answer."""
     if not ev.rows.counted or ev.overall.lacks_a_stratum:
         return None
-    if "accuracy" in ev.metrics:
+    if "accuracy" in ev.metrics and ev.matrix.has_negatives:
         title = f"Always guessing {ev.phrases.label(commonest(ev.matrix))}"
         return Headline(title, percent(no_information_rate(ev.matrix)), "the accuracy to beat")
     if ev.row_type is RowType.SEVERAL_LABELS:

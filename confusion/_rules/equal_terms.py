@@ -70,5 +70,7 @@ def _restricted(counts: Matrix | LabelSets, labels: Set[Label]) -> Matrix | Labe
         actual, predicted = pair
         return actual, predicted if predicted in labels else NO_CLASS
 
-    rows = counts.tallies.split(lambda pair: pair[0] in labels).get(True, Cells({}))
+    rows = counts.tallies.split(
+        lambda pair: (pair[1] if pair[0] is NO_CLASS else pair[0]) in labels
+    ).get(True, Cells({}))
     return Matrix(counts.classes, rows.regroup(without_other_predictions))

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
-from confusion._base.labels import Label
 from confusion._base.numeric import Floats, Ints, Mask, np
-from confusion._counts.blocks import Blocks
 from confusion._counts.cells import Cells
 from confusion._counts.counts import OUTCOMES, Counts, unchecked
 from confusion._metrics.arithmetic import ratio
@@ -52,7 +50,7 @@ class FewCells:
         weights = squares = np.array([c.as_tuple for c in counts], float).T
         if any(c.weighting for c in counts):
             squares = np.array([c.squares.as_tuple for c in counts], float).T
-        tables = [_outcomes_by_block(*c.clustered) if c.clustered else None for c in counts]
+        tables = [_outcomes_by_block(c) for c in counts]
         positive = [actual for actual, _ in OUTCOMES]
         return FewCells(weights, squares, BlockTable.of(tables, 4), positive)
 
@@ -114,8 +112,14 @@ class FewCells:
         )
 
 
-def _outcomes_by_block(blocks: Blocks[Any], label: Label) -> tuple[Floats, int]:
-    return blocks.outcomes(label), blocks.bits
+def _outcomes_by_block(counts: Counts) -> tuple[Floats, int] | None:
+    if not counts.clustered:
+        return None
+    blocks, label = counts.clustered
+    table = blocks.outcomes(label)
+    if not counts.has_negatives:
+        table[-1] = 0
+    return table, blocks.bits
 
 
 def on_arrays(function: Callable[[Counts], Any], cells: Floats, metric: Metric) -> Floats:

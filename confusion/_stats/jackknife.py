@@ -212,7 +212,9 @@ def _design_effects_on_accuracy(
 ) -> Floats:
     if not counts[0].tallies.blocks:
         return np.ones(len(counts))
-    matrices = [count.predicted if isinstance(count, Paired) else count for count in counts]
+    matrices = [
+        count.predicted if isinstance(count, Paired) else count.as_plain for count in counts
+    ]
     sides = sides_of_matrices(accuracy, matrices, list(map(accuracy.value_of, matrices)))
     return np.asarray(cluster_effects(sides, level))
 

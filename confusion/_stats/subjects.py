@@ -16,8 +16,9 @@ from confusion._stats.jackknife import Jackknife
 
 
 def has_many_classes(matrix: Matrix) -> bool:
-    """Whether over two classes occur, or an invalid answer: more than four counts can hold."""
-    return len(matrix.by_class) > 2 or NO_CLASS in matrix.by_class
+    """Whether over two classes occur, or an answer that is none: more than four counts can hold."""
+    has_background = bool(matrix.by_class) and not matrix.has_negatives
+    return len(matrix.by_class) > 2 or NO_CLASS in matrix.by_class or has_background
 
 
 class Subjects:

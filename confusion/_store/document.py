@@ -155,7 +155,11 @@ _StoredEvaluation = _stored_form(
 
 def _decode(document: dict[str, Any]) -> Evaluation:
     labels = classes_of((), _convert(document["labels"], list[Label])).labels
-    classes = Classes(labels, _convert(document.get("labels_declared", False), bool))
+    classes = Classes(
+        labels,
+        _convert(document.get("labels_declared", False), bool),
+        _convert(document.get("background"), Label | None),
+    )
     stored = _convert(document, _StoredEvaluation)
 
     def as_slice(value: dict[str, Any]) -> Slice:

@@ -35,6 +35,7 @@ def to_json(ev: Evaluation | SideBySide) -> str:
         "version": _version_for(ev),
         "labels": ev.labels,
         "labels_declared": ev.overall.classes.declared,
+        "background": ev.overall.classes.background,
         **{name: getattr(ev, name) for name in _field_names(Evaluation)},
         "settings": {**_as_builtins(ev.settings), "names": list(ev.settings.names.items())},
     }
@@ -84,10 +85,11 @@ def _needs_version_3(ev: Evaluation) -> bool:
     has_warnings = any(rule.status == "warn" for rule in ev.rules)
     has_other_sources = ev.reading.on or any(source.query for source in ev.sources)
     has_ranges = any(condition.is_range for condition in ev.reading.filters)
-    traits = has_unknown_labels, has_ignored_answers, has_missing_truth, has_warnings
-    return bool(
-        any(traits) or has_other_sources or has_ranges or ev.sampling or ev.reading.reverse_score
+    has_new_design = (
+        ev.sampling or ev.reading.reverse_score or ev.overall.classes.background is not None
     )
+    traits = has_unknown_labels, has_ignored_answers, has_missing_truth, has_warnings
+    return bool(any(traits) or has_other_sources or has_ranges or has_new_design)
 
 
 def _needs_version_2(ev: Evaluation) -> bool:

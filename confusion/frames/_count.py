@@ -8,6 +8,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 from confusion._base.errors import InputError
+from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Label
 from confusion._base.placeholders import has_date, with_date
 from confusion._base.text import listing, plural, quoted
@@ -117,9 +118,11 @@ def _with_date(table: object, date: datetime.date) -> object:
 
 def as_reading(options: Reading) -> EvaluationReading:
     known = (each.name for each in fields(EvaluationReading))
-    return EvaluationReading(
+    reading = EvaluationReading(
         **{name: getattr(options, name) for name in known if hasattr(options, name)}
     )
+    tags = {str(number): tag for number, tag in reading.names.items()} if reading.spans else {}
+    return replace(reading, names=FrozenMap(tags))
 
 
 def dated(options: Options) -> Options:

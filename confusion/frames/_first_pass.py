@@ -16,7 +16,7 @@ from confusion.frames._cleaning.count_tables import MOST_FILES
 from confusion.frames._grouping.in_batches import GroupBy, Progress
 from confusion.frames._grouping.many_files import grouped_together
 from confusion.frames._grouping.part import Part
-from confusion.frames._opening import Opened, as_paths, opened
+from confusion.frames._opening import Opened, as_paths, coco_table, file_count, opened
 from confusion.frames._sources.columns import Picker
 from confusion.frames._sources.database import DatabaseQuery
 from confusion.frames._sources.join_columns import MATCH
@@ -105,6 +105,16 @@ class _Grouper:
         return first_pass.read_from(source, [first_pass.parts[0].rows])
 
     def of_two(self, predictions: Opened, truth: Opened) -> FirstPass:
+        if not self.reading.on:  # as only COCO's files can be
+            parts, (rows,) = self._of_tables(
+                iter([coco_table(predictions, truth, Picker(self.name, self.reading))])
+            )
+            of_each_file = [rows] * file_count(predictions)
+            return (
+                FirstPass(parts)
+                .read_from(predictions, of_each_file)
+                .read_from(truth, [rows], is_truth=True)
+            )
         if predictions.native is not None and truth.native is not None:
             from confusion.frames._grouping.engine_join import join_in_engine
 

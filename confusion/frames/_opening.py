@@ -3,12 +3,16 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from confusion._base.errors import InputError
+from confusion._base.text import clipped, printable, quoted
 from confusion._result.counted import Note, Source
+from confusion.frames._sources.coco import coco_frame
 from confusion.frames._sources.columnar import polars_table
 from confusion.frames._sources.columns import Picker
 from confusion.frames._sources.database import DatabaseQuery, queried
@@ -37,12 +41,12 @@ class _Files(Opened):
     def __init__(
         self, paths: Sequence[str | os.PathLike[str]], base: Path, stack: ExitStack
     ) -> None:
-        self._inputs, self._notes = find_inputs(paths, stack, base)
-        self._check = stack.enter_context(unchanged(self._inputs))
-        self._hasher = stack.enter_context(Hasher(self._inputs))
+        self.inputs, self._notes = find_inputs(paths, stack, base)
+        self._check = stack.enter_context(unchanged(self.inputs))
+        self._hasher = stack.enter_context(Hasher(self.inputs))
 
     def tables(self, picker: Picker) -> Iterator[Table]:
-        return (open_table(file, picker) for file in self._inputs)
+        return (open_table(file, picker) for file in self.inputs)
 
     def sources(self, rows: Sequence[int]) -> tuple[list[Source], list[Note]]:
         sources, notes = self._hasher.sources(rows)
@@ -79,6 +83,26 @@ class _Query(_OtherFrame):
 
     def sources(self, rows: Sequence[int]) -> tuple[list[Source], list[Note]]:
         return [Source(self._query.name, "", sum(rows), query=self._query.sql.strip())], []
+
+
+def coco_table(results: Opened, instances: Opened, picker: Picker) -> Table:
+    """One table from COCO's two files, with a row for each image."""
+    if not (
+        isinstance(results, _Files) and isinstance(instances, _Files) and len(instances.inputs) == 1
+    ):
+        raise InputError(
+            "For COCO, give its results and one file of instances as --truth. For tables, name "
+            "their key with --on."
+        )
+    frame = coco_frame(results.inputs, instances.inputs[0], picker.reading.encoding)
+    where = f"the images of {quoted(instances.inputs[0].name)}"
+    table = polars_table(frame, replace(picker, where=where), as_text=True)
+    ids = [clipped(printable(value), 40) for value in frame["id"]] if len(frame) else []
+    return replace(table, name=results.inputs[0].name, unit="image", document_ids=ids)
+
+
+def file_count(source: Opened) -> int:
+    return len(source.inputs) if isinstance(source, _Files) else 1
 
 
 def as_paths(source: object) -> Sequence[str | os.PathLike[str]] | None:

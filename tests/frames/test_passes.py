@@ -114,7 +114,7 @@ def test_every_kind_of_count_is_made_from_a_file(path):
         LABELS | {"judge": "q"},
     ):
         counted |= frames.evaluate(path, **options).overall.kinds.keys()
-    assert counted == {kind.key for kind in KINDS}
+    assert counted == {kind.key for kind in KINDS} - {"matches", "detections"}  # see test_objects
 
 
 @pytest.mark.parametrize(

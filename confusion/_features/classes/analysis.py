@@ -34,7 +34,9 @@ def _measures(plan: Plan, overall: Sample) -> Measures:
     by_class = [metric for metric in asked if overall.has_any(_kinds_for_any_class(metric))]
     for metric in asked:
         overall.kind_for(metric)  # so that a refusal names the metric that was asked for
-    of_classes = [*_OF_CLASS, *by_class]
+    has_negatives = overall.classes.background is None
+    usual = [metric for metric in _OF_CLASS if has_negatives or not metric.needs_negatives]
+    of_classes = [*usual, *by_class]
     if plan.settings.positive is None:
         return Measures(of_slices=list(map(macro, asked)), of_classes=of_classes)  # type: ignore[arg-type]
     return Measures(of_slices=[*_OF_CLASS, *asked], of_classes=of_classes)

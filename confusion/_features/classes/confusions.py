@@ -18,7 +18,7 @@ def confusions(matrix: Matrix, most: int | None = None) -> list[tuple[Pair, floa
         least = min(heapq.nlargest(most, cells.values()), default=0)
         cells = {pair: count for pair, count in cells.items() if count >= least}
     position = matrix.classes.position
-    labels = matrix.classes.labels
+    labels = matrix.classes.answers
     ranked = sorted(
         (-count, position[actual], position[predicted])
         for (actual, predicted), count in cells.items()

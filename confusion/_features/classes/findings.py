@@ -176,7 +176,7 @@ def dominant_confusion(ev: Evaluation) -> Iterator[Finding]:
     """A finding where one class taken for another is a large share of all errors."""
     mistakes = ev.overall.labelled.mistakes
     largest_two = confusions(mistakes, 2)
-    if len(ev.labels) < 3 or not largest_two:
+    if len(ev.labels) < 3 or not largest_two or NO_CLASS in largest_two[0][0]:
         return
     error_rate = ev.metrics.get("error_rate")
     errors_are_notable = error_rate is None or error_rate.low > _NOTABLE_ERROR_RATE

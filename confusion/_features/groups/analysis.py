@@ -8,13 +8,19 @@ from typing import Any
 from confusion._base.frozen import FrozenMap
 from confusion._base.labels import number_of
 from confusion._base.text import printable, quoted
+from confusion._counts.row_type import RowType
 from confusion._features.groups import findings, impact
 from confusion._features.groups.gaps import compare_groups
 from confusion._features.groups.standards import Standards
 from confusion._metrics.accuracy import error_rate
 from confusion._metrics.averages import micro
 from confusion._metrics.needs import BY_LABEL
-from confusion._metrics.rates import false_negative_rate, false_positive_rate, selection_rate
+from confusion._metrics.rates import (
+    false_discovery_rate,
+    false_negative_rate,
+    false_positive_rate,
+    selection_rate,
+)
 from confusion._metrics.types import Metric
 from confusion._result.counted import Note
 from confusion._result.evaluation import Evaluation
@@ -35,6 +41,8 @@ def _measures(plan: Plan, overall: Sample) -> Measures:
         gaps = [false_positive_rate, false_negative_rate]
         if has_matrix and len(overall.matrix.labels) > 2:
             gaps.append(error_rate)
+    elif overall.row_type is RowType.MATCHED_OBJECT:
+        gaps = [micro(false_negative_rate), micro(false_discovery_rate)]
     elif has_matrix:
         gaps = [error_rate]
     else:

@@ -21,7 +21,8 @@ _SUBJECTS = {
     "false_positive_rate": "false alarms",
     "false_negative_rate": "misses",
     "error_rate": "errors",
-    "micro(false_negative_rate)": "missed labels",
+    "micro(false_negative_rate)": "misses",
+    "micro(false_discovery_rate)": "wrong predictions",
     "micro(false_positive_rate)": "wrong labels",
 }
 

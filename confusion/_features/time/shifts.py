@@ -13,10 +13,11 @@ from typing import Any, NamedTuple
 from confusion._counts.groups import Key
 from confusion._counts.row_type import RowType
 from confusion._metrics.accuracy import accuracy
+from confusion._metrics.averages import micro
 from confusion._metrics.catalogue import lookup
 from confusion._metrics.composite import narrowed
 from confusion._metrics.multilabel import subset_accuracy
-from confusion._metrics.rates import prevalence, recall, selection_rate, specificity
+from confusion._metrics.rates import precision, prevalence, recall, selection_rate, specificity
 from confusion._metrics.types import Metric
 from confusion._result.class_mix import class_mix
 from confusion._result.evaluation import Evaluation
@@ -59,6 +60,8 @@ def watched(ev: Evaluation) -> list[Metric]:
     """The rates that are measured in each period, and searched for shifts."""
     if ev.row_type is RowType.SEVERAL_LABELS:
         return [subset_accuracy]
+    if ev.row_type is RowType.MATCHED_OBJECT:
+        return [micro(recall), micro(precision)]
     if ev.row_type is RowType.DECISION:
         return list(map(lookup, headline_metrics(ev)))
     asked = list(ev.settings.metrics)

@@ -97,7 +97,7 @@ def clean(
     # The labels of a row without weight still are classes, as in a matrix with an empty row.
     labels = chain(vocabulary.valid_answers, *(values[role] for role in query.labels))
     return Cleaned(
-        classes=classes_of(labels, reading.labels),
+        classes=classes_of(labels, reading.labels, reading.background_label),
         records=without_zero_weights(records, excluded),
         bits=[part.bits for part in parts],
         cleaners=cleaners,
@@ -111,7 +111,7 @@ def _check_as_read(parts: Sequence[Part], reading: EvaluationReading) -> list[No
     """Refuses or notes what shows before any tidying, such as a repeated header."""
     notes: list[Note] = []
     if parts[0].query.labels:
-        if not (reading.matrix_rows or reading.labels):
+        if not (reading.matrix_rows or reading.labels or reading.matches_objects):
             for part in parts:
                 refuse_rows_that_are_not_data(part)
         notes += check_for_counts(parts)
@@ -132,7 +132,7 @@ def _check_tidied(
             f"The periods and groups make over {MOST_GROUPS:,} parts, the limit. Choose longer "
             "periods with --every."
         )
-    if not reading.matrix_rows:
+    if not (reading.matrix_rows or reading.matches_objects):
         rows = sum(part.records.rows.sum() for part in parts)
         # With --invalid, a mistaken column of answers shows as that many invalid answers.
         exempt = query.labels[1:] if reading.invalid else ()
@@ -147,6 +147,8 @@ def _reason_for_ignoring(label: Label) -> str:
 
 
 def _notes_on_ignored(reading: EvaluationReading, excluded: Exclusions) -> Iterator[Note]:
+    if reading.spans:  # whose ignored positions are skipped, and are no rows
+        return
     for label in reading.ignore:
         if not excluded.rows(_reason_for_ignoring(label)):
             yield Note(f"No row has the actual class {quoted(str(label))} to ignore.")

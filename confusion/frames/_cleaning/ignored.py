@@ -2,8 +2,11 @@
 
 from collections.abc import Collection, Sequence
 
+from confusion._base.errors import suggestion
 from confusion._base.labels import IGNORED, Label
+from confusion._base.text import quoted
 from confusion._options.evaluation_reading import EvaluationReading
+from confusion._result.counted import Note
 from confusion.frames._cleaning.spelling import Tidied, spellings_of
 from confusion.frames._grouping.part import Part
 
@@ -25,3 +28,20 @@ def mark_ignored_answers(
                 is_named = str(answer).strip() in named
                 if is_named or maps[role].get(answer) not in actual:  # a near-twin may be a class
                     maps[role][answer] = IGNORED
+
+
+def mark_background(
+    parts: Sequence[Part], tidied: Sequence[dict[str, Tidied]], reading: EvaluationReading
+) -> list[Note]:
+    """Changes the maps in place, so that the background is `IGNORED` on both sides."""
+    background = reading.background_label
+    assert background is not None
+    label_maps = [maps[role] for maps in tidied for role in parts[0].query.labels]
+    labels = {label for label_of in label_maps for label in label_of.values() if label is not None}
+    spellings = set(spellings_of(background, labels, reading))
+    for label_of in label_maps:
+        label_of.update({raw: IGNORED for raw, label in label_of.items() if label in spellings})
+    if spellings or reading.matches_objects:
+        return []
+    text = f"No row has the background {quoted(str(background))}, so nothing is missed or spurious."
+    return [Note(f"{text} {suggestion(str(background), labels)}", warning=True)]

@@ -9,7 +9,7 @@ from confusion._base.labels import Label
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
 from confusion.frames._cleaning.dates import periods_of
-from confusion.frames._cleaning.ignored import mark_ignored_answers
+from confusion.frames._cleaning.ignored import mark_background, mark_ignored_answers
 from confusion.frames._cleaning.invalid import could_be_a_class, settle_invalid
 from confusion.frames._cleaning.spelling import Tidied, WrittenValues, relabel_tidied, tidy
 from confusion.frames._grouping.part import Part
@@ -33,6 +33,8 @@ def vocabulary_of(
         notes = [*relabel_tidied(label_maps, reading), *notes]
     if reading.ignore:
         mark_ignored_answers(parts, tidied, reading)
+    if reading.background_label is not None:
+        notes += mark_background(parts, tidied, reading)
     valid_answers = settle_invalid(parts, tidied, reading, elsewhere) if reading.invalid else ()
     if reading.time:
         for maps, periods in zip(tidied, periods_of(parts, reading), strict=True):

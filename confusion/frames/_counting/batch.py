@@ -68,7 +68,7 @@ class TidyBatch:
     records: Records
     source: SourceRows | None = None
     output: ModelOutput = ModelOutput()
-    # The records in which every answer is valid, where `--invalid drop` leaves out the others.
+    # The records that count, where `--invalid drop` or a background leaves out the others.
     is_valid: Mask | None = None
     unlabelled: Records | None = None  # those that lack their truth alone, with their predictions
 

@@ -45,6 +45,10 @@ class KeyedForms:
             return None
         return self._all.having(answer=self._all.columns["predicted"])
 
+    def with_detections(self) -> Records | None:
+        """Every record of boxes, even those whose score is under the threshold."""
+        return self._all if self._cleaned.reading.boxes else None
+
     def with_sides(self) -> Records | None:
         """With 1 for a positive row, and else 0."""
         if not self._valid.columns.keys() >= {"score", "baseline_score"}:
@@ -92,6 +96,7 @@ class KeyedForms:
 # A kind with one of these columns is counted from the records that its method gives.
 DERIVED: Mapping[str, Callable[[KeyedForms], Records | None]] = {
     "answer": KeyedForms.with_answers,
+    "detection": KeyedForms.with_detections,
     "side": KeyedForms.with_sides,
     "model": KeyedForms.by_model,
     "winner": KeyedForms.by_winner,

@@ -24,7 +24,7 @@ from confusion.frames._counting.samples import BaselineScores, GroupSamples, Per
 from confusion.frames._counting.strata_cells import StrataCells
 from confusion.frames._counting.unlabelled import UnlabelledAnswers
 from confusion.frames._grouping.query import Query
-from confusion.frames._sources.roles import Use, roles_for
+from confusion.frames._sources.roles import MADE_KEYS, Use, roles_for
 
 
 def count_all(passes: Passes, positive: Label | None, design: SampleDesign | None) -> Counted:
@@ -72,17 +72,18 @@ def _collectors(
     if reading.time:
         of_periods = [kind for kind in KINDS if kind.key in KINDS_OF_PERIODS]
         collectors.append(PeriodSamples(of_periods, predictor, positive))
-    if reading.cluster:
+    has_clusters = "cluster" in predictor.cleaned.query.names
+    if has_clusters:
         collectors.append(ClusterCensus())
     if design:
         collectors.append(StrataCells(design, positive))
-    elif predictor.cleaned.excluded.rows(UNLABELLED):
+    elif predictor.cleaned.excluded.rows(UNLABELLED) and predictor.classes.background is None:
         collectors.append(UnlabelledAnswers(predictor))
     if reading.id or reading.explore or reading.baseline_score:
         collectors.append(SameRows(predictor, positive))
     if reading.id:
         collectors.append(Examples(predictor.classes, positive))
-    if reading.id and not reading.cluster:
+    if reading.id and not has_clusters:
         collectors.append(RepeatedIds())
     if reading.explore:
         collectors.append(SliceSearch(passes, positive))
@@ -110,8 +111,10 @@ def _with_column_names(reading: EvaluationReading, query: Query) -> EvaluationRe
     names: dict[str, Any] = {
         role.use.option: name
         for role, name in query.names.items()
-        if role.number is None and not role.is_read_by_row
+        if role.number is None and not role.is_read_by_row and role.use not in MADE_KEYS
     }
+    if reading.cluster is None:  # though a step may have made each document one
+        names.pop("cluster", None)
     names["by"] = [query.names[role] for role in query.groups]
     names["models"] = [query.names[role] for role in query.models]
     names["sampled_by"] = [query.names[role] for role in roles_for(query.names, Use.STRATUM)]

@@ -98,7 +98,8 @@ class ClusterCensus:
         self._hashes: Ints = np.zeros(0, np.int64)
 
     def add(self, batch: TidyBatch) -> None:
-        new = batch.valid.cluster_hashes
+        is_of_documents = "outcome_of_match" in batch.records.columns  # which count though empty
+        new = (batch if is_of_documents else batch.valid).cluster_hashes
         if new is not None:
             hashes = np.concatenate([self._hashes, np.sort(new)])
             hashes.sort(kind="stable")  # which merges two sorted runs in one pass

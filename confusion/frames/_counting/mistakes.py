@@ -35,7 +35,7 @@ def actual_and_predicted(
     if len(classes.labels) == 2 and classes.positive(positive) is not None:
         # Of two classes, an invalid answer counts as the wrong one.
         predicted = np.where(predicted == no_class, 1 - actual, predicted)
-    return actual, np.minimum(predicted, no_class)  # an ignored label is no class either
+    return np.minimum(actual, no_class), np.minimum(predicted, no_class)  # nor is an ignored label
 
 
 def confusions_in(

@@ -12,6 +12,7 @@ from confusion._base.numeric import Floats, Ints, np
 from confusion.frames._cleaning.cleaner import Cleaner
 from confusion.frames._cleaning.exclusions import Exclusions
 from confusion.frames._cleaning.invalid import valid_answers
+from confusion.frames._counting.background import are_objects
 from confusion.frames._counting.batch import Predictor, SourceRows, TidyBatch
 from confusion.frames._grouping.cluster_ids import ColumnHashes, stand_in_ids
 from confusion.frames._grouping.in_batches import coded_keys
@@ -70,9 +71,11 @@ class Passes:
             yield self._completed(_with_source(records, source), excluded)
 
     def _completed(self, batch: TidyBatch, excluded: Exclusions) -> TidyBatch:
-        """With its predictions and, under `--invalid drop`, with which records are valid."""
+        """With its predictions and, where some are not counted, with which records are."""
         cleaned = self.predictor.cleaned
         batch = self.predictor.predict(batch, excluded)
+        if cleaned.classes.background is not None:
+            return replace(batch, is_valid=are_objects(batch.records, excluded))
         if cleaned.reading.invalid != "drop":
             return batch
         return replace(batch, is_valid=valid_answers(batch.records, cleaned.query, excluded))

@@ -131,7 +131,8 @@ def with_answers_settled(
         cells = invalid_as_wrong(
             cells, classes, classes.positive(positive), kind.columns.index("actual")
         )
-    return ignored_as_missed(cells) if reading.ignore else cells
+    has_marks = reading.ignore or classes.background is not None
+    return ignored_as_missed(cells) if has_marks else cells
 
 
 class GroupSamples(_Samples):

@@ -20,6 +20,8 @@ MOST_CLASSES_IN_ENGINE = 20  # each takes some expressions for every other
 # Options that look at single rows, with the words for them.
 _OF_SINGLE_ROWS = {
     "multilabel": "several labels a row",
+    "spans": "spans",
+    "boxes": "boxes",
     "id": "examples by their ids",
     "explore": "a search for slices",
     "baseline_score": "two models' scores",

@@ -7,6 +7,7 @@ from functools import cached_property
 import polars as pl
 
 from confusion.frames._sources.roles import (
+    MADE_KEYS,
     NUMBER_USES,
     PLAIN_KEYS,
     Role,
@@ -69,7 +70,7 @@ class Query:
     @property
     def key_roles(self) -> list[Role]:
         """The table's columns that rows are grouped by."""
-        others = Use.FILTER, Use.SCORE, Use.BASELINE_SCORE, *PLAIN_KEYS, Use.TIME
+        others = Use.FILTER, Use.SCORE, Use.BASELINE_SCORE, *PLAIN_KEYS, *MADE_KEYS, Use.TIME
         return [*self.roles, *roles_for(self.names, *others)]
 
     @property

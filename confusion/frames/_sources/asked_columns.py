@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 
-from confusion._counts.row_type import RowType
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion.frames._sources.patterns import expanded
 from confusion.frames._sources.roles import NUMBER_USES, PLAIN_KEYS, SIDES, Role, Use
@@ -47,6 +46,7 @@ def shareable_columns(reading: EvaluationReading) -> dict[Role, str]:
     names[Role(Use.TIME)] = reading.time or ""
     names[Role(Use.ID)] = reading.id or ""
     names[Role(Use.LATEST)] = reading.latest or ""
+    names[Role(Use.SEQUENCE)] = reading.sequence or ""
     names |= {Role(Use.JOIN_KEY, i): name for i, name in enumerate(reading.on)}
     names |= {Role(Use.STRATUM, i): name for i, name in enumerate(reading.sampled_by)}
     return {role: name for role, name in names.items() if name}
@@ -73,7 +73,7 @@ def _patterns(reading: EvaluationReading) -> dict[Use, Sequence[str]]:
     patterns: dict[Use, Sequence[str]] = {}
     for use in SIDES.values():
         name = getattr(reading, use.option)
-        if name and (reading.row_type is RowType.SEVERAL_LABELS or "*" in name):
+        if name and (reading.holds_lists or "*" in name):
             patterns[use] = [name]
     patterns[Use.PROBABILITIES] = reading.probabilities
     patterns[Use.CONFIDENCE] = [reading.confidence] if reading.confidence else []

@@ -43,6 +43,7 @@ class Picked:
     columns: Sequence[str] = ()  # every name that the table has, used or not
     # Whether a row of empty cells is one that has no labels, and not a gap in the file.
     empty_rows_count: bool = False
+    holds_objects: bool = False  # whether its lists may be of spans or boxes
     # Under a join: the roles whose column only the truth has, and the filters that both have.
     only_in_truth: Mapping[Role, str] = field(default_factory=dict)
     in_both: Mapping[Role, str] = field(default_factory=dict)
@@ -95,6 +96,7 @@ class Picker:
             notes=notes,
             columns=names,
             empty_rows_count=self._has_several_labels and uses_every_column,
+            holds_objects=self.reading.matches_objects,
         )
 
     def count_header_names(self, names: Iterable[str]) -> int:
@@ -144,7 +146,7 @@ class Picker:
 
     def _for_row_type(self, role: Role) -> Role:
         """With several labels a row, ACTUAL becomes ACTUAL_LABELS, and so for the other sides."""
-        if self._has_several_labels and role.use in SIDES:
+        if self.reading.holds_lists and role.use in SIDES:
             return Role(SIDES[role.use], 0)
         return role
 

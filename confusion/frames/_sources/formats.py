@@ -11,6 +11,7 @@ from confusion._options.evaluation_reading import EvaluationReading
 from confusion._result.counted import Note
 from confusion.frames._sources import columnar, delimited, excel, json_rows
 from confusion.frames._sources.columns import Picker
+from confusion.frames._sources.conll import conll_table, is_conll
 from confusion.frames._sources.crosstab import crosstab_table
 from confusion.frames._sources.foreign import refuse_foreign
 from confusion.frames._sources.header import TextRow
@@ -68,6 +69,8 @@ def open_table(source: Input, picker: Picker) -> Table:
             table = excel.excel_table(source, picker)
         case "json":
             table = json_rows.json_table(source, replace(picker, may_be_matrix=False))
+        case "delimited" if is_conll(source, reading):
+            table = conll_table(source, picker)
         case "delimited":
             table = delimited.delimited_table(source, picker)
         case _:

@@ -22,7 +22,7 @@ from confusion.frames._sources.json_paths import (
     value_at,
 )
 from confusion.frames._sources.paths import Input
-from confusion.frames._sources.roles import Role, Use
+from confusion.frames._sources.roles import SIDES, Role, Use
 from confusion.frames._sources.table import FIRST_ROWS, Batch, Table
 from confusion.frames._sources.text import blocks, opening
 
@@ -225,10 +225,14 @@ def _batch_of_records(
     explored = {i for role, i in picked.positions.items() if role.use is Use.EXPLORE}
     may_hold_lists = {i for role, i in picked.positions.items() if role.may_hold_lists}
 
+    may_hold_objects = {i for role, i in picked.positions.items() if role.use in SIDES.values()}
+
     def cell_text(record: dict[str, Any], i: int, number: int) -> object:
         value = value_at(record, columns[i])
         if isinstance(value, list) and i in may_hold_lists and _holds_no_object(value):
             return json.dumps(value)
+        if isinstance(value, list) and i in may_hold_objects and picked.holds_objects:
+            return json.dumps(value, default=lambda repeated_key: None)
         if isinstance(value, list | dict) and i in explored:
             return None
         if isinstance(value, list | dict):

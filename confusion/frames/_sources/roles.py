@@ -11,6 +11,7 @@ class Content(Enum):
     CLASS = "one class for each row"
     KEY = "a value that rows are told apart by"
     NUMBER = "one number for each row"
+    MADE = "a value that rows are told apart by, which a step makes"
     OUTCOME = "a count of TN, FP, FN or TP, in place of the labels"
     BY_ROW = "something that is read row by row, and never grouped by. It may be a list"
 
@@ -29,6 +30,9 @@ class Use(Enum):
     STRATUM = "sampled_by", Content.KEY
     JUDGE = "judge", Content.KEY
     MATCH = "on", Content.KEY  # made by a join: whether a row was in both tables, or in which
+    OUTCOME_OF_MATCH = "outcome_of_match", Content.MADE
+    OBJECT_SIZE = "object_size", Content.MADE
+    DETECTION = "detection", Content.MADE
     WEIGHT = "weight", Content.NUMBER
     COUNT = "count", Content.NUMBER
     SCORE = "score", Content.NUMBER
@@ -47,6 +51,8 @@ class Use(Enum):
     ID = "id", Content.BY_ROW
     JOIN_KEY = "on", Content.BY_ROW
     LATEST = "latest", Content.BY_ROW
+
+    SEQUENCE = "sequence", Content.BY_ROW
 
     def __init__(self, option: str, content: Content) -> None:
         self.option, self.content = option, content
@@ -106,6 +112,7 @@ PLAIN_KEYS = tuple(
     if use.content is Content.KEY
     and use not in (Use.GROUP, Use.FILTER, Use.TIME, Use.STRATUM, Use.JUDGE)
 )
+MADE_KEYS = tuple(use for use in Use if use.content is Content.MADE)
 OUTCOME_ROLES = tuple(Role(use) for use in Use if use.content is Content.OUTCOME)
 
 

@@ -10,8 +10,12 @@ from confusion._arrays.probabilities import VALUES_AT_ONCE
 from confusion._options.reading import Reading
 from confusion._result.counted import Note
 from confusion.frames._sources.columns import Picked
+from confusion.frames._sources.roles import Use
 
 FIRST_ROWS = 5_000
+
+
+DOCUMENTS_AT_ONCE = 5_000  # sentences or images
 
 
 class Batch(NamedTuple):
@@ -32,6 +36,7 @@ class Table:
     as_text: bool = True  # whether labels are read as text, or keep the types of a frame
     dots_may_group: bool = False  # whether 1.234 could be a thousand and more
     rows_per_line: int = 1  # how many rows of a batch each line of the file became
+    document_ids: Sequence[str] = ()  # for each row, where the format gives its images ids
     negated: Collection[str] = ()  # roles whose numbers a step has already parsed, and negated
     notes: list[Note] = field(default_factory=list)
     # Raises for damage that only the distinct rows show. It is given a function that returns them.
@@ -53,6 +58,8 @@ class Table:
 
 def rows_at_once(picked: Picked, reading: Reading) -> int:
     """The rows in a batch: fewer where a row has a value for each of many classes."""
+    if picked.holds_objects and not picked.roles(Use.SEQUENCE):
+        return DOCUMENTS_AT_ONCE
     columns_read_by_row = sum(role.is_read_by_row for role in picked.names)
     width = max(columns_read_by_row, len(reading.labels or ())) if columns_read_by_row else 0
     return min(1 << 20, VALUES_AT_ONCE // (width + 1) + 1)

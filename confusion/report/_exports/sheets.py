@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from typing import Any, TypeAlias
 
+from confusion._base.labels import NO_CLASS
 from confusion._base.text import UNDEFINED
 from confusion._counts.counts import NAMES
 from confusion._counts.display import INVALID
@@ -124,7 +125,7 @@ def _metric_sheets(ev: Evaluation) -> dict[str, list[Row]]:
 def _matrix_rows(ev: Evaluation) -> list[Row]:
     if not ev.overall.has(["matrix"]) or len(ev.labels) > _MOST_IN_MATRIX:
         return []
-    names = [str(label) for label in ev.labels]
+    names = [str(label) for label in ev.matrix.axis]
     table = shown_matrix(ev, ev.overall).table_with_invalid()
     return [
         {"actual ↓ predicted →": name, **dict(zip([*names, INVALID], counts, strict=False))}
@@ -135,8 +136,13 @@ def _matrix_rows(ev: Evaluation) -> list[Row]:
 def _confusion_rows(ev: Evaluation) -> list[Row]:
     if not ev.overall.has_any(BY_LABEL):
         return []
+    spelled = {NO_CLASS: ev.overall.classes.background}
     return [
-        {"actual": str(actual), "predicted": str(predicted), "count": count}
+        {
+            "actual": str(spelled.get(actual, actual)),
+            "predicted": str(spelled.get(predicted, predicted)),
+            "count": count,
+        }
         for (actual, predicted), count in confusions(ev.overall.labelled.mistakes)
     ]
 
@@ -181,6 +187,8 @@ def _record_sheets(ev: Evaluation) -> dict[str, list[Row]]:
         "Shifts": ev.shifts,
         "Examples": ev.examples,
         "Trend": ev.trend.changes if ev.trend else (),
+        "Kinds of error": ev.matching.errors if ev.matching else (),
+        "Recall by size": ev.matching.sizes if ev.matching else (),
         "Class sizes": ev.sampling.totals if ev.sampling else (),
         "Strata": ev.sampling.strata if ev.sampling else (),
         "Rows left out": ev.rows.excluded,

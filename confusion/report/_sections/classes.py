@@ -55,6 +55,12 @@ def class_tables(ev: Evaluation, limits: RowLimits) -> list[Table]:
     return [*tables, *commonest_confusions(ev, limits)]
 
 
+def _rates(ev: Evaluation) -> list[str]:
+    """Matched objects have no specificity."""
+    is_of_objects = ev.row_type is RowType.MATCHED_OBJECT
+    return [name for name in _RATES if not (is_of_objects and name == "specificity")]
+
+
 def _name_cell(ev: Evaluation, label: Label) -> Cell:
     is_positive = label == ev.positive and len(ev.labels) > 1
     return Cell(ev.phrases.name(label), "positive class" if is_positive else "")
@@ -88,7 +94,7 @@ def _main_table(
             cells.append(dot_cell(missed, definition, tone=tone))
         cells += [
             value_cell(result.metrics[name], ev.definitions[name], interval=name not in _BARE_RATES)
-            for name in (*_RATES, *beside_f1)
+            for name in (*_rates(ev), *beside_f1)
         ]
         if _names_confusions(ev):
             cells.append(_taken_for_cell(ev, result.label, mistaken_for.get(result.label, [])))
@@ -108,7 +114,7 @@ def _main_table(
 
 def _names_confusions(ev: Evaluation) -> bool:
     """Of two classes, each can only be taken for the other."""
-    return len(ev.labels) > 2 or not ev.row_type.has_matrix
+    return len(ev.labels) > 2 or ev.row_type is not RowType.ONE_LABEL
 
 
 def _errors_cell(ev: Evaluation, result: ClassResult) -> Cell:
@@ -130,7 +136,7 @@ def _main_columns(
         Column("Count", weight=1.2 if _names_confusions(ev) else 1.7),
         Column("", "chart", 1.1, "0 to 100%"),
     ]
-    for name in (*_RATES, *beside_f1):
+    for name in (*_rates(ev), *beside_f1):
         columns.append(Column(ev.definitions[name].title, weight=_WIDTHS.get(name, 1.75)))
     if _names_confusions(ev):
         title = "Mostly taken for" if ev.row_type.has_matrix else "Given instead"
@@ -156,6 +162,15 @@ def _terms_explained(ev: Evaluation, worst: ClassResult) -> str:
     """A paragraph that explains the table's terms, with the user's labels as the example."""
     example = worst.label if ev.positive is None else ev.positive
     name = ev.phrases.label(example)
+    if ev.row_type is RowType.MATCHED_OBJECT:
+        return (
+            f"Missed is the share of true {name} that the model does not find as such, and recall "
+            "is "
+            f"the rest. Precision is the share of predicted {name} that are right; the others are "
+            f"spurious, or of another class. {ev.phrases.name(NO_CLASS)} stands for no object. F1 "
+            "is "
+            "high only when precision and recall both are. The same goes for each class."
+        )
     if ev.row_type is RowType.SEVERAL_LABELS:
         miss = f"the row has {name}, and the model left it off"
         false_alarm = f"the model gave {name} to a row that does not have it"

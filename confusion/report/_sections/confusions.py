@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from confusion._base.labels import Label
+from confusion._base.labels import NO_CLASS, Label
 from confusion._base.sums import add_up
 from confusion._base.text import amount, listing, percent, plural
 from confusion._counts.row_type import RowType
 from confusion._features.classes.confusions import confusions
-from confusion._metrics.arithmetic import actual_positives
+from confusion._metrics.arithmetic import actual_positives, predicted_positives
 from confusion._result.evaluation import Evaluation
 from confusion.report._table import Cell, Column, RowLimits, Table, count_cell, sort_key
 
@@ -23,9 +23,17 @@ def commonest_confusions(ev: Evaluation, limits: RowLimits) -> Iterator[Table]:
     counts = [count for _, count in largest]
     shown = limits.confusions
     all_errors = add_up([result.counts.fn for result in ev.classes])
+    if not mistakes.has_negatives:
+        all_errors = add_up(mistakes.wrong_cells.values())
     rows = []
     for (actual, predicted), count in largest[:shown]:
-        of_class = count / actual_positives(ev.overall.labelled.against_rest(actual))
+        # A spurious object is a share of the predictions of its class.
+        counts_of_class = ev.overall.labelled.against_rest(
+            predicted if actual is NO_CLASS else actual
+        )
+        of_class = count / (predicted_positives if actual is NO_CLASS else actual_positives)(
+            counts_of_class
+        )
         of_errors = count / all_errors
         rows.append(
             [
@@ -73,7 +81,7 @@ def rows_title(ev: Evaluation) -> str:
 
 
 def units_title(ev: Evaluation) -> str:
-    return "People" if ev.phrases.unit == "person" else "Rows"
+    return {"person": "People", "object": "Objects"}.get(ev.phrases.unit, "Rows")
 
 
 def confusions_by_class(ev: Evaluation) -> dict[Label, list[tuple[str, str]]]:
@@ -84,11 +92,11 @@ def confusions_by_class(ev: Evaluation) -> dict[Label, list[tuple[str, str]]]:
         misses_title, false_alarms_title = "Predicted as", "Wrongly predicted for"
     misses: defaultdict[Label, list[str]] = defaultdict(list)
     false_alarms: defaultdict[Label, list[str]] = defaultdict(list)
-    names = ev.phrases.names
+    name = ev.phrases.name
     for (actual, predicted), count in confusions(ev.overall.labelled.mistakes):
         count_text = amount(count)
-        misses[actual].append(f"{names[predicted]} ({count_text})")
-        false_alarms[predicted].append(f"{names[actual]} ({count_text})")
+        misses[actual].append(f"{name(predicted)} ({count_text})")
+        false_alarms[predicted].append(f"{name(actual)} ({count_text})")
     return {
         label: [
             (misses_title, listing(misses[label], most=_MOST_OF_A_CLASS) or "nothing"),

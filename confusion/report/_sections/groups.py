@@ -147,6 +147,8 @@ def _score_names(ev: Evaluation) -> list[str]:
         usual = ["precision", "f1"]
     elif ev.row_type is RowType.SEVERAL_LABELS:
         usual = ["subset_accuracy", "micro(f1)", "macro(f1)"]
+    elif ev.row_type is RowType.MATCHED_OBJECT:
+        usual = ["micro(f1)", "macro(f1)"]
     else:
         usual = ["balanced_accuracy", "macro(f1)", "mcc"]
     candidates = [

@@ -8,6 +8,7 @@ from string import ascii_uppercase
 from confusion._base.labels import NO_CLASS, Label
 from confusion._base.text import amount, percent, width_of
 from confusion._counts.answers import Answers
+from confusion._counts.cells import Cells
 from confusion._counts.display import INVALID
 from confusion._counts.matrix import Matrix, Pair
 from confusion._features.classes.confusions import confusions
@@ -86,6 +87,8 @@ class _Grid:
     others: int | None  # the position of "all others"
     positive: int | None  # the position of the positive class, if it is one of two
 
+    background: int | None  # its position
+
     @property
     def class_count(self) -> int:
         return len(self.actual_totals)
@@ -163,7 +166,10 @@ def _grid(ev: Evaluation, matrix: Matrix, shown: Sequence[Label]) -> _Grid:
     positive = position.get(ev.positive) if len(names) == 2 and ev.positive is not None else None
     classes = range(len(names))
     position[NO_CLASS] = len(names)
-    if NO_CLASS in matrix.by_class:
+    if not matrix.has_negatives:
+        names.append(ev.phrases.name(NO_CLASS))
+        classes = range(len(names))
+    elif NO_CLASS in matrix.by_class:
         names.append("(no class)" if ev.reading.ignore else INVALID)
     answers = range(len(names))
 
@@ -181,6 +187,7 @@ def _grid(ev: Evaluation, matrix: Matrix, shown: Sequence[Label]) -> _Grid:
         predicted_totals=[sum(counts.get((i, j), 0) for i in classes) for j in answers],
         others=others if has_others else None,
         positive=positive,
+        background=None if matrix.has_negatives else position[NO_CLASS],
     )
 
 
@@ -189,6 +196,8 @@ def _box(ev: Evaluation, grid: _Grid, actual: int, predicted: int, is_compact: b
     class_size = grid.actual_totals[actual]
     share = count / class_size if class_size else 0
     is_right = actual == predicted
+    if actual == predicted == grid.background:
+        return Box("–", "", "", "zero")
     # "All others" taken for "all others" mixes right answers and errors.
     tone = "zero" if actual == predicted == grid.others else shade(share, right=is_right)
     if is_compact:
@@ -230,11 +239,12 @@ def _number_width(count: float) -> float:
 
 
 def fits_beside_findings(ev: Evaluation) -> bool:
-    column_count = len(ev.labels) + 1 if ev.invalid else len(ev.labels)
+    column_count = len(ev.labels) + 1 if ev.invalid else len(ev.matrix.axis)
     width = _row_characters(column_count, ev.matrix.total, ev.matrix.total)
     if not 0 < len(ev.labels) <= 5 or 2 * width > _CHARACTERS["medium"]:
         return False
-    return all(_fits_over_column(name, 9) for name in ev.phrases.names.values())
+    background = [] if ev.matrix.has_negatives else [ev.phrases.name(NO_CLASS)]
+    return all(_fits_over_column(name, 9) for name in (*ev.phrases.names.values(), *background))
 
 
 def shares_note(ev: Evaluation) -> str:
@@ -243,6 +253,11 @@ def shares_note(ev: Evaluation) -> str:
         f"Shading and percentages show each cell's share of its {axis}, which is one actual class. "
         "Right answers are outlined."
     )
+    if not ev.matrix.has_negatives:
+        note += (
+            f" An object is missed where its prediction is {ev.phrases.name(NO_CLASS)}, and a "
+            "prediction is spurious where its actual class is."
+        )
     if ev.sampling:
         note += " Each count is an estimate for the population, with its labelled rows in brackets."
     if ev.invalid and ev.invalid.rows and ev.reading.invalid == "wrong":
@@ -265,11 +280,14 @@ def matrix_section(ev: Evaluation) -> MatrixSection:
     classes_that_fit = int(_MOST_CHARACTERS / cell_width) - 2  # less "all others" and the totals
     most = max(min(_MOST_CONFUSED, classes_that_fit), 2)
     in_errors = dict.fromkeys(
-        label for pair, _ in confusions(matrix, _MOST_CONFUSED**2) for label in pair
+        label
+        for pair, _ in confusions(matrix, _MOST_CONFUSED**2)
+        for label in pair
+        if label is not NO_CLASS
     )
     candidates = list(in_errors or ev.labels[:_MOST_CONFUSED])
     chosen = set(candidates[:most])
-    picture = overview(matrix, transposed=ev.settings.display_rows == "predicted")
+    picture = overview(_between_classes(matrix), transposed=ev.settings.display_rows == "predicted")
     shown = [label for label in picture.order if label in chosen]
     which = "in the largest confusions" if in_errors else "that come first"
     lead = (
@@ -279,9 +297,17 @@ def matrix_section(ev: Evaluation) -> MatrixSection:
     return MatrixSection(matrix_view(ev, matrix, shown), lead, picture)
 
 
+def _between_classes(matrix: Matrix) -> Matrix:
+    """Without spurious objects, and with missed ones as answers that are no class."""
+    if matrix.has_negatives:
+        return matrix
+    cells = matrix.tallies.split(lambda pair: pair[0] is not NO_CLASS).get(True, Cells({}))
+    return Matrix(matrix.as_plain.classes, cells)
+
+
 def _fits_whole(ev: Evaluation) -> bool:
     if len(ev.labels) > _MOST_WHOLE:
         return False
     totals = (counts.tp + max(counts.fp, counts.fn) for counts in ev.matrix.by_class.values())
     largest = max(totals, default=0)
-    return _row_characters(len(ev.labels), largest, largest) <= _MOST_CHARACTERS
+    return _row_characters(len(ev.matrix.axis), largest, largest) <= _MOST_CHARACTERS

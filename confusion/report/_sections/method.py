@@ -85,6 +85,11 @@ def metrics_table(ev: Evaluation, limits: RowLimits) -> Table:
     )
     if ev.row_type is RowType.DECISION:
         lead = "In the formulas, n is all rows, and tp + fp those that are selected."
+    elif ev.row_type is RowType.MATCHED_OBJECT:
+        lead = (
+            "In the formulas, tp and fp are the right and wrong predictions, and fn the objects "
+            "not found."
+        )
     elif ev.positive is not None:
         lead = f"The positive class is {ev.phrases.label(ev.positive)}. {lead}"
     value_column = Column("All rows", weight=1.1, sub=f"{level_text(ev)} interval")
@@ -169,7 +174,8 @@ def _paragraphs(ev: Evaluation) -> Iterator[str]:
     if methods := _interval_methods(ev):
         intervals = (
             f"Intervals are at the {level_text(ev)} level: {methods}. They assume that "
-            f"{'clusters' if ev.clusters else 'rows'} are independent, and show the effect of "
+            f"{'clusters' if ev.overall.main_count.tallies.blocks else 'rows'} are independent, "
+            "and show the effect of "
             "sampling alone: not of wrong labels, nor of data unlike that on which the model will "
             "be used."
         )
@@ -186,7 +192,14 @@ def _paragraphs(ev: Evaluation) -> Iterator[str]:
         elif ev.phrases.weighted:
             intervals += " Weighted rows count by their effective number."
         yield intervals
-    if ev.clusters:
+    if ev.clusters and ev.matching:
+        yield (
+            "The objects of one sentence, image or other cluster are not taken to be independent. "
+            "Each "
+            "interval is widened by a factor that is found by leaving out one block of clusters "
+            "at a time."
+        )
+    elif ev.clusters:
         yield (
             f"The rows come in {clusters_text(ev)}. The design effect is how many rows say as much "
             f"about {'accuracy' if ev.row_type.has_truth else 'the rate'} as one independent row "
@@ -194,7 +207,7 @@ def _paragraphs(ev: Evaluation) -> Iterator[str]:
             "own such factor, found by leaving out one block of clusters at a time."
         )
     conventions = "A figure whose denominator is zero is given as undefined, and never as 0."
-    if ev.overall.has(["matrix"]):
+    if ev.row_type is RowType.ONE_LABEL:
         conventions += (
             " Accuracy is tested against always guessing the commonest class with McNemar's test, "
             "since both are judged on the same rows."

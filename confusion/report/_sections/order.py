@@ -14,6 +14,7 @@ from confusion.report._sections.groups import breakdown_views
 from confusion.report._sections.invalid import invalid_tables
 from confusion.report._sections.method import method_view, metrics_table
 from confusion.report._sections.multilabel import multilabel_tables
+from confusion.report._sections.objects import matching_tables
 from confusion.report._sections.probabilities import probabilities_view
 from confusion.report._sections.rules import rule_views, trend_view
 from confusion.report._sections.sampling import sampling_view
@@ -39,6 +40,7 @@ SECTIONS = (
     Section(
         "classes", "Error and F-score by class, worst first", "classes", class_tables, BY_LABEL
     ),
+    Section("matching", "How the errors come about", "matching", matching_tables),
     Section("matrix", "Confusion matrix", "matrix_section", separate_matrix, ("matrix",)),
     Section("sampling", "The labelled sample", "sampling", sampling_view),
     Section("selection", "Selection and impact ratios", "selection", selection_view, NO_TRUTH),
