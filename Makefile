@@ -10,9 +10,10 @@ report: .venv/.base ## Run the demo into reports/
 test: .venv/.test ## The tests that need only Python
 	$(PYTEST) -m "not tools and not spark"
 
-test-all: .venv/.dev ## Every test, with Chromium, validators, LaTeX, MLflow, PySpark, PostgreSQL and moto
+test-all: .venv/.dev ## Every test, with Chromium, validators, LaTeX, MLflow, PyTorch, PySpark, PostgreSQL and moto
 	sh scripts/system-packages.sh chromium java latex postgres
 	sh scripts/validators.sh
+	$(BIN)/python -m pip install --quiet torch==2.13.0
 	$(PYTEST)
 
 ENGINE_TESTS := tests/frames/test_engines.py tests/frames/test_lists.py

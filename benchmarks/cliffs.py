@@ -48,6 +48,15 @@ calls = {
 }
 print(json.dumps({name: min(timeit.repeat(f, number=1, repeat=4)) for name, f in calls.items()}))
 """
+MANY_COLUMNS = """
+import sys, numpy as np, polars as pl
+generator, rows = np.random.default_rng(0), 1_000_000
+columns = {f"x{i:03}": generator.normal(size=rows) for i in range(0, 100, 2)}
+columns |= {f"x{i:03}": generator.integers(8, size=rows) for i in range(1, 100, 2)}
+actual = generator.random(rows) < 0.3
+wrong = generator.random(rows) < 0.1 + 0.1 * (columns["x000"] > 1)
+pl.DataFrame({"actual": actual, "predicted": actual ^ wrong, **columns}).write_parquet(sys.argv[1])
+"""
 KINDS = {
     "Clusters": "--cluster patient",
     "Probabilities": "--probabilities score",
@@ -73,7 +82,7 @@ def report(folder, *arguments):
 def small_report(folder):
     path = made(folder, 100, 3, 2)
     what = "A 100-row report to JSON, against importing Polars and reading the file"
-    yield against(what, "3x", report(folder, path), lambda: run("-c", READ, path), rounds=9)
+    yield against(what, "2.5x", report(folder, path), lambda: run("-c", READ, path), rounds=9)
 
 
 def untidy_files(folder):
@@ -88,7 +97,7 @@ def untidy_files(folder):
     yield against(what, "2x", report(folder, other, "--by", "site"), plain)
     parts.mkdir()
     run("-c", SPLIT, clean, parts)
-    yield against("The same in 1,000 files", "2x", report(folder, parts, "--by", "site"), plain)
+    yield against("The same in 1,000 files", "1.5x", report(folder, parts, "--by", "site"), plain)
 
 
 def scores_by_group(folder):
@@ -96,6 +105,12 @@ def scores_by_group(folder):
     by = path, "--predicted", "predicted", "--by", "site"
     what = "`--score` with 500 groups and 4M rows, against none"
     yield against(what, "2.5x, 1 GB", report(folder, *by, "--score", "score"), report(folder, *by))
+
+
+def many_columns(folder):
+    run("-c", MANY_COLUMNS, path := folder / "rows.parquet")
+    many, few = (report(folder, path, "--explore", pattern) for pattern in ("x*", "x00*"))
+    yield against("`--explore` of 100 columns and 1M rows, against 10", "15x", many, few, rounds=2)
 
 
 def in_duckdb(folder):
@@ -148,4 +163,15 @@ def ten_times(folder):
 
 
 if __name__ == "__main__":
-    main([small_report, untidy_files, scores_by_group, in_duckdb, large_pages, a_year, ten_times])
+    main(
+        [
+            small_report,
+            untidy_files,
+            scores_by_group,
+            many_columns,
+            in_duckdb,
+            large_pages,
+            a_year,
+            ten_times,
+        ]
+    )

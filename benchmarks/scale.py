@@ -61,7 +61,7 @@ def large_csv(folder):
     yield (
         "50M-row CSV, 50 groups, to JSON",
         f"{time_taken / bare:.2f}x a bare Polars group-by ({time_taken:.1f} s), {memory:.0f} MB",
-        "1.5x, 600 MB",
+        "1.4x, 600 MB",
     )
     yield "The same, where the bare call also takes the SHA-256", f"{time_taken / hashing:.2f}x", ""
 

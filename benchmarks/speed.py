@@ -12,7 +12,9 @@ import polars as pl
 import pycm
 import rapidstats
 from fairlearn.metrics import MetricFrame
+from scipy.sparse import csr_array
 from sklearn import metrics as sk
+from sklearn.preprocessing import MultiLabelBinarizer
 from sliceline.slicefinder import Slicefinder
 
 import confusion as cf
@@ -129,11 +131,11 @@ def thousand_probabilities():
     ]
 
 
-def hundred_labels():
+def hundred_labels(form=lambda table: table, for_the_peer=lambda y, p: (y, p)):
     generator = np.random.default_rng(0)
     y = generator.random((1_000_000, 100), np.float32) < 0.05
     p = y ^ (generator.random(y.shape, np.float32) < np.where(y, 0.2, 0.01))
-    y, p = y.astype(np.int8), p.astype(np.int8)
+    y, p = form(y.astype(np.int8)), form(p.astype(np.int8))
     metrics = (cf.precision, cf.recall, cf.f1)
 
     def ours():
@@ -143,10 +145,25 @@ def hundred_labels():
         return each + [[average(m)(ml) for m in metrics] for average in averages]
 
     def theirs():
-        found = sk.classification_report(y, p, output_dict=True, zero_division=0)
+        found = sk.classification_report(*for_the_peer(y, p), output_dict=True, zero_division=0)
         return [list(row.values())[:3] for row in found.values()]
 
     return ours, theirs
+
+
+def sparse_labels():
+    return hundred_labels(csr_array)
+
+
+def sets_of_labels():
+    """The peer takes no sets, so its time includes its own way to make a table of them."""
+
+    def as_sets(table):
+        rows = csr_array(table)
+        return [set(row.tolist()) for row in np.split(rows.indices, rows.indptr[1:-1])]
+
+    binarizer = MultiLabelBinarizer(classes=range(100), sparse_output=True)
+    return hundred_labels(as_sets, lambda y, p: map(binarizer.fit_transform, (y, p)))
 
 
 def weak_slices():
@@ -174,7 +191,7 @@ CASES = [
     (
         "`cf.count`, 10M NumPy integers, 10 classes",
         "scikit-learn `confusion_matrix`",
-        50,
+        60,
         numpy_integers,
         0,
     ),
@@ -198,7 +215,7 @@ CASES = [
     (
         "Log loss, top-5 and macro AUC, 50,000 rows by 1,000 classes",
         "scikit-learn's three calls",
-        5,
+        12,
         thousand_probabilities,
         1e-4,
     ),
@@ -209,6 +226,8 @@ CASES = [
         hundred_labels,
         1e-9,
     ),
+    ("The same, as sparse arrays", "scikit-learn `classification_report`", 10, sparse_labels, 1e-9),
+    ("The same, as sets", "`MultiLabelBinarizer`, and the same", 10, sets_of_labels, 1e-9),
     ("The worst slice, 100,000 rows by 20 columns", "sliceline `Slicefinder`", 20, weak_slices, 0),
 ]
 

@@ -79,7 +79,7 @@ def test_what_cannot_score_says_why():
     with refused("better one way"):
         cf.scorer(cf.selection_rate)
     with pytest.warns(UserWarning, match="mcc is undefined"):
-        assert math.isnan(cf.scorer(cf.mcc)(model, rows, y))
+        assert cf.scorer(cf.mcc)(model, rows, y) == -math.inf
 
 
 def with_odd_names():
@@ -95,7 +95,6 @@ def test_flat_keeps_every_name_apart():
     ]
     assert recalls == list(cf.per_class(cf.recall, ev.matrix).values())
     assert flat["macro_precision"] == cf.macro(cf.precision)(ev.matrix)
-    assert "mcc" not in cf.evaluate(count("ab", "aa")).flat()
 
 
 @pytest.mark.tools

@@ -100,7 +100,7 @@ def judged(ev):
 
 
 def figures(ev):
-    return pytest.approx(ev.flat(), rel=1e-9, abs=1e-12)
+    return pytest.approx(ev.flat(), rel=1e-9, abs=1e-12, nan_ok=True)
 
 
 @pytest.mark.parametrize("pair", PAIRS, ids=" and ".join)

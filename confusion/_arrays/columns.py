@@ -5,6 +5,7 @@ from array import array
 from collections.abc import Iterable, Mapping, Set
 from typing import Any, TypeAlias
 
+from confusion._arrays.tensors import are_batches, from_tensor, joined
 from confusion._base.errors import InputError, UsageError
 from confusion._base.floats import as_written, is_narrow, widened
 from confusion._base.numeric import Floats, np
@@ -26,7 +27,12 @@ def checked_columns(
     """Flat columns of one length, and their weights. The first column is the actual one."""
     lists: list[Any] = list(named.values())
     are_lists = set(map(type, lists)) == {list}
-    if weights is None and are_lists and len(set(map(len, lists))) == 1:
+    has_tensors = are_lists and any(
+        hasattr(item, "shape") and not isinstance(item, np.generic)
+        for values in lists
+        for item in values[:1]
+    )
+    if weights is None and are_lists and len(set(map(len, lists))) == 1 and not has_tensors:
         return lists, None  # as the checks below would, in a tenth of the time
     inputs = named if weights is None else {**named, "weights": weights}
     columns = {name: _as_column(values, name) for name, values in inputs.items()}
@@ -38,8 +44,15 @@ def checked_columns(
 
 
 def _as_column(values: Any, name: str) -> Column:
+    if are_batches(values):
+        return _from_batches(values, name)
     if isinstance(values, list | tuple):
-        return values
+        return (
+            [value.item() for value in values]
+            if values and hasattr(values[0], "detach")
+            else values
+        )
+    values = from_tensor(values)
     if isinstance(values, str | bytes | Mapping | Set) or not isinstance(values, Iterable):
         raise UsageError(
             f"{name}= takes a sequence with a value for each row, not a {type(values).__name__}. "
@@ -48,6 +61,12 @@ def _as_column(values: Any, name: str) -> Column:
     if isinstance(values, array) and values.typecode == "f":
         return np.asarray(values)  # as a list, its floats would no longer be known as narrow
     return _from_library(values.to_native() if hasattr(values, "to_native") else values, name)
+
+
+def _from_batches(batches: Any, name: str) -> Column:
+    if name == "actual" and len({batch.shape for batch in batches}) == 1 and batches[0].ndim == 1:
+        _refuse_rows_of_classes(joined(batches).reshape(len(batches), -1))  # as they could be rows
+    return joined(batches)
 
 
 def _from_library(values: Any, name: str) -> Column:
@@ -72,10 +91,7 @@ def _from_library(values: Any, name: str) -> Column:
     try:
         plain = np.asarray(values)
     except (TypeError, RuntimeError) as error:
-        raise InputError(
-            f"{name} cannot be read as an array ({error}). For a tensor, pass "
-            "tensor.detach().cpu(), in a type that NumPy has."
-        ) from error
+        raise InputError(f"{name} cannot be read as an array ({error}).") from error
     # pandas turns whole numbers into floats if one is missing, which can merge long ones.
     is_whole = getattr(getattr(values, "dtype", None), "kind", None) in ("i", "u")
     return np.asarray(values, object) if is_whole and plain.dtype.kind == "f" else plain

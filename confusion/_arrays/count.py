@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any
 
-from confusion._arrays.columns import as_numbers, checked_columns
-from confusion._arrays.ignore import ignored_among, without_ignored
-from confusion._arrays.tally import tally
+from confusion._arrays.clusters import counted_rows, tally_in_blocks
+from confusion._arrays.columns import as_numbers
+from confusion._arrays.ignore import ignored_among
 from confusion._base.errors import InputError
 from confusion._base.floats import as_written
 from confusion._base.labels import NO_CLASS, Classes, Label, as_label, classes_of, match
@@ -25,6 +25,7 @@ def count(
     predicted: Iterable[object],
     labels: Sequence[Label] | None = None,
     weights: Iterable[float] | None = None,
+    cluster: Iterable[object] | None = None,
     ignore: Label | Iterable[Label] | None = None,
     background: Label | None = None,
 ) -> Matrix:
@@ -39,6 +40,7 @@ def count(
         predicted: Each row's predicted class.
         labels: The classes, in order. Without it they are those that occur.
         weights: How much each row matters. Without it, all matter equally.
+        cluster: An id for each row, or for each mask. Rows that share one are not independent.
         ignore: An actual label, or several, whose rows are left out.
         background: For objects that are already matched: the label that means "nothing here".
 
@@ -47,9 +49,11 @@ def count(
     """
     columns = {"actual": actual, "predicted": predicted}
     if background is None:
-        return Matrix(*_count_labels(columns, labels, weights, ignore))
+        return Matrix(*_count_labels(columns, labels, weights, cluster, ignore))
     return _with_background(
-        *_count_labels(columns, None, weights, ignore), labels, as_label(background, "background")
+        *_count_labels(columns, None, weights, cluster, ignore),
+        labels,
+        as_label(background, "background"),
     )
 
 
@@ -60,6 +64,7 @@ def count_paired(
     baseline: Iterable[object],
     labels: Sequence[Label] | None = None,
     weights: Iterable[float] | None = None,
+    cluster: Iterable[object] | None = None,
     ignore: Label | Iterable[Label] | None = None,
 ) -> Paired:
     """Count two models' predictions for the same rows, for `mcnemar` and `difference`.
@@ -70,6 +75,7 @@ def count_paired(
         baseline: The other model's prediction for each row.
         labels: The classes, in order. Without it they are those that occur.
         weights: How much each row matters. Without it, all matter equally.
+        cluster: An id for each row, or for each mask. Rows that share one are not independent.
         ignore: An actual label, or several, whose rows are left out.
 
     >>> both = count_paired(actual=[0, 1, 1], predicted=[0, 1, 1], baseline=[0, 0, 1])
@@ -77,7 +83,7 @@ def count_paired(
     (1, 0)
     """
     columns = {"actual": actual, "predicted": predicted, "baseline": baseline}
-    return Paired(*_count_labels(columns, labels, weights, ignore))
+    return Paired(*_count_labels(columns, labels, weights, cluster, ignore))
 
 
 def count_scores(
@@ -88,6 +94,7 @@ def count_scores(
     threshold: float | None = None,
     labels: Sequence[Label] | None = None,
     weights: Iterable[float] | None = None,
+    cluster: Iterable[object] | None = None,
     ignore: Label | Iterable[Label] | None = None,
 ) -> Scores:
     """Count a two-class model's scores, for curves and for choosing a threshold.
@@ -102,6 +109,7 @@ def count_scores(
         threshold: The lowest score that is predicted positive. Without it, 0.5.
         labels: The classes, in order. Without it they are those that occur.
         weights: How much each row matters. Without it, all matter equally.
+        cluster: An id for each row, or for each mask. Rows that share one are not independent.
         ignore: An actual label, or several, whose rows are left out.
 
     >>> from confusion import roc_auc
@@ -111,14 +119,16 @@ def count_scores(
     if threshold is not None and not math.isfinite(threshold):
         raise InputError(f"A threshold is a finite number, not {threshold}.")
     threshold = as_written(threshold)
-    columns, row_weights = checked_columns({"actual": actual, "score": score}, weights)
-    (actuals, scores), row_weights = without_ignored(columns, row_weights, ignore)
+    (actuals, scores), row_weights, blocks = counted_rows(
+        {"actual": actual, "score": score}, weights, cluster, ignore
+    )
     numbers = as_numbers(scores, "score")
     bits = finest_grid(numbers, threshold)
-    cells, keys = tally([snap(numbers, bits, threshold), actuals], row_weights)
+    cells, keys = tally_in_blocks([snap(numbers, bits, threshold), actuals], row_weights, blocks)
     classes = classes_of((as_label(value, "actual") for _, value in keys), labels)
     plain = cells.regroup(lambda key: (float(key[0]), as_label(key[1], "actual")))
-    return scores_of(classes, plain, positive, threshold, bits)
+    counts = scores_of(classes, plain, positive, threshold, bits)
+    return counts.on_grids_of(counts)
 
 
 def _with_background(
@@ -137,12 +147,11 @@ def _count_labels(
     named: dict[str, Iterable[object]],
     labels: Sequence[Label] | None,
     weights: Iterable[float] | None,
+    cluster: Iterable[object] | None,
     ignore: object,
 ) -> tuple[Classes, Cells[Any]]:
     """The classes, and cells keyed by a label from each column. "actual" is the first column."""
-    columns, row_weights = checked_columns(named, weights)
-    columns, row_weights = without_ignored(columns, row_weights, ignore)
-    cells, keys = tally(columns, row_weights)
+    cells, keys = tally_in_blocks(*counted_rows(named, weights, cluster, ignore))
     # For each column, the label of each distinct value.
     label_maps = [
         {value: as_label(value, name) for value in {key[i] for key in keys}}

@@ -1,27 +1,33 @@
 """Counting probabilities, some rows at a time."""
 
+import math
 import warnings
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from confusion._arrays.columns import Column, checked_columns
+from confusion._arrays.clusters import counted_rows
+from confusion._arrays.columns import Column
 from confusion._arrays.distributions import (
     are_probabilities,
     as_probabilities,
     likeliest,
     log_losses,
 )
-from confusion._arrays.ignore import ignored_among, without_ignored
+from confusion._arrays.ignore import ignored_among
 from confusion._arrays.probability_kinds import both_classes, count_kinds
 from confusion._arrays.rows import RowDesign
 from confusion._arrays.tally import distinct_rows
+from confusion._arrays.tensors import are_batches, from_tensor, joined
 from confusion._base.errors import InputError
 from confusion._base.frozen import FrozenMap
 from confusion._base.labels import NO_CLASS, Classes, Label, as_label, classes_of, spelling_key
 from confusion._base.numeric import Floats, Ints, np
 from confusion._base.text import listing, plural, quoted
 from confusion._counts.bundles import Probabilities
+from confusion._counts.grid import finest_grid, snap
 from confusion._counts.matrix import Matrix
+from confusion._counts.scores import Scores
 
 VALUES_AT_ONCE = 1 << 22
 MAY_BE_NO_LOGITS = (
@@ -49,6 +55,7 @@ def count_probabilities(
     labels: Sequence[Label],
     logits: bool = False,
     weights: Iterable[float] | None = None,
+    cluster: Iterable[object] | None = None,
     ignore: Label | Iterable[Label] | None = None,
 ) -> Probabilities:
     """Count a model's probabilities: a row for each of `actual`, and a column for each of `labels`.
@@ -58,10 +65,12 @@ def count_probabilities(
 
     Args:
         actual: Each row's true class.
-        probabilities: A table whose rows add up to 1, or one value for each row.
+        probabilities: A table whose rows add up to 1, or one value for each row. It may have more
+            axes, such as (batch, position, class), where `actual` has them too.
         labels: The class of each column.
         logits: Whether the values are logits, and not probabilities.
         weights: How much each row matters. Without it, all matter equally.
+        cluster: An id for each row, or for each sequence. Rows that share one are not independent.
         ignore: An actual label, or several, whose rows are left out.
 
     >>> from confusion import brier
@@ -69,25 +78,34 @@ def count_probabilities(
     0.125
     """
     classes = classes_of((), labels)
-    values = as_table(probabilities, classes)
+    values = as_table(_with_a_row_a_position(probabilities, actual, len(classes.labels)), classes)
     # Row numbers stand in for the table while rows are checked and left out, so it is not copied.
-    named = {"actual": actual, "probabilities": np.arange(len(values))}
-    columns, row_weights = checked_columns(named, weights)
-    (actuals, positions), row_weights = without_ignored(columns, row_weights, ignore)
+    row_numbers = np.arange(len(values))
+    shape = _shape_of(actual)
+    named = {
+        "actual": actual,
+        "probabilities": row_numbers.reshape(shape)
+        if math.prod(shape) == len(values)
+        else row_numbers,
+    }
+    (actuals, positions), row_weights, blocks = counted_rows(named, weights, cluster, ignore)
+    design = RowDesign(row_weights)
+    if blocks:
+        design = replace(design, blocks=blocks.numbers[blocks.places], bits=blocks.bits)
     actual_places = _places_of(actuals, classes)
     positions = np.asarray(positions, int)
-    counted_rows = np.arange(len(positions)) if row_weights is None else np.flatnonzero(row_weights)
+    with_weight = np.arange(len(positions)) if row_weights is None else np.flatnonzero(row_weights)
     ignored = ignored_among(classes.labels, ignore)
 
     step = max(VALUES_AT_ONCE // len(labels), 1)
     total = None
-    could_be_shares = logits and len(counted_rows) > 0
-    for rows in np.split(counted_rows, range(step, len(counted_rows), step)):
+    could_be_shares = logits and len(with_weight) > 0
+    for rows in np.split(with_weight, range(step, len(with_weight), step)):
         chunk = _Chunk(
             values=values[positions[rows]],
             actual=actual_places[rows],
             positions=positions[rows],
-            design=RowDesign(row_weights).at(rows),
+            design=design.at(rows),
         )
         could_be_shares = could_be_shares and are_probabilities(chunk.values)
         counts = _count_chunk(chunk, classes, ignored, so_far=total, logits=logits)
@@ -129,7 +147,48 @@ def _count_chunk(
         log_losses=log_losses(chunk.values, column_classes, chunk.actual) if logits else None,
         ignored=ignored,
     )
-    return Probabilities(FrozenMap({"matrix": Matrix(classes, pairs), **kinds}))
+    # Of two classes, either may later be named as the positive one.
+    places = (0, 1) if len(labels) == 2 and not ignored else ()
+    scores = tuple(_as_scores(chunk, shares, classes, place) for place in places)
+    return Probabilities(FrozenMap({"matrix": Matrix(classes, pairs), **kinds}), scores)
+
+
+def _as_scores(chunk: _Chunk, shares: Floats, classes: Classes, place: int) -> Scores:
+    """The probability of the class at this place, as a score."""
+    values = shares[:, place].astype(float)
+    bits = finest_grid(values, None)
+    distinct, codes = np.unique(snap(values, bits, None), return_inverse=True)
+    scores, labels = distinct.tolist(), classes.labels
+    by_place = chunk.design.cells(codes, chunk.actual)
+    cells = by_place.regroup(lambda key: (scores[key[0]], labels[key[1]]))
+    counts = Scores(labels[place], None, classes, cells, bits)
+    return counts.on_grids_of(counts)
+
+
+def _shape_of(actual: Any) -> tuple[int, ...]:
+    """Its shape as an array, or (-1,) for any other sequence."""
+    return tuple(getattr(joined(actual) if are_batches(actual) else actual, "shape", (-1,)))
+
+
+def _with_a_row_a_position(values: Any, actual: Any, class_count: int) -> Any:
+    """Tensors and batches as one array. The classes may be its last axis or its second."""
+    if are_batches(values) and (are_batches(actual) or values[0].ndim > 1):
+        values = joined(
+            values, value_axes=int(are_batches(actual) and values[0].ndim > actual[0].ndim)
+        )
+    values = from_tensor(values)
+    if getattr(values, "ndim", 0) <= 2:
+        return values
+    shape = _shape_of(actual)
+    is_last = values.shape == (*shape, class_count) or len(shape) < 2
+    if not is_last and values.shape != (shape[0], class_count, *shape[1:]):
+        raise InputError(
+            f"probabilities has the shape {values.shape}, and actual {shape}. It needs one more "
+            "axis, the "
+            f"last or the second, for the {plural(class_count, 'label')}."
+        )
+    values = np.asarray(values) if is_last else np.moveaxis(np.asarray(values), 1, -1)
+    return values.reshape(-1, values.shape[-1])
 
 
 def _place_of_positive(classes: Classes, values: Floats) -> int | None:

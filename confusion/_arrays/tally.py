@@ -45,7 +45,7 @@ def as_list(column: Column) -> Sequence[Any]:
 def _not_labels(error: TypeError) -> InputError:
     return InputError(
         f"Each row needs one label, not a list or another collection ({error}). For one-hot rows "
-        "or probabilities, take the argmax. Pass masks as arrays, and join batches into one."
+        "or probabilities, take the argmax. Pass masks and batches as arrays or tensors."
     )
 
 

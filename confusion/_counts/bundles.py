@@ -1,7 +1,7 @@
 """The public values that hold several kinds of count of the same rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from confusion._base.frozen import FrozenMap
@@ -9,8 +9,10 @@ from confusion._base.labels import Classes, Label
 from confusion._base.text import amount, plural, printable
 from confusion._counts import display
 from confusion._counts.counts import NAMES, Counts
+from confusion._counts.groups import collect
 from confusion._counts.labelsets import LabelSets
 from confusion._counts.matrix import Matrix
+from confusion._counts.scores import Scores
 
 
 @dataclass(frozen=True, repr=False)
@@ -55,6 +57,19 @@ class Probabilities(Bundle):
     >>> brier(p), p.matrix.to_table()
     (0.15625, [[1, 0], [1, 0]])
     """
+
+    # Of two classes: each one's probability as a score, for curves and thresholds.
+    scores: tuple[Scores, ...] = field(default=(), compare=False)
+
+    @classmethod
+    def merge(cls, parts: Sequence[Self]) -> Self:
+        by_positive = collect(
+            ((scores.positive,), scores) for part in parts for scores in part.scores
+        )
+        scores = tuple(
+            Scores.merge(alike) for alike in by_positive.values() if len(alike) == len(parts)
+        )
+        return replace(super().merge(parts), scores=scores)
 
     @property
     def matrix(self) -> Matrix:

@@ -4,9 +4,11 @@ import datetime
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
+from operator import itemgetter
 from typing import NamedTuple, get_args
 
 from confusion._base.errors import InputError
+from confusion._base.ids import stable_hash
 from confusion._base.labels import Label, natural_key
 from confusion._base.text import listing, plural, quoted
 from confusion._counts.census import Census
@@ -36,7 +38,7 @@ from confusion._result.evaluation import Evaluation
 from confusion._result.respell import Spellings
 from confusion._result.sample import Sample, pool_by_key
 from confusion._result.signature import united
-from confusion._result.slices_and_shifts import Example, some_ids
+from confusion._result.slices_and_shifts import MOST_IDS, Example, some_ids
 
 _AT_ONCE = 16  # results whose counts are held before they are added
 
@@ -240,9 +242,21 @@ def _merged_examples(examples: Sequence[Example]) -> list[Example]:
     by_pair = collect(((example.actual, example.predicted), example) for example in examples)
     merged = []
     for alike in by_pair.values():
-        ids = some_ids(row_id for example in alike for row_id in example.ids)
-        merged.append(replace(alike[0], ids=ids))
+        if all(example.confidence for example in alike):
+            merged.append(_most_confident(alike))
+        else:
+            ids = some_ids(row_id for example in alike for row_id in example.ids)
+            merged.append(replace(alike[0], ids=ids, confidence=()))
     return merged
+
+
+def _most_confident(examples: Sequence[Example]) -> Example:
+    pairs = (
+        pair for example in examples for pair in zip(example.ids, example.confidence, strict=True)
+    )
+    highest = dict(sorted(pairs, key=itemgetter(1)))
+    ids = sorted(highest, key=lambda row_id: (-highest[row_id], stable_hash(row_id)))[:MOST_IDS]
+    return replace(examples[0], ids=tuple(ids), confidence=tuple(map(highest.__getitem__, ids)))
 
 
 def _is_built_in(metric: Metric | str) -> bool:

@@ -8,11 +8,12 @@ from confusion._base.errors import InputError, UsageError
 from confusion._base.frozen import FrozenMap
 from confusion._base.labels import Classes, classes_of
 from confusion._base.text import plural, quoted
-from confusion._counts.bundles import Bundle
+from confusion._counts.bundles import Bundle, Probabilities
 from confusion._counts.cells import Cells
 from confusion._counts.counts import Counts
 from confusion._counts.decisions import Decisions, Standings
 from confusion._counts.groups import Groups, Key, in_order
+from confusion._counts.kinds import KINDS
 from confusion._counts.labelsets import LabelSets
 from confusion._counts.matrix import Matrix
 from confusion._counts.paired import Paired
@@ -51,10 +52,10 @@ def evaluate(counts: Countable, settings: Settings, /) -> Evaluation:
     """
     if not isinstance(settings.summary, str | None):
         raise UsageError("evaluate reads no file, so summary= takes the Markdown itself.")
-    return evaluate_counted(_as_counted(counts), settings)
+    return evaluate_counted(_as_counted(counts, settings), settings)
 
 
-def _as_counted(counts: Countable) -> Counted:
+def _as_counted(counts: Countable, settings: Settings) -> Counted:
     match counts:
         case Groups():
             samples = {key: Sample({"matrix": matrix}) for key, matrix in counts.items()}
@@ -73,6 +74,12 @@ def _as_counted(counts: Countable) -> Counted:
             sample = Sample({"matrix": counts.predicted, "paired": counts})
         case Scores():
             sample = Sample({"matrix": counts.matrix, "scores": counts})
+        case Probabilities(scores=[_, _]) if (
+            positive := counts.classes.positive(settings.positive)
+        ) is not None:
+            scores = next(scores for scores in counts.scores if scores.positive == positive)
+            kinds = {**counts.kinds, "scores": scores}
+            sample = Sample({kind.key: kinds[kind.key] for kind in KINDS if kind.key in kinds})
         case Bundle():
             sample = Sample(dict(counts.kinds))
         case _:

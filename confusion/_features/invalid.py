@@ -62,4 +62,4 @@ INVALID = Analysis(
     measures=lambda plan, overall: Measures(of_slices=[invalid_rate]),
     finders=(_invalid_answers,),
 )
-STRAYS = Analysis(key="strays", needs=("matrix",), notes=_stray_notes)
+STRAYS = Analysis(key="strays", needs_negatives=True, needs=("matrix",), notes=_stray_notes)

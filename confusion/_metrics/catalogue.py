@@ -60,6 +60,15 @@ MAKERS: Mapping[Callable[..., Metric], str] = {
 _BY_NAME = {name: metric for metric in catalogue for name in (metric.name, *metric.aliases)}
 _MAKER_BY_NAME = {maker.__name__: maker for maker in MAKERS}
 _LONGEST_NAME = 1000
+_AVERAGE = "(macro|micro|weighted|samples)"
+_FLAT_NAMES = {
+    r"miou|mean_iou": "macro(jaccard)",
+    rf"{_AVERAGE}_(.+)_undefined_(skip|zero)": r"\1('\2', undefined=\3)",
+    rf"{_AVERAGE}_([\w.]+)": r"\1('\2')",
+    r"(fbeta|top_k_accuracy|net_benefit|[pn]pv_at_prevalence)_([\d.]+)": r"\1(\2)",
+    r"expected_cost_fp_([\d.]+)_fn_([\d.]+)": r"expected_cost(fp=\1, fn=\2)",
+    r"class\.([\w -]+)\.([\w.]+)": r"for_class('\2', '\1')",
+}
 # What other libraries call a metric, as a pattern, and our name for it.
 _FOREIGN_NAMES = {
     r"f([\d.]+)": r"fbeta(\1)",
@@ -72,7 +81,8 @@ def lookup(name: str, /) -> Metric:
     """The metric with this name or alias. The name is parsed, and never run as code.
 
     Args:
-        name: A name as `confusion metrics` lists it, or a call such as `macro(f1)`.
+        name: A name as `confusion metrics` lists it, a call such as `macro(f1)`, or a name from
+            `Evaluation.flat` such as `macro_f1`.
 
     >>> lookup("macro(fbeta(2))"), lookup("sensitivity")
     (macro(fbeta(2)), recall)
@@ -97,6 +107,8 @@ def _by_name(name: str) -> Metric:
     key = re.sub(r"[\s-]+", "_", name.strip().casefold())
     if key in _BY_NAME:
         return _BY_NAME[key]
+    if call := _call_for_flat_name(name.strip()):
+        return lookup(call)
     if key in _MAKER_BY_NAME:
         raise InputError(f"{key} takes arguments, as in {MAKERS[_MAKER_BY_NAME[key]]}.")
     meant = _our_name_for(key)
@@ -107,6 +119,18 @@ def _by_name(name: str) -> Metric:
     raise InputError(
         f"There is no metric {quoted(name)}. {hint} `confusion metrics` lists them all."
     )
+
+
+def _call_for_flat_name(name: str) -> str | None:
+    """The call that a name from `Evaluation.flat` stands for, such as macro(f1) for macro_f1."""
+    for pattern, call in _FLAT_NAMES.items():
+        if match := re.fullmatch(pattern, name, re.IGNORECASE):
+            return match.expand(call)
+    for inner in sorted(_BY_NAME, key=len, reverse=True):
+        if name.startswith(prefix := f"for_class_{inner}_"):
+            label = name.removeprefix(prefix)
+            return f"for_class({inner}, {label if label.isdecimal() else repr(label)})"
+    return None
 
 
 def _our_name_for(key: str) -> str | None:
@@ -124,6 +148,8 @@ def _our_name_for(key: str) -> str | None:
 
 def _from_syntax(node: ast.expr) -> Metric:
     """The metric that a parsed name or call stands for."""
+    if isinstance(node, ast.Constant) and isinstance(node.value, str):
+        return _by_name(node.value)
     if not (isinstance(node, ast.Call) and isinstance(node.func, ast.Name)):
         return _by_name(ast.unparse(node))
     name = node.func.id.casefold()

@@ -318,6 +318,7 @@ class EvaluationReading(GroupReading):
             (as_text(old, "relabel"), as_text(new, "relabel")) for old, new in self.relabel.items()
         )
         object.__setattr__(self, "relabel", FrozenMap(names))
+        object.__setattr__(self, "names", FrozenMap(self.names))
         object.__setattr__(self, "multilabel", self.multilabel or self.split is not None)
         if self.split == "":
             raise InputError("--split needs the text that joins the labels, such as ';'.")

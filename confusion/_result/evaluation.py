@@ -94,7 +94,7 @@ class Evaluation:
         return self.overall.metrics
 
     def flat(self) -> dict[str, float]:
-        """Each defined figure, by a name that trackers such as MLflow accept.
+        """Each figure, by a name that trackers such as MLflow accept. An undefined one is `nan`.
 
         >>> from confusion import Counts, evaluate
         >>> figures = evaluate(Counts(tp=10, fp=35, fn=40, tn=15)).flat()

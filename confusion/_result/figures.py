@@ -53,7 +53,7 @@ def _figures_of(
 
 
 def flat(ev: "Evaluation") -> dict[str, float]:
-    """Every finite figure but those of periods, by a dotted name. Overall ones have intervals."""
+    """Every figure but those of periods, by a dotted name. Overall ones have intervals."""
     by_name = {"rows.read": float(ev.rows.read), "rows.counted": float(ev.rows.counted)}
     for figure in figures(ev):
         if figure.scope == "period":
@@ -66,7 +66,9 @@ def flat(ev: "Evaluation") -> dict[str, float]:
         if figure.scope == "overall":
             values[f"{name}.low"] = figure.estimate.low
             values[f"{name}.high"] = figure.estimate.high
-        by_name |= {key: value for key, value in values.items() if math.isfinite(value)}
+        by_name |= {
+            key: value if math.isfinite(value) else math.nan for key, value in values.items()
+        }
     return by_name | _statuses(ev)
 
 

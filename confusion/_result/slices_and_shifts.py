@@ -68,11 +68,15 @@ class Shift:
 
 @dataclass(frozen=True)
 class Example:
-    """The ids of a few rows in one cell of the matrix."""
+    """The ids of a few rows in one cell of the matrix.
+
+    Where the model gives its `confidence`, they are the rows in which that is highest.
+    """
 
     actual: Label | None  # None is the background
     predicted: Label | None
     ids: tuple[str, ...]
+    confidence: tuple[float, ...] = ()
 
 
 def some_ids(ids: Iterable[str]) -> tuple[str, ...]:

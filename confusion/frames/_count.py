@@ -34,8 +34,8 @@ def count(source: object, reading: Reading, /) -> Matrix:
     """Count a file or a frame into a matrix.
 
     Args:
-        source: A path, a pattern or a list of them; or a Polars, pandas, PyArrow, DuckDB or PySpark
-            frame.
+        source: A path, a pattern or a list of them; a mapping of columns; or a Polars, pandas,
+            PyArrow, DuckDB or PySpark frame.
 
     >>> import polars as pl
     >>> count(pl.DataFrame({"y": [0, 1, 1], "p": [0, 1, 0]}), actual="y", predicted="p").to_table()
@@ -50,8 +50,8 @@ def count_by(source: object, reading: GroupReading, /) -> Groups:
     """Count a matrix for each combination of the `by` columns, in one pass.
 
     Args:
-        source: A path, a pattern or a list of them; or a Polars, pandas, PyArrow, DuckDB or PySpark
-            frame.
+        source: A path, a pattern or a list of them; a mapping of columns; or a Polars, pandas,
+            PyArrow, DuckDB or PySpark frame.
 
     >>> import polars as pl
     >>> rows = pl.DataFrame({"actual": [0, 1, 1], "predicted": [0, 1, 0], "site": [*"aab"]})
@@ -71,8 +71,8 @@ def evaluate(source: object, options: Options, /) -> Evaluation:
     """Count a file or a frame and evaluate it. The options are those of `confusion report`.
 
     Args:
-        source: A path, a pattern or a list of them; or a Polars, pandas, PyArrow, DuckDB or PySpark
-            frame.
+        source: A path, a pattern or a list of them; a mapping of columns; or a Polars, pandas,
+            PyArrow, DuckDB or PySpark frame.
 
     >>> import polars as pl
     >>> rows = pl.DataFrame({"actual": [0, 1, 1], "predicted": [0, 1, 0], "site": [*"aab"]})

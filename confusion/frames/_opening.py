@@ -1,7 +1,7 @@
 """Files, a Polars frame, another library's frame or a query, opened to give tables."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -9,8 +9,9 @@ from typing import Any
 
 import polars as pl
 
-from confusion._base.errors import InputError
-from confusion._base.text import clipped, printable, quoted
+from confusion._arrays.tensors import are_batches, from_tensor, joined
+from confusion._base.errors import InputError, UsageError
+from confusion._base.text import clipped, listing, printable, quoted
 from confusion._result.counted import Note, Source
 from confusion.frames._sources.coco import coco_frame
 from confusion.frames._sources.columnar import polars_table
@@ -118,6 +119,33 @@ def opened(source: object, base: Path, stack: ExitStack) -> Opened:
         return _Files(paths, base, stack)
     if isinstance(source, DatabaseQuery):
         return _Query(source, base, stack)
+    if isinstance(source, Mapping):
+        return _PolarsFrame(_frame_of(source))
     if isinstance(source, pl.DataFrame | pl.LazyFrame):
         return _PolarsFrame(source)
     return _OtherFrame(source)
+
+
+def _frame_of(columns: Mapping[Any, Any]) -> pl.DataFrame:
+    series = []
+    for name, values in columns.items():
+        if isinstance(values, str | bytes) or not isinstance(values, Iterable):
+            raise UsageError(
+                f"The column {quoted(name)} needs a value for each row, and is a "
+                f"{type(values).__name__}."
+            )
+        try:
+            is_batched = (
+                isinstance(values, list) and are_batches(values) and hasattr(values[0], "detach")
+            )
+            plain = joined(values) if is_batched else from_tensor(values)
+            series.append(pl.Series(str(name), plain))
+        except (TypeError, ValueError, OverflowError, pl.exceptions.PolarsError) as error:
+            cause = str(error).partition("\n")[0]
+            raise InputError(
+                f"The column {quoted(name)} must hold values of one type ({cause})."
+            ) from error
+    if len({len(column) for column in series}) > 1:
+        lengths = listing(f"{quoted(column.name)} has {len(column):,}" for column in series)
+        raise InputError(f"Each row needs one value from each column, but {lengths}.")
+    return pl.DataFrame(series)

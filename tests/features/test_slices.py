@@ -129,7 +129,8 @@ def test_other_kinds_of_prediction_are_searched_as_they_are_counted():
     frame = rows(3).with_columns(p=pl.col("predicted") * 0.6 + 0.2)
     expected = frames.evaluate(frame, explore="dose", id="id")
     ev = frames.evaluate(frame, probabilities="p", explore="dose", id="id")
-    assert (ev.slices, ev.examples) == (expected.slices, expected.examples)
+    assert ev.slices == expected.slices
+    assert [e.ids for e in ev.examples] == [e.ids for e in expected.examples]
     lists = frame.with_columns(
         pl.concat_list(pl.format("c{}", side)).alias(side) for side in ("actual", "predicted")
     )

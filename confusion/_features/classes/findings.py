@@ -45,6 +45,8 @@ def _mistaken_for(ev: Evaluation, label: Label) -> str:
         return " No other class is predicted in its place."
     names = listing((ev.phrases.label(predicted) for predicted, _ in commonest), most=2)
     first, count = commonest[0]
+    if first is NO_CLASS and len(commonest) == 1:
+        return f" For {ev.phrases.rows(count)}, no prediction matches."
     if count == counts.against_rest(label).fn and len(commonest) == 1:
         return f" The model says {names} each time."
     if rests_on_one_row(counts.mistakes, label, first):
@@ -62,7 +64,7 @@ def never_predicted(ev: Evaluation) -> Iterator[Finding]:
     if len(unpredicted) == 1:
         detail = f"It misses the whole class ({rows}).{_mistaken_for(ev, unpredicted[0].label)}"
     else:
-        detail = f"It misses every row of these {plural(len(unpredicted), 'class')} ({rows})."
+        detail = f"It misses all of these {plural(len(unpredicted), 'class')} ({rows})."
     yield finding("never_predicted", f"The model never predicts {names}.", detail)
 
 

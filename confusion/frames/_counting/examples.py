@@ -7,7 +7,7 @@ import polars as pl
 
 from confusion._base.ids import id_text, stable_hash
 from confusion._base.labels import Classes, Label
-from confusion._base.numeric import Mask
+from confusion._base.numeric import Mask, np
 from confusion._base.text import clipped
 from confusion._features.classes.confusions import MOST_CONFUSIONS, confusions
 from confusion._result.counted import Counted, has_rows
@@ -37,7 +37,14 @@ class Examples:
     def __init__(self, classes: Classes, positive: Label | None) -> None:
         self._classes = classes
         self._positive = positive
-        schema = {"actual": pl.Int64, "predicted": pl.Int64, "id": pl.String, "hash": pl.Int64}
+        self._has_confidence = False
+        schema = {
+            "actual": pl.Int64,
+            "predicted": pl.Int64,
+            "id": pl.String,
+            "hash": pl.Int64,
+            "confidence": pl.Float64,
+        }
         self._ids = pl.DataFrame(schema=schema)
 
     def add(self, batch: TidyBatch) -> None:
@@ -45,10 +52,17 @@ class Examples:
             return
         rows, actual, predicted = confusions_in(batch, self._classes, self._positive)
         texts = list(map(_as_shown, batch.valid.rows.frame["id"].gather(rows).to_list()))
-        columns = [actual, predicted, texts, list(map(stable_hash, texts))]
+        confidence = batch.output.confidence
+        self._has_confidence = confidence is not None
+        of_rows = (
+            np.zeros(len(rows)) if confidence is None else confidence[rows].astype(float).round(6)
+        )
+        columns = [actual, predicted, texts, list(map(stable_hash, texts)), of_rows]
         new = pl.DataFrame(columns, self._ids.schema, orient="col").filter(pl.col("id") != "")
-        # Those with the smallest hashes are the same however the rows were split.
-        ranked = pl.concat([self._ids, new]).unique().sort("hash")
+        # A confident error is the likeliest to be a wrong label. Of equals, those with the smallest
+        # hashes are the same however the rows were split.
+        ranked = pl.concat([self._ids, new]).sort(-pl.col("confidence"), "hash")
+        ranked = ranked.unique(["actual", "predicted", "id"], keep="first", maintain_order=True)
         self._ids = ranked.filter(pl.int_range(pl.len()).over("actual", "predicted") < MOST_IDS)
 
     def finish(self, counted: Counted) -> Counted:
@@ -58,6 +72,7 @@ class Examples:
         place = counted.classes.position
         examples = []
         for (actual, predicted), _ in confusions(mistakes, MOST_CONFUSIONS):
-            ids = self._ids.filter(actual=place[actual], predicted=place[predicted])["id"]
-            examples.append(Example(actual, predicted, tuple(ids)))
+            kept = self._ids.filter(actual=place[actual], predicted=place[predicted])
+            confidence = tuple(kept["confidence"]) if self._has_confidence else ()
+            examples.append(Example(actual, predicted, tuple(kept["id"]), confidence))
         return replace(counted, examples=examples)

@@ -57,7 +57,7 @@ class GroupBy:
             table=table,
             query=query,
             records=_records(distinct, query, table.as_text),
-            rows=rows // table.rows_per_line,
+            rows=table.rows_in_source() if table.rows_in_source else rows // table.rows_per_line,
             bits=self._bits,
             notes=[*table.picked.notes, *table.notes],
             locate=partial(_locate, table),

@@ -31,11 +31,16 @@ def grouped_together(tables: Sequence[Table], group_by: GroupBy) -> tuple[Part, 
     """One part for all the tables, and the number of rows in each.
 
     It is None where grouping them apart could give another result: each file has its own way with
-    decimals, and twin spellings are actual_and_predicted within a file.
+    decimals, and twin spellings are judged within a file.
     """
     query = Query(tables[0].picked.names, None)
     is_alike = all(table.picked.names == query.names and table.unit == "line" for table in tables)
-    if not is_alike or query.numbers or any(role.is_read_by_row for role in query.names):
+    if (
+        not is_alike
+        or tables[0].rows_in_source
+        or query.numbers
+        or any(role.is_read_by_row for role in query.names)
+    ):
         return None
     rows = [0] * len(tables)
     name = f"{tables[0].name} and later files"

@@ -1,7 +1,7 @@
 """What every format is turned into: batches of rows."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import polars as pl
@@ -36,6 +36,8 @@ class Table:
     as_text: bool = True  # whether labels are read as text, or keep the types of a frame
     dots_may_group: bool = False  # whether 1.234 could be a thousand and more
     rows_per_line: int = 1  # how many rows of a batch each line of the file became
+    # Where that varies: the rows that the file itself has, once it has been read.
+    rows_in_source: Callable[[], int] | None = None
     document_ids: Sequence[str] = ()  # for each row, where the format gives its images ids
     negated: Collection[str] = ()  # roles whose numbers a step has already parsed, and negated
     notes: list[Note] = field(default_factory=list)
@@ -63,3 +65,19 @@ def rows_at_once(picked: Picked, reading: Reading) -> int:
     columns_read_by_row = sum(role.is_read_by_row for role in picked.names)
     width = max(columns_read_by_row, len(reading.labels or ())) if columns_read_by_row else 0
     return min(1 << 20, VALUES_AT_ONCE // (width + 1) + 1)
+
+
+def counting_rows(table: Table) -> Table:
+    """The table with `rows_in_source`, for a step that is about to change the number of rows."""
+    if table.rows_in_source:
+        return table
+    rows = 0
+
+    def batches() -> Iterator[Batch]:
+        nonlocal rows
+        rows = 0
+        for batch in table.batches():
+            rows += len(batch.numbers)
+            yield batch
+
+    return replace(table, batches=batches, rows_in_source=lambda: rows)

@@ -33,7 +33,7 @@ from confusion._counts.scores import DEFAULT_THRESHOLD
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion.frames._sources.coco import COCO_BOX
 from confusion.frames._sources.roles import MADE_KEYS, Role, Use
-from confusion.frames._sources.table import DOCUMENTS_AT_ONCE, Batch, Table
+from confusion.frames._sources.table import DOCUMENTS_AT_ONCE, Batch, Table, counting_rows
 
 _TRUE, _FOUND = Role(Use.ACTUAL_LABELS, 0), Role(Use.PREDICTED_LABELS, 0)
 _CLUSTER = Role(Use.CLUSTER)
@@ -48,6 +48,7 @@ _SCORE_STEPS = 1000  # in one. The best threshold is sought among these
 def with_matched_objects(table: Table, reading: EvaluationReading, _: Label | None) -> Table:
     if not reading.matches_objects:
         return table
+    table = counting_rows(table)
     names = table.picked.names
     kept = [role for role in names if role not in (_TRUE, _FOUND, Role(Use.SEQUENCE))]
 

@@ -10,7 +10,7 @@ from confusion._base.labels import Label
 from confusion._base.text import quoted
 from confusion._options.evaluation_reading import EvaluationReading
 from confusion.frames._sources.roles import SIDES, Role, Use
-from confusion.frames._sources.table import Batch, Table
+from confusion.frames._sources.table import Batch, Table, counting_rows
 
 _SEQUENCE = Role(Use.SEQUENCE)
 _LINE = "line"
@@ -19,6 +19,7 @@ _LINE = "line"
 def with_sentences(table: Table, reading: EvaluationReading, _: Label | None) -> Table:
     if not reading.sequence:
         return table
+    table = counting_rows(table)
     sides = table.picked.roles(*SIDES.values())
 
     def batches() -> Iterator[Batch]:

@@ -255,8 +255,9 @@ def shares_note(ev: Evaluation) -> str:
     )
     if not ev.matrix.has_negatives:
         note += (
-            f" An object is missed where its prediction is {ev.phrases.name(NO_CLASS)}, and a "
-            "prediction is spurious where its actual class is."
+            f" The column {ev.phrases.name(NO_CLASS)} has the true objects that no prediction "
+            "matches, "
+            "and that row the predictions that match no true object."
         )
     if ev.sampling:
         note += " Each count is an estimate for the population, with its labelled rows in brackets."

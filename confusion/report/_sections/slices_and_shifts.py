@@ -13,7 +13,7 @@ from confusion._features.slices.words import in_words, share_of_errors, share_of
 from confusion._result.evaluation import Evaluation
 from confusion._result.phrases import capital, columns, figure, quote, span
 from confusion._result.records import Definition, Where
-from confusion._result.slices_and_shifts import Shift, WeakSlice
+from confusion._result.slices_and_shifts import Example, Shift, WeakSlice
 from confusion._result.summary import level_text
 from confusion._result.verdicts import Point, Series
 from confusion.report._charts.lines import Chart
@@ -208,7 +208,9 @@ def _shifts_table(ev: Evaluation, limits: RowLimits) -> Iterator[Table]:
 def _examples_table(ev: Evaluation) -> Iterator[Table]:
     if not ev.examples:
         return
-    ids = {(example.actual, example.predicted): example.ids for example in ev.examples}
+    ids = {
+        (example.actual, example.predicted): _with_confidence(example) for example in ev.examples
+    }
     largest = confusions(ev.overall.labelled.mistakes, MOST_CONFUSIONS)
     rows = [
         [*(Cell(ev.phrases.name(label)) for label in pair), Cell(_ids_text(ids[pair]))]
@@ -221,4 +223,12 @@ def _examples_table(ev: Evaluation) -> Iterator[Table]:
         Column(columns([ev.reading.id or ""]), "text", 3),
     ]
     if rows:
-        yield Table(headings, rows, "Rows to look at")
+        lead = []
+        if any(example.confidence for example in ev.examples):
+            lead = ["These are the model's most confident errors. Check their labels first."]
+        yield Table(headings, rows, "Rows to look at", lead)
+
+
+def _with_confidence(example: Example) -> tuple[str, ...]:
+    pairs = zip(example.ids, example.confidence, strict=False)
+    return tuple(f"{row_id} ({percent(confidence)})" for row_id, confidence in pairs) or example.ids
