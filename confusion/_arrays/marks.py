@@ -41,12 +41,22 @@ class Marks(NamedTuple):
         `width` is the number of labels.
         """
         # A key is a (row, label) cell followed by two bits for the side, so one sort groups them.
-        keys = [((rows * width + labels) << 2) | side for side, (rows, labels) in enumerate(sides)]
-        entries = np.sort(np.concatenate(keys))
-        starts = np.flatnonzero(np.diff(entries >> 2, prepend=-1))
-        rows, labels = np.divmod(entries[starts] >> 2, max(width, 1))
-        mark_of_entry = 1 << (entries & 0b11)
-        return Marks(rows, labels, np.bitwise_or.reduceat(mark_of_entry, starts))
+        width = max(width, 1)
+        cells = width * (1 + max(int(rows.max(initial=0)) for rows, _ in sides))
+        key_type = np.int32 if cells < 2**29 else np.int64  # half the memory sorts twice as fast
+        entries = np.concatenate(
+            [
+                ((rows.astype(key_type) * width + labels.astype(key_type)) << 2) | side
+                for side, (rows, labels) in enumerate(sides)
+            ]
+        )
+        entries.sort()
+        mark_of_entry = 1 << (entries.astype(np.int8) & 0b11)
+        entries >>= 2
+        starts = np.flatnonzero(np.diff(entries, prepend=key_type(-1)) != 0)
+        rows, labels = np.divmod(entries.take(starts), width)
+        marks = np.bitwise_or.reduceat(mark_of_entry, starts)
+        return Marks(rows.astype(np.int64), labels.astype(np.int64), marks)
 
     @staticmethod
     def of_tables(sides: Sequence[Any], labels: Ints) -> "Marks":

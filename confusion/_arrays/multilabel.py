@@ -1,5 +1,7 @@
 """Counting rows with several labels that are already in memory."""
 
+import itertools
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
@@ -103,7 +105,7 @@ def _marks(sides: Sequence[_Side], classes: Classes) -> Marks:
     for side, position in zip(sides, positions, strict=True):
         is_sparse = isinstance(side.entries, tuple)
         rows, places = side.entries if is_sparse else np.nonzero(side.entries)
-        entries.append((rows, position[places]))
+        entries.append((rows, position.astype(np.int32).take(places)))
     return Marks.of(entries, len(classes.labels))
 
 
@@ -115,26 +117,32 @@ def _read_side(values: Any, name: str, declared: Classes | None) -> _Side:
             f"{name}= takes a set of labels for each row, not a {type(values).__name__}."
         )
     rows = list(values.to_list() if hasattr(values, "to_list") else values)
-    unfit = [row for row in rows if isinstance(row, str | Mapping) or not isinstance(row, Iterable)]
-    if unfit:
+    # A million rows have one or two types, so the types are checked in their place.
+    row_types = set(map(type, rows))
+    if unfit_types := set(filter(_holds_no_labels, row_types)):
+        unfit = next(row for row in rows if type(row) in unfit_types)
         raise InputError(
-            f"Each row of {name} needs a set or a list of labels, but one is {quoted(unfit[0])}. "
+            f"Each row of {name} needs a set or a list of labels, but one is {quoted(unfit)}. "
             "Split joined text first; for one label a row, use count."
         )
-    flat = [label for row in rows for label in row]
+    places: defaultdict[Any, int] = defaultdict(itertools.count().__next__)  # numbers new values
     lengths = list(map(len, rows))
-    names = {value: as_label(value, name) for value in dict.fromkeys(flat)}
-    are_lists = not any(isinstance(row, Set) for row in rows)
+    flat = itertools.chain.from_iterable(rows)
+    codes = np.fromiter(map(places.__getitem__, flat), np.int32, sum(lengths))
+    names = {value: as_label(value, name) for value in places}
+    are_lists = not any(issubclass(row_type, Set) for row_type in row_types)
     if are_lists and are_indicators(names, set(lengths)):
         table = np.array([row if len(row) else [0] * max(lengths) for row in rows])
         return _read_table(table, name, declared)._replace(is_lists=True)
-    places = {value: i for i, value in enumerate(names)}
-    codes = np.fromiter(map(places.__getitem__, flat), int, len(flat))
     row_numbers = np.repeat(np.arange(len(rows)), lengths)
     if repeats_marks(row_numbers, codes, list(names)):
         raise InputError(f"A row of {name} {BROKEN_MARKS}")
     entries = row_numbers, codes
     return _Side(len(rows), entries, list(names.values()), is_table=False, is_lists=are_lists)
+
+
+def _holds_no_labels(row_type: type) -> bool:
+    return issubclass(row_type, str | Mapping) or not issubclass(row_type, Iterable)
 
 
 def are_indicators(values: Iterable[Label], lengths: Set[int]) -> bool:
@@ -178,8 +186,8 @@ def _read_table(table: Any, name: str, declared: Classes | None) -> _Side:
     if hasattr(table, "tocoo"):
         sparse = table.tocoo()
         values = sparse.data
-        is_set = values != 0
-        entries: Any = sparse.row[is_set].astype(int), sparse.col[is_set].astype(int)
+        is_set = slice(None) if values.all() else values != 0  # a sparse array may store zeros
+        entries: Any = sparse.row[is_set], sparse.col[is_set]
     else:
         dense = np.asarray(table)
         values = entries = in_label_order(dense, columns, declared) if declared else dense

@@ -1,9 +1,11 @@
 """Counting probabilities, some rows at a time."""
 
 import math
+import operator
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import Any, NamedTuple
 
 from confusion._arrays.clusters import counted_rows
@@ -24,6 +26,7 @@ from confusion._base.frozen import FrozenMap
 from confusion._base.labels import NO_CLASS, Classes, Label, as_label, classes_of, spelling_key
 from confusion._base.numeric import Floats, Ints, np
 from confusion._base.text import listing, plural, quoted
+from confusion._base.threads import in_threads
 from confusion._counts.bundles import Probabilities
 from confusion._counts.grid import finest_grid, snap
 from confusion._counts.matrix import Matrix
@@ -98,22 +101,24 @@ def count_probabilities(
     ignored = ignored_among(classes.labels, ignore)
 
     step = max(VALUES_AT_ONCE // len(labels), 1)
-    total = None
-    could_be_shares = logits and len(with_weight) > 0
-    for rows in np.split(with_weight, range(step, len(with_weight), step)):
-        chunk = _Chunk(
-            values=values[positions[rows]],
-            actual=actual_places[rows],
-            positions=positions[rows],
-            design=design.at(rows),
+    first, *others = np.split(with_weight, range(step, len(with_weight), step))
+
+    def chunk_of(rows: Ints) -> _Chunk:
+        return _Chunk(
+            values[positions[rows]], actual_places[rows], positions[rows], design.at(rows)
         )
-        could_be_shares = could_be_shares and are_probabilities(chunk.values)
-        counts = _count_chunk(chunk, classes, ignored, so_far=total, logits=logits)
-        total = total + counts if total else counts
-    assert total is not None
+
+    # The first chunk shows how fine a grid is worth keeping. The others are then independent.
+    start = _count_chunk(chunk_of(first), classes, ignored, so_far=None, logits=logits)
+    rest = in_threads(
+        lambda rows: _count_chunk(chunk_of(rows), classes, ignored, so_far=start, logits=logits),
+        others,
+    )
+    total = reduce(operator.add, rest, start)
     if clipped := total.kinds["losses"].clipped:
         warnings.warn(clipped_text(clipped), stacklevel=2)
-    if could_be_shares:
+    chunks = map(chunk_of, [first, *others])
+    if logits and len(first) and all(are_probabilities(chunk.values) for chunk in chunks):
         warnings.warn(MAY_BE_NO_LOGITS, stacklevel=2)
     return total
 

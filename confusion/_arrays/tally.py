@@ -8,12 +8,14 @@ from typing import Any, NamedTuple, TypeAlias
 from confusion._arrays.columns import Column, is_polars
 from confusion._base.errors import InputError
 from confusion._base.numeric import Floats, Ints, np
+from confusion._base.threads import THREADS, in_threads
 from confusion._counts.cells import Cells, Tally
 
 Row: TypeAlias = tuple[Any, ...]
 
 _CHUNK = 1 << 18  # rows at a time, so that the temporaries stay in the cache
 _MOST_BINS = 1 << 22
+_FEWEST_ROWS_A_THREAD = 1 << 20
 
 
 def tally(
@@ -115,9 +117,22 @@ class _Bins(NamedTuple):
 
 
 def _count_small_integers(columns: Sequence[Column]) -> dict[Row, int] | None:
-    """Count into bins, a chunk at a time. None if the columns are not integers in small ranges."""
+    """Count a part of the rows in each thread. None unless they are integers in small ranges."""
     if any(column.dtype.kind not in "biu" or column.dtype == np.uint64 for column in columns):
         return None
+    rows = len(columns[0])
+    step = max(math.ceil(rows / THREADS), _FEWEST_ROWS_A_THREAD)
+    parts = [[column[start : start + step] for column in columns] for start in range(0, rows, step)]
+    total: Counter[Row] = Counter()
+    for counts in in_threads(_count_into_bins, parts):
+        if counts is None:
+            return None
+        total.update(counts)
+    return dict(total)
+
+
+def _count_into_bins(columns: Sequence[Column]) -> Counter[Row] | None:
+    """Count integers a chunk at a time. None if their ranges would need too many bins."""
     counts: Counter[Row] = Counter()
     bins = _Bins(lows=[0] * len(columns), spans=[0] * len(columns), counts=np.zeros(0, np.int64))
     start = 0
@@ -135,7 +150,7 @@ def _count_small_integers(columns: Sequence[Column]) -> dict[Row, int] | None:
         bins.add(chunks)
         start = stop
     counts.update(bins.by_row(columns))
-    return dict(counts)
+    return counts
 
 
 def _bincount(codes: Ints, size: int) -> Ints:

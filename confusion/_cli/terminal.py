@@ -15,6 +15,7 @@ from confusion._result.sampling import NOT_SAMPLED
 from confusion._result.summary import level_text
 from confusion.report._page import Page
 from confusion.report._sections.matrix import matrix_view, shown_matrix
+from confusion.report._sections.method import shown_notes
 from confusion.report._side_by_side import SideBySidePage
 from confusion.report._table import PAPER, Table
 
@@ -232,7 +233,7 @@ def _notes(page: Page) -> Parts:
         for excluded in page.evaluation.rows.excluded
         if excluded.reason != NOT_SAMPLED
     ]
-    texts += page.method.notes
+    texts += shown_notes(page.evaluation, page.limits)
     if texts:
         yield _heading("Notes")
         yield from map(Text, texts)

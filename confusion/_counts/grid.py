@@ -99,7 +99,7 @@ def codes_of(probabilities: Floats) -> Ints:
     They rise with the probability, and clearing the last digits of one moves it to a coarser grid.
     """
     codes: Ints = np.abs(probabilities).view(np.int64)  # -0.0 has a sign
-    high = np.nonzero(probabilities >= 0.5)
+    high = probabilities >= 0.5
     codes >>= _DROPPED
     codes[high] = 2 * _CODE_OF_A_HALF - ((1 - probabilities[high]).view(np.int64) >> _DROPPED)
     return codes

@@ -92,7 +92,8 @@ class Histograms:
             slice(self._starts[number], self._starts[number + 1]) for number in (first, second)
         ]
         codes_by_side = [self.keys[part] & _CODE_MASK for part in parts]
-        codes = np.union1d(*codes_by_side)
+        both = np.sort(np.concatenate(codes_by_side), kind="stable")  # merges two sorted runs
+        codes = both[np.diff(both, prepend=-1) > 0]
         all_weights, all_squares = self.layers
         weights, squares = np.zeros((2, 2, len(codes)))
         for side, part in enumerate(parts):

@@ -105,6 +105,11 @@ class Evaluation:
 
     def to_json(self) -> str:
         """The stored form, which every later release can open."""
+        return self._json
+
+    @cached_property
+    def _json(self) -> str:
+        """Kept, since a run may need it for a file, for the history and for its hash."""
         return hooks.to_json(self)
 
     @staticmethod

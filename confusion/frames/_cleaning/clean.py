@@ -126,8 +126,8 @@ def _check_tidied(
 ) -> None:
     """Refuses too many classes or groups, and mistaken columns. `values` are each role's labels."""
     query = parts[0].query
-    check_limits(query, lambda roles: len(records.summed(roles)), values.__getitem__)
-    if reading.time and len(records.summed(query.splits)) > MOST_GROUPS:
+    check_limits(query, records.combinations, values.__getitem__)
+    if reading.time and records.combinations(query.splits) > MOST_GROUPS:
         raise InputError(
             f"The periods and groups make over {MOST_GROUPS:,} parts, the limit. Choose longer "
             "periods with --every."

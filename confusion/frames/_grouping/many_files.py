@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain, islice
 
 import polars as pl
 
 from confusion._base.spelling import cleaned, twin_key
+from confusion._base.threads import in_threads
 from confusion.frames._grouping.in_batches import GroupBy
 from confusion.frames._grouping.part import Part
 from confusion.frames._grouping.query import Query
@@ -63,9 +65,9 @@ def _batches(tables: Sequence[Table], query: Query, rows: list[int]) -> Iterator
         return pl.concat(frames).group_by(query.keys).len("lines").collect()
 
     frames, size = [], 0
-    for i, table in enumerate(tables):
+    for i, (table, batches) in enumerate(zip(tables, in_threads(_started, tables), strict=True)):
         rows[i] = 0
-        for frame, lines in table.batches():
+        for frame, lines in batches:
             frames.append(frame.select(sorted(query.names)))
             rows[i] += len(lines)
             size += len(lines)
@@ -76,3 +78,9 @@ def _batches(tables: Sequence[Table], query: Query, rows: list[int]) -> Iterator
             table.check(partial(distinct, table))
     if size:
         yield Batch(pl.concat(frames), range(size))
+
+
+def _started(table: Table) -> Iterator[Batch]:
+    """The table's batches, with the first read already. Of a small file, that is all of it."""
+    batches = iter(table.batches())
+    return chain(list(islice(batches, 1)), batches)

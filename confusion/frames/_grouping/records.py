@@ -169,6 +169,11 @@ class Records:
         extra = Records(sums.columns, np.zeros(len(starts), object), remainders)
         return Records.joined([sums, extra.only(np.any(remainders, axis=0))])
 
+    def combinations(self, names: Sequence[str]) -> int:
+        """How many combinations of these columns' values occur."""
+        key, size = self._combined_codes(names)
+        return int(np.count_nonzero(np.bincount(key))) if size <= len(key) else len(np.unique(key))
+
     def _combined_codes(self, names: Sequence[str]) -> tuple[Ints, int]:
         """One code for each record, and a number that is above them all."""
         key = np.zeros(len(self), int)

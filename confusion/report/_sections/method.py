@@ -137,18 +137,21 @@ def method_view(ev: Evaluation, limits: RowLimits) -> MethodView:
     for key, text in ev.settings.about.items():
         title = capital(printable(key).replace("_", " "))
         about.append((title, "\n".join(map(printable, text.strip().splitlines()))))
-    notes = [note.text for note in ev.notes[: limits.details]]
     return MethodView(
         paragraphs=list(_paragraphs(ev)),
         about=about,
         facts=list(_facts(ev)),
         sources=sources,
         notes=[
-            *notes,
-            *limits.left_out(len(notes), len(ev.notes), "notes"),
+            *shown_notes(ev, limits),
             *limits.left_out(len(sources), len(ev.sources), "input files"),
         ],
     )
+
+
+def shown_notes(ev: Evaluation, limits: RowLimits) -> list[str]:
+    notes = [note.text for note in ev.notes[: limits.details]]
+    return [*notes, *limits.left_out(len(notes), len(ev.notes), "notes")]
 
 
 def _purpose(source: Source) -> str:
