@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 2
 
-.PHONY: report test test-all test-oldest test-oldest-spark check bench simulate docs
+.PHONY: report test test-all test-oldest test-oldest-spark check bench simulate docs site
 
 report: .venv/.base ## Run the demo into reports/
 	$(BIN)/confusion demo reports
@@ -41,6 +41,7 @@ bench: .venv/.dev ## Speed and memory, beside the peers
 	$(BIN)/python -m benchmarks.cliffs
 	$(BIN)/python -m benchmarks.production
 	$(BIN)/python -m benchmarks.objects
+
 simulate: .venv/.base ## Coverage of intervals, and false alarms
 	$(BIN)/python -m benchmarks.coverage
 	$(BIN)/python -m benchmarks.rare_classes
@@ -55,10 +56,14 @@ simulate: .venv/.base ## Coverage of intervals, and false alarms
 	$(BIN)/python -m benchmarks.sampled
 	$(BIN)/python -m benchmarks.validation
 	$(BIN)/python -m benchmarks.objects coverage
-docs: report ## What is generated: the metrics page, and the sample report (needs pdftoppm)
-	$(BIN)/python scripts/metrics_page.py > docs/metrics.md
-	cp reports/report.pdf reports/sample.pdf
-	pdftoppm -png -r 100 -singlefile reports/sample.pdf reports/sample
+
+docs: report .venv/.dev ## The generated pages and pictures (needs pdftoppm), and then the site
+	$(BIN)/python scripts/reference_pages.py
+	sh scripts/pictures.sh
+	$(MAKE) site
+
+site: .venv/.dev ## The manual as HTML, in site/. It fetches nothing, and a broken link fails it
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build --strict
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "This needs Python 3.11 or later: make PYTHON=python3.12 ...")'

@@ -19,7 +19,9 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
+    return re.findall(
+        rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE
+    )
 
 
 def pages_with(language):
@@ -50,13 +52,19 @@ def test_python_examples(page):
 @pages_with("sh")
 def test_commands(page, cli):
     script = "".join(blocks(page, "sh"))
-    for name, content in re.findall(r"^cat > (\S+) <<EOF\n(.*?)^EOF", script, re.S | re.M):
+    for name, content in re.findall(
+        r"^cat > (\S+) <<EOF\n(.*?)^EOF", script, re.DOTALL | re.MULTILINE
+    ):
         Path(name).write_text(content)
     lines = script.replace("\\\n", " ").splitlines()
+    shows_the_last_night = page.stem in ("jobs", "where")
+    printed = cli("run", "reports/job.toml", status=1).output if shows_the_last_night else ""
     for _, *arguments in (shlex.split(line) for line in lines if line.startswith("confusion ")):
-        cli(*arguments)
+        printed += cli(*arguments).output
         if "-o" in arguments:
             assert Path(arguments[arguments.index("-o") + 1]).stat().st_size > 1000
+    for excerpt in "…\n".join(blocks(page, "output")).split("…\n"):
+        assert " ".join(excerpt.split()) in " ".join(printed.split())
 
 
 @pytest.mark.usefixtures("_clone", "pango")
@@ -75,8 +83,8 @@ def test_the_sql():
 
 
 def test_what_is_generated_is_current(demo):
-    page = runpy.run_path(str(ROOT / "scripts/metrics_page.py"))["page"]()
-    assert (ROOT / "docs/metrics.md").read_text(encoding="utf-8") == page + "\n", "run `make docs`"
+    for path, text in runpy.run_path(str(ROOT / "scripts/reference_pages.py"))["pages"]().items():
+        assert path.read_text(encoding="utf-8") == text, "run `make docs`"
     assert (ROOT / "reports/job.toml").read_text() == (demo / "job.toml").read_text()
 
 
@@ -88,5 +96,5 @@ def test_links(page):
     assert [link for link in map("".join, links) if not (page.parent / link).exists()] == []
     for link, anchor in re.findall(r"\]\(([^)#]*)#([^)]+)\)", page.read_text(encoding="utf-8")):
         text = (page.parent / (link or page.name)).read_text(encoding="utf-8").casefold()
-        headings = re.findall(r"^#+ (.*)", text, re.M)
+        headings = re.findall(r"^#+ (.*)", text, re.MULTILINE)
         assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]

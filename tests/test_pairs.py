@@ -38,9 +38,23 @@ OPTIONS = {
     "id": {"id": "row"},
     "sampled-by": {"sampled_by": ["site"], "actual": "some"},
     "judge": {"judge": "judge", "actual": "some"},
+    "sizes": {
+        "actual": "actual",
+        "sampled_by": ["site"],
+        "sizes": pl.DataFrame({"site": [1, 2, 3], "rows": [900, 2000, 5000]}),
+    },
+    "truth": {"on": ["row"]},  # `evaluated` adds the table
+    "background": {"background": 0},
+    "spans": {"spans": True, "actual": "tags", "predicted": "found_tags"},
+    "boxes": {"boxes": True, "actual": "things", "predicted": "found_things", "box_format": "xywh"},
 }
+NOT_FOR_OBJECTS = (
+    "reference score reverse-score baseline-score probabilities confidence baseline model "
+    "multilabel no-actual invalid explore sampled-by sizes judge"
+)
 APART = {
-    "no-actual": "ignore invalid baseline model baseline-score probabilities confidence multilabel "
+    "no-actual": "ignore invalid baseline model baseline-score probabilities confidence "
+    "multilabel "
     "explore id",
     "multilabel": "ignore invalid model score baseline-score confidence",
     "confidence": "relabel score baseline-score probabilities",
@@ -48,6 +62,11 @@ APART = {
     "reverse-score": "probabilities confidence multilabel no-actual invalid",
     "sampled-by": "weight cluster multilabel no-actual ignore explore",
     "judge": "weight cluster multilabel no-actual ignore explore probabilities",
+    "sizes": "weight cluster multilabel no-actual ignore explore where judge",
+    "truth": "no-actual",
+    "background": NOT_FOR_OBJECTS,
+    "spans": NOT_FOR_OBJECTS + " boxes",
+    "boxes": NOT_FOR_OBJECTS,
 }
 REFUSED = {frozenset((one, other)) for one, others in APART.items() for other in others.split()}
 PAIRS = [(name, name) for name in OPTIONS] + list(combinations(OPTIONS, 2))
@@ -70,11 +89,41 @@ def rows():
         | {"o_a": said[1], "o_b": said[0], "s_a": scores[0], "s_b": scores[1]}
     )
     some = pl.when(pl.col("row") % 3 > 0).then("actual")
-    return frame.with_columns(pl.col("day").cast(pl.Date), some=some, judge="older")
+    return frame.with_columns(
+        pl.col("day").cast(pl.Date),
+        some=some,
+        judge="older",
+        tags=as_tags(actual, said[2]),
+        found_tags=as_tags(said[0], said[1]),
+        things=as_boxes(actual, said[2]),
+        found_things=as_boxes(said[0], said[1]),
+    )
+
+
+def as_tags(has_first, has_second):
+    """For each row a sentence, with an entity of the class 1 and one of the class 2, or without."""
+    pairs = zip(has_first, has_second, strict=True)
+    return pl.Series([["B-1" if a else "O", "O", "B-2" if b else "O"] for a, b in pairs])
+
+
+def as_boxes(first_label, second_label):
+    pairs = zip(first_label.tolist(), second_label.tolist(), strict=True)
+    return pl.Series(
+        [
+            [{"label": 1 + a, "box": [0, 0, 9, 9]}, {"label": 1 + b, "box": [20, 20 * a, 9, 9]}]
+            for a, b in pairs
+        ]
+    )
+
+
+def evaluated(rows, pair):
+    """The rows are their own table of truth, where the pair calls for one."""
+    return frames.evaluate(rows, **options_of(pair), truth=rows if "truth" in pair else None)
 
 
 def options_of(pair):
-    options = {"as_of": datetime.date(2026, 1, 1), **OPTIONS[pair[0]], **OPTIONS[pair[1]]}
+    options = {"as_of": datetime.date(2026, 1, 1), "summary": "**Fit** for use."}
+    options |= OPTIONS[pair[0]] | OPTIONS[pair[1]]
     if "multilabel" in pair:
         wide = {
             "baseline": "o_*",
@@ -105,18 +154,20 @@ def figures(ev):
 
 @pytest.mark.parametrize("pair", PAIRS, ids=" and ".join)
 def test_a_pair(pair, rows):
-    options = options_of(pair)
     if frozenset(pair) in REFUSED:
         with pytest.raises(cf.ConfusionError, match=r"\A[^\n]*--[^\n]*\Z") as refusal:
-            frames.evaluate("never read.csv", **options)
+            evaluated("never read.csv", pair)
         assert "never read" not in str(refusal.value)
         return
-    ev = frames.evaluate(rows, **options)
-    assert frames.evaluate(duckdb.from_arrow(rows.to_arrow()), **options).flat() == figures(ev)
-    halves = (frames.evaluate(half, **options) for half in (rows[:100], rows[100:]))
+    ev = evaluated(rows, pair)
+    assert evaluated(duckdb.from_arrow(rows.to_arrow()), pair).flat() == figures(ev)
+    halves = (evaluated(half, pair) for half in (rows[:100], rows[100:]))
     added = cf.combine(halves, overlap="add")
     assert added.rows == ev.rows
-    if not ev.sampling:  # or each half has strata of its own
+    assert (added.clusters and added.clusters.count) == (ev.clusters and ev.clusters.count)
+    if ev.reading.matches_objects and "cluster" not in pair:  # blocks follow the rows' places
+        assert added.overall.matrix.cells == ev.overall.matrix.cells
+    elif not ev.sampling:  # or each half has strata of its own
         assert added.flat() == figures(ev)
     outcome = judged(ev)
     assert outcome
@@ -128,7 +179,7 @@ def test_a_pair(pair, rows):
 @pytest.mark.tools
 @pytest.mark.parametrize("pair", WORKING, ids=" and ".join)
 def test_a_pair_is_rendered(pair, rows):
-    page = report.html(judged(frames.evaluate(rows, **options_of(pair))).evaluation)
+    page = report.html(judged(evaluated(rows, pair)).evaluation)
     assert not re.search(
         r"\b(nan|inf|None)\b(?! of)", page.partition("<body>")[2].partition("<script>")[0]
     )
@@ -137,10 +188,13 @@ def test_a_pair_is_rendered(pair, rows):
 @pytest.mark.spark
 @pytest.mark.parametrize("pair", WORKING, ids=" and ".join)
 def test_a_pair_on_spark(pair, rows, on_spark):
-    options = options_of(pair)
-    assert frames.evaluate(on_spark, **options).flat() == figures(frames.evaluate(rows, **options))
+    assert evaluated(on_spark, pair).flat() == figures(evaluated(rows, pair))
 
 
 @pytest.fixture(scope="module")
 def on_spark(spark, rows):
-    return spark.createDataFrame(rows.rows(), rows.columns).coalesce(2).cache()
+    return (
+        spark.createDataFrame(rows.to_arrow(compat_level=pl.CompatLevel.oldest()))
+        .coalesce(2)
+        .cache()
+    )

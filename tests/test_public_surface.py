@@ -33,7 +33,7 @@ def shown_in_the_docs():
     """The code in the README and the user docs, and the words of that code."""
     pages = [HERE.parent / "README.md", *(HERE.parent / "docs").glob("*.md")]
     text = "\n".join(page.read_text() for page in pages if page.name != "architecture.md")
-    code = "\n".join(re.findall(r"```.*?```|`[^`\n]+`", text, re.DOTALL))
+    code = "\n".join(re.findall(r"```.*?```|`[^`\n]+`|::: [\w.]+", text, re.DOTALL))
     return code, set(re.findall(r"--?[\w-]+|\w+", code))
 
 

@@ -32,6 +32,7 @@ from confusion._evaluate.provenance import about_all, refuse_two_models, warning
 from confusion._features.decisions import with_one_median
 from confusion._metrics.catalogue import resolve
 from confusion._metrics.types import Metric
+from confusion._options.evaluation_reading import EvaluationReading
 from confusion._options.settings import Settings
 from confusion._result.counted import Counted, Excluded, Invalid, Note
 from confusion._result.evaluation import Evaluation
@@ -202,7 +203,7 @@ def _described(counted: Counted, parts: Sequence[Addend], with_rows: Sequence[Ad
         counted,
         reading=replace(latest.reading, explore=()),  # a search for slices would need the rows
         group_orders=_group_orders(latest.reading.by, with_rows),
-        census=Census.merge(censuses) if censuses else None,
+        census=_added_census(censuses, with_rows[0].reading) if censuses else None,
         sampling=latest.sampling,
         invalid=Invalid.added(invalids) if invalids else None,
         examples=_merged_examples(examples),
@@ -279,3 +280,9 @@ def _notes(results: Sequence[Addend], built_in_metrics: Sequence[Metric | str]) 
     lost = [quoted(name) for name in results[-1].settings.metrics if name not in built_in_metrics]
     if lost:
         yield Note(f"Left out, since they are not built in: {listing(lost)}.", warning=True)
+
+
+def _added_census(censuses: Sequence[Census], reading: EvaluationReading) -> Census:
+    """Without a column of clusters they are sentences or images, which no two results share."""
+    merged = Census.merge(censuses)
+    return merged if reading.cluster else replace(merged, count=sum(c.count for c in censuses))

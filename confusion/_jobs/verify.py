@@ -186,7 +186,7 @@ def _compare_with_files(stored: Evaluation, files: Sequence[str], outcome: Verif
     ours, theirs = json.loads(stored.to_json()), json.loads(again.to_json())
     for key in ("overall", "groups", "periods", *_ALSO_FROM_FILES):
         for path, was, now, _ in _differences(ours[key], theirs[key], key):
-            if ".metrics" in path or ".blocks" in path:  # which may follow the files' names
+            if ".metrics" in path or ".blocks" in path:  # which may follow the files' order
                 continue
             text = f"{path} is stored as {_shown(was)}, and the files give {_shown(now)}"
             is_of_labels = (

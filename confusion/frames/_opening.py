@@ -47,7 +47,8 @@ class _Files(Opened):
         self._hasher = stack.enter_context(Hasher(self.inputs))
 
     def tables(self, picker: Picker) -> Iterator[Table]:
-        return (open_table(file, picker) for file in self.inputs)
+        for number, file in enumerate(self.inputs):
+            yield replace(open_table(file, picker), number=number)
 
     def sources(self, rows: Sequence[int]) -> tuple[list[Source], list[Note]]:
         sources, notes = self._hasher.sources(rows)

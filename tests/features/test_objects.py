@@ -379,3 +379,10 @@ def test_the_other_features_work_on_objects(cli, file, shape):
         cli("compare", "h/2026-01-01.json", "h/2026-01-02.json", "-o", "c.html")
     )
     cli("verify", "all.json", "2026-01-01.jsonl", "2026-01-02.jsonl", "2026-01-03.jsonl")
+
+
+def test_sentences_in_files_of_one_name_are_counted_apart(file):
+    line = '{"actual": ["B-PER", "O"], "predicted": ["B-PER", "%s"]}\n'
+    days = [file(line % "O" * 9 + line % tag, f"{tag}/tags.jsonl") for tag in ("O", "B-LOC")]
+    assert frames.evaluate(days, spans=True).clusters.count == 20
+    assert cf.combine(frames.evaluate(day, spans=True) for day in days).clusters.count == 20

@@ -38,6 +38,7 @@ class Table:
     rows_per_line: int = 1  # how many rows of a batch each line of the file became
     # Where that varies: the rows that the file itself has, once it has been read.
     rows_in_source: Callable[[], int] | None = None
+    number: int = 0  # its place among the files of one input
     document_ids: Sequence[str] = ()  # for each row, where the format gives its images ids
     negated: Collection[str] = ()  # roles whose numbers a step has already parsed, and negated
     notes: list[Note] = field(default_factory=list)

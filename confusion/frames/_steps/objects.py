@@ -6,7 +6,6 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import PurePosixPath
 from typing import Any
 
 import polars as pl
@@ -108,7 +107,7 @@ def _as_objects(
         "outcome_of_match": pl.Series(list(map(str, OUTCOMES_OF_MATCHES))).gather(matched.outcome),
         "object_size": pl.Series([*SIZES, NO_SIZE]).gather(matched.size),
         "detection": _detections(matched),
-        _CLUSTER: pl.Series(_document_ids(matched, lines, table)).gather(documents),
+        _CLUSTER: pl.Series(_document_ids(lines, table)).gather(documents),
     }
     rows = pl.DataFrame(columns | {role: frame[role].gather(documents) for role in kept})
     return Batch(rows.lazy(), lines[documents].tolist())
@@ -187,16 +186,8 @@ def _detections(matched: Matched) -> pl.Series:
     return pl.Series([*keys, NO_DETECTION]).gather(np.where(has_score, places, NOTHING))
 
 
-def _document_ids(matched: Matched, lines: Ints, table: Table) -> list[str]:
-    """Without ids of its own, a document is known by its place and by how its objects fared.
-
-    The second part keeps apart the documents of different days, when results are added.
-    """
+def _document_ids(lines: Ints, table: Table) -> list[str]:
+    """Without ids of its own, a document is known by its place in the input."""
     if table.document_ids:
         return [table.document_ids[line - 1] for line in lines.tolist()]
-    outcomes = np.bincount(matched.document, 7.0**matched.outcome, len(lines))
-    file = PurePosixPath(table.name).name
-    return [
-        f"{file} {line} {outcome}"
-        for line, outcome in zip(lines.tolist(), outcomes.tolist(), strict=True)
-    ]
+    return [f"{table.number} {line}" for line in lines.tolist()]
