@@ -137,14 +137,14 @@ def options_of(pair):
     return options | ({"predicted": "predicted"} if "invalid" in pair else {})
 
 
-def judged(ev):
-    """With a rule of each kind, against itself on the day before."""
+def judged(ev, earlier=None):
+    """With a rule of each kind, against the day before: by default, the same result."""
     metric = "selection_rate" if ev.reading.no_actual else "macro(f1)"
     metric = "scoring_rate" if "scoring_rate" in ev.metrics else metric
     rules = [cf.Rule(metric=metric, at_least=0.01, min_rows=1)]
     rules += [] if metric == "scoring_rate" else [cf.Rule(metric=metric, max_drop=0)]
     rules += [cf.Rule(metric=metric, max_gap=0.9, min_count=1)] * bool(ev.groups)
-    before = cf.Evaluation.from_json(ev.to_json().replace("2026-01-01", "2025-12-31"))
+    before = cf.Evaluation.from_json((earlier or ev).to_json().replace("2026-01-01", "2025-12-31"))
     return cf.check(ev, rules, history=[before])
 
 
@@ -174,6 +174,20 @@ def test_a_pair(pair, rows):
     assert cf.Evaluation.from_json(outcome.evaluation.to_json()) == outcome.evaluation
     assert verify(outcome.evaluation, []).changed == verify(added, []).changed == []
     assert "nan" not in report.markdown(outcome.evaluation).split()
+
+
+@pytest.mark.parametrize("name", [name for name in OPTIONS if name != "no-actual"])
+def test_a_model_that_got_worse_is_reported(name, rows):
+    many = pl.concat([rows] * 3).with_columns(row=pl.int_range(pl.len()))
+    answers = pl.col("predicted", "s", "p_a", "p_b", "found_tags", "found_things")
+    worse = many.with_columns(answers.shuffle(seed=0))
+    good, bad = (evaluated(frame, (name, "by")) for frame in (many, worse))
+    if name == "reverse-score":  # under which the score is worse than chance
+        good, bad = bad, good
+    outcome = judged(bad, good)
+    assert outcome.evaluation.verdict == "fail"
+    assert "previous run" in report.markdown(outcome.evaluation)
+    assert "does worse" in report.markdown(cf.compare({"good": good, "bad": bad}))
 
 
 @pytest.mark.tools

@@ -1,18 +1,17 @@
 """Sharing work among the cores. NumPy and Polars release Python's lock, so threads suffice."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-THREADS = min(os.cpu_count() or 1, 4)  # more would only wait for memory
+THREADS = 2  # each holds a part of the rows, so more would cost memory
 
 
 def in_threads(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     """As `map`, a few items at a time. Results and errors come in the order of the items."""
-    if len(items) < 2 or THREADS < 2:
+    if len(items) < 2:
         yield from map(function, items)
         return
     from concurrent.futures import ThreadPoolExecutor

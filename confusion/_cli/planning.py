@@ -141,6 +141,8 @@ def _described(plan: LabelPlan) -> str:
         f"{figure(plan.value, metric)}, its {as_percent(plan.level)} interval will then be about "
         f"{exact(plan.width)} wide."
     ]
+    if plan.clusters:
+        lines.append(f"That is {amount(plan.clusters)} clusters, sentences or images like these.")
     if plan.buderer is not None:
         lines.append(
             "Buderer's formula (1996), which uses the normal approximation, gives "

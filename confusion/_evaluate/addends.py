@@ -92,9 +92,11 @@ def refuse_unlike(first: Addend, later: Addend) -> None:
     if not difference and _have_unrelated_classes(first, later):
         difference = "set of classes"
     if difference:
+        ours, theirs = later.name, first.name
+        if ours == theirs:
+            theirs = "the other one"
         raise InputError(
-            f"These results do not belong together: {later.name} has another {difference} than "
-            f"{first.name}."
+            f"These results do not belong together: {ours} has another {difference} than {theirs}."
         )
 
 

@@ -7,9 +7,11 @@ from typing import Any, TypeAlias
 from confusion._base.errors import InputError, UsageError
 from confusion._base.frozen import FrozenMap
 from confusion._base.labels import as_text
-from confusion._base.numeric import Floats, np
+from confusion._base.numeric import np
 from confusion._base.placeholders import has_date
 from confusion._base.text import decimal, plural, quoted
+from confusion._counts.row_type import RowType
+from confusion._counts.scores import DEFAULT_THRESHOLD
 from confusion._evaluate.measures_to_compare import Measure, built_in, measures_of, plain_spelling
 from confusion._features.scores.bands import band_starts
 from confusion._metrics.arithmetic import actual_positives, predicted_positives
@@ -30,6 +32,7 @@ _NOTABLE_PSI = (
 )
 _LARGE_PSI = 0.25
 _MOST_IN_A_FINDING = 3
+_SAME_OBJECTS = "both were counted from the same file, so they are not independent samples"
 _SAME_ROWS = (
     "it is of the same rows. To compare two models on those, put both columns in one file and "
     "name one with --baseline, whose test is paired"
@@ -105,15 +108,29 @@ def compare(results: Mapping[str, Evaluation], /) -> SideBySide:
 def _why_untested(first: Evaluation, other: Evaluation) -> str | None:
     if not (first.rows.counted and other.rows.counted):
         return "one of the two has no rows"
-    if first.row_type is not other.row_type or _class_keys(first) != _class_keys(other):
+    if first.row_type is not other.row_type or not _have_the_same_classes(first, other):
         return "its classes are different ones"
+    if (first.reading.iou, first.reading.scheme) != (other.reading.iou, other.reading.scheme):
+        return "its objects were matched in another way, with another --iou or --scheme"
     if signature_of(first)["positive class"] != signature_of(other)["positive class"]:
         return "its positive class is another"
-    return _SAME_ROWS if _share_rows(first, other) else None
+    if not _share_rows(first, other):
+        return None
+    return _SAME_OBJECTS if first.row_type is RowType.MATCHED_OBJECT else _SAME_ROWS
 
 
-def _class_keys(ev: Evaluation) -> set[str]:
-    return {plain_spelling(label) for label in ev.labels}
+def _have_the_same_classes(first: Evaluation, other: Evaluation) -> bool:
+    """A class that one model predicts, and that is never actual, makes no other task."""
+
+    def names(ev: Evaluation, *, actual_only: bool) -> set[str]:
+        if not actual_only:
+            return set(map(plain_spelling, ev.labels))
+        return {plain_spelling(each.label) for each in ev.classes if actual_positives(each.counts)}
+
+    if names(first, actual_only=False) == names(other, actual_only=False):
+        return True
+    actual = names(first, actual_only=True)
+    return bool(actual) and actual == names(other, actual_only=True)
 
 
 def _share_rows(first: Evaluation, other: Evaluation) -> bool:
@@ -135,13 +152,20 @@ def _notes(first: Evaluation, name: str, other: Evaluation) -> Iterator[str]:
         [actual_positives(result.counts) for result in ev.classes] for ev in (first, other)
     )
     if ours and ours == theirs:
+        can_be_paired = first.row_type is not RowType.MATCHED_OBJECT
+        advice = ": evaluate both models together with --baseline" if can_be_paired else ""
         yield (
             f"{quote(name)} has as many rows of each class as the first result. If they are the "
-            "same "
-            "rows, these tests are too cautious: evaluate both models together with --baseline."
+            f"same rows, these tests are too cautious{advice}."
         )
-    if first.scores and other.scores and first.scores.threshold != other.scores.threshold:
+    if _threshold(first) != _threshold(other) and None not in map(_threshold, (first, other)):
         yield f"{quote(name)} was evaluated at another threshold than the first result."
+
+
+def _threshold(ev: Evaluation) -> float | None:
+    if ev.reading.boxes:
+        return DEFAULT_THRESHOLD if ev.reading.threshold is None else ev.reading.threshold
+    return ev.scores.threshold if ev.scores else None
 
 
 def _shared(ours: Mapping[Any, Measure], theirs: Mapping[Any, Measure]) -> list[Pair]:
@@ -191,17 +215,20 @@ def _stability(first: Evaluation, other: Evaluation) -> tuple[float | None, floa
             for ranking in (ours, theirs)
         ]
     else:
-        weights = [_predictions(ev) for ev in (first, other)]
+        by_class = [_predictions(ev) for ev in (first, other)]
+        names = sorted({*by_class[0], *by_class[1]})
+        weights = [np.array([side.get(name, 0) for name in names], float) for side in by_class]
     if not all(side.any() for side in weights):
         return None, 1
     return stability_index(weights[0], weights[1], (_effective_rows(first), _effective_rows(other)))
 
 
-def _predictions(ev: Evaluation) -> Floats:
-    labels = sorted(ev.labels, key=lambda label: plain_spelling(label))
-    return np.array(
-        [predicted_positives(ev.overall.by_label.against_rest(label)) for label in labels], float
-    )
+def _predictions(ev: Evaluation) -> dict[str, float]:
+    by_label = ev.overall.by_label
+    return {
+        plain_spelling(label): predicted_positives(by_label.against_rest(label))
+        for label in ev.labels
+    }
 
 
 def _effective_rows(ev: Evaluation) -> float:

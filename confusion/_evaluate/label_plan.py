@@ -49,6 +49,7 @@ class LabelPlan:
     """The number of `labels` at which a metric's interval is expected to be `width` wide.
 
     `buderer` is the size by the formula of Buderer (1996), for sensitivity and specificity.
+    `clusters` is how many clusters, sentences or images hold that many labels.
     """
 
     metric: str
@@ -58,6 +59,7 @@ class LabelPlan:
     labels: int
     strata: tuple[Quota, ...] = ()
     buderer: int | None = None
+    clusters: int | None = None
 
 
 def plan(
@@ -121,7 +123,11 @@ def plan(
         if current.reason:
             raise InputError(f"There is no interval to plan from, since {current.reason}.")
         labels = math.ceil(sample.row_count * ((current.high - current.low) / width) ** 2)
+    clusters = None
+    if isinstance(guess, Evaluation) and guess.clusters:
+        clusters = math.ceil(guess.clusters.count * labels / sample.row_count)
     return LabelPlan(
+        clusters=clusters,
         metric=resolve(metric).name,
         value=current.value,
         width=width,

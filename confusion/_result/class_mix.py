@@ -37,6 +37,8 @@ def class_mix(
     if not ("matrix" in metric.reads and before.has(["matrix"]) and after.has(["matrix"])):
         return None
     classes = unite([before.matrix.classes, after.matrix.classes])
+    if classes.background is not None:  # spurious objects are no class's errors, so have no rate
+        return None
     old, new = before.matrix.among(classes), after.matrix.among(classes)
 
     def value(matrix: Matrix) -> float:

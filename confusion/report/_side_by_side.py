@@ -109,7 +109,12 @@ class SideBySidePage:
             rows.append(cells)
         columns = [
             Column("Result", "name", 1.6),
-            Column("Rows", weight=0.8),
+            Column(
+                "Objects"
+                if all(ev.matching for ev in self.comparison.results.values())
+                else "Rows",
+                weight=0.8,
+            ),
             Column("Headline", "text", 2),
             Column("PSI", weight=0.6),
         ]

@@ -386,3 +386,44 @@ def test_sentences_in_files_of_one_name_are_counted_apart(file):
     days = [file(line % "O" * 9 + line % tag, f"{tag}/tags.jsonl") for tag in ("O", "B-LOC")]
     assert frames.evaluate(days, spans=True).clusters.count == 20
     assert cf.combine(frames.evaluate(day, spans=True) for day in days).clusters.count == 20
+
+
+def tagged(found, day, stray="O"):
+    """200 sentences of one entity each, of which so many are found."""
+    rows = {
+        "actual": [["B-X", "O"]] * 200,
+        "predicted": [["B-X", "O"]] * found + [["O", stray]] * (200 - found),
+        "day": [datetime.date(2026, 1, day)] * 200,
+    }
+    return frames.evaluate(rows, spans=True, time="day", as_of=rows["day"][0])
+
+
+def test_a_drop_in_the_objects_found_is_noticed():
+    nights = [tagged(180 + day % 3 if day < 15 else 100, day, "B-X") for day in range(1, 21)]
+    rule = cf.Rule(metric="micro(recall)", max_drop=0)
+    outcome = cf.check(nights[14], [rule], history=nights[:14])
+    assert outcome.evaluation.verdict == "fail"
+    assert "50.0%" in report.markdown(outcome.evaluation)
+    assert "shift" in kinds(cf.combine(nights))
+
+
+def test_a_class_that_only_one_tagger_predicts_does_not_stop_a_comparison(tmp_path):
+    results = {"a": tagged(180, 1), "b": tagged(100, 2, "B-Y")}
+    for order in (results, dict(reversed(results.items()))):
+        comparison = cf.compare(order)
+        assert abs(comparison.differences[0].metrics["micro(recall)"].value) == pytest.approx(0.4)
+        report.write(comparison, tmp_path / "both.xlsx")
+        assert "Objects" in report.html(comparison)
+
+
+def test_boxes_that_were_matched_at_another_overlap_are_not_tested():
+    boxes = {side: [[{"label": "cat", "box": [0, 0, 9, 9]}]] for side in ("actual", "predicted")}
+    loose, tight = (
+        frames.evaluate(boxes, boxes=True, box_format="xyxy", iou=x) for x in (0.5, 0.9)
+    )
+    assert "--iou" in cf.compare({"loose": loose, "tight": tight}).untested["tight"]
+
+
+def test_a_plan_for_objects_says_how_many_sentences():
+    plan = cf.plan(tagged(180, 1), metric="micro(recall)", width=0.04)
+    assert plan.clusters == plan.labels  # each has one entity

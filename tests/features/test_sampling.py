@@ -313,3 +313,17 @@ def test_a_plan_shares_labels_by_size_times_deviation(cli, file):
     assert b["labels"] / a["labels"] == pytest.approx(3 * 0.3 / 0.5, rel=0.01)
     cochran = (0.25 * 0.5 + 0.75 * 0.3) ** 2 / (0.02 / 1.96) ** 2
     assert math.isclose(a["labels"] + b["labels"], cochran, rel_tol=0.1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Areas in 2025,\n,\npredicted,hectares\na,100\nb,900\n",
+        "sep=,\npredicted,hectares\na,100\nb,900\n",
+        "hectares,predicted\n100,a\n900,b\n",
+    ],
+)
+def test_sizes_may_have_a_title_and_any_order_of_columns(file, text):
+    points = {"actual": [*"aabb"], "predicted": [*"aaab"]}
+    ev = frames.evaluate(points, sizes=file(text, "sizes.csv"))
+    assert ev.metrics["accuracy"].value == pytest.approx(0.1 * 2 / 3 + 0.9)

@@ -76,10 +76,12 @@ def never_actual(ev: Evaluation) -> Iterator[Finding]:
         return
     names = listing((ev.phrases.label(result.label) for result in strays), most=3)
     rows = ev.phrases.rows(add_up([result.counts.fp for result in strays]))
+    # A detector chooses among known classes, of which a small sample may well lack some.
+    advice = "" if ev.reading.boxes else " Check that both columns spell the classes alike."
     yield finding(
         "never_actual",
         f"The model predicts {names}, which is never the actual class.",
-        f"That makes {rows} wrong. Check that both columns spell the classes alike.",
+        f"That makes {rows} wrong.{advice}",
     )
 
 

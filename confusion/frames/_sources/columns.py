@@ -77,6 +77,7 @@ class Picker:
     partitions: Mapping[str, str | None] = field(default_factory=dict)  # columns from folders
     may_be_matrix: bool = False  # whether an error should suggest --matrix-rows
     skipped: Collection[Use] = ()  # the uses that another table has the columns for
+    fewest_columns: int = 1  # a row with fewer names is a title, and not the header
 
     def pick(self, names: Sequence[str]) -> Picked:
         """Gives each role a column, from the table's `names` or from its folders, or raises."""

@@ -50,6 +50,9 @@ def find_header(
     ]
     if not candidates:
         raise InputError(f"{picker.where} is empty: it has no rows, and no header.")
+    candidates = [candidate for candidate in candidates if candidate.width >= picker.fewest_columns]
+    if not candidates:
+        raise InputError(f"{picker.where} needs {picker.fewest_columns} columns or more.")
     candidates.sort(key=lambda candidate: (candidate.row.number, -len(candidate.row.cells)))
     most_names = max(candidate.header_names for candidate in candidates)
     for candidate in candidates:

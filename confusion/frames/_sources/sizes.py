@@ -49,7 +49,7 @@ class Sizes:
 def sizes_picker(reading: EvaluationReading) -> Picker:
     """Picks every column, since only their values can tell which one has the sizes."""
     every_column = EvaluationReading(explore=["*"], encoding=reading.encoding)
-    return Picker("the sizes", every_column, skipped=(Use.ACTUAL, Use.PREDICTED))
+    return Picker("the sizes", every_column, skipped=(Use.ACTUAL, Use.PREDICTED), fewest_columns=2)
 
 
 def read_sizes(table: Table, strata: Sequence[str]) -> Sizes:
@@ -97,7 +97,8 @@ def _columns(table: Table, strata: Sequence[str]) -> tuple[list[Role], Role]:
     roles = list(by_name.values())
     keys = [by_name[name] for name in map(folded, strata) if name in by_name]
     if not strata:
-        sizes = [role for name, role in by_name.items() if _OF_ROWS.fullmatch(name)] or roles[-1:]
+        sizes = [role for name, role in by_name.items() if _OF_ROWS.fullmatch(name)]
+        sizes = sizes or _holding_numbers(table, roles)[-1:] or roles[-1:]
         keys = [role for role in roles if role not in sizes]
     elif len(strata) == 1 and not keys:  # a lone column of strata may go by another name there
         keys = roles[:1]
@@ -109,3 +110,14 @@ def _columns(table: Table, strata: Sequence[str]) -> tuple[list[Role], Role]:
             f"has {listing(quoted(picked.names[role]) for role in roles)}."
         )
     return keys, sizes[0]
+
+
+def _holding_numbers(table: Table, roles: Sequence[Role]) -> list[Role]:
+    """The columns in which some value is written as a number."""
+    rows = table.first_rows()
+    positions = table.picked.positions
+    return [
+        role
+        for role in roles
+        if any(re.fullmatch(r"[\d\s.,eE+-]*\d\s*", str(row[positions[role]])) for row in rows)
+    ]

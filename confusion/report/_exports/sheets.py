@@ -54,6 +54,8 @@ def tidy_rows(ev: Evaluation) -> Iterator[Row]:
         yield {"scope": "group", **place, "metric": "rows_counted", "value": group.row_count}
     for result in ev.classes:
         for name, count in zip(NAMES, result.counts.as_tuple, strict=True):
+            if name == "tn" and ev.matching:  # matched objects have no true negatives
+                continue
             yield {"scope": "class", "class": str(result.label), "metric": name, "value": count}
 
 

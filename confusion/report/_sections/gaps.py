@@ -138,7 +138,10 @@ def rates_table(ev: Evaluation, disparities: Sequence[Disparity], limits: RowLim
     """A row for each group of one breakdown, with three columns for each disparity."""
     first = disparities[0]
     axis_ends = [rate_axis_end(disparity) for disparity in disparities]
-    headings = [Column("Group", "name", 1.95), Column("Rows", weight=0.9)]
+    headings = [
+        Column("Group", "name", 1.95),
+        Column("Objects" if ev.matching else "Rows", weight=0.9),
+    ]
     for disparity, axis_end in zip(disparities, axis_ends, strict=True):
         title = ev.definitions[disparity.metric].title
         headings += [

@@ -20,6 +20,11 @@ _MEANINGS: Mapping[str, str] = {
     MatchOutcome.MISSED: "No prediction is left to stand for the object",
     MatchOutcome.SPURIOUS: "No true object is left for the prediction to stand for",
 }
+# The table of classes calls every object that is not found missed, for whatever reason.
+_TITLES: dict[str, str] = {
+    MatchOutcome.MISSED: "Missed entirely",
+    MatchOutcome.SPURIOUS: "Entirely spurious",
+}
 _AREAS = {"small": "under 32 × 32 pixels", "medium": "under 96 × 96", "large": "96 × 96 or more"}
 
 
@@ -35,7 +40,7 @@ def matching_tables(ev: Evaluation, limits: RowLimits) -> list[Table]:
 def _errors_table(matching: Matching) -> Table:
     rows = [
         [
-            Cell(capital(error.kind)),
+            Cell(_TITLES.get(error.kind, capital(error.kind))),
             Cell(amount(error.true_objects)),
             Cell(amount(error.predictions)),
             Cell(_MEANINGS.get(error.kind, "")),
