@@ -34,6 +34,8 @@ def without_ignored(
 
 def ignored_among(labels: Iterable[Label], ignore: object) -> set[Label]:
     """Those of `labels` that the option `ignore` names."""
+    if ignore is None:
+        return set()
     listed = list(labels)
     return set(compress(listed, _is_among(listed, ignored_labels(ignore))))
 
