@@ -427,3 +427,13 @@ def test_boxes_that_were_matched_at_another_overlap_are_not_tested():
 def test_a_plan_for_objects_says_how_many_sentences():
     plan = cf.plan(tagged(180, 1), metric="micro(recall)", width=0.04)
     assert plan.clusters == plan.labels  # each has one entity
+
+
+@pytest.mark.spark
+def test_spans_may_be_structs_on_spark(spark):
+    spans = "array<struct<label: string, start: int, end: int>>"
+    rows = [([("X", 0, 2)], [("X", 0, 2), ("X", 3, 4)]), ([("X", 1, 2)], [])]
+    ev = frames.evaluate(
+        spark.createDataFrame(rows, f"actual {spans}, predicted {spans}"), spans=True
+    )
+    assert of_classes(ev.overall.matrix) == {"X": (1, 1, 1)}

@@ -138,7 +138,11 @@ def _chunks(frame: Frame, size: int) -> Generator[pl.DataFrame, None, None]:
     if batches := _arrow_batches(frame, size):
         yield from map(pl.DataFrame, batches)
     elif frame.implementation.is_spark_like():
-        rows = map(tuple, frame.to_native().toLocalIterator())
+        # Spark's structs are tuples too, which Polars would take for lists.
+        rows = (
+            tuple(row.asDict(recursive=True).values())
+            for row in frame.to_native().toLocalIterator()
+        )
         while chunk := list(islice(rows, size)):
             yield pl.DataFrame(chunk, frame.columns, orient="row", infer_schema_length=None)
     else:
