@@ -126,7 +126,8 @@ def _refuse_invalid(part: Part, role: Role, answers: Tidied, labels: Sequence[La
     invalid = [raw for raw, label in answers.items() if label is NO_CLASS]
     if not invalid:
         return
-    first = invalid[0]
+    # The records come in no fixed order, and the same input should give the same message.
+    first = min(invalid, key=lambda raw: (raw is None, str(raw)))
     shown = "nothing" if first is None else quoted(first)
     raise InputError(
         f"{part.locate(role, [first])}: the column {quoted(part.query.names[role])} holds {shown}, "
