@@ -158,7 +158,8 @@ def _notes(first: Evaluation, name: str, other: Evaluation) -> Iterator[str]:
             f"{quote(name)} has as many rows of each class as the first result. If they are the "
             f"same rows, these tests are too cautious{advice}."
         )
-    if _threshold(first) != _threshold(other) and None not in map(_threshold, (first, other)):
+    thresholds = {_threshold(first), _threshold(other)} - {None}
+    if len(thresholds) > 1:
         yield f"{quote(name)} was evaluated at another threshold than the first result."
 
 

@@ -19,9 +19,8 @@ from confusion._stats.stratified import StratifiedCells
 METHOD = "stratified"
 
 
-_BIAS_FACTOR = (
-    1.5  # with few rows a stratum, the jackknife finds too little. See benchmarks/sampled.py
-)
+# With few rows a stratum, the jackknife finds too little bias. See benchmarks/sampled.py.
+_BIAS_FACTOR = 1.5
 
 
 def strata_of(subject: Any) -> Strata[Any] | None:
